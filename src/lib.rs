@@ -1,1 +1,2 @@
 //! A small, very fast Python.
+pub mod compile;
