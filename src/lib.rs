@@ -1,2 +1,4 @@
 //! A small, very fast Python.
 pub mod compile;
+
+pub mod bigint;

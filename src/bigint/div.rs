@@ -1,0 +1,176 @@
+//! Division: by one digit, schoolbook, and recursively after Burnikel and Ziegler. `barrett` takes the largest sizes.
+//!
+//! The methods share one shape. The divisor is *normalised*, its top bit set. The *window* is as long as quotient
+//! and divisor together, its top part is below the divisor, and the remainder is left in its low part.
+
+use super::barrett::Inverse;
+use super::kernel::{div_wide, sub_mul};
+use super::reciprocal::{DigitDivisor, WideDivisor};
+use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
+use super::{
+    Digit, Outcome, Scratch, Wide, add_assign, compare, join, mul, poll, shl, shr, split, sub_assign, sub_digit_assign,
+    trimmed, wide_mul,
+};
+
+/// Up to this many digits, the processor's own division beats working out a reciprocal.
+const HARDWARE_DIVISION: usize = 8;
+
+/// `quotient = a / divisor`, both of one length. Returns the remainder.
+#[inline]
+pub fn div_rem_digit(quotient: &mut [Digit], a: &[Digit], divisor: Digit) -> Digit {
+    let mut remainder = 0;
+    if a.len() <= HARDWARE_DIVISION {
+        for (quotient, &digit) in quotient.iter_mut().zip(a).rev() {
+            (*quotient, remainder) = div_wide(join(digit, remainder), divisor);
+        }
+        return remainder;
+    }
+    let shift = divisor.leading_zeros();
+    let divisor = DigitDivisor::new(divisor << shift);
+    remainder = shl(quotient, a, shift);
+    for digit in quotient.iter_mut().rev() {
+        (*digit, remainder) = divisor.div_rem(*digit, remainder);
+    }
+    remainder >> shift
+}
+
+/// `a % divisor`.
+#[inline]
+pub fn rem_digit(a: &[Digit], divisor: Digit) -> Digit {
+    let by_steps = |digits: &[Digit], start| digits.iter().rfold(start, |rest, &d| div_wide(join(d, rest), divisor).1);
+    if a.len() <= 2 * HARDWARE_DIVISION || divisor >> 61 != 0 || divisor == 1 {
+        return by_steps(a, 0);
+    }
+    // Fold four digits at a time into two, weighting each with its power of `B`. Five such products cannot overflow.
+    let mut power = 1;
+    let weights: [Digit; 5] = std::array::from_fn(|_| {
+        power = by_steps(&[0], power);
+        power
+    });
+    let (groups, top) = a.as_chunks::<4>();
+    let folded = groups.iter().rfold(Wide::from(by_steps(top, 0)), |folded, &[d0, d1, d2, d3]| {
+        let [d4, d5] = split(folded);
+        let fresh = Wide::from(d0) + wide_mul(d1, weights[0]) + wide_mul(d2, weights[1]) + wide_mul(d3, weights[2]);
+        fresh + wide_mul(d4, weights[3]) + wide_mul(d5, weights[4])
+    });
+    by_steps(&split(folded), 0)
+}
+
+/// Divides `a` by the trimmed `divisor`, which is no longer. `quotient` has `a.len() - divisor.len() + 1` digits,
+/// and `remainder` as many as the divisor.
+pub fn div_rem(quotient: &mut [Digit], remainder: &mut [Digit], a: &[Digit], divisor: &[Digit]) -> Outcome {
+    if let &[divisor] = divisor {
+        remainder[0] = div_rem_digit(quotient, a, divisor);
+        return Ok(());
+    }
+    let mut scratch = Scratch::default();
+    let (window, shift) = (scratch.take(a.len() + 1)?, divisor[divisor.len() - 1].leading_zeros());
+    window[a.len()] = shl(&mut window[..a.len()], a, shift);
+    // The remainder's room holds the normalised divisor until the end.
+    shl(remainder, divisor, shift);
+    divide_window(quotient, window, remainder)?;
+    shr(remainder, &window[..divisor.len()], shift);
+    Ok(())
+}
+
+/// [`div_rem`] for when only the quotient is wanted. Returns whether the remainder is zero.
+pub fn div(quotient: &mut [Digit], a: &[Digit], divisor: &[Digit]) -> Outcome<bool> {
+    let mut scratch = Scratch::default();
+    // A short quotient is almost always settled by the leading digits: the ignored ones take less than the quotient
+    // from the leading remainder.
+    if let Some(ignored @ 2..) = divisor.len().checked_sub(quotient.len() + 2) {
+        let remainder = scratch.take(divisor.len() - ignored)?;
+        div_rem(quotient, remainder, &a[ignored..], &divisor[ignored..])?;
+        if trimmed(remainder).len() > quotient.len() {
+            return Ok(false);
+        }
+    }
+    let remainder = scratch.take(divisor.len())?;
+    div_rem(quotient, remainder, a, divisor)?;
+    Ok(trimmed(remainder).is_empty())
+}
+
+/// Divide a window by a normalised divisor, by the best method for their sizes.
+#[inline]
+pub(super) fn divide_window(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
+    if let &[divisor] = divisor {
+        for at in (0..quotient.len()).rev() {
+            (quotient[at], window[at]) = div_wide(join(window[at], window[at + 1]), divisor);
+        }
+        return Ok(());
+    }
+    let shorter = quotient.len().min(divisor.len());
+    if shorter < ALWAYS_SCHOOLBOOK {
+        schoolbook(quotient, window, divisor, WideDivisor::leading(divisor));
+        Ok(())
+    } else if shorter < thresholds().barrett_division {
+        recursive(quotient, window, divisor, WideDivisor::leading(divisor))
+    } else {
+        // An inverse of half the length costs less than it loses by being used twice.
+        let blocks = quotient.len().div_ceil(divisor.len()).max(if 3 * shorter > divisor.len() { 2 } else { 1 });
+        Inverse::new(divisor, quotient.len().div_ceil(blocks))?.divide(quotient, window, divisor)
+    }
+}
+
+/// Knuth's algorithm D, guessing each quotient digit from three digits by two so that it is hardly ever too high.
+fn schoolbook(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], leading: WideDivisor) {
+    let (len, tail) = (divisor.len(), &divisor[..divisor.len() - 2]);
+    // The top two digits of the running remainder stay out of memory.
+    let mut top = join(window[window.len() - 2], window[window.len() - 1]);
+    for (at, quotient) in quotient.iter_mut().enumerate().rev() {
+        let part = &mut window[at..at + len];
+        if top == leading.divisor {
+            std::hint::cold_path();
+            part[len - 1] = top as Digit;
+            *quotient = Digit::MAX;
+            sub_mul(part, divisor, Digit::MAX);
+            top = join(part[len - 2], part[len - 1]);
+            continue;
+        }
+        (*quotient, top) = leading.div_rem(part[len - 2], top);
+        let too_high;
+        (top, too_high) = top.overflowing_sub(sub_mul(&mut part[..len - 2], tail, *quotient).into());
+        if too_high {
+            std::hint::cold_path();
+            *quotient -= 1;
+            top = top.wrapping_add(leading.divisor).wrapping_add(add_assign(&mut part[..len - 2], tail).into());
+        }
+    }
+    window[len - 2..len].copy_from_slice(&split(top));
+}
+
+fn recursive(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], leading: WideDivisor) -> Outcome {
+    let (count, len) = (quotient.len(), divisor.len());
+    if count.min(len) < thresholds().recursive_division {
+        schoolbook(quotient, window, divisor, leading);
+        return Ok(());
+    }
+    poll()?;
+    if count >= len {
+        let block = count.div_ceil(2).min(len);
+        for (index, quotient) in quotient.chunks_mut(block).enumerate().rev() {
+            recursive(quotient, &mut window[index * block..][..quotient.len() + len], divisor, leading)?;
+        }
+        return Ok(());
+    }
+
+    // Dividing by the top `count` digits alone gives a quotient that is at most two too high.
+    let (tail, head) = divisor.split_at(len - count);
+    let overflows = compare(&window[len..], head).is_ge();
+    if overflows {
+        sub_assign(&mut window[len..], head);
+    }
+    recursive(quotient, &mut window[tail.len()..], head, leading)?;
+    let (mut scratch, remainder) = (Scratch::default(), &mut window[..len]);
+    let product = scratch.take(len)?;
+    mul(product, quotient, tail)?;
+    let mut debt = u32::from(sub_assign(remainder, product));
+    if overflows {
+        debt += u32::from(sub_assign(&mut remainder[count..], tail));
+    }
+    while debt > 0 {
+        sub_digit_assign(quotient, 1);
+        debt -= u32::from(add_assign(remainder, divisor));
+    }
+    Ok(())
+}

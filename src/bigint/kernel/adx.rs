@@ -1,0 +1,71 @@
+//! Rows of a product with `mulx`, `adcx` and `adox`, which keep two carry chains going at once.
+//!
+//! Compilers do not emit these chains. The loops count with `lea` and `jrcxz` because those leave both flags alone.
+
+use crate::bigint::Digit;
+
+/// The instructions for the digit at byte offset `$at`. The high half of the previous product comes in through the
+/// carry flag's chain, and the digit already in the output through the overflow flag's.
+#[rustfmt::skip]
+macro_rules! digit {
+    ($kernel:ident, $at:literal, $previous:literal, $high:literal) => {
+        concat!(
+            "mulx ", $high, ", {low}, [{a} + ", $at, "]\n",
+            "adcx {low}, ", $previous, "\n",
+            digit!($kernel, $at, $previous),
+            "mov [{out} + ", $at, "], {low}",
+        )
+    };
+    (scale, $at:literal, $spare:literal) => { "" };
+    (add_mul, $at:literal, $spare:literal) => { concat!("adox {low}, [{out} + ", $at, "]\n") };
+    // `x - y == !(!x + y)`
+    (sub_mul, $at:literal, $spare:literal) => {
+        concat!("mov ", $spare, ", [{out} + ", $at, "]\n not ", $spare, "\n adox {low}, ", $spare, "\n not {low}\n")
+    };
+}
+
+macro_rules! row_kernels {
+    ($($name:ident),*) => {$(
+        /// # Safety
+        /// The processor has BMI2 and ADX. Both pointers are valid for `len` digits, and are equal or do not overlap.
+        #[inline(always)]
+        pub unsafe fn $name(out: *mut Digit, a: *const Digit, len: usize, factor: Digit) -> Digit {
+            let carry;
+            // SAFETY: the loops take `len % 4` single digits, then `len / 4` groups of four.
+            unsafe {
+                std::arch::asm!(
+                    "xor {even:e}, {even:e}",
+                    "jrcxz 3f",
+                    "2:",
+                    digit!($name, "0", "{even}", "{odd}"),
+                    "mov {even}, {odd}",
+                    "lea {a}, [{a} + 8]", "lea {out}, [{out} + 8]", "lea rcx, [rcx - 1]",
+                    "jrcxz 3f",
+                    "jmp 2b",
+                    "3:",
+                    "mov rcx, {groups}",
+                    "jmp 5f",
+                    "4:",
+                    digit!($name, "0", "{even}", "{odd}"),
+                    digit!($name, "8", "{odd}", "{even}"),
+                    digit!($name, "16", "{even}", "{odd}"),
+                    digit!($name, "24", "{odd}", "{even}"),
+                    "lea {a}, [{a} + 32]", "lea {out}, [{out} + 32]", "lea rcx, [rcx - 1]",
+                    "5:",
+                    "jrcxz 6f",
+                    "jmp 4b",
+                    "6:",
+                    "adcx {even}, rcx",
+                    "adox {even}, rcx",
+                    out = inout(reg) out => _, a = inout(reg) a => _, groups = inout(reg) len / 4 => _,
+                    even = out(reg) carry, odd = out(reg) _, low = out(reg) _,
+                    inout("rcx") len % 4 => _, in("rdx") factor,
+                    options(nostack),
+                );
+            }
+            carry
+        }
+    )*};
+}
+
+row_kernels!(scale, add_mul, sub_mul);

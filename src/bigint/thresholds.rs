@@ -1,0 +1,56 @@
+//! The sizes, in digits, at which one algorithm takes over from another. `docs/int.md` says how they were measured.
+
+use super::cpu::{Tier, tier};
+
+/// From here a linear pass repays the start of an AVX-512 loop.
+#[cfg(target_arch = "x86_64")]
+pub const VECTOR_PASS: usize = 12;
+/// From this many digit-by-digit products, IFMA repays the change to 52-bit limbs and back.
+#[cfg(target_arch = "x86_64")]
+pub const IFMA_PRODUCT: usize = 100;
+/// No tier leaves the schoolbook methods below this, so shorter operands need not ask which tier is in use.
+pub const ALWAYS_SCHOOLBOOK: usize = 8;
+
+/// The thresholds that depend on the kernels. Each is the least size for the method that it names.
+pub struct Thresholds {
+    /// Of the shorter factor.
+    pub karatsuba: usize,
+    pub karatsuba_square: usize,
+    pub transform: usize,
+    /// Of the shorter of quotient and divisor.
+    pub recursive_division: usize,
+    pub barrett_division: usize,
+    /// Of a divisor that is used many times.
+    pub barrett_reused: usize,
+    pub recursive_format: usize,
+    pub recursive_parse: usize,
+    /// Of the operands of a half-GCD that recurses, and of a GCD that calls one.
+    pub recursive_half_gcd: usize,
+    pub half_gcd: usize,
+}
+
+#[rustfmt::skip]
+static BY_TIER: [Thresholds; 3] = {
+    const fn column(tier: Tier) -> Thresholds {
+        let tier = tier as usize;
+        Thresholds {
+            //                   portable  AVX2  AVX-512
+            karatsuba:          [      24,   28,     160][tier],
+            karatsuba_square:   [      40,   48,     208][tier],
+            transform:          [     600,  200,     700][tier],
+            recursive_division: [      40,   40,      16][tier],
+            barrett_division:   [    3000, 1500,    3000][tier],
+            barrett_reused:     [    1000,  300,     600][tier],
+            recursive_format:   [      24,   24,      24][tier],
+            recursive_parse:    [      60,   60,      40][tier],
+            recursive_half_gcd: [     100,  100,      60][tier],
+            half_gcd:           [     400,  300,     150][tier],
+        }
+    }
+    [column(Tier::Portable), column(Tier::Avx2), column(Tier::Avx512)]
+};
+
+#[inline(always)]
+pub fn thresholds() -> &'static Thresholds {
+    &BY_TIER[tier() as usize]
+}
