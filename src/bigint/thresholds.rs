@@ -35,16 +35,16 @@ static BY_TIER: [Thresholds; 3] = {
         let tier = tier as usize;
         Thresholds {
             //                   portable  AVX2  AVX-512
-            karatsuba:          [      24,   28,     160][tier],
-            karatsuba_square:   [      40,   48,     208][tier],
-            transform:          [     600,  200,     700][tier],
-            recursive_division: [      40,   40,      16][tier],
-            barrett_division:   [    3000, 1500,    3000][tier],
-            barrett_reused:     [    1000,  300,     600][tier],
+            karatsuba:          [      24,   36,     128][tier],
+            karatsuba_square:   [      40,   64,     256][tier],
+            transform:          [     400,  150,     620][tier],
+            recursive_division: [      40,   40,      12][tier],
+            barrett_division:   [    2000,  700,    1500][tier],
+            barrett_reused:     [     600,  300,     150][tier],
             recursive_format:   [      24,   24,      24][tier],
-            recursive_parse:    [      60,   60,      40][tier],
-            recursive_half_gcd: [     100,  100,      60][tier],
-            half_gcd:           [     400,  300,     150][tier],
+            recursive_parse:    [     100,  100,      64][tier],
+            recursive_half_gcd: [     200,  200,     100][tier],
+            half_gcd:           [     800,  800,     100][tier],
         }
     }
     [column(Tier::Portable), column(Tier::Avx2), column(Tier::Avx512)]
