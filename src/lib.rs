@@ -1,4 +1,10 @@
 //! A small, very fast Python.
-pub mod compile;
 
 pub mod bigint;
+pub mod compile;
+pub mod object;
+pub mod prelude;
+pub mod protocol;
+pub mod stdlib;
+pub mod types;
+pub mod vm;

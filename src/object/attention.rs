@@ -1,0 +1,66 @@
+//! How running code learns that something wants its attention.
+//!
+//! Ctrl-C and exhausted memory *stop* the program, so long native loops look for them too, with
+//! [`check_interrupt`]. Finalizers and the cycle collector wait until the VM is between
+//! instructions. The VM watches one word for all four.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use super::reserve;
+use crate::bigint::INTERRUPT;
+use crate::prelude::*;
+
+/// The VM stops when the native stack pointer is below this, so the highest address stops it at
+/// once. That one comparison also catches a dispatch loop whose tail calls were not compiled as such.
+static TRIPWIRE: AtomicUsize = AtomicUsize::new(0);
+static STOP: AtomicBool = AtomicBool::new(false);
+
+pub fn request() {
+    TRIPWIRE.store(usize::MAX, Relaxed);
+}
+
+pub(super) fn request_stop() {
+    STOP.store(true, Relaxed);
+    request();
+}
+
+/// Raise `KeyboardInterrupt` in the running code. A signal handler or another thread may call this.
+pub fn interrupt() {
+    INTERRUPT.store(true, Relaxed);
+    request_stop();
+}
+
+#[inline(always)]
+pub fn is_wanted(stack_pointer: usize) -> bool {
+    stack_pointer < TRIPWIRE.load(Relaxed)
+}
+
+/// Forget the request that is about to be served, and watch for the stack reaching `floor`.
+pub fn reset(floor: usize) {
+    TRIPWIRE.store(floor, Relaxed);
+}
+
+/// Watch for the stack reaching `floor`, unless attention is wanted already.
+pub(super) fn move_floor(floor: usize) {
+    let _ = TRIPWIRE.fetch_update(Relaxed, Relaxed, |old| (old != usize::MAX).then_some(floor));
+}
+
+/// Raise if Ctrl-C was pressed or memory ran out. It runs no Python code, and costs one load.
+#[inline(always)]
+pub fn check_interrupt() -> PyResult<()> {
+    if STOP.load(Relaxed) { stop() } else { Ok(()) }
+}
+
+#[cold]
+fn stop() -> PyResult<()> {
+    STOP.store(false, Relaxed);
+    let exhausted = reserve::take_exhaustion();
+    if INTERRUPT.swap(false, Relaxed) {
+        Err(Error::bare(&exc::KEYBOARD_INTERRUPT))
+    } else if exhausted {
+        Err(Error::memory())
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! Frees the cycles that reference counting cannot.
+//!
+//! From each object's count we take away the references held by other objects. One with some left
+//! over is held from outside, so it and all it reaches are live; the rest is garbage. No list of
+//! roots is needed, which is why a built-in may keep values in Rust locals.
+//!
+//! Garbage with finalizers is handed to them first, and looked at afresh afterwards, since they
+//! may bring it back to life.
+//!
+//! Not here: when to collect. The heap asks when it has grown enough, and the VM obliges between
+//! instructions.
+#![allow(unsafe_code)]
+
+use std::ptr::NonNull;
+
+use super::free::{drop_contents, free_block, queue_finalizer, run_finalizers, wants_finalizing};
+use super::reference::view;
+use super::{Header, Mark, Trace, TypeData, Value, Visit, heap};
+
+/// Whether an object can be part of a cycle.
+#[inline(always)]
+fn is_tracked(object: &Value) -> bool {
+    object.object_type().is_some_and(|ty| ty.has_record() || ty.layout.trace.is_some())
+}
+
+fn trace(object: &Value, visit: Visit) {
+    let ty = object.ty();
+    if ty.has_record() {
+        visit(ty.as_value());
+        object.record().trace(visit);
+    }
+    if let Some(trace_payload) = ty.layout.trace {
+        // SAFETY: it is the object's own layout.
+        unsafe { trace_payload(object.pointer(), visit) };
+    }
+}
+
+/// Visit every object on the heap. `visit` must not make or free one.
+#[inline]
+pub fn for_each_object(mut visit: impl FnMut(&Value)) {
+    // SAFETY: nothing is freed during the walk.
+    heap::walk(|object| visit(&*unsafe { view(object) }));
+}
+
+#[inline]
+fn for_each_tracked(mut visit: impl FnMut(&Value, &Header)) {
+    for_each_object(|object| {
+        if let Some(header) = object.header().filter(|_| is_tracked(object)) {
+            visit(object, header);
+        }
+    });
+}
+
+/// The objects that nothing outside the heap leads to. Every count is as it was when this returns.
+fn find_garbage() -> Vec<NonNull<Header>> {
+    let mut unreached = 0usize;
+    for_each_tracked(|object, header| {
+        unreached += 1;
+        header.mark(Mark::Reached, false);
+        trace(object, &mut |child| _ = child.header().map(Header::release));
+    });
+
+    let mut pending = Vec::new();
+    for_each_tracked(|root, header| {
+        if header.has(Mark::Reached) || header.references() == 0 {
+            return;
+        }
+        header.mark(Mark::Reached, true);
+        pending.push(root.pointer());
+        while let Some(object) = pending.pop() {
+            unreached -= 1;
+            // SAFETY: nothing is freed during the search.
+            trace(&*unsafe { view(object) }, &mut |child| {
+                let Some(header) = child.header() else { return };
+                header.retain();
+                if !header.has(Mark::Reached) && is_tracked(child) {
+                    header.mark(Mark::Reached, true);
+                    pending.push(child.pointer());
+                }
+            });
+        }
+    });
+
+    let mut garbage = pending;
+    if unreached > 0 {
+        for_each_tracked(|object, header| {
+            if !header.has(Mark::Reached) {
+                trace(object, &mut |child| _ = child.header().map(Header::retain));
+                garbage.push(object.pointer());
+            }
+        });
+    }
+    garbage
+}
+
+/// Free every unreachable cycle, and say how many objects that was.
+pub fn collect_cycles() -> usize {
+    run_finalizers();
+    heap::postpone_collection(2);
+    let mut garbage = find_garbage();
+    if queue_finalizers(&garbage) {
+        run_finalizers();
+        garbage = find_garbage();
+        // Finalizers made more of their kind, and what those can reach must stay whole.
+        if queue_finalizers(&garbage) {
+            garbage = find_garbage();
+        }
+    }
+    // SAFETY: only garbage refers to garbage, and no payload's `Drop` looks into another object.
+    // The extra reference keeps each block until the end. Types go last, after their instances.
+    unsafe {
+        garbage.sort_by_key(|&object| type_rank(&view(object)));
+        garbage.iter().for_each(|object| object.as_ref().retain());
+        garbage.iter().for_each(|&object| drop_contents(object));
+        garbage.iter().for_each(|&object| free_block(object));
+    }
+    // A program that makes no cycles is left alone for longer.
+    heap::end_collection(if garbage.len() < 1000 { 3 } else { 2 });
+    run_finalizers();
+    garbage.len()
+}
+
+/// Zero for an instance; for a type, more than its instances have.
+fn type_rank(object: &Value) -> usize {
+    if object.cast::<TypeData>().is_none() {
+        return 0;
+    }
+    usize::MAX - std::iter::successors(Some(object.ty()), |ty| ty.is_heap().then(|| ty.ty())).take(1 << 16).count()
+}
+
+fn queue_finalizers(garbage: &[NonNull<Header>]) -> bool {
+    // SAFETY: nothing has been freed since the garbage was found.
+    let waiting = garbage.iter().map(|&object| unsafe { view(object) }).filter(|object| wants_finalizing(object));
+    waiting.map(|object| queue_finalizer((*object).clone())).count() > 0
+}

@@ -1,0 +1,121 @@
+//! What happens when an object's last reference goes.
+#![allow(unsafe_code)]
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+
+use super::reference::view;
+use super::{Global, Header, Mark, Type, Value, attention, heap, record};
+
+/// How deep freeing recurses before it leaves the rest of a chain for later.
+const MAX_DEPTH: usize = 64;
+
+static DEPTH: Global<Cell<usize>> = Global::new(Cell::new(0));
+static POSTPONED: Global<RefCell<Vec<NonNull<Header>>>> = Global::new(RefCell::new(Vec::new()));
+static HAS_POSTPONED: Global<Cell<bool>> = Global::new(Cell::new(false));
+static TO_FINALIZE: Global<RefCell<VecDeque<Value>>> = Global::new(RefCell::new(VecDeque::new()));
+
+/// Free an object, or queue its finalizer.
+///
+/// # Safety
+/// The object's last reference has just been released.
+#[inline(never)]
+pub unsafe fn destroy(object: NonNull<Header>) {
+    // SAFETY: nothing else can reach the object.
+    unsafe {
+        let ty: &Type = &*object.as_ref().ty.get();
+        if ty.is_plain_data() { heap::free_object(object) } else { destroy_owner(object) }
+    }
+}
+
+#[inline(never)]
+unsafe fn destroy_owner(object: NonNull<Header>) {
+    // SAFETY: as in `destroy`. The finalizer's queue takes a new reference.
+    unsafe {
+        if wants_finalizing(&view(object)) {
+            return queue_finalizer((*view(object)).clone());
+        }
+        let depth = DEPTH.get();
+        if depth == MAX_DEPTH {
+            HAS_POSTPONED.set(true);
+            return POSTPONED.borrow_mut().push(object);
+        }
+        DEPTH.set(depth + 1);
+        drop_contents(object);
+        free_block(object);
+        if depth == 0 && HAS_POSTPONED.get() {
+            destroy_postponed();
+        }
+        DEPTH.set(depth);
+    }
+}
+
+#[cold]
+unsafe fn destroy_postponed() {
+    while let Some(object) = { POSTPONED.borrow_mut().pop() } {
+        // SAFETY: it was postponed on its way here.
+        unsafe { destroy_owner(object) };
+    }
+    HAS_POSTPONED.set(false);
+}
+
+/// Drop the attributes and the payload.
+///
+/// # Safety
+/// Nothing will look at them again.
+#[inline(always)]
+pub(super) unsafe fn drop_contents(object: NonNull<Header>) {
+    // SAFETY: the caller's promise, and the type says what is there.
+    unsafe {
+        let ty: &Type = &*object.as_ref().ty.get();
+        if ty.has_record() {
+            record::of(object, ty).drop_in_place();
+        }
+        if let Some(drop_payload) = ty.layout.drop {
+            drop_payload(object);
+        }
+    }
+}
+
+/// # Safety
+/// [`drop_contents`] has run, and nothing refers to the object.
+#[inline(always)]
+pub(super) unsafe fn free_block(object: NonNull<Header>) {
+    // SAFETY: the caller's promise. An object with a record owns a reference to its type.
+    unsafe {
+        let ty = object.as_ref().ty.get().read();
+        heap::free_object(object);
+        if ty.has_record() {
+            drop(ManuallyDrop::into_inner(ty));
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn wants_finalizing(object: &Value) -> bool {
+    object.object_type().is_some_and(|ty| ty.slot(|slots| slots.finalize).is_some())
+        && object.header().is_some_and(|header| !header.has(Mark::Finalized))
+}
+
+#[cold]
+pub(super) fn queue_finalizer(object: Value) {
+    object.header().inspect(|header| header.mark(Mark::Finalized, true));
+    TO_FINALIZE.borrow_mut().push_back(object);
+    attention::request();
+}
+
+/// Run the finalizers that are waiting, and those that they give rise to.
+pub fn run_finalizers() {
+    // Each batch is taken whole, so a finalizer's own safe points do not start its siblings.
+    while let batch = TO_FINALIZE.take()
+        && !batch.is_empty()
+    {
+        for object in batch {
+            if let Some(Err(error)) = object.ty().slot(|slots| slots.finalize).map(|finalize| finalize(&object)) {
+                crate::vm::report_unraisable(&object, &error);
+            }
+        }
+    }
+}

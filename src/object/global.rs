@@ -1,0 +1,90 @@
+//! Cells for the runtime's statics and for the fields of objects.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::ops::Deref;
+
+use super::{Ref, Trace, Value, Visit};
+
+/// A static that only the holder of the runtime's lock touches.
+#[repr(transparent)]
+pub struct Global<T>(T);
+
+// SAFETY: every way into the runtime takes its one lock, and no value outlives that hold unless
+// it is kept where only the runtime reaches it.
+unsafe impl<T> Sync for Global<T> {}
+
+impl<T> Global<T> {
+    pub const fn new(value: T) -> Self {
+        Global(value)
+    }
+}
+
+impl<T> Deref for Global<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// A type whose `clone` only counts a reference.
+pub trait Handle: Clone {}
+impl Handle for Value {}
+impl<T> Handle for Ref<T> {}
+impl<T: Handle> Handle for Option<T> {}
+
+/// A value that can be replaced behind a shared reference, with no borrow to track.
+#[derive(Default)]
+#[repr(transparent)]
+pub struct Field<T>(Cell<T>);
+
+impl<T: Handle> Field<T> {
+    pub const fn new(value: T) -> Self {
+        Field(Cell::new(value))
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> T {
+        // SAFETY: cloning a handle cannot reach this cell.
+        unsafe { (*self.0.as_ptr()).clone() }
+    }
+
+    #[inline(always)]
+    pub fn set(&self, value: T) {
+        self.0.set(value);
+    }
+
+    #[inline(always)]
+    pub fn replace(&self, value: T) -> T {
+        self.0.replace(value)
+    }
+
+    #[inline(always)]
+    pub fn as_ptr(&self) -> *mut T {
+        self.0.as_ptr()
+    }
+}
+
+impl<T: Handle> Field<Option<T>> {
+    pub fn take(&self) -> Option<T> {
+        self.0.take()
+    }
+
+    #[inline]
+    pub fn get_or_init(&self, make: impl FnOnce() -> T) -> T {
+        self.get().unwrap_or_else(|| {
+            let made = make();
+            self.set(Some(made.clone()));
+            made
+        })
+    }
+}
+
+impl<T: Handle + Trace> Trace for Field<T> {
+    fn trace(&self, visit: Visit) {
+        // SAFETY: a visitor only looks at headers, so the cell stays as it is.
+        unsafe { (*self.0.as_ptr()).trace(visit) }
+    }
+}

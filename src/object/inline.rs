@@ -1,0 +1,213 @@
+//! Objects whose items follow them in the same block: digits, text, a tuple's values.
+#![allow(unsafe_code)]
+
+use std::ops::Deref;
+use std::ptr::{self, NonNull};
+use std::slice;
+
+use super::reference::Object;
+use super::{Header, Layout, Payload, Ref, Trace, Type, Value, Visit, heap};
+use crate::prelude::{Error, PyResult};
+
+/// A payload of a `Head` and any number of `Item`s. It exists only inside an object's block.
+#[repr(C)]
+pub struct Inline<Head, Item> {
+    len: usize,
+    head: Head,
+    items: [Item; 0],
+}
+
+impl<H, I> Inline<H, I> {
+    const ITEMS_AT: usize = size_of::<Object<Self>>();
+
+    pub const fn layout(traced: bool) -> Layout
+    where
+        Self: Trace,
+    {
+        unsafe fn size<H, I>(object: NonNull<Header>) -> usize {
+            // SAFETY: a layout is only used on objects whose payload is of its type.
+            let len = unsafe { object.cast::<Object<Inline<H, I>>>().as_ref().payload.len };
+            (Inline::<H, I>::ITEMS_AT + len * size_of::<I>()).next_multiple_of(8)
+        }
+        let fixed = Layout::of::<Self>(traced);
+        let is_plain = !std::mem::needs_drop::<(H, I)>();
+        Layout { size: Err(size::<H, I>), drop: if is_plain { None } else { fixed.drop }, ..fixed }
+    }
+
+    #[inline(always)]
+    fn size_for(len: usize) -> Option<usize> {
+        (len <= (isize::MAX as usize / 2) / size_of::<I>())
+            .then(|| (Self::ITEMS_AT + len * size_of::<I>()).next_multiple_of(8))
+    }
+
+    #[inline(always)]
+    pub fn items(&self) -> &[I] {
+        // SAFETY: `len` initialised items follow, in a block whose provenance is exposed.
+        unsafe { slice::from_raw_parts(ptr::with_exposed_provenance(self.items.as_ptr().addr()), self.len) }
+    }
+}
+
+impl<H, I> Deref for Inline<H, I> {
+    type Target = H;
+
+    #[inline(always)]
+    fn deref(&self) -> &H {
+        &self.head
+    }
+}
+
+impl<H, I> Drop for Inline<H, I> {
+    #[inline]
+    fn drop(&mut self) {
+        let first = ptr::with_exposed_provenance_mut::<I>(self.items.as_ptr().addr());
+        // SAFETY: each item is dropped once. The last goes first, as in CPython.
+        (0..self.len).rev().for_each(|index| unsafe { first.add(index).drop_in_place() });
+    }
+}
+
+impl<H> Trace for Inline<H, Value> {
+    fn trace(&self, visit: Visit) {
+        self.items().trace(visit);
+    }
+}
+
+impl<H, I> Ref<Inline<H, I>>
+where
+    Inline<H, I>: Payload,
+{
+    #[inline(always)]
+    fn first_item(&self) -> *mut I {
+        self.object().wrapping_add(1).cast()
+    }
+
+    /// # Safety
+    /// The caller writes all `len` items before anything else happens to the object.
+    #[inline(always)]
+    unsafe fn uninitialised(ty: &Type, head: H, len: usize) -> PyResult<Self> {
+        assert!(ptr::eq(ty.layout, Inline::<H, I>::LAYOUT));
+        let size = Inline::<H, I>::size_for(len).ok_or_else(Error::memory)?;
+        let block = heap::alloc_object(size + ty.record_size()).ok_or_else(Error::memory)?;
+        block.0.expose_provenance();
+        // SAFETY: the block was sized for it just now.
+        Ok(unsafe { Ref::fill(block, size, ty, Inline { len, head, items: [] }) })
+    }
+
+    /// A new object whose items `item` makes from their indices. `item` must run no Python code.
+    #[inline(always)]
+    pub fn alloc_with(ty: &Type, head: H, len: usize, mut item: impl FnMut(usize) -> I) -> PyResult<Self> {
+        // SAFETY: the loop writes every item, and a panic in it leaks the object.
+        unsafe {
+            let object = std::mem::ManuallyDrop::new(Self::uninitialised(ty, head, len)?);
+            (0..len).for_each(|index| object.first_item().add(index).write(item(index)));
+            Ok(std::mem::ManuallyDrop::into_inner(object))
+        }
+    }
+
+    /// The head and the items to change, if nothing else refers to the object.
+    #[inline(always)]
+    pub fn unique_mut(&mut self) -> Option<(&mut H, &mut [I])> {
+        // SAFETY: this is the only reference, and it is borrowed mutably.
+        self.header().is_unique().then(|| unsafe {
+            (&mut (*self.object()).payload.head, slice::from_raw_parts_mut(self.first_item(), self.len))
+        })
+    }
+}
+
+impl<H, I: Copy> Ref<Inline<H, I>>
+where
+    Inline<H, I>: Payload,
+{
+    /// A new object whose items are those of `parts`, one after another.
+    #[inline(always)]
+    pub fn alloc_joined(ty: &Type, head: H, parts: &[&[I]]) -> PyResult<Self> {
+        let len = parts.iter().fold(0usize, |len, part| len.saturating_add(part.len()));
+        // SAFETY: the parts add up to `len`.
+        unsafe {
+            let object = Self::uninitialised(ty, head, len)?;
+            let mut next = object.first_item();
+            for part in parts {
+                next.copy_from_nonoverlapping(part.as_ptr(), part.len());
+                next = next.add(part.len());
+            }
+            Ok(object)
+        }
+    }
+
+    /// How many items the block has room for.
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        // SAFETY: such objects are never static.
+        (unsafe { heap::block_size(self.as_value().pointer()) } - Inline::<H, I>::ITEMS_AT) / size_of::<I>()
+    }
+
+    /// Whether the length may change: nothing else refers to the object, and no record follows it.
+    #[inline(always)]
+    pub fn is_resizable(&self) -> bool {
+        self.header().is_unique() && !self.ty().has_record()
+    }
+
+    /// Shorten a resizable object, keeping its block.
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        assert!(self.is_resizable() && len <= self.len);
+        // SAFETY: the reference is unique, and the items need no drop.
+        unsafe { (*self.object()).payload.len = len };
+    }
+
+    /// Append to a resizable object. It may move, with room to spare, so appending is linear overall.
+    #[inline(always)]
+    pub fn extend_in_place(&mut self, more: &[I]) -> PyResult<()> {
+        assert!(self.is_resizable());
+        let len = self.len;
+        if more.len() > self.capacity() - len {
+            self.relocate(len + more.len())?;
+        }
+        // SAFETY: there is room now, and `more` cannot lie in an object that is borrowed mutably.
+        unsafe {
+            self.first_item().add(len).copy_from_nonoverlapping(more.as_ptr(), more.len());
+            (*self.object()).payload.len = len + more.len();
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn relocate(&mut self, len: usize) -> PyResult<()> {
+        let size = Inline::<H, I>::size_for(len + len / 4).ok_or_else(Error::memory)?;
+        let old = self.as_value().pointer();
+        // SAFETY: the reference is unique, so the object can be moved bit by bit.
+        unsafe {
+            let moved = if self.header().size_class() == 0 {
+                heap::resize_large_object(old, size).ok_or_else(Error::memory)?
+            } else {
+                let (block, size_class) = heap::alloc_object(size).ok_or_else(Error::memory)?;
+                block
+                    .cast::<u8>()
+                    .copy_from_nonoverlapping(old.cast(), Inline::<H, I>::ITEMS_AT + size_of_val(self.items()));
+                block.write(Header::new(ptr::read(self.ty()), size_class));
+                heap::free_object(old);
+                block
+            };
+            moved.expose_provenance();
+            ptr::write(self, Ref::from_value_unchecked(Value::from_header(moved)));
+        }
+        Ok(())
+    }
+}
+
+impl<H> Ref<Inline<H, u64>>
+where
+    Inline<H, u64>: Payload,
+{
+    /// A new object of `len` words that hold anything, for a kernel to overwrite. Clearing them
+    /// first would cost an addition a third of its time.
+    #[inline(always)]
+    pub fn alloc_scratch(ty: &Type, head: H, len: usize) -> PyResult<Self> {
+        // SAFETY: the empty assembly may have written the block, as far as the compiler knows, and
+        // any bits are a valid `u64`.
+        unsafe {
+            let object = Self::uninitialised(ty, head, len)?;
+            std::arch::asm!("/* {} */", in(reg) object.first_item(), options(nostack, preserves_flags));
+            Ok(object)
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The value word, objects, their memory, and the types that give them behaviour.
+//!
+//! Two rules hold for the whole runtime, and the code above this module leans on both.
+//!
+//! - One thread at a time runs it, under the lock that `Interpreter` takes, so its state lies in
+//!   statics and no context is passed around.
+//! - Dropping a value never runs Python code: a finalizer is queued, and runs between
+//!   instructions. So a value may be dropped while a container is borrowed. What *can* run Python
+//!   code (comparing, hashing, iterating, calling) must never happen under such a borrow.
+
+pub mod attention;
+mod collector;
+mod convert;
+mod declare;
+mod free;
+mod global;
+mod header;
+pub mod heap;
+mod inline;
+mod native;
+mod record;
+mod reference;
+pub mod reserve;
+mod slots;
+pub mod stack;
+mod trace;
+mod type_object;
+mod value;
+
+pub use collector::{collect_cycles, for_each_object};
+pub use convert::{FromArg, IntoValue, convert_argument, convert_receiver};
+pub(crate) use declare::*;
+pub use free::{destroy, run_finalizers};
+pub use global::{Field, Global};
+pub use header::{Header, Mark};
+pub use heap::{Buffer, Heap};
+pub use inline::Inline;
+pub use native::*;
+pub use record::Record;
+pub use reference::{Layout, Payload, Ref};
+pub use slots::*;
+pub use trace::{Trace, Visit};
+pub use type_object::*;
+pub use value::Value;

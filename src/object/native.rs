@@ -1,0 +1,258 @@
+//! Functions written in Rust, and how their arguments are bound.
+//!
+//! Not here: the `methods!` macro that declares them (`declare`), and conversions (`convert`).
+
+use crate::prelude::*;
+
+/// A native function: its receiver (`None` if it has none), and the other arguments.
+pub type Native = fn(&Value, Args) -> PyResult;
+
+/// The arguments of a call. The last `names.len()` values are the keyword arguments.
+#[derive(Clone, Copy)]
+pub struct Args<'a> {
+    pub values: &'a [Value],
+    /// Each is a `str`.
+    pub names: &'a [Value],
+}
+
+impl<'a> Args<'a> {
+    pub const EMPTY: Args<'static> = Args { values: &[], names: &[] };
+
+    #[inline(always)]
+    pub fn new(values: &'a [Value]) -> Args<'a> {
+        Args { values, names: &[] }
+    }
+
+    #[inline(always)]
+    pub fn positional(&self) -> &'a [Value] {
+        &self.values[..self.values.len() - self.names.len()]
+    }
+
+    pub fn keywords(&self) -> impl Iterator<Item = (&'a Str, &'a Value)> + use<'a> {
+        let values = &self.values[self.values.len() - self.names.len()..];
+        self.names.iter().zip(values).filter_map(|(name, value)| Some((name.cast()?, value)))
+    }
+
+    pub fn keyword(&self, wanted: &str) -> Option<&'a Value> {
+        self.keywords().find(|(name, _)| *name == wanted).map(|(_, value)| value)
+    }
+
+    /// The first positional argument, and all the others.
+    #[inline(always)]
+    pub fn split_first(&self) -> Option<(&'a Value, Args<'a>)> {
+        Some((self.positional().first()?, Args { values: &self.values[1..], names: self.names }))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MethodKind {
+    /// It has no receiver: a module's function, or a static method.
+    Function,
+    Method,
+    ClassMethod,
+    Getter,
+    Setter,
+}
+
+pub struct Method {
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// As in [`Signature::parameters`].
+    pub parameters: &'static str,
+    pub kind: MethodKind,
+    pub call: Native,
+}
+
+/// A Rust identifier as Python spells it.
+pub const fn unraw(identifier: &'static str) -> &'static str {
+    match identifier.as_bytes() {
+        [b'r', b'#', ..] => identifier.split_at(2).1,
+        _ => identifier,
+    }
+}
+
+pub struct Signature {
+    pub name: &'static str,
+    /// A line each: `name`, `name=default`, `/`, `*`, `*name` or `**name`.
+    parameters: &'static str,
+    required: usize,
+    pub positional_only: usize,
+    pub positional: usize,
+    has_rest: bool,
+    has_keywords: bool,
+}
+
+impl Signature {
+    pub const fn new(name: &'static str, parameters: &'static str) -> Signature {
+        let mut new = Signature {
+            name,
+            parameters,
+            required: 0,
+            positional_only: 0,
+            positional: 0,
+            has_rest: false,
+            has_keywords: false,
+        };
+        let (mut text, mut past_star) = (parameters.as_bytes(), false);
+        while !text.is_empty() {
+            let (line, mut has_default) = (text, false);
+            while let [byte, rest @ ..] = text {
+                text = rest;
+                has_default |= *byte == b'=';
+                if *byte == b'\n' {
+                    break;
+                }
+            }
+            match line {
+                [b'/', ..] => new.positional_only = new.positional,
+                [b'*', b'*', ..] => new.has_keywords = true,
+                [b'*', b'\n', ..] => past_star = true,
+                [b'*', ..] => (past_star, new.has_rest) = (true, true),
+                _ if past_star => {}
+                _ => (new.positional, new.required) = (new.positional + 1, new.required + !has_default as usize),
+            }
+        }
+        new
+    }
+
+    /// The names of the parameters that take one argument each.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        let lines = self.parameters.lines().filter(|line| !line.starts_with(['/', '*']));
+        lines.map(|line| unraw(line.split_once('=').map_or(line, |(name, _)| name)))
+    }
+
+    #[cold]
+    fn wrong_count(&self, given: usize) -> Error {
+        let (name, too_many) = (self.name, given > self.positional);
+        let count = if too_many { self.positional } else { self.required };
+        let plural = if count == 1 { "" } else { "s" };
+        let is_exact = self.required == self.positional && !self.has_rest;
+        let bound = if too_many { "at most " } else { "at least " };
+        let takes_keywords = self.names().count() > self.positional_only;
+        match count {
+            0 if takes_keywords => error!(TYPE_ERROR, "{name}() takes no positional arguments"),
+            0 => error!(TYPE_ERROR, "{name}() takes no arguments ({given} given)"),
+            _ if takes_keywords && too_many && self.names().count() == count => {
+                error!(TYPE_ERROR, "{name}() takes at most {count} argument{plural} ({given} given)")
+            }
+            _ if takes_keywords => {
+                let bound = if is_exact { "exactly " } else { bound };
+                error!(TYPE_ERROR, "{name}() takes {bound}{count} positional argument{plural} ({given} given)")
+            }
+            1 if is_exact => error!(TYPE_ERROR, "{name}() takes exactly one argument ({given} given)"),
+            _ => error!(
+                TYPE_ERROR,
+                "{name} expected {}{count} argument{plural}, got {given}",
+                if is_exact { "" } else { bound }
+            ),
+        }
+    }
+}
+
+/// Hands out a call's arguments, one parameter after another.
+pub struct Binder<'a> {
+    signature: &'static Signature,
+    args: Args<'a>,
+    positional: &'a [Value],
+    next: usize,
+}
+
+impl<'a> Binder<'a> {
+    #[inline(always)]
+    pub fn new(signature: &'static Signature, args: Args<'a>) -> PyResult<Binder<'a>> {
+        let count = args.values.len();
+        let fits = signature.required <= count && (signature.has_rest || count <= signature.positional);
+        let positional = if fits && args.names.is_empty() { args.values } else { check(signature, args)? };
+        Ok(Binder { signature, args, positional, next: 0 })
+    }
+
+    #[inline(always)]
+    pub fn optional(&mut self, name: &str) -> (usize, Option<&'a Value>) {
+        let index = self.next;
+        self.next += 1;
+        let by_position = self.positional.get(index).filter(|_| index < self.signature.positional);
+        let may_be_named = index >= self.signature.positional_only && !self.args.names.is_empty();
+        (index, if by_position.is_none() && may_be_named { self.args.keyword(name) } else { by_position })
+    }
+
+    #[inline(always)]
+    pub fn required(&mut self, name: &str) -> PyResult<(usize, &'a Value)> {
+        match self.optional(name) {
+            (index, Some(value)) => Ok((index, value)),
+            (index, None) => Err(missing(self.signature, index)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn rest(&self) -> &'a [Value] {
+        self.positional.get(self.signature.positional..).unwrap_or_default()
+    }
+
+    /// The keyword arguments that name no parameter.
+    pub fn keywords(&self) -> Keywords<'a> {
+        Keywords { signature: self.signature, args: self.args }
+    }
+}
+
+/// Refuse a call that has too many or too few arguments, or a keyword that does not fit.
+#[inline(never)]
+fn check<'a>(signature: &Signature, args: Args<'a>) -> PyResult<&'a [Value]> {
+    let (name, positional) = (signature.name, args.positional());
+    if !args.names.is_empty() && !signature.has_keywords && signature.names().count() == signature.positional_only {
+        raise!(TYPE_ERROR, "{name}() takes no keyword arguments");
+    }
+    let is_too_few = positional.len() < signature.required.min(signature.positional_only);
+    if is_too_few || (positional.len() > signature.positional && !signature.has_rest) {
+        return Err(signature.wrong_count(positional.len()));
+    }
+    for (keyword, _) in args.keywords() {
+        match signature.names().position(|name| keyword == name).filter(|&index| index >= signature.positional_only) {
+            Some(index) if index < positional.len().min(signature.positional) => {
+                raise!(TYPE_ERROR, "argument for {name}() given by name ('{keyword}') and position ({})", index + 1)
+            }
+            None if !signature.has_keywords => {
+                raise!(TYPE_ERROR, "{name}() got an unexpected keyword argument '{keyword}'")
+            }
+            _ => {}
+        }
+    }
+    Ok(positional)
+}
+
+#[cold]
+fn missing(signature: &Signature, index: usize) -> Error {
+    let parameter = signature.names().nth(index).unwrap_or_default();
+    error!(TYPE_ERROR, "{}() missing required argument '{parameter}' (pos {})", signature.name, index + 1)
+}
+
+/// What a `**keywords` parameter receives.
+#[derive(Clone, Copy)]
+pub struct Keywords<'a> {
+    signature: &'static Signature,
+    args: Args<'a>,
+}
+
+impl<'a> Keywords<'a> {
+    pub fn iter(&self) -> impl Iterator<Item = (&'a Str, &'a Value)> + use<'a> {
+        let signature = self.signature;
+        let is_parameter =
+            move |keyword: &Str| signature.names().skip(signature.positional_only).any(|name| keyword == name);
+        self.args.keywords().filter(move |(keyword, _)| !is_parameter(keyword))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.args.names.is_empty() || self.iter().next().is_none()
+    }
+
+    pub fn to_dict(self) -> PyResult<Dict> {
+        let dict = Dict::new();
+        self.iter().try_for_each(|(name, value)| dict.insert(name.to_value(), value.clone()))?;
+        Ok(dict)
+    }
+}
+
+/// Run a method's body, so that `?` and `return` in it have its declared type.
+#[inline(always)]
+pub fn run_body<T: IntoValue>(body: impl FnOnce() -> PyResult<T>) -> PyResult {
+    body()?.into_value()
+}

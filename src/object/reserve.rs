@@ -1,0 +1,90 @@
+//! Turns running out of memory into a `MemoryError`.
+//!
+//! Sizes that a script chooses are allocated fallibly. The many small allocations are not: when
+//! one fails, a piece of a reserve is given back to the system to carry it, and the next check
+//! for interruptions raises the error.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicPtr};
+
+use super::attention;
+
+/// A piece is never touched, so it costs address space alone.
+const PIECE: Layout = Layout::new::<[u8; 6 << 20]>();
+/// A larger request that fails is simply refused.
+const MAX_CARRIED: usize = 2 << 20;
+
+static PIECES: [AtomicPtr<u8>; 4] = [const { AtomicPtr::new(ptr::null_mut()) }; 4];
+static EXHAUSTED: AtomicBool = AtomicBool::new(false);
+
+/// Set aside the pieces that are missing, as far as there is memory for them.
+pub fn replenish() {
+    for piece in PIECES.iter().filter(|piece| piece.load(Relaxed).is_null()) {
+        // SAFETY: the layout is not empty.
+        piece.store(unsafe { System.alloc(PIECE) }, Relaxed);
+    }
+}
+
+/// Whether the reserve has been drawn on since this was last asked.
+pub fn take_exhaustion() -> bool {
+    EXHAUSTED.swap(false, Relaxed)
+}
+
+/// Allocate, and on failure draw on the reserve.
+#[inline]
+pub fn retrying(mut allocate: impl FnMut() -> *mut u8) -> Option<NonNull<u8>> {
+    loop {
+        match NonNull::new(allocate()) {
+            None if release_piece() => {}
+            block => return block,
+        }
+    }
+}
+
+#[inline]
+pub fn retrying_if_small(size: usize, mut allocate: impl FnMut() -> *mut u8) -> Option<NonNull<u8>> {
+    if size <= MAX_CARRIED { retrying(allocate) } else { NonNull::new(allocate()) }
+}
+
+#[cold]
+fn release_piece() -> bool {
+    let mut pieces = PIECES.iter().map(|piece| piece.swap(ptr::null_mut(), Relaxed));
+    let Some(piece) = pieces.find(|piece| !piece.is_null()) else { return false };
+    // SAFETY: it came from `replenish`, and the swap made it ours alone.
+    unsafe { System.dealloc(piece, PIECE) };
+    EXHAUSTED.store(true, Relaxed);
+    attention::request_stop();
+    true
+}
+
+/// The system's allocator, backed by the interpreter's reserve. With it as the `#[global_allocator]`,
+/// memory that runs out inside Rust's own collections is a `MemoryError` too, and no abort.
+pub struct ReserveAllocator;
+
+// SAFETY: every block comes from `System`, and goes back to it.
+unsafe impl GlobalAlloc for ReserveAllocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        retrying_if_small(layout.size(), || unsafe { System.alloc(layout) }).map_or(ptr::null_mut(), NonNull::as_ptr)
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        let block = retrying_if_small(layout.size(), || unsafe { System.alloc_zeroed(layout) });
+        block.map_or(ptr::null_mut(), NonNull::as_ptr)
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller's promise; a failed attempt leaves the block as it was.
+        let moved = retrying_if_small(size, || unsafe { System.realloc(block, layout, size) });
+        moved.map_or(ptr::null_mut(), NonNull::as_ptr)
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(block, layout) }
+    }
+}

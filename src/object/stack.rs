@@ -1,0 +1,96 @@
+//! Keeps recursion in Rust off the end of the native stack.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+
+use super::{Global, attention};
+use crate::prelude::*;
+
+/// What must be left for the work between two calls of [`with_room`].
+const HEADROOM: usize = 256 << 10;
+const SEGMENT: usize = 8 << 20;
+/// How deeply data may nest in `repr`, `==` and their kin, unless the recursion limit is higher.
+const MIN_NESTING_LIMIT: usize = 20_000;
+
+/// Below this address, we must ask how much stack is left. Asking is slow the first time.
+static SAFE_ABOVE: Global<Cell<usize>> = Global::new(Cell::new(usize::MAX));
+static NESTING: Global<Cell<usize>> = Global::new(Cell::new(0));
+
+#[inline(always)]
+pub fn pointer() -> usize {
+    let pointer;
+    // SAFETY: each variant only reads the stack pointer. Taking a local's address instead would
+    // keep the caller from making tail calls.
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("mov {}, rsp", out(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("mov {}, sp", out(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    {
+        let marker = 0u8;
+        pointer = std::hint::black_box(&raw const marker).addr();
+    }
+    pointer
+}
+
+/// The address that the VM's stack pointer must never get under.
+pub fn floor() -> usize {
+    SAFE_ABOVE.get().saturating_sub(HEADROOM / 2)
+}
+
+fn set_safe_above(address: usize) {
+    SAFE_ABOVE.set(address);
+    attention::move_floor(floor());
+}
+
+/// Note the stack of the thread that is entering the runtime. It needs half a megabyte to spare.
+pub fn enter() {
+    set_safe_above(pointer().saturating_sub(HEADROOM / 2));
+}
+
+/// Run `work`, on a new stretch of stack if this one is nearly used up.
+#[inline(always)]
+pub fn with_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    if pointer() > SAFE_ABOVE.get() {
+        return work();
+    }
+    let (mut work, mut result) = (Some(work), None);
+    make_room(&mut || result = work.take().map(|work| work()))?;
+    result.expect("the work has run")
+}
+
+#[cold]
+fn make_room(work: &mut dyn FnMut()) -> PyResult<()> {
+    let measure = || set_safe_above(pointer() - stacker::remaining_stack().unwrap_or(0) + HEADROOM);
+    measure();
+    if pointer() > SAFE_ABOVE.get() {
+        work();
+        return Ok(());
+    }
+    // `stacker` panics when it gets no memory, so find out first.
+    Vec::<u8>::new().try_reserve_exact(4 * SEGMENT)?;
+    let outer = SAFE_ABOVE.get();
+    stacker::grow(SEGMENT, || {
+        measure();
+        work();
+    });
+    set_safe_above(outer);
+    Ok(())
+}
+
+/// Run one level of a recursion over nested data. `doing` ends the `RecursionError`'s message, as
+/// in `" in comparison"`.
+#[inline]
+pub fn nested<T>(doing: &str, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    let depth = NESTING.get();
+    if depth >= MIN_NESTING_LIMIT && depth >= crate::vm::recursion_limit().saturating_mul(4) {
+        raise!(RECURSION_ERROR, "maximum recursion depth exceeded{doing}");
+    }
+    NESTING.set(depth + 1);
+    let result = with_room(work);
+    NESTING.set(depth);
+    result
+}

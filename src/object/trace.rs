@@ -1,0 +1,69 @@
+//! How an object tells the cycle collector what it owns.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::VecDeque;
+
+use super::{Buffer, Ref, Value};
+
+pub type Visit<'a> = &'a mut dyn FnMut(&Value);
+
+/// Invariant: `trace` reports each reference that `self` owns at most once, and no other. Missing
+/// one leaks a cycle; reporting one twice frees an object that is still in use.
+pub trait Trace {
+    fn trace(&self, visit: Visit);
+}
+
+impl Trace for Value {
+    #[inline(always)]
+    fn trace(&self, visit: Visit) {
+        if self.header().is_some() {
+            visit(self);
+        }
+    }
+}
+
+impl<T> Trace for Ref<T> {
+    fn trace(&self, visit: Visit) {
+        visit(self.as_value());
+    }
+}
+
+impl<T: Trace> Trace for RefCell<T> {
+    fn trace(&self, visit: Visit) {
+        // What is being changed right now is in use, and so is all that it holds.
+        if let Ok(inner) = self.try_borrow() {
+            inner.trace(visit);
+        }
+    }
+}
+
+impl<T: Trace> Trace for OnceCell<T> {
+    fn trace(&self, visit: Visit) {
+        self.get().into_iter().for_each(|inner| inner.trace(visit));
+    }
+}
+
+impl<T: Trace + ?Sized> Trace for Box<T> {
+    fn trace(&self, visit: Visit) {
+        (**self).trace(visit);
+    }
+}
+
+impl<A: Trace, B: Trace> Trace for (A, B) {
+    fn trace(&self, visit: Visit) {
+        self.0.trace(visit);
+        self.1.trace(visit);
+    }
+}
+
+macro_rules! trace_items {
+    ($($container:ty),*) => {$(
+        impl<T: Trace> Trace for $container {
+            fn trace(&self, visit: Visit) {
+                self.iter().for_each(|item| item.trace(visit));
+            }
+        }
+    )*};
+}
+
+trace_items!(Option<T>, [T], Vec<T>, Buffer<T>, VecDeque<T>);

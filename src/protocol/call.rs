@@ -1,0 +1,95 @@
+//! Calling from Rust. Python calls Python inside the VM, without coming here.
+
+use smallvec::SmallVec;
+
+use crate::object::stack;
+use crate::prelude::*;
+use crate::types::function::FunctionData;
+
+impl Value {
+    #[inline]
+    pub fn call(&self, positional: &[Value]) -> PyResult {
+        self.call_with(Args::new(positional))
+    }
+
+    /// Call with one borrowed argument.
+    #[inline]
+    pub fn call_on(&self, argument: &Value) -> PyResult {
+        self.call(std::slice::from_ref(argument))
+    }
+
+    pub fn call_with(&self, args: Args) -> PyResult {
+        match self.ty().slot(|slots| slots.call) {
+            Some(call) => stack::nested(" while calling a Python object", || call(self, args)),
+            None => raise!(TYPE_ERROR, "'{}' object is not callable", self.type_name()),
+        }
+    }
+
+    pub fn is_callable(&self) -> bool {
+        self.ty().slot(|slots| slots.call).is_some()
+    }
+
+    pub fn call_method(&self, name: &Str, positional: &[Value]) -> PyResult {
+        self.get_attr(name)?.call(positional)
+    }
+
+    /// Call an attribute of this value's type as a method of the value.
+    pub fn call_bound(&self, attribute: &Value, args: Args) -> PyResult {
+        if attribute.ty().has(flag::BINDS_SELF) {
+            call_with_first(attribute, self, args)
+        } else {
+            attribute.clone().bind(Some(self), self.ty())?.call_with(args)
+        }
+    }
+
+    /// Call a special method, if the type has it.
+    pub fn call_special(&self, name: &Str, positional: &[Value]) -> PyResult<Option<Value>> {
+        self.ty().lookup(name).map(|method| self.call_bound(&method, Args::new(positional))).transpose()
+    }
+}
+
+/// Call with `first` put before the other arguments.
+pub fn call_with_first(callable: &Value, first: &Value, args: Args) -> PyResult {
+    if let Some(function) = callable.exact::<FunctionData>() {
+        return crate::vm::call_function(function, Some(first), args);
+    }
+    let values: SmallVec<[Value; 6]> = std::iter::once(first).chain(args.values).cloned().collect();
+    callable.call_with(Args { values: &values, names: args.names })
+}
+
+/// Arguments that are gathered at run time: first the positional ones, then the keywords.
+pub struct Arguments {
+    values: Buffer<Value>,
+    names: Buffer<Value>,
+}
+
+impl Arguments {
+    pub fn new(positional: &[Value], keywords: Option<&Dict>) -> PyResult<Arguments> {
+        let mut gathered = Arguments::from(crate::types::list::copy_of(positional)?);
+        keywords.map(|keywords| gathered.add_keywords(keywords)).transpose()?;
+        Ok(gathered)
+    }
+
+    pub fn add_keywords(&mut self, keywords: &Dict) -> PyResult<()> {
+        for (name, value) in keywords.iter() {
+            let name = name.downcast().map_err(|_| error!(TYPE_ERROR, "keywords must be strings"))?;
+            self.add_keyword(name, value);
+        }
+        Ok(())
+    }
+
+    pub fn add_keyword(&mut self, name: Str, value: Value) {
+        self.names.push(name.into());
+        self.values.push(value);
+    }
+
+    pub fn args(&self) -> Args<'_> {
+        Args { values: &self.values, names: &self.names }
+    }
+}
+
+impl From<Buffer<Value>> for Arguments {
+    fn from(positional: Buffer<Value>) -> Arguments {
+        Arguments { values: positional, names: Buffer::new_in(Heap) }
+    }
+}

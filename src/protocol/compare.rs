@@ -1,0 +1,224 @@
+//! Truth, equality, order and hashing.
+
+use std::cmp::Ordering;
+
+use crate::object::stack;
+use crate::prelude::*;
+use crate::types::int::hash_i64;
+use crate::types::str::StrData;
+use crate::types::tuple::TupleData;
+
+impl Comparison {
+    /// The same test with the operands exchanged.
+    pub fn swapped(self) -> Comparison {
+        use Comparison::*;
+        [Gt, Ge, Eq, Ne, Lt, Le][self as usize]
+    }
+
+    #[inline(always)]
+    pub fn holds<T: PartialOrd + ?Sized>(self, left: &T, right: &T) -> bool {
+        match self {
+            Comparison::Lt => left < right,
+            Comparison::Le => left <= right,
+            Comparison::Eq => left == right,
+            Comparison::Ne => left != right,
+            Comparison::Gt => left > right,
+            Comparison::Ge => left >= right,
+        }
+    }
+
+    #[inline(always)]
+    pub fn accepts(self, ordering: Ordering) -> bool {
+        self.holds(&ordering, &Ordering::Equal)
+    }
+
+    #[inline(always)]
+    pub fn is_equality(self) -> bool {
+        matches!(self, Comparison::Eq | Comparison::Ne)
+    }
+
+    /// The answer of a type that has equality and no order.
+    pub fn by_equality(self, are_equal: impl FnOnce() -> PyResult<bool>) -> PyResult {
+        if self.is_equality() {
+            Ok((are_equal()? == (self == Comparison::Eq)).into())
+        } else {
+            Ok(Value::NOT_IMPLEMENTED)
+        }
+    }
+}
+
+/// The hash of an object that equals only itself.
+pub fn identity_hash(object: &Value) -> i64 {
+    (object.bits().rotate_right(4) >> 1) as i64 | i64::from(object.header().is_none()) << 40
+}
+
+impl Value {
+    #[inline]
+    pub fn is_true(&self) -> PyResult<bool> {
+        self.as_bool().map_or_else(|| self.truth_by_type(), Ok)
+    }
+
+    fn truth_by_type(&self) -> PyResult<bool> {
+        if let Some(number) = self.as_pooled() {
+            return Ok(number != 0);
+        }
+        match self.ty().slot(|slots| (slots.truth, slots.len)) {
+            (Some(truth), _) => truth(self),
+            (None, Some(len)) => Ok(len(self)? != 0),
+            (None, None) => Ok(true),
+        }
+    }
+
+    #[inline]
+    pub fn hash(&self) -> PyResult<i64> {
+        if let Some(number) = self.as_pooled() {
+            Ok(hash_i64(number))
+        } else if let Some(text) = self.exact::<StrData>() {
+            Ok(text.hash())
+        } else {
+            self.hash_by_type()
+        }
+    }
+
+    fn hash_by_type(&self) -> PyResult<i64> {
+        match self.ty().slot(|slots| slots.hash) {
+            Some(hash) => stack::with_room(|| hash(self)),
+            None => raise!(TYPE_ERROR, "unhashable type: '{}'", self.type_name()),
+        }
+    }
+
+    /// The hash of a `role`, which is "dict key" or "set element".
+    #[inline]
+    pub fn hash_as(&self, role: &str) -> PyResult<i64> {
+        #[cold]
+        fn explain(key: &Value, role: &str, error: Error) -> Error {
+            match error.value().str() {
+                Ok(why) if error.value().ty().is(&exc::TYPE_ERROR) => {
+                    error!(TYPE_ERROR, "cannot use '{}' as a {role} ({why})", key.ty().dotted_name())
+                }
+                _ => error,
+            }
+        }
+        self.hash().map_err(|error| explain(self, role, error))
+    }
+
+    /// What a comparison operator gives, which may be any object.
+    pub fn compare(&self, other: &Value, op: Comparison) -> PyResult {
+        stack::nested(" in comparison", || {
+            let ask = |left: &Value, right, op| match left.ty().slot(|slots| slots.compare) {
+                Some(compare) => {
+                    compare(left, right, op).map(|answer| Some(answer).filter(|a| !a.is_not_implemented()))
+                }
+                None => Ok(None),
+            };
+            let right_first = !self.ty().is(other.ty()) && other.is_a(self.ty());
+            if right_first && let Some(answer) = ask(other, self, op.swapped())? {
+                return Ok(answer);
+            }
+            if let Some(answer) = ask(self, other, op)? {
+                return Ok(answer);
+            }
+            if !right_first && let Some(answer) = ask(other, self, op.swapped())? {
+                return Ok(answer);
+            }
+            if op.is_equality() {
+                return op.by_equality(|| Ok(self.is(other)));
+            }
+            let (symbol, left, right) = (op.symbol(), self.type_name(), other.type_name());
+            raise!(TYPE_ERROR, "'{symbol}' not supported between instances of '{left}' and '{right}'")
+        })
+    }
+
+    /// The truth of a comparison.
+    #[inline]
+    pub fn satisfies(&self, op: Comparison, other: &Value) -> PyResult<bool> {
+        match self.quick_order(other) {
+            Some(ordering) => Ok(op.accepts(ordering)),
+            None => self.compare(other, op)?.is_true(),
+        }
+    }
+
+    /// Equality as containers see it, in which every object equals itself.
+    #[inline]
+    pub fn equals(&self, other: &Value) -> PyResult<bool> {
+        match self.quick_equals(other) {
+            Some(equal) => Ok(equal),
+            None => self.compare(other, Comparison::Eq)?.is_true(),
+        }
+    }
+
+    /// [`Value::equals`], where that is known without running Python code.
+    #[inline(always)]
+    pub fn quick_equals(&self, other: &Value) -> Option<bool> {
+        if self.is(other) {
+            Some(true)
+        } else if self.as_pooled().is_some() && other.as_pooled().is_some() {
+            Some(false)
+        } else {
+            objects_equal(self, other, 3)
+        }
+    }
+
+    /// The order of two plain ints, floats or strings, or of tuples of them. It runs no Python code.
+    #[inline(always)]
+    pub fn quick_order(&self, other: &Value) -> Option<Ordering> {
+        match (self.as_pooled(), other.as_pooled()) {
+            (Some(left), Some(right)) => Some(left.cmp(&right)),
+            _ => order_of(self, other, 3),
+        }
+    }
+}
+
+fn objects_equal(left: &Value, right: &Value, depth: u32) -> Option<bool> {
+    if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
+        return Some(left.as_bytes() == right.as_bytes());
+    }
+    if let (Some(left), Some(right)) = (left.exact::<TupleData>(), right.exact::<TupleData>()) {
+        for (left, right) in left.items().iter().zip(right.items()).filter(|(left, right)| !left.is(right)) {
+            let both_pooled = left.as_pooled().is_some() && right.as_pooled().is_some();
+            if both_pooled || !objects_equal(left, right, depth.checked_sub(1)?)? {
+                return Some(false);
+            }
+        }
+        return Some(left.len() == right.len());
+    }
+    Some(left.as_tagged_float()? == right.as_tagged_float()?)
+}
+
+fn order_of(left: &Value, right: &Value, depth: u32) -> Option<Ordering> {
+    if let (Some(left), Some(right)) = (left.as_tagged_float(), right.as_tagged_float()) {
+        return left.partial_cmp(&right);
+    }
+    if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
+        // UTF-8 sorts as its code points do.
+        return Some(left.as_bytes().cmp(right.as_bytes()));
+    }
+    let (left, right) = (left.exact::<TupleData>()?, right.exact::<TupleData>()?);
+    for (left, right) in left.items().iter().zip(right.items()).filter(|(left, right)| !left.is(right)) {
+        let ordering = match (left.as_pooled(), right.as_pooled()) {
+            (Some(left), Some(right)) => left.cmp(&right),
+            _ => order_of(left, right, depth.checked_sub(1)?)?,
+        };
+        if ordering.is_ne() {
+            return Some(ordering);
+        }
+    }
+    Some(left.len().cmp(&right.len()))
+}
+
+/// Compare two sequences item by item. They are read by index, since an item's `__eq__` may change them.
+pub fn compare_sequences(
+    left: impl Fn(usize) -> Option<Value>,
+    right: impl Fn(usize) -> Option<Value>,
+    op: Comparison,
+) -> PyResult {
+    let mut index = 0;
+    loop {
+        match (left(index), right(index)) {
+            (Some(left), Some(right)) if left.equals(&right)? => index += 1,
+            (Some(_), Some(_)) if op.is_equality() => return op.by_equality(|| Ok(false)),
+            (Some(left), Some(right)) => return left.compare(&right, op),
+            (left, right) => return Ok(op.holds(&left.is_some(), &right.is_some()).into()),
+        }
+    }
+}

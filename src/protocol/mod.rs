@@ -1,0 +1,18 @@
+//! What can be done with any value, as methods of `Value` that go through its type's slots.
+//!
+//! The VM's slow paths, the built-in functions and the library all end here, so an operation means
+//! the same however it is reached.
+
+mod attribute;
+mod call;
+mod compare;
+mod items;
+mod iterate;
+mod number;
+mod text;
+
+pub use attribute::{generic_get_attr, generic_set_attr, no_attribute};
+pub use call::{Arguments, call_with_first};
+pub use compare::{compare_sequences, identity_hash};
+pub use iterate::Iter;
+pub use text::repr_once;

@@ -1,0 +1,80 @@
+//! The built-in functions and the library. A module costs nothing until it is imported.
+
+use crate::types::module::NativeModule;
+
+static NATIVE: &[&NativeModule] = &[
+    // One module a line, in alphabetical order.
+];
+
+/// A module that is written in Python, and compiled when it is imported.
+pub struct PythonModule {
+    /// Its place under `python/`, without `.py`.
+    pub path: &'static str,
+    pub source: &'static str,
+}
+
+macro_rules! python_modules {
+    ($($path:literal)*) => {
+        &[$(PythonModule { path: $path, source: include_str!(concat!("python/", $path, ".py")) }),*]
+    };
+}
+
+static PYTHON: &[PythonModule] = python_modules! {
+    "__future__"
+    "_annotations"
+    "_copyreg"
+    "_dataclass_tools"
+    "_dispatch"
+    "_flags"
+    "_lazy"
+    "_templates"
+    "_typing"
+    "_typing_classes"
+    "abc"
+    "collections/__init__"
+    "collections/_wrappers"
+    "collections/abc"
+    "contextlib"
+    "copy"
+    "dataclasses"
+    "doctest"
+    "enum"
+    "fileinput"
+    "functools"
+    "keyword"
+    "numbers"
+    "os/__init__"
+    "os/_environment"
+    "os/_folders"
+    "os/path"
+    "pathlib"
+    "string"
+    "timeit"
+    "types"
+    "typing"
+};
+
+impl PythonModule {
+    pub fn name(&self) -> String {
+        self.path.trim_end_matches("/__init__").replace('/', ".")
+    }
+
+    pub fn is_package(&self) -> bool {
+        self.path.ends_with("/__init__")
+    }
+}
+
+pub enum Embedded {
+    Native(&'static NativeModule),
+    Python(&'static PythonModule),
+}
+
+pub fn find(name: &str) -> Option<Embedded> {
+    let native = NATIVE.iter().find(|module| module.name == name).map(|&module| Embedded::Native(module));
+    native.or_else(|| PYTHON.iter().find(|module| module.name() == name).map(Embedded::Python))
+}
+
+/// The name of every module in the binary.
+pub fn names() -> impl Iterator<Item = String> {
+    NATIVE.iter().map(|module| module.name.to_owned()).chain(PYTHON.iter().map(PythonModule::name))
+}

@@ -1,0 +1,332 @@
+//! Slots as `__dunder__` methods, and `__dunder__` methods as slots.
+//!
+//! Each row of the table below is one slot: the methods that stand for it, how each of them calls
+//! a built-in type's slot, and the function that fills the slot of a class that defines them.
+
+use super::super::native_function::{SlotWrapper, native_owner};
+use super::super::str::intern;
+use crate::object::Slots;
+use crate::prelude::*;
+
+/// Calls the slot of `owner`, a built-in type, as a method of `this`.
+pub type Wrapper = fn(owner: &Type, this: &Value, args: Args) -> PyResult;
+
+const OPERATORS: [&str; BinaryOp::ALL.len()] = [
+    "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor", "lshift", "rshift",
+    "divmod",
+];
+
+/// An operator's plain, reflected and in-place method.
+pub fn operator_names(op: BinaryOp) -> &'static [Str; 3] {
+    use std::cell::OnceCell;
+    static NAMES: Global<[OnceCell<[Str; 3]>; OPERATORS.len()]> =
+        Global::new([const { OnceCell::new() }; OPERATORS.len()]);
+    let name = |prefix| intern(["__", prefix, OPERATORS[op as usize], "__"].concat().as_bytes());
+    NAMES[op as usize].get_or_init(|| ["", "r", "i"].map(name))
+}
+
+pub fn comparison_name(op: Comparison) -> &'static Str {
+    match op {
+        Comparison::Lt => name!("__lt__"),
+        Comparison::Le => name!("__le__"),
+        Comparison::Eq => name!("__eq__"),
+        Comparison::Ne => name!("__ne__"),
+        Comparison::Gt => name!("__gt__"),
+        Comparison::Ge => name!("__ge__"),
+    }
+}
+
+macro_rules! dunders {
+    ($($slot:ident {
+        $($name:literal |$native:ident, $this:ident $(, $parameter:ident)* $(; $optional:ident)?| $wrapper:expr,)*
+        $(also $($other:literal)+,)?
+        => $from_class:expr
+    })*) => {
+        /// Give a built-in type the methods that stand for the slots it declares.
+        fn add_slot_wrappers(ty: &Type, dict: &Dict) -> PyResult<()> {
+            $($(if ty.spec.slots.$slot.is_some() {
+                let wrapper: Wrapper = |owner, $this, args| {
+                    let ([$($parameter),*], _extra) = arguments($name, args, 0 $(+ dunders!(@one $optional))?)?;
+                    $(let $optional = _extra;)?
+                    let $native = owner.slot(|slots| slots.$slot).expect("a built-in type keeps its slots");
+                    $wrapper.into_value()
+                };
+                dict.define($name, SlotWrapper::new(ty, name!($name), wrapper))?;
+            })*)*
+            Ok(())
+        }
+
+        fn inherit_slots(ty: &Type, slots: &mut Slots) {
+            $(slots.$slot = match definer(ty, &[$(name!($name),)* $($(name!($other),)+)?]) {
+                Definer::Nobody => None,
+                Definer::Builtin(owner) => owner.slot(|slots| slots.$slot),
+                Definer::Class => Some($from_class),
+            };)*
+        }
+    };
+    (@one $anything:tt) => { 1 };
+}
+
+dunders! {
+    repr { "__repr__" |repr, this| repr(this)?, => |this| text(send(this, name!("__repr__"), &[])?, "__repr__") }
+    str { "__str__" |str, this| str(this)?, => |this| text(send(this, name!("__str__"), &[])?, "__str__") }
+    hash { "__hash__" |hash, this| hash(this)?, => hash_by_method }
+    truth { "__bool__" |truth, this| truth(this)?, => truth_by_method }
+    len { "__len__" |len, this| len(this)?, => len_by_method }
+    compare {
+        "__lt__" |compare, this, other| compare(this, other, Comparison::Lt)?,
+        "__le__" |compare, this, other| compare(this, other, Comparison::Le)?,
+        "__eq__" |compare, this, other| compare(this, other, Comparison::Eq)?,
+        "__ne__" |compare, this, other| compare(this, other, Comparison::Ne)?,
+        "__gt__" |compare, this, other| compare(this, other, Comparison::Gt)?,
+        "__ge__" |compare, this, other| compare(this, other, Comparison::Ge)?,
+        => |this, other, op| send(this, comparison_name(op), std::slice::from_ref(other))
+    }
+    get_item {
+        "__getitem__" |get, this, key| get(this, key)?,
+        => |this, key| send(this, name!("__getitem__"), std::slice::from_ref(key))
+    }
+    set_item {
+        "__setitem__" |set, this, key, value| set(this, key, value.clone())?,
+        => |this, key, value| send(this, name!("__setitem__"), &[key.clone(), value]).map(drop)
+    }
+    del_item {
+        "__delitem__" |delete, this, key| delete(this, key)?,
+        => |this, key| send(this, name!("__delitem__"), std::slice::from_ref(key)).map(drop)
+    }
+    contains {
+        "__contains__" |contains, this, item| contains(this, item)?,
+        => |this, item| send_unless_none(this, name!("__contains__"), std::slice::from_ref(item), "a container")?.is_true()
+    }
+    iter { "__iter__" |iter, this| iter(this)?, => iter_by_method }
+    next {
+        "__next__" |next, this| next(this)?.ok_or_else(|| Error::bare(&exc::STOP_ITERATION))?,
+        => |this| send(this, name!("__next__"), &[]).map(Some)
+    }
+    get_attr {
+        "__getattribute__" |get, this, name| get(this, attribute_name(name)?)?,
+        => |this, name| send(this, name!("__getattribute__"), &[name.into()])
+    }
+    set_attr {
+        "__setattr__" |set, this, name, value| set(this, attribute_name(name)?, Some(value.clone()))?,
+        "__delattr__" |set, this, name| set(this, attribute_name(name)?, None)?,
+        => |this, name, value| set_or_delete(this, [name!("__setattr__"), name!("__delattr__")], name.as_value(), value)
+    }
+    descriptor_get {
+        "__get__" |get, this, instance; class| match (instance.is_none(), class.filter(|class| !class.is_none())) {
+            (true, None) => raise!(TYPE_ERROR, "__get__(None, None) is invalid"),
+            (is_unbound, class) => get(this, (!is_unbound).then_some(instance), class.unwrap_or(instance.ty().as_value()))?,
+        },
+        => |this, instance, class| send(this, name!("__get__"), &[instance.into(), class.clone()])
+    }
+    descriptor_set {
+        "__set__" |set, this, instance, value| set(this, instance, Some(value.clone()))?,
+        "__delete__" |set, this, instance| set(this, instance, None)?,
+        => |this, instance, value| set_or_delete(this, [name!("__set__"), name!("__delete__")], instance, value)
+    }
+    finalize { "__del__" |finalize, this| finalize(this)?, => |this| send(this, name!("__del__"), &[]).map(drop) }
+    neg { "__neg__" |neg, this| neg(this)?, => |this| send(this, name!("__neg__"), &[]) }
+    pos { "__pos__" |pos, this| pos(this)?, => |this| send(this, name!("__pos__"), &[]) }
+    abs { "__abs__" |abs, this| abs(this)?, => |this| send(this, name!("__abs__"), &[]) }
+    invert { "__invert__" |invert, this| invert(this)?, => |this| send(this, name!("__invert__"), &[]) }
+    index { "__index__" |index, this| index(this)?, => |this| send(this, name!("__index__"), &[]) }
+    int { "__int__" |int, this| int(this)?, => |this| send(this, name!("__int__"), &[]) }
+    float { "__float__" |float, this| float(this)?, => |this| send(this, name!("__float__"), &[]) }
+    call { also "__call__", => |this, args| send_args(this, name!("__call__"), args) }
+    init { also "__init__", => |this, args| send_args(this, name!("__init__"), args) }
+    new { also "__new__", => |class, args| crate::protocol::call_with_first(&class.get_attr(name!("__new__"))?, class, args) }
+}
+
+/// A wrapper's `N` arguments, and the next if it may have one more.
+fn arguments<'a, const N: usize>(
+    name: &str,
+    args: Args<'a>,
+    extra: usize,
+) -> PyResult<([&'a Value; N], Option<&'a Value>)> {
+    if !args.names.is_empty() {
+        raise!(TYPE_ERROR, "wrapper {name}() takes no keyword arguments");
+    }
+    if !(N..=N + extra).contains(&args.values.len()) {
+        raise!(TYPE_ERROR, "expected {N} argument{}, got {}", if N == 1 { "" } else { "s" }, args.values.len());
+    }
+    Ok((std::array::from_fn(|index| &args.values[index]), args.values.get(N)))
+}
+
+pub fn attribute_name(name: &Value) -> PyResult<&Str> {
+    name.cast().ok_or_else(|| error!(TYPE_ERROR, "attribute name must be string, not '{}'", name.type_name()))
+}
+
+/// The wrapper of one of an operator's three methods.
+fn call_operator<const OP: usize, const FORM: usize>(owner: &Type, this: &Value, args: Args) -> PyResult {
+    let op = BinaryOp::ALL[OP];
+    let ([other], modulus) = arguments(OPERATORS[OP], args, usize::from(op == BinaryOp::Pow))?;
+    let (left, right) = if FORM == 1 { (other, this) } else { (this, other) };
+    let slots = owner.slot(|slots| *slots);
+    if let (Some(modulus), Some(pow_mod)) = (modulus.filter(|modulus| !modulus.is_none()), slots.pow_mod) {
+        return pow_mod(left, right, modulus);
+    }
+    let (numeric, concat, repeat) = match FORM {
+        2 => (slots.in_place[OP], slots.concat_in_place, slots.repeat_in_place),
+        _ => (slots.binary[OP], slots.concat, slots.repeat),
+    };
+    match (numeric, op, concat, repeat) {
+        (Some(operate), ..) => operate(left, right),
+        (_, BinaryOp::Add, Some(concat), _) => concat(this, other),
+        (_, BinaryOp::Mul, _, Some(repeat)) => repeat(this, other.to_isize_or(&exc::OVERFLOW_ERROR)?),
+        _ => Ok(Value::NOT_IMPLEMENTED),
+    }
+}
+
+pub(super) fn add_wrappers(ty: &Type, dict: &Dict) -> PyResult<()> {
+    macro_rules! wrappers {
+        ($($op:literal)*) => { [$([call_operator::<$op, 0>, call_operator::<$op, 1>, call_operator::<$op, 2>]),*] };
+    }
+    const WRAPPERS: [[Wrapper; 3]; OPERATORS.len()] = wrappers!(0 1 2 3 4 5 6 7 8 9 10 11 12 13);
+
+    add_slot_wrappers(ty, dict)?;
+    let own = ty.spec.slots;
+    if own.call.is_some() {
+        let call: Wrapper = |owner, this, args| owner.slot(|slots| slots.call).expect("it was declared")(this, args);
+        dict.define("__call__", SlotWrapper::new(ty, name!("__call__"), call))?;
+    }
+    for &op in BinaryOp::ALL {
+        let (numeric, in_place) = (own.binary[op as usize].is_some(), own.in_place[op as usize].is_some());
+        let on_sequences = match op {
+            BinaryOp::Add => [own.concat.is_some(), false, own.concat_in_place.is_some()],
+            BinaryOp::Mul => [own.repeat.is_some(), own.repeat.is_some(), own.repeat_in_place.is_some()],
+            _ => [false; 3],
+        };
+        for form in (0..3).filter(|&form| [numeric, numeric, in_place][form] || on_sequences[form]) {
+            let name = &operator_names(op)[form];
+            dict.insert(name.into(), SlotWrapper::new(ty, name, WRAPPERS[op as usize][form]).into())?;
+        }
+    }
+    Ok(())
+}
+
+/// Who defines the methods of one slot, as a class sees them.
+enum Definer {
+    Nobody,
+    /// They are all this built-in ancestor's own, so its slot can be called directly.
+    Builtin(Type),
+    Class,
+}
+
+fn definer(ty: &Type, names: &[&Str]) -> Definer {
+    let mut definer = Definer::Nobody;
+    for (name, method) in names.iter().filter_map(|name| Some((name, ty.lookup(name)?))) {
+        let owner = native_owner(&method, name).filter(|owner| ty.is_subtype(owner));
+        definer = match (definer, owner) {
+            (Definer::Nobody, Some(owner)) => Definer::Builtin(owner),
+            (Definer::Builtin(earlier), Some(owner)) if earlier.is(&owner) => Definer::Builtin(owner),
+            _ => return Definer::Class,
+        };
+    }
+    definer
+}
+
+/// Make a class's slots agree with the methods that it has or inherits.
+pub(super) fn update_slots(ty: &Type) {
+    let (mut slots, mut python_operators) = (Slots::EMPTY, 0);
+    inherit_slots(ty, &mut slots);
+    if ty.lookup(name!("__hash__")).is_some_and(|hash| hash.is_none()) {
+        slots.hash = None;
+    }
+    // A built-in constructor trusts that the class is laid out as its own type is.
+    if let Definer::Builtin(owner) = definer(ty, &[name!("__new__")])
+        && !std::ptr::eq(owner.layout, ty.layout)
+    {
+        slots.new =
+            Some(|class, args| crate::protocol::call_with_first(&class.get_attr(name!("__new__"))?, class, args));
+    }
+    for &op in BinaryOp::ALL {
+        let ([plain, reflected, in_place], index) = (operator_names(op), op as usize);
+        match definer(ty, &[plain, reflected]) {
+            Definer::Nobody => {}
+            Definer::Class => python_operators |= 1 << index,
+            Definer::Builtin(owner) => owner.slot(|native| {
+                slots.binary[index] = native.binary[index];
+                match op {
+                    BinaryOp::Add => slots.concat = native.concat,
+                    BinaryOp::Mul => slots.repeat = native.repeat,
+                    BinaryOp::Pow => slots.pow_mod = native.pow_mod,
+                    _ => {}
+                }
+            }),
+        }
+        match definer(ty, &[in_place]) {
+            Definer::Nobody => {}
+            Definer::Class => python_operators |= 1 << (16 + index),
+            Definer::Builtin(owner) => owner.slot(|native| {
+                slots.in_place[index] = native.in_place[index];
+                match op {
+                    BinaryOp::Add => slots.concat_in_place = native.concat_in_place,
+                    BinaryOp::Mul => slots.repeat_in_place = native.repeat_in_place,
+                    _ => {}
+                }
+            }),
+        }
+    }
+    ty.set_slots(slots);
+    ty.python_operators.set(python_operators);
+}
+
+fn send_args(this: &Value, name: &Str, args: Args) -> PyResult {
+    this.call_bound(&this.ty().lookup(name).ok_or_else(|| Error::new(&exc::ATTRIBUTE_ERROR, name))?, args)
+}
+
+fn send(this: &Value, name: &Str, positional: &[Value]) -> PyResult {
+    send_args(this, name, Args::new(positional))
+}
+
+/// Call a method that a class may set to `None`, to say that its instances are not `what`.
+fn send_unless_none(this: &Value, name: &Str, positional: &[Value], what: &str) -> PyResult {
+    match this.ty().lookup(name) {
+        Some(method) if !method.is_none() => this.call_bound(&method, Args::new(positional)),
+        _ => raise!(TYPE_ERROR, "'{}' object is not {what}", this.type_name()),
+    }
+}
+
+fn set_or_delete(this: &Value, [set, delete]: [&Str; 2], target: &Value, value: Option<Value>) -> PyResult<()> {
+    match value {
+        Some(value) => send(this, set, &[target.clone(), value]).map(drop),
+        None => send(this, delete, std::slice::from_ref(target)).map(drop),
+    }
+}
+
+fn text(result: Value, method: &str) -> PyResult<Str> {
+    result.downcast().map_err(|other| error!(TYPE_ERROR, "{method} returned non-string (type {})", other.type_name()))
+}
+
+fn iter_by_method(this: &Value) -> PyResult {
+    let iterator = send_unless_none(this, name!("__iter__"), &[], "iterable")?;
+    if !iterator.is_iterator() {
+        raise!(TYPE_ERROR, "iter() returned non-iterator of type '{}'", iterator.type_name());
+    }
+    Ok(iterator)
+}
+
+fn hash_by_method(this: &Value) -> PyResult<i64> {
+    let result = send(this, name!("__hash__"), &[])?;
+    let Some(hash) = Int::of(&result) else { raise!(TYPE_ERROR, "__hash__ method should return an integer") };
+    match hash.to_i64() {
+        Some(hash) => Ok(if hash == -1 { -2 } else { hash }),
+        None => crate::types::int::INT.slot(|slots| slots.hash).unwrap_or(Value::hash)(&result),
+    }
+}
+
+fn truth_by_method(this: &Value) -> PyResult<bool> {
+    if this.ty().lookup(name!("__bool__")).is_some_and(|method| method.is_none()) {
+        raise!(TYPE_ERROR, "'{}' cannot be interpreted as a boolean", this.type_name());
+    }
+    let truth = send(this, name!("__bool__"), &[])?;
+    truth.as_bool().ok_or_else(|| error!(TYPE_ERROR, "__bool__ should return bool, returned {}", truth.type_name()))
+}
+
+fn len_by_method(this: &Value) -> PyResult<usize> {
+    let len = send(this, name!("__len__"), &[])?.to_index()?;
+    if len.is_negative() {
+        raise!(VALUE_ERROR, "__len__() should return >= 0");
+    }
+    Ok(Value::from(len).to_isize_or(&exc::OVERFLOW_ERROR)? as usize)
+}

@@ -1,0 +1,192 @@
+//! What makes a type a class: its names, bases and namespace, and lookup along its MRO.
+
+mod cache;
+pub mod dunder;
+pub mod shape;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use self::cache::Subclasses;
+use super::descriptor::{GetSet, Member};
+use super::native_function::{MethodDescriptor, NativeFunction, docstring};
+use super::str::intern;
+use crate::object::{MethodKind, TypeData};
+use crate::prelude::*;
+
+py_type! {
+    /// The class of classes. `type(object)` gives an object's class, and `type(name, bases, namespace)` makes one.
+    pub static TYPE: TypeData = "type" {
+        flags: SUBCLASSABLE,
+    }
+}
+
+pub struct Class {
+    name: Field<Str>,
+    qualname: Field<Str>,
+    bases: Field<Tuple>,
+    /// The base that decides how instances are laid out.
+    base: Field<Option<Type>>,
+    mro: Field<Tuple>,
+    /// Never handed to scripts: caches point into it, and only `Type::define` tells them of changes.
+    dict: Dict,
+    subclasses: Rc<Subclasses>,
+    /// This class's entries in its bases' lists of subclasses.
+    registrations: RefCell<Vec<cache::Registration>>,
+    shapes: RefCell<Vec<shape::Shape>>,
+}
+
+impl Trace for Class {
+    fn trace(&self, visit: Visit) {
+        self.bases.trace(visit);
+        self.base.trace(visit);
+        self.mro.trace(visit);
+        self.dict.trace(visit);
+    }
+}
+
+impl Class {
+    fn new(name: Str, qualname: Str, base: Option<Type>, bases: Tuple, mro: Tuple, dict: Dict) -> Box<Class> {
+        let (name, qualname, base) = (Field::new(name), Field::new(qualname), Field::new(base));
+        let (subclasses, registrations, shapes) = Default::default();
+        let (bases, mro) = (Field::new(bases), Field::new(mro));
+        Box::new(Class { name, qualname, bases, base, mro, dict, subclasses, registrations, shapes })
+    }
+}
+
+impl Type {
+    #[inline]
+    fn class(&self) -> &Class {
+        self.class.get().map_or_else(|| self.prepare_builtin(), |class| class)
+    }
+
+    #[cold]
+    fn prepare_builtin(&self) -> &Class {
+        let prepare = || -> PyResult<&Class> {
+            let name = intern(self.spec.name.rsplit('.').next().unwrap_or_default().as_bytes());
+            let base = self.spec.base.map(|base| Type::clone(base));
+            let ancestors = std::iter::successors(Some(self), |ty| ty.spec.base.map(|base| &**base));
+            let mro = Tuple::collect(ancestors.map(Type::to_value).collect::<Vec<_>>())?;
+            let bases = Tuple::collect(base.iter().map(Type::to_value))?;
+            let class = self.class.get_or_init(|| Class::new(name.clone(), name, base, bases, mro, Dict::new()));
+            self.register_with_bases();
+            self.fill_builtin_dict(&class.dict).map(|()| &**class)
+        };
+        prepare().unwrap_or_else(|_| crate::vm::out_of_memory())
+    }
+
+    fn fill_builtin_dict(&self, dict: &Dict) -> PyResult<()> {
+        dunder::add_wrappers(self, dict)?;
+        let methods = || self.spec.methods.iter().copied().flatten();
+        for method in methods() {
+            let attribute: Value = match method.kind {
+                MethodKind::Setter => continue,
+                MethodKind::Getter => {
+                    let setter = methods().find(|other| other.kind == MethodKind::Setter && other.name == method.name);
+                    GetSet::new(self, method, setter).into()
+                }
+                kind if kind == MethodKind::Function || method.name == "__new__" => {
+                    NativeFunction::new(method, self.to_value()).into()
+                }
+                _ => MethodDescriptor::new(self, method).into(),
+            };
+            dict.define(method.name, attribute)?;
+        }
+        let first_member = self.member_count() - self.spec.members.len();
+        for (name, index) in self.spec.members.iter().zip(first_member..) {
+            dict.define(name, Member::new(self, intern(name.as_bytes()), index))?;
+        }
+        if self.spec.flags & flag::HAS_DICT != 0 {
+            dict.define("__dict__", GetSet::instance_dict(self))?;
+        }
+        if self.spec.flags & flag::UNHASHABLE != 0 {
+            dict.define("__hash__", Value::NONE)?;
+        }
+        if self.spec.flags & flag::GENERIC != 0 {
+            dict.define("__class_getitem__", MethodDescriptor::new(self, &super::generic::SUBSCRIPT[0]))?;
+        }
+        if dict.get_name(name!("__doc__")).is_none() {
+            dict.define("__doc__", docstring(self.spec.doc))?;
+        }
+        self.spec.attributes.map_or(Ok(()), |add| add(dict))
+    }
+
+    /// `__name__`.
+    pub fn name(&self) -> Str {
+        match self.class.get() {
+            Some(class) => class.name.get(),
+            None => self.spec.name.rsplit('.').next().unwrap_or_default().into(),
+        }
+    }
+
+    pub fn qualname(&self) -> Str {
+        self.class.get().map_or_else(|| self.name(), |class| class.qualname.get())
+    }
+
+    /// The name that error messages use: a built-in type's has its module before it, and a class's has not.
+    pub fn full_name(&self) -> String {
+        if self.is_heap() { self.name().to_string() } else { self.spec.name.to_owned() }
+    }
+
+    /// `__module__`.
+    pub fn module(&self) -> Option<Value> {
+        match self.is_heap() {
+            true => self.own(name!("__module__")),
+            false => Some(self.spec.name.rsplit_once('.').map_or("builtins", |(module, _)| module).into()),
+        }
+    }
+
+    fn qualified_outside(&self, unnamed: &[&str]) -> String {
+        match self.module().and_then(|module| module.downcast().ok()) {
+            Some::<Str>(module) if !unnamed.iter().any(|&name| module == *name) => {
+                format!("{module}.{}", self.qualname())
+            }
+            _ => self.qualname().to_string(),
+        }
+    }
+
+    /// The qualified name as a `repr` has it: after its module, unless that is `builtins`.
+    pub fn repr_name(&self) -> String {
+        self.qualified_outside(&["builtins"])
+    }
+
+    /// The same as a traceback has it, without `__main__` either.
+    pub fn dotted_name(&self) -> String {
+        self.qualified_outside(&["builtins", "__main__"])
+    }
+
+    pub fn base(&self) -> Option<Type> {
+        self.class().base.get()
+    }
+
+    pub fn bases(&self) -> Tuple {
+        self.class().bases.get()
+    }
+
+    pub fn mro(&self) -> Tuple {
+        self.class().mro.get()
+    }
+
+    #[inline]
+    pub fn is_subtype(&self, other: &Type) -> bool {
+        self.is(other) || self.derives_from(other)
+    }
+
+    fn derives_from(&self, other: &Type) -> bool {
+        if self.is_heap() {
+            self.mro().items().iter().any(|ancestor| ancestor.is(other.as_value()))
+        } else {
+            std::iter::successors(self.spec.base, |base| base.spec.base).any(|base| base.is(other))
+        }
+    }
+
+    /// An attribute in this class's own namespace.
+    pub fn own(&self, name: &Str) -> Option<Value> {
+        self.class().dict.get_name(name)
+    }
+
+    /// The items of this class's own namespace.
+    pub fn own_attributes(&self) -> PyResult<Dict> {
+        self.class().dict.copy()
+    }
+}

@@ -1,0 +1,147 @@
+//! Where an instance keeps its own attributes.
+//!
+//! Instances that were given the same names in the same order share a *shape*, which says which
+//! word of the record holds each. A class's shapes form a tree: adding an attribute moves an
+//! instance to a child of its shape. Anything unusual (no room, a deletion, a look at `__dict__`)
+//! moves the attributes into a real dict for good.
+
+use crate::prelude::*;
+use crate::types::dict::DictData;
+
+const MAX_CAPACITY: u32 = 48;
+const MAX_SHAPES: usize = 512;
+
+pub struct Shape {
+    /// The shape before the last attribute was added, and that attribute. A root has neither.
+    origin: Option<(u32, Str)>,
+    len: u32,
+    /// How many attributes the instances have room for.
+    capacity: u32,
+    children: Vec<u32>,
+}
+
+pub enum Storage {
+    Shaped(u32),
+    Dict(Dict),
+}
+
+/// How the object holds its attributes, if it takes any.
+#[inline]
+pub fn storage(object: &Value) -> Option<Storage> {
+    let word = object.record().first().filter(|_| object.ty().has(flag::HAS_DICT))?.get();
+    Some(match word.downcast::<DictData>() {
+        Ok(dict) => Storage::Dict(dict),
+        Err(shape) => Storage::Shaped(shape.as_pooled()? as u32),
+    })
+}
+
+impl Type {
+    /// Give later instances room for `capacity` attributes.
+    pub(super) fn expect_attributes(&self, capacity: usize) {
+        let (mut shapes, capacity) = (self.class().shapes.borrow_mut(), capacity.min(MAX_CAPACITY as usize) as u32);
+        self.set_first_shape(shapes.len() as u32, capacity);
+        shapes.push(Shape { origin: None, len: 0, capacity, children: Vec::new() });
+    }
+
+    /// The word of the record in which instances of `shape` hold `name`.
+    pub fn word_of(&self, shape: u32, name: &Str) -> Option<usize> {
+        let shapes = self.class().shapes.borrow();
+        let mut shape = shapes.get(shape as usize)?;
+        while let Some((parent, last)) = &shape.origin {
+            if last.is(name) || !name.is_interned() && last == name {
+                return Some(self.member_count() + shape.len as usize);
+            }
+            shape = &shapes[*parent as usize];
+        }
+        None
+    }
+
+    /// The shape that adding `name` to `shape` leads to, and the word that holds it, if there is room.
+    pub fn shape_with(&self, shape: u32, name: &Str) -> Option<(u32, usize)> {
+        let mut shapes = self.class().shapes.borrow_mut();
+        let (count, Shape { len, capacity, children, .. }) = (shapes.len(), shapes.get(shape as usize)?);
+        let (len, capacity) = (len + 1, *capacity);
+        let adds_name = |child: &u32| shapes[*child as usize].origin.as_ref().is_some_and(|(_, last)| last == name);
+        let child = match children.iter().copied().find(adds_name) {
+            Some(child) => child,
+            None if len > capacity || count >= MAX_SHAPES => return None,
+            None => {
+                shapes[shape as usize].children.push(count as u32);
+                shapes.push(Shape { origin: Some((shape, name.interned())), len, capacity, children: Vec::new() });
+                count as u32
+            }
+        };
+        Some((child, self.member_count() + len as usize))
+    }
+
+    /// An instance of `shape` had no room for one more attribute, so give later ones more.
+    fn outgrown(&self, shape: u32) {
+        let shapes = self.class().shapes.borrow();
+        let (Some(full), Some(root)) = (shapes.get(shape as usize), shapes.get(self.first_shape.get() as usize)) else {
+            return;
+        };
+        let (len, capacity) = (full.len as usize, root.capacity);
+        drop(shapes);
+        if len == capacity as usize && capacity < MAX_CAPACITY {
+            self.expect_attributes(len + 2);
+        }
+    }
+}
+
+pub fn get(object: &Value, name: &Str) -> PyResult<Option<Value>> {
+    match storage(object) {
+        Some(Storage::Shaped(shape)) => Ok(object.ty().word_of(shape, name).map(|word| object.record()[word].get())),
+        Some(Storage::Dict(dict)) => dict.get_hashed(name.hash(), name.as_value()),
+        None => Ok(None),
+    }
+}
+
+/// Set an attribute of an object whose type has `HAS_DICT`.
+pub fn set(object: &Value, name: &Str, value: Value) -> PyResult<()> {
+    let (class, record) = (object.ty(), object.record());
+    if let Some(Storage::Shaped(shape)) = storage(object).filter(|_| name.is_exact()) {
+        if let Some(word) = class.word_of(shape, name) {
+            record[word].set(value);
+            return Ok(());
+        }
+        if let Some((shape, word)) = class.shape_with(shape, name) {
+            record[0].set(Value::counter(shape.into()));
+            record[word].set(value);
+            return Ok(());
+        }
+        class.outgrown(shape);
+    }
+    dict_of(object).insert_hashed(name.hash(), name.to_value(), value)
+}
+
+/// The names of the attributes that instances of `shape` have, in order.
+fn names(class: &Type, shape: u32) -> Vec<Str> {
+    let shapes = class.class().shapes.borrow();
+    let origin = |shape: u32| shapes.get(shape as usize).and_then(|shape| shape.origin.clone());
+    let mut names: Vec<_> =
+        std::iter::successors(origin(shape), |(parent, _)| origin(*parent)).map(|(_, name)| name).collect();
+    names.reverse();
+    names
+}
+
+/// The `__dict__` of an object whose type has `HAS_DICT`.
+pub fn dict_of(object: &Value) -> Dict {
+    let shape = match storage(object) {
+        Some(Storage::Dict(dict)) => return dict,
+        Some(Storage::Shaped(shape)) => shape,
+        None => return Dict::new(),
+    };
+    let (dict, record) = (Dict::new(), object.record());
+    for (name, word) in names(object.ty(), shape).into_iter().zip(&record[1 + object.ty().member_count()..]) {
+        let inserted = dict.insert_hashed(name.hash(), name.into(), word.replace(Value::MISSING));
+        inserted.unwrap_or_else(|_| crate::vm::out_of_memory());
+    }
+    record[0].set(dict.to_value());
+    dict
+}
+
+/// Assign to `__dict__`.
+pub fn set_dict(object: &Value, dict: Dict) {
+    dict_of(object);
+    object.record().first().filter(|_| object.ty().has(flag::HAS_DICT)).inspect(|word| word.set(dict.into()));
+}

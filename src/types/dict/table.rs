@@ -1,0 +1,265 @@
+//! The hash table inside a dict. Nothing here runs Python code.
+//!
+//! Entries lie in the order of insertion, and a removed one leaves a hole until the next rebuild.
+//! A few entries are searched one by one. More get an index: an open-addressed array of entry
+//! numbers, whose spare high bits hold bits of the hash, so that a collision seldom costs a look at
+//! an entry. A slot that leads to a hole is as good as a tombstone, so removing never touches it.
+
+use crate::prelude::*;
+use crate::types::str::StrData;
+
+const MAX_UNINDEXED: usize = 8;
+const EMPTY: u32 = u32::MAX;
+
+#[derive(Clone)]
+#[repr(C)]
+pub struct Entry {
+    pub hash: i64,
+    /// `MISSING` in a hole, as the value is.
+    pub key: Value,
+    pub value: Value,
+}
+
+pub struct Table {
+    entries: Buffer<Entry>,
+    /// Empty, or a power of two long.
+    index: Buffer<u32>,
+    len: u32,
+    /// How many more entries may be appended before a rebuild.
+    room: u32,
+    /// No entry before this one is in use, so taking from the front is not quadratic.
+    first: u32,
+    /// Changes when entries move.
+    stamp: u16,
+    /// Compiled code points at values in this table, and must hear when they move.
+    pub is_watched: bool,
+}
+
+impl Default for Table {
+    #[inline]
+    fn default() -> Table {
+        let (entries, index) = (Buffer::new_in(Heap), Buffer::new_in(Heap));
+        Table { entries, index, len: 0, room: 0, first: 0, stamp: 0, is_watched: false }
+    }
+}
+
+/// Only `__eq__` can tell whether a key is the one wanted.
+pub struct Undecided;
+
+/// A search in progress.
+pub struct Probe {
+    hash: i64,
+    position: usize,
+    perturbation: u64,
+}
+
+impl Probe {
+    /// The next slot of an index. Keys that count up get neighbouring slots, and the high bits of
+    /// the hash soon part those that collide.
+    #[inline(always)]
+    fn advance(&mut self, mask: usize) -> usize {
+        let position = self.position & mask;
+        self.perturbation >>= 5;
+        self.position = position.wrapping_mul(5).wrapping_add(self.perturbation as usize).wrapping_add(1);
+        position
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    /// The entries, holes included.
+    #[inline(always)]
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn stamp(&self) -> u16 {
+        self.stamp
+    }
+
+    pub fn heap_size(&self) -> usize {
+        self.entries.capacity() * size_of::<Entry>() + self.index.len() * size_of::<u32>()
+    }
+
+    #[inline(always)]
+    pub fn probe(&self, hash: i64) -> Probe {
+        Probe { hash, position: if self.index.is_empty() { 0 } else { hash as usize }, perturbation: hash as u64 }
+    }
+
+    /// The next entry in use whose hash is the one searched for.
+    #[inline(always)]
+    pub fn next_candidate(&self, probe: &mut Probe) -> Option<usize> {
+        let hash = probe.hash;
+        let matches = |entry: &Entry| entry.hash == hash && !entry.key.is_missing();
+        if self.index.is_empty() {
+            probe.position += self.entries.get(probe.position..)?.iter().position(matches)? + 1;
+            return Some(probe.position - 1);
+        }
+        let mask = self.index.len() - 1;
+        loop {
+            let slot = self.index[probe.advance(mask)];
+            if slot == EMPTY {
+                return None;
+            }
+            // The tag cancels out only if it is ours; otherwise this is past every entry.
+            let number = (slot ^ (hash as u32 & !(mask as u32))) as usize;
+            if self.entries.get(number).is_some_and(matches) {
+                return Some(number);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn find(&self, hash: i64, key: &Value) -> Result<Option<usize>, Undecided> {
+        let mut probe = self.probe(hash);
+        while let Some(number) = self.next_candidate(&mut probe) {
+            if self.entries[number].key.quick_equals(key).ok_or(Undecided)? {
+                return Ok(Some(number));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn find_name(&self, name: &Str) -> Option<usize> {
+        let mut probe = self.probe(name.hash());
+        let mut candidates = std::iter::from_fn(|| self.next_candidate(&mut probe));
+        candidates.find(|&number| self.entries[number].key.cast::<StrData>() == Some(name))
+    }
+
+    #[inline(always)]
+    pub fn set_value(&mut self, number: usize, value: Value) {
+        self.entries[number].value = value;
+    }
+
+    /// The address of an entry's value, good until the table changes its keys.
+    pub fn value_address(&mut self, number: usize) -> *mut Value {
+        &raw mut self.entries[number].value
+    }
+
+    /// Add an entry whose key is not in the table.
+    #[inline]
+    pub fn append(&mut self, entry: Entry) -> PyResult<()> {
+        if self.room == 0 {
+            self.rebuild((2 * self.len()).max(4))?;
+        }
+        if self.is_watched {
+            crate::vm::globals::key_added(self, &entry.key);
+        }
+        self.link(entry.hash, self.entries.len(), true);
+        self.entries.push(entry);
+        (self.len, self.room) = (self.len + 1, self.room - 1);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn link(&mut self, hash: i64, number: usize, may_have_holes: bool) {
+        let Some(mask) = self.index.len().checked_sub(1) else { return };
+        let has_holes = may_have_holes && self.len() + self.room as usize != self.entries.capacity();
+        let mut probe = self.probe(hash);
+        loop {
+            let position = probe.advance(mask);
+            let slot = self.index[position];
+            if slot == EMPTY
+                || has_holes && self.entries.get(slot as usize & mask).is_none_or(|old| old.key.is_missing())
+            {
+                return self.index[position] = hash as u32 & !(mask as u32) | number as u32;
+            }
+        }
+    }
+
+    /// Make room for `more` entries.
+    pub fn reserve(&mut self, more: usize) -> PyResult<()> {
+        if more > self.room as usize { self.rebuild(self.len().saturating_add(more)) } else { Ok(()) }
+    }
+
+    /// Close the holes, and make room for at least `wanted` entries in all.
+    #[inline(never)]
+    fn rebuild(&mut self, wanted: usize) -> PyResult<()> {
+        if wanted > 1 << 30 {
+            return Err(Error::memory());
+        }
+        let slots = if wanted <= MAX_UNINDEXED { 0 } else { (wanted * 3 / 2).next_power_of_two() };
+        let capacity = (slots * 2 / 3).max(wanted);
+        let mut index = Buffer::new_in(Heap);
+        index.try_reserve_exact(slots)?;
+        index.resize(slots, EMPTY);
+        self.entries.try_reserve_exact(capacity.saturating_sub(self.entries.len()))?;
+        self.entries_moved();
+        if self.len() != self.entries.len() {
+            self.entries.retain(|entry| !entry.key.is_missing());
+        }
+        if capacity < self.entries.capacity() {
+            self.entries.shrink_to(capacity);
+        }
+        (self.index, self.room, self.first) = (index, (capacity - self.len()) as u32, 0);
+        (0..self.len()).for_each(|number| self.link(self.entries[number].hash, number, false));
+        Ok(())
+    }
+
+    fn entries_moved(&mut self) {
+        self.stamp = self.stamp.wrapping_add(1);
+        if self.is_watched {
+            crate::vm::globals::values_moved(self);
+        }
+    }
+
+    pub fn remove(&mut self, number: usize) -> Entry {
+        self.len -= 1;
+        std::mem::replace(&mut self.entries[number], Entry { hash: 0, key: Value::MISSING, value: Value::MISSING })
+    }
+
+    pub fn pop_last(&mut self) -> Option<Entry> {
+        let number = self.entries.iter().rposition(|entry| !entry.key.is_missing())?;
+        let entry = self.remove(number);
+        self.entries.truncate(number);
+        self.first = self.first.min(number as u32);
+        self.entries_moved();
+        Some(entry)
+    }
+
+    pub fn pop_first(&mut self) -> Option<Entry> {
+        let mut after = 0;
+        self.next_entry(&mut after)?;
+        self.first = after as u32;
+        Some(self.remove(after - 1))
+    }
+
+    /// Move an entry to the front, which takes time in proportion to the table's size.
+    pub fn move_to_front(&mut self, number: usize) -> PyResult<()> {
+        self.entries[..=number].rotate_right(1);
+        self.rebuild(self.len() + 1).inspect_err(|_| self.entries[..=number].rotate_left(1))
+    }
+
+    pub fn clear(&mut self) {
+        self.entries_moved();
+        *self = Table { stamp: self.stamp, is_watched: self.is_watched, ..Table::default() };
+    }
+
+    #[inline]
+    pub fn next_entry(&self, number: &mut usize) -> Option<&Entry> {
+        let from = (*number).max(self.first as usize);
+        *number = from + self.entries.get(from..)?.iter().position(|entry| !entry.key.is_missing())? + 1;
+        Some(&self.entries[*number - 1])
+    }
+
+    pub fn copy(&self) -> PyResult<Table> {
+        let mut copy = Table { len: self.len, ..Table::default() };
+        copy.entries.try_reserve_exact(self.len())?;
+        copy.entries.extend(self.entries.iter().filter(|entry| !entry.key.is_missing()).cloned());
+        copy.rebuild(self.len())?;
+        Ok(copy)
+    }
+}
+
+impl Trace for Table {
+    fn trace(&self, visit: Visit) {
+        for entry in &self.entries {
+            entry.key.trace(visit);
+            entry.value.trace(visit);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Iterators that step through a sequence by index.
+
+use std::cell::Cell;
+
+use super::list::ListData;
+use super::tuple::TupleData;
+use crate::prelude::*;
+
+pub struct IndexIteratorData {
+    /// `None` once the iterator is exhausted, so that it stays so if the sequence grows.
+    pub sequence: Field<Value>,
+    pub index: Cell<usize>,
+}
+
+pub type IndexIterator = Ref<IndexIteratorData>;
+
+payload!(IndexIteratorData, ITEM_ITERATOR, trace: sequence);
+
+py_type! {
+    /// An iterator over anything that has `__getitem__`.
+    pub static ITEM_ITERATOR: IndexIteratorData = "iterator" {
+        methods: [METHODS],
+        slots: { iter: Value::itself, next: next_by_get_item },
+    }
+
+    /// An iterator over a list.
+    pub static LIST_ITERATOR: IndexIteratorData = "list_iterator" {
+        methods: [METHODS],
+        slots: {
+            iter: Value::itself,
+            next: |this: &IndexIterator| this.step(|list, index| Ok(list.cast::<ListData>().and_then(|l| l.get(index)))),
+        },
+    }
+
+    /// An iterator over a tuple.
+    pub static TUPLE_ITERATOR: IndexIteratorData = "tuple_iterator" {
+        methods: [METHODS],
+        slots: {
+            iter: Value::itself,
+            next: |this: &IndexIterator| {
+                this.step(|tuple, index| Ok(tuple.cast::<TupleData>().and_then(|t| t.items().get(index).cloned())))
+            },
+        },
+    }
+}
+
+impl IndexIterator {
+    /// An iterator of the type `ty`, whose `next` slot knows how to read `sequence`.
+    #[inline]
+    pub fn new(ty: &Type, sequence: &Value) -> IndexIterator {
+        Ref::alloc_as(ty, IndexIteratorData { sequence: Field::new(sequence.clone()), index: Cell::new(0) })
+    }
+
+    pub fn over_items(sequence: &Value) -> IndexIterator {
+        IndexIterator::new(&ITEM_ITERATOR, sequence)
+    }
+
+    /// Advance, with `item` reading the sequence at an index.
+    #[inline(always)]
+    pub fn step(&self, item: impl FnOnce(&Value, usize) -> PyResult<Option<Value>>) -> PyResult<Option<Value>> {
+        let (sequence, index) = (self.sequence.get(), self.index.get());
+        let item = if sequence.is_none() { None } else { item(&sequence, index)? };
+        match item {
+            Some(_) => self.index.set(index + 1),
+            None => self.sequence.set(Value::NONE),
+        }
+        Ok(item)
+    }
+}
+
+fn next_by_get_item(iterator: &IndexIterator) -> PyResult<Option<Value>> {
+    iterator.step(|sequence, index| match sequence.get_item(&index.into()) {
+        _ if index == isize::MAX as usize => raise!(OVERFLOW_ERROR, "iter index too large"),
+        Err(error) if error.is(&exc::INDEX_ERROR) => Ok(None),
+        Err(error) => error.end_of_iteration(),
+        Ok(item) => Ok(Some(item)),
+    })
+}
+
+methods! { pub static METHODS;
+    /// How many items are left.
+    fn __length_hint__(this: &IndexIterator) -> Value {
+        let sequence = this.sequence.get();
+        Ok(match sequence.ty().slot(|slots| slots.len) {
+            _ if sequence.is_none() => 0.into(),
+            Some(len) => len(&sequence)?.saturating_sub(this.index.get()).into(),
+            None => Value::NOT_IMPLEMENTED,
+        })
+    }
+
+    /// How to make a copy of the iterator.
+    fn __reduce__(this: &IndexIterator) -> Value {
+        let (iter, sequence) = (crate::vm::builtin(name!("iter"))?, this.sequence.get());
+        Ok(match sequence.is_none() {
+            true => (iter, Tuple::from([Tuple::empty().into()])).into(),
+            false => (iter, Tuple::from([sequence]), this.index.get()).into(),
+        })
+    }
+
+    /// Move to an index.
+    fn __setstate__(this: &IndexIterator, index: isize, /) {
+        this.index.set(index.max(0) as usize);
+        Ok(())
+    }
+}
