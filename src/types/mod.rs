@@ -1,11 +1,15 @@
 //! The built-in types, one file or folder each.
 
 pub mod boolean;
+pub mod bytearray;
+pub mod bytes;
 pub mod class;
+pub mod codec;
 pub mod descriptor;
 pub mod dict;
 pub mod exception;
 pub mod float;
+pub mod format;
 pub mod function;
 pub mod generic;
 pub mod int;
@@ -17,4 +21,6 @@ pub mod object;
 pub mod singletons;
 pub mod slice;
 pub mod str;
+pub mod text;
 pub mod tuple;
+pub mod unicode;

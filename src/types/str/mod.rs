@@ -1,14 +1,27 @@
 //! `str`: UTF-8 in which a lone surrogate is its own three bytes.
+//!
+//! Byte order is then code point order, and `memchr` and the regex crates can search the text as it lies.
+//!
+//! Not here: the methods that `bytes` has too (`types::text`), and indexing (`positions`).
 
+mod builtins;
 mod intern;
+mod methods;
+mod positions;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::hash::{BuildHasher, Hasher};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
+pub use builtins::{BUILTINS, ascii};
 pub(crate) use intern::name;
 pub use intern::{LazyName, intern};
 
+use super::codec::Codec;
+use super::iterator::{self, IndexIterator, IndexIteratorData};
+use super::text::{self, Builder, Codes, Text, View, edit, search, split, text_methods};
 use crate::object::Inline;
 use crate::prelude::*;
 
@@ -20,16 +33,47 @@ pub struct StrHead {
     positions: Field<Value>,
 }
 
+impl StrHead {
+    #[inline(always)]
+    fn new(code_points: usize) -> StrHead {
+        StrHead { hash: Cell::new(0), positions: Field::new(Value::counter(code_points as i64)) }
+    }
+}
+
 pub type StrData = Inline<StrHead, u8>;
 pub type Str = Ref<StrData>;
 
 payload!(inline StrData, STR);
+text_methods!(Str);
 
 py_type! {
     /// Text: an immutable sequence of Unicode code points.
     pub static STR: StrData = "str" {
         flags: SUBCLASSABLE | MATCHES_SELF,
-        slots: { hash: |text: &Str| Ok(text.hash()) },
+        methods: [shared::METHODS, methods::METHODS],
+        slots: {
+            hash: |text: &Str| Ok(text.hash()),
+            compare: text::compare::<Str>,
+            len: |text: &Str| Ok(text.len()),
+            get_item: Str::get_item,
+            contains: Str::contains,
+            iter: |text: &Value| Ok(IndexIterator::new(&STR_ITERATOR, text).into()),
+            repr: Str::quoted,
+            str: Str::unchanged,
+            concat: concat,
+            repeat: |text: &Str, count| text.repeat(count).map(Value::from),
+        },
+    }
+
+    /// An iterator over the characters of a string.
+    pub static STR_ITERATOR: IndexIteratorData = "str_ascii_iterator" {
+        methods: [iterator::METHODS],
+        slots: {
+            iter: Value::itself,
+            next: |this: &IndexIterator| {
+                this.step(|text, index| Ok(Str::of(text).and_then(|text| text.item(index)).map(Value::from)))
+            },
+        },
     }
 }
 
@@ -39,22 +83,93 @@ pub fn hash_bytes(bytes: &[u8]) -> i64 {
     if bytes.is_empty() { 0 } else { (hasher.finish() as i64).max(i64::MIN + 1) & !2 }
 }
 
+fn concat(text: &Str, other: &Value) -> PyResult {
+    match other.cast() {
+        Some(other) => text.plus(other).map(Value::from),
+        None => raise!(TYPE_ERROR, "can only concatenate str (not \"{}\") to str", other.type_name()),
+    }
+}
+
 impl Str {
     /// A string of `parts`, which together are our UTF-8 and hold `code_points` of them.
     #[inline]
     pub fn from_parts(parts: &[&[u8]], code_points: usize) -> PyResult<Str> {
-        let head = StrHead { hash: Cell::new(0), positions: Field::new(Value::counter(code_points as i64)) };
-        Str::alloc_joined(&STR, head, parts)
+        Str::alloc_joined(&STR, StrHead::new(code_points), parts)
     }
 
     /// A string of bytes that are our UTF-8.
+    #[inline]
     pub fn from_encoded(bytes: &[u8]) -> PyResult<Str> {
-        Str::from_parts(&[bytes], bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count())
+        if bytes.len() <= 1 { Str::from_ascii(bytes) } else { Str::from_parts(&[bytes], Codes::of_str(bytes).count()) }
+    }
+
+    /// A string of bytes that are known to be ASCII.
+    #[inline]
+    pub fn from_ascii(bytes: &[u8]) -> PyResult<Str> {
+        debug_assert!(bytes.is_ascii());
+        match *bytes {
+            [] => Ok(Str::empty()),
+            [byte] => Ok(Str::from_code(byte.into())),
+            _ => Str::from_parts(&[bytes], bytes.len()),
+        }
+    }
+
+    pub fn empty() -> Str {
+        name!("").clone()
+    }
+
+    /// The string of one code point. Those below 256 are made once.
+    #[inline(always)]
+    pub fn from_code(code: u32) -> Str {
+        static SHARED: Global<[OnceCell<Str>; 256]> = Global::new([const { OnceCell::new() }; 256]);
+        #[inline(never)]
+        fn make(code: u32) -> Str {
+            let mut bytes = Builder::new();
+            let made = bytes.push_code(code).and_then(|()| Str::from_parts(&[&bytes], 1));
+            let made = made.unwrap_or_else(|_| crate::vm::out_of_memory());
+            SHARED.get(code as usize).map_or(made.clone(), |cell| cell.get_or_init(|| made.interned()).clone())
+        }
+        SHARED.get(code as usize).and_then(OnceCell::get).map_or_else(|| make(code), Str::clone)
+    }
+
+    /// The strings in `parts`, one after another.
+    pub fn concat(parts: &[Value]) -> PyResult<Str> {
+        split::join_values(&[], parts)
     }
 
     #[inline(always)]
     pub fn as_bytes(&self) -> &[u8] {
         self.items()
+    }
+
+    /// The text for Rust, or `UnicodeEncodeError` if it has a lone surrogate.
+    pub fn to_str(&self) -> PyResult<&str> {
+        std::str::from_utf8(self.as_bytes()).map_err(|error| {
+            Codec::Utf8.cannot_encode(self, Codes::of_str(&self.as_bytes()[..error.valid_up_to()]).count())
+        })
+    }
+
+    /// Text from the system. Bytes that are not UTF-8 become lone surrogates, which `to_os` turns back.
+    pub fn from_os(text: &OsStr) -> PyResult<Str> {
+        Codec::Utf8.decode(text.as_bytes(), Some(name!("surrogateescape")))
+    }
+
+    pub fn to_os(&self) -> PyResult<OsString> {
+        Ok(OsString::from_vec(Codec::Utf8.encode(self, Some(name!("surrogateescape")))?.items().to_vec()))
+    }
+
+    pub fn is_identifier(&self) -> bool {
+        super::unicode::is_identifier(self.codes())
+    }
+
+    #[inline(always)]
+    pub fn codes(&self) -> Codes<'_> {
+        Codes::of_str(self.as_bytes())
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.as_bytes().is_empty()
     }
 
     #[inline(always)]
@@ -68,6 +183,118 @@ impl Str {
             self.hash.set(hash_bytes(self.as_bytes()));
         }
         self.hash.get()
+    }
+
+    #[inline]
+    pub fn contains(&self, part: &Value) -> PyResult<bool> {
+        search::contains(self, part)
+    }
+
+    #[inline]
+    pub fn plus(&self, other: &Str) -> PyResult<Str> {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other.unchanged(),
+            (_, true) => self.unchanged(),
+            _ => Str::from_parts(&[self.as_bytes(), other.as_bytes()], self.len() + other.len()),
+        }
+    }
+
+    /// `self += other`, in place if nothing else refers to the string. On an error it stays as it was.
+    #[inline]
+    pub fn append(&mut self, other: &Str) -> PyResult<()> {
+        if !self.is_resizable() || !self.is_exact() || self.is_interned() {
+            return self.plus(other).map(|joined| *self = joined);
+        }
+        let len = self.len() + other.len();
+        self.extend_in_place(other.as_bytes())?;
+        self.hash.set(0);
+        self.positions.set(Value::counter(len as i64));
+        Ok(())
+    }
+
+    fn repeat(&self, count: isize) -> PyResult<Str> {
+        let size = edit::repeated_size(self.as_bytes().len(), count, "string is")?;
+        if count == 1 || size == 0 {
+            return if size == 0 { Ok(Str::empty()) } else { self.unchanged() };
+        }
+        let mut copies = Str::alloc_with(&STR, StrHead::new(self.len() * count as usize), size, |_| 0)?;
+        edit::fill_with_copies(copies.unique_mut().expect("it is new").1, self.as_bytes());
+        Ok(copies)
+    }
+
+    /// The string as a literal.
+    pub fn quoted(&self) -> PyResult<Str> {
+        let mut out = Builder::new();
+        edit::push_quoted(&mut out, self.as_bytes(), true, false)?;
+        out.finish()
+    }
+
+    /// The string with an escape in place of each character outside ASCII.
+    pub fn ascii_escaped(&self) -> PyResult<Str> {
+        let mut out = Builder::new();
+        self.codes().try_for_each(|code| if code < 0x80 { out.push_code(code) } else { out.push_escaped(code) })?;
+        out.finish()
+    }
+}
+
+impl Text for Str {
+    const IS_STR: bool = true;
+
+    #[inline(always)]
+    fn of(value: &Value) -> Option<&Str> {
+        value.cast()
+    }
+
+    #[inline(always)]
+    fn view(&self) -> View<'_> {
+        View::Fixed(self.as_bytes())
+    }
+
+    #[inline]
+    fn make(bytes: &[u8]) -> PyResult<Str> {
+        Str::from_encoded(bytes)
+    }
+
+    #[inline(always)]
+    fn try_view_of(value: &Value) -> Option<View<'_>> {
+        Str::of(value).map(Str::view)
+    }
+
+    #[inline(always)]
+    fn view_of(value: &Value) -> PyResult<View<'_>> {
+        Str::try_view_of(value).ok_or_else(|| error!(TYPE_ERROR, "must be str, not {}", value.type_name()))
+    }
+
+    #[inline]
+    fn unchanged(&self) -> PyResult<Str> {
+        if self.is_exact() { Ok(self.clone()) } else { self.part(self.as_bytes()) }
+    }
+
+    #[inline]
+    fn part(&self, bytes: &[u8]) -> PyResult<Str> {
+        if self.is_ascii() { Str::from_ascii(bytes) } else { Str::from_encoded(bytes) }
+    }
+
+    #[inline(always)]
+    fn is_wide(&self) -> bool {
+        !self.is_ascii()
+    }
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    #[inline(always)]
+    fn offset_of(&self, index: usize) -> usize {
+        self.offset(index)
+    }
+}
+
+impl AsRef<[u8]> for Str {
+    #[inline(always)]
+    fn as_ref(&self) -> &[u8] {
+        self.as_bytes()
     }
 }
 

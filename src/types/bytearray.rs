@@ -1,0 +1,235 @@
+//! `bytearray`: bytes that can change.
+//!
+//! Every method converts its arguments, which may run Python code, before it borrows the bytes.
+
+use std::cell::{self, RefCell};
+
+use super::bytes::common::{self, bytes_methods, copy_of};
+use super::bytes::{Bytes, byte_of, try_bytes_like};
+use super::iterator::{self, IndexIterator, IndexIteratorData};
+use super::slice::{Stride, Subscript, position};
+use super::text::{self, Builder, Text, View, edit, search, text_methods};
+use crate::prelude::*;
+
+pub struct ByteArrayData {
+    pub bytes: RefCell<Buffer<u8>>,
+}
+
+pub type ByteArray = Ref<ByteArrayData>;
+
+payload!(ByteArrayData, BYTEARRAY);
+text_methods!(ByteArray);
+bytes_methods!(ByteArray, BYTEARRAY);
+
+py_type! {
+    /// A mutable sequence of numbers from 0 to 255.
+    pub static BYTEARRAY: ByteArrayData = "bytearray" {
+        flags: SUBCLASSABLE | MATCHES_SELF | UNHASHABLE,
+        methods: [shared::METHODS, binary::METHODS, METHODS],
+        slots: {
+            compare: text::compare::<ByteArray>,
+            len: |array: &ByteArray| Ok(array.count()),
+            get_item: |array: &ByteArray, key| common::get_item(array, key, "bytearray ", "bytearray"),
+            set_item: set_item,
+            del_item: del_item,
+            contains: search::contains::<ByteArray>,
+            iter: |array: &Value| Ok(IndexIterator::new(&BYTEARRAY_ITERATOR, array).into()),
+            repr: repr,
+            str: repr,
+            concat: common::concat::<ByteArray>,
+            concat_in_place: concat_in_place,
+            repeat: |array: &ByteArray, count| repeat_in_place(&array.unchanged()?, count),
+            repeat_in_place: repeat_in_place,
+        },
+    }
+
+    /// An iterator over a bytearray.
+    pub static BYTEARRAY_ITERATOR: IndexIteratorData = "bytearray_iterator" {
+        methods: [iterator::METHODS],
+        slots: { iter: Value::itself, next: common::next },
+    }
+}
+
+impl Text for ByteArray {
+    #[inline(always)]
+    fn of(value: &Value) -> Option<&ByteArray> {
+        value.cast()
+    }
+
+    #[inline(always)]
+    fn view(&self) -> View<'_> {
+        View::Mutable(cell::Ref::map(self.bytes.borrow(), Buffer::as_slice))
+    }
+
+    fn make(bytes: &[u8]) -> PyResult<ByteArray> {
+        Ok(ByteArray::alloc(ByteArrayData { bytes: RefCell::new(copy_of(bytes)?) }))
+    }
+
+    fn frozen(&self) -> PyResult {
+        Bytes::new(&self.view()).map(Value::from)
+    }
+}
+
+impl ByteArray {
+    fn extend(&self, more: &[u8]) -> PyResult<()> {
+        let mut data = self.bytes.borrow_mut();
+        data.try_reserve(more.len())?;
+        data.extend_from_slice(more);
+        Ok(())
+    }
+
+    #[inline]
+    fn position_of(&self, index: isize) -> PyResult<usize> {
+        position(index, self.count()).ok_or_else(|| error!(INDEX_ERROR, "bytearray index out of range"))
+    }
+
+    fn assign(&self, stride: Stride, new: &[u8]) -> PyResult<()> {
+        let mut data = self.bytes.borrow_mut();
+        match stride.contiguous() {
+            Some(range) if range.len() == new.len() => data[range].copy_from_slice(new),
+            Some(range) => {
+                data.try_reserve(new.len().saturating_sub(range.len()))?;
+                data.splice(range, new.iter().copied());
+            }
+            None if new.len() == stride.count => stride.positions().zip(new).for_each(|(at, &byte)| data[at] = byte),
+            None if new.is_empty() => {
+                let lowest = stride.start.min(stride.at(stride.count - 1));
+                let mut doomed = (lowest..).step_by(stride.step.unsigned_abs()).take(stride.count).peekable();
+                let mut positions = 0..;
+                data.retain(|_| doomed.next_if_eq(&positions.next().unwrap_or_default()).is_none());
+            }
+            None => {
+                let (given, room) = (new.len(), stride.count);
+                raise!(VALUE_ERROR, "attempt to assign bytes of size {given} to extended slice of size {room}")
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn set_item(array: &ByteArray, key: &Value, value: Value) -> PyResult<()> {
+    match common::subscript(key, "bytearray")? {
+        Subscript::Index(index) => {
+            let (byte, index) = (byte_of(&value)?, array.position_of(index)?);
+            array.bytes.borrow_mut()[index] = byte;
+            Ok(())
+        }
+        Subscript::Slice(bounds) => {
+            if let Some(new) = try_bytes_like(&value).filter(|_| !value.is(array.as_value())) {
+                return array.assign(bounds.fit(array.count()), &new);
+            }
+            if Str::of(&value).is_some() || value.ty().slot(|slots| slots.index.or(slots.float)).is_some() {
+                raise!(TYPE_ERROR, "can assign only bytes, buffers, or iterables of ints in range(0, 256)");
+            }
+            let new = common::contents("bytearray", Some(&value), None, None)?;
+            array.assign(bounds.fit(array.count()), &new)
+        }
+    }
+}
+
+fn del_item(array: &ByteArray, key: &Value) -> PyResult<()> {
+    let stride = match common::subscript(key, "bytearray")? {
+        Subscript::Index(index) => Stride { start: array.position_of(index)?, step: 1, count: 1 },
+        Subscript::Slice(bounds) => bounds.fit(array.count()),
+    };
+    array.assign(stride, &[])
+}
+
+fn concat_in_place(array: &ByteArray, other: &Value) -> PyResult {
+    if other.is(array.as_value()) {
+        return repeat_in_place(array, 2);
+    }
+    array.extend(&try_bytes_like(other).ok_or_else(|| common::cannot_concat(array.into(), other))?)?;
+    Ok(array.into())
+}
+
+fn repeat_in_place(array: &ByteArray, count: isize) -> PyResult {
+    let (mut data, mut copies) = (array.bytes.borrow_mut(), Buffer::new_in(Heap));
+    common::resize(&mut copies, data.len().saturating_mul(count.max(0) as usize))?;
+    edit::fill_with_copies(&mut copies, &data);
+    *data = copies;
+    Ok(array.into())
+}
+
+fn repr(array: &ByteArray) -> PyResult<Str> {
+    let mut out = Builder::new();
+    out.push(array.as_value().type_name() + "(b")?;
+    edit::push_quoted(&mut out, &array.view(), false, true)?;
+    out.push(")")?;
+    out.finish()
+}
+
+methods! { static METHODS;
+    /// An empty bytearray.
+    fn __new__(class: &Type, .._args) -> ByteArray { Ok(Ref::alloc_as(class, ByteArrayData { bytes: RefCell::new(Buffer::new_in(Heap)) })) }
+
+    /// Fill it from numbers, from other bytes, from encoded text, or with a given number of zeros.
+    fn __init__(array: &ByteArray, source?: &Value, encoding?: &Str, errors?: &Str) {
+        array.bytes.replace(Buffer::new_in(Heap));
+        common::contents("bytearray", source, encoding, errors).map(|contents| *array.bytes.borrow_mut() = contents)
+    }
+
+    /// Add a byte at the end.
+    fn append(array: &ByteArray, item: &Value, /) { array.extend(&[byte_of(item)?]) }
+
+    /// Add the bytes of an iterable at the end.
+    fn extend(array: &ByteArray, iterable_of_ints: &Value, /) {
+        match Str::of(iterable_of_ints) {
+            Some(text) if !text.is_empty() => raise!(TYPE_ERROR, "expected iterable of integers; got: 'str'"),
+            _ if iterable_of_ints.is_iterable() => array.extend(&common::from_iterable(iterable_of_ints, "byte")?),
+            _ => raise!(TYPE_ERROR, "can't extend bytearray with {}", iterable_of_ints.type_name()),
+        }
+    }
+
+    /// Put a byte before an index.
+    fn insert(array: &ByteArray, index: isize, item: &Value, /) {
+        let (byte, len) = (byte_of(item)?, array.count());
+        let start = if index < 0 { len.saturating_add_signed(index) } else { len.min(index as usize) };
+        array.assign(Stride { start, step: 1, count: 0 }, &[byte])
+    }
+
+    /// Remove the byte at an index, by default the last, and return it.
+    fn pop(array: &ByteArray, index: isize = -1, /) -> u32 {
+        match position(index, array.count()) {
+            Some(index) => Ok(array.bytes.borrow_mut().remove(index).into()),
+            None if array.count() == 0 => raise!(INDEX_ERROR, "pop from empty bytearray"),
+            None => raise!(INDEX_ERROR, "pop index out of range"),
+        }
+    }
+
+    /// Remove the first byte that equals `value`.
+    fn remove(array: &ByteArray, value: &Value, /) {
+        let (byte, mut data) = (byte_of(value)?, array.bytes.borrow_mut());
+        let Some(index) = memchr::memchr(byte, &data) else { raise!(VALUE_ERROR, "value not found in bytearray") };
+        data.remove(index);
+        Ok(())
+    }
+
+    /// Remove every byte.
+    fn clear(array: &ByteArray) {
+        array.bytes.replace(Buffer::new_in(Heap));
+        Ok(())
+    }
+
+    /// Cut the bytes to `size`, or add zeros up to it.
+    fn resize(array: &ByteArray, size: isize, /) {
+        let Ok(size) = size.try_into() else { raise!(VALUE_ERROR, "Can only resize to positive sizes, got {size}") };
+        common::resize(&mut array.bytes.borrow_mut(), size)
+    }
+
+    /// Reverse the bytes in place.
+    fn reverse(array: &ByteArray) {
+        array.bytes.borrow_mut().reverse();
+        Ok(())
+    }
+
+    /// A new bytearray with the same bytes.
+    fn copy(array: &ByteArray) -> ByteArray { array.unchanged() }
+
+    /// How to make a copy.
+    fn __reduce__(array: &ByteArray) -> (Value, Tuple, Value) {
+        let state = array.as_value().call_method(name!("__getstate__"), &[])?;
+        Ok((array.ty().into(), Tuple::from([array.frozen()?]), state))
+    }
+}

@@ -1,0 +1,123 @@
+//! Indexing a string in constant time.
+//!
+//! In ASCII an index is an offset. Any other string, once it is indexed, gets a table with the offset of every
+//! sixteenth character, and walks on from there.
+
+use super::{STR, StrHead};
+use crate::object::Inline;
+use crate::prelude::*;
+use crate::types::slice::{Stride, Subscript, position};
+use crate::types::text::{Builder, Codes, Text};
+
+const SPACING: usize = 16;
+
+pub struct Length(usize);
+
+type LandmarksData = Inline<Length, usize>;
+
+payload!(inline LandmarksData, LANDMARKS);
+
+py_type! {
+    /// Where the characters of a string lie.
+    static LANDMARKS: LandmarksData = "str_landmarks" {}
+}
+
+/// The offset that lies `count` characters after `offset`.
+#[inline]
+fn advance(bytes: &[u8], offset: usize, count: usize) -> usize {
+    (0..count)
+        .fold(offset, |offset, _| offset + bytes.get(offset).map_or(0, |lead| lead.leading_ones().max(1) as usize))
+}
+
+impl Str {
+    /// The number of code points.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        let positions = self.positions.get();
+        match positions.as_pooled() {
+            Some(len) => len as usize,
+            None => positions.cast::<LandmarksData>().map_or(0, |landmarks| landmarks.0),
+        }
+    }
+
+    /// Where the code point at `index` starts. The index is at most the length.
+    #[inline(always)]
+    pub fn offset(&self, index: usize) -> usize {
+        if self.is_ascii() { index } else { self.wide_offset(index) }
+    }
+
+    fn wide_offset(&self, index: usize) -> usize {
+        let (bytes, len) = (self.as_bytes(), self.len());
+        // The two ends need no table, so `s[-1]` stays cheap on a string that keeps growing.
+        if len - index < SPACING {
+            let mut codes = self.codes();
+            codes.by_ref().rev().take(len - index).for_each(drop);
+            return codes.rest().len();
+        }
+        if index >= SPACING && self.positions.get().as_pooled().is_some() {
+            let mut next = 0;
+            let landmark = |_| {
+                let following = advance(bytes, next, SPACING);
+                std::mem::replace(&mut next, following)
+            };
+            // Without memory for the table, walking from the start gives the same answer.
+            if let Ok(landmarks) = Ref::<LandmarksData>::alloc_with(&LANDMARKS, Length(len), len / SPACING, landmark) {
+                self.positions.set(landmarks.into());
+            }
+        }
+        match self.positions.get().cast::<LandmarksData>() {
+            Some(landmarks) => advance(bytes, landmarks.items()[index / SPACING], index % SPACING),
+            None => advance(bytes, 0, index),
+        }
+    }
+
+    #[inline(always)]
+    fn code_at(&self, index: usize) -> Option<u32> {
+        if self.is_ascii() {
+            return self.as_bytes().get(index).map(|&byte| byte.into());
+        }
+        Codes::of_str(&self.as_bytes()[self.wide_offset(index.min(self.len()))..]).next()
+    }
+
+    /// The string of the one code point at `index`.
+    #[inline(always)]
+    pub fn item(&self, index: usize) -> Option<Str> {
+        self.code_at(index).map(Str::from_code)
+    }
+
+    /// As `item`, for an index that is known to be in range.
+    #[inline(always)]
+    pub fn char_at(&self, index: usize) -> Str {
+        self.item(index).unwrap_or_else(Str::empty)
+    }
+
+    #[inline]
+    pub fn get_item(&self, key: &Value) -> PyResult {
+        match Subscript::of(key)? {
+            Some(Subscript::Index(index)) => match position(index, self.len()).and_then(|index| self.item(index)) {
+                Some(item) => Ok(item.into()),
+                None => raise!(INDEX_ERROR, "string index out of range"),
+            },
+            Some(Subscript::Slice(bounds)) => self.slice(bounds.fit(self.len())).map(Value::from),
+            None => raise!(TYPE_ERROR, "string indices must be integers, not '{}'", key.type_name()),
+        }
+    }
+
+    #[inline]
+    pub fn slice(&self, stride: Stride) -> PyResult<Str> {
+        match stride.contiguous() {
+            Some(range) if range.len() == self.len() => self.unchanged(),
+            Some(range) => self.part(&self.as_bytes()[self.offset(range.start)..self.offset(range.end)]),
+            None if self.is_ascii() && stride.count > 1 => {
+                let bytes = self.as_bytes();
+                let head = StrHead::new(stride.count);
+                Str::alloc_with(&STR, head, stride.count, |index| bytes[stride.at(index)])
+            }
+            None => {
+                let mut out = Builder::new();
+                stride.positions().filter_map(|index| self.code_at(index)).try_for_each(|code| out.push_code(code))?;
+                out.finish()
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Cutting text into parts, trimming it, and joining parts.
+
+use super::search::{End, for_each_occurrence, locate};
+use super::{Builder, Codes, Text, View, operand};
+use crate::prelude::*;
+use crate::types::list::{ListData, push};
+use crate::types::unicode;
+
+/// A count in which any negative number means "no limit".
+pub fn limit_of(count: isize) -> usize {
+    count.try_into().unwrap_or(usize::MAX)
+}
+
+fn separator<T: Text>(value: &Value) -> PyResult<View<'_>> {
+    let separator = T::view_of(value)?;
+    if separator.is_empty() { Err(error!(VALUE_ERROR, "empty separator")) } else { Ok(separator) }
+}
+
+/// `split` and `rsplit`.
+pub fn split<T: Text>(text: &T, around: Option<&Value>, limit: usize, from: End) -> PyResult<List> {
+    let (view, mut parts) = (text.view(), Buffer::<Value>::new_in(Heap));
+    let mut keep = |part: &[u8]| push(&mut parts, text.part(part)?.into());
+    match around {
+        None => split_words::<T>(Codes::new(&view, text.is_wide()), limit, from, keep)?,
+        Some(value) if T::IS_STR && T::of(value).is_none() => {
+            raise!(TYPE_ERROR, "must be str or None, not {}", value.type_name())
+        }
+        Some(value) if from == End::Front => {
+            let (separator, mut start) = (separator::<T>(value)?, 0);
+            for_each_occurrence(&view, &separator, limit, |offset| {
+                keep(&view[std::mem::replace(&mut start, offset + separator.len())..offset])
+            })?;
+            keep(&view[start..])?;
+        }
+        Some(value) => {
+            let (separator, mut rest) = (separator::<T>(value)?, &view[..]);
+            for _ in 0..limit {
+                let Some(offset) = locate(rest, &separator, End::Back) else { break };
+                keep(&rest[offset + separator.len()..])?;
+                rest = &rest[..offset];
+            }
+            keep(rest)?;
+        }
+    }
+    if from == End::Back {
+        parts.reverse();
+    }
+    Ok(parts.into())
+}
+
+#[inline(always)]
+fn split_words<T: Text>(
+    mut codes: Codes,
+    mut limit: usize,
+    from: End,
+    mut keep: impl FnMut(&[u8]) -> PyResult<()>,
+) -> PyResult<()> {
+    let is_word = |code| !T::is_space(code);
+    loop {
+        _ = if from == End::Front { codes.skip_front(T::is_space) } else { codes.skip_back(T::is_space) };
+        match (codes.rest(), limit) {
+            ([], _) => return Ok(()),
+            (rest, 0) => return keep(rest),
+            _ => keep(if from == End::Front { codes.skip_front(is_word) } else { codes.skip_back(is_word) })?,
+        }
+        limit -= 1;
+    }
+}
+
+pub fn lines<T: Text>(text: &T, keeps_ends: bool) -> PyResult<List> {
+    let is_break = |code| if T::IS_STR { unicode::is_line_break(code) } else { code == 10 || code == 13 };
+    let (view, mut lines) = (text.view(), Buffer::new_in(Heap));
+    let mut codes = Codes::new(&view, text.is_wide());
+    while let start @ [_, ..] = codes.rest() {
+        let line = codes.skip_front(|code| !is_break(code));
+        codes.nth(usize::from(codes.rest().starts_with(b"\r\n")));
+        let line = if keeps_ends { &start[..start.len() - codes.rest().len()] } else { line };
+        push(&mut lines, text.part(line)?.into())?;
+    }
+    Ok(lines.into())
+}
+
+/// `partition` and `rpartition`.
+pub fn partition<T: Text>(text: &T, around: &Value, from: End) -> PyResult<(T, T, T)> {
+    let (separator, view) = (separator::<T>(around)?, text.view());
+    let (start, end) = match locate(&view, &separator, from) {
+        Some(offset) => (offset, offset + separator.len()),
+        None if from == End::Front => (view.len(), view.len()),
+        None => (0, 0),
+    };
+    Ok((text.part(&view[..start])?, text.part(&view[start..end])?, text.part(&view[end..])?))
+}
+
+#[inline(always)]
+fn trimmed<T: Text>(text: &T, whole: &[u8], kept: &[u8]) -> PyResult<T> {
+    if kept.len() == whole.len() { text.unchanged() } else { text.part(kept) }
+}
+
+/// `strip`, or with just one end `lstrip` and `rstrip`.
+#[inline]
+pub fn strip<T: Text>(text: &T, unwanted: Option<&Value>, only: Option<End>) -> PyResult<T> {
+    #[inline(always)]
+    fn strip_by(mut codes: Codes<'_>, only: Option<End>, is_unwanted: impl Fn(u32) -> bool) -> &[u8] {
+        if only != Some(End::Back) {
+            codes.skip_front(&is_unwanted);
+        }
+        if only != Some(End::Front) {
+            codes.skip_back(&is_unwanted);
+        }
+        codes.rest()
+    }
+    let view = text.view();
+    let codes = Codes::new(&view, text.is_wide());
+    let kept = match unwanted {
+        None => strip_by(codes, only, T::is_space),
+        Some(value) if T::IS_STR && T::of(value).is_none() => {
+            let side = only.map_or("", |end| if end == End::Front { "l" } else { "r" });
+            raise!(TYPE_ERROR, "{side}strip arg must be None or str")
+        }
+        Some(value) => {
+            let unwanted = T::view_of(value)?;
+            strip_by(codes, only, |code| Codes::new(&unwanted, T::IS_STR).any(|other| other == code))
+        }
+    };
+    trimmed(text, &view, kept)
+}
+
+/// `removeprefix` and `removesuffix`.
+pub fn remove_affix<T: Text>(text: &T, affix: &Value, end: End) -> PyResult<T> {
+    let method = if end == End::Front { "removeprefix" } else { "removesuffix" };
+    let (affix, view) = (operand::<T>(affix, method, "argument")?, text.view());
+    let kept = if end == End::Front { view.strip_prefix(&*affix) } else { view.strip_suffix(&*affix) };
+    trimmed(text, &view, kept.unwrap_or(&view))
+}
+
+pub fn join<T: Text>(separator: &T, parts: &Value) -> PyResult<T> {
+    if let Some(list) = parts.exact::<ListData>() {
+        return join_values(&separator.view(), &list.borrow());
+    }
+    if !parts.is_iterable() {
+        raise!(TYPE_ERROR, "can only join an iterable");
+    }
+    let parts = parts.to_buffer()?;
+    join_values(&separator.view(), &parts)
+}
+
+#[inline]
+pub fn join_values<T: Text>(separator: &[u8], parts: &[Value]) -> PyResult<T> {
+    if let [only] = parts
+        && let Some(only) = T::of(only)
+    {
+        return only.unchanged();
+    }
+    let mut out = Builder::new();
+    for (index, part) in parts.iter().enumerate() {
+        let Some(view) = T::try_view_of(part) else {
+            let wanted = if T::IS_STR { "str instance" } else { "a bytes-like object" };
+            raise!(TYPE_ERROR, "sequence item {index}: expected {wanted}, {} found", part.type_name())
+        };
+        out.push(if index == 0 { &[] } else { separator })?;
+        out.push(&*view)?;
+    }
+    out.finish()
+}
