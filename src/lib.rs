@@ -8,3 +8,4 @@ pub mod protocol;
 pub mod stdlib;
 pub mod types;
 pub mod vm;
+pub mod syntax;

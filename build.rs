@@ -1,0 +1,5 @@
+//! Turns `grammar/python.lalrpop` into the parser's tables.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").process()
+}
