@@ -6,6 +6,6 @@ pub mod object;
 pub mod prelude;
 pub mod protocol;
 pub mod stdlib;
+pub mod syntax;
 pub mod types;
 pub mod vm;
-pub mod syntax;

@@ -33,6 +33,11 @@ macro_rules! opcodes {
                 }
             }
 
+            /// Where the instruction may jump.
+            pub fn target(&mut self) -> Option<&mut Label> {
+                match self { $(Op::$name $({ $($field),* })? => None $($(.or($field.label()))*)?,)* }
+            }
+
             /// How many values the instruction pops, and how many it then pushes.
             #[allow(unused_variables)]
             pub fn stack_effect(self, jumps: bool) -> (u32, u32) {

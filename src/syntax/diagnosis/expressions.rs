@@ -127,7 +127,7 @@ impl Site<'_> {
                 format!("valid expression required before '{}'", self.span(self.at).text(self.source))
             }
             (LeftBrace, _) => "expecting a valid expression after '{'".to_owned(),
-            (Bang, FormatColon | RightBrace) => "conversion type must come right after the exclamation mark".to_owned(),
+            (Bang, FormatColon | RightBrace) => "missing conversion character".to_owned(),
             (Bang, _) => "invalid conversion character".to_owned(),
             (_, FormatColon) if self.nearest(&[Lambda]).is_some() => {
                 "lambda expressions are not allowed without parentheses".to_owned()

@@ -1,0 +1,235 @@
+//! `try` and `with`, and the ways out of them: `return`, `break` and `continue`.
+//!
+//! Entering a `try` runs no instruction; a table says where exceptions go. A jump out of a block has that block's
+//! clean-up compiled in front of it, so a `finally` body appears once for each way out.
+
+use super::statements::last_span;
+use super::*;
+use crate::compile::assembler::Protection;
+use crate::syntax::ast::{Try, WithItem};
+
+/// A construct that needs something done when control leaves it.
+#[derive(Clone, Copy)]
+pub(super) struct Block<'a> {
+    kind: BlockKind<'a>,
+    /// The protection in force outside it.
+    outer: Protection,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum BlockKind<'a> {
+    Loop {
+        next: Label,
+        end: Label,
+        has_iterator: bool,
+    },
+    /// The body of a `try`, with the `finally` body that guards it, which may be empty.
+    Try(ast::Block<'a>),
+    /// Code that runs while an exception is being handled.
+    Handling,
+    /// The body of an `except ... as name`.
+    Named(Name<'a>),
+    /// The body of a `with`, whose `__exit__` is on the stack.
+    With(Span),
+    /// A `finally` body that runs while a value waits on the stack to be returned.
+    Returning,
+}
+
+impl<'a> Generator<'_, 'a> {
+    fn enter(&mut self, kind: BlockKind<'a>) {
+        self.unit.blocks.push(Block { kind, outer: self.unit.asm.protection() });
+    }
+
+    /// Ends the innermost block, and emits nothing.
+    fn close(&mut self) -> Block<'a> {
+        let block = self.unit.blocks.pop().expect("a block was entered");
+        self.unit.asm.set_protection(block.outer);
+        block
+    }
+
+    pub(super) fn in_block(&mut self, kind: BlockKind<'a>, body: impl FnOnce(&mut Self)) {
+        self.enter(kind);
+        body(self);
+        self.close();
+    }
+
+    /// Ends the innermost block and emits its clean-up, under the top of the stack if that is to be `kept`.
+    fn leave(&mut self, span: Span, kept: bool) -> Block<'a> {
+        let block = self.close();
+        if kept
+            && matches!(
+                block.kind,
+                BlockKind::Loop { has_iterator: true, .. } | BlockKind::With(_) | BlockKind::Returning
+            )
+        {
+            self.emit(span, Op::Swap { depth: 2 });
+        }
+        match block.kind {
+            BlockKind::Loop { has_iterator: false, .. } => {}
+            BlockKind::Loop { .. } | BlockKind::Returning => self.emit(span, Op::Pop),
+            BlockKind::Try(finally) if kept => self.in_block(BlockKind::Returning, |this| this.statements(finally)),
+            BlockKind::Try(finally) => self.statements(finally),
+            BlockKind::Handling => self.emit(span, Op::LeaveHandler),
+            BlockKind::Named(name) => self.unbind(span, name),
+            BlockKind::With(span) => self.emit_all(span, [Op::ExitWith { failed: false }, Op::Pop]),
+        }
+        block
+    }
+
+    /// Leaves all but `remaining` blocks and emits `exit`. The code after it is inside them again.
+    fn exit_through(&mut self, span: Span, remaining: usize, kept: bool, exit: Op) {
+        let (protection, depth) = (self.unit.asm.protection(), self.unit.asm.flow.depth);
+        let left: Vec<_> = (remaining..self.unit.blocks.len()).map(|_| self.leave(span, kept)).collect();
+        self.emit(span, exit);
+        if !left.is_empty() {
+            self.unit.blocks.extend(left.into_iter().rev());
+            self.unit.asm.set_protection(protection);
+        }
+        self.unit.asm.flow.depth = depth - i64::from(kept);
+    }
+
+    pub(super) fn return_statement(&mut self, span: Span, value: Option<ExprRef<'a>>) {
+        if self.scope().kind != ScopeKind::Function {
+            self.context.fail(span, "'return' outside function");
+        }
+        let has_finally = self.unit.blocks.iter().any(|block| matches!(block.kind, BlockKind::Try([_, ..])));
+        let value = match value {
+            // A `finally` body could assign even to a settled local.
+            Some(value) if has_finally => {
+                self.push(value);
+                Src::Stack
+            }
+            Some(value) if !self.unit.blocks.is_empty() => self.lasting_operand(value),
+            _ => self.operand_or_none(value),
+        };
+        self.exit_through(span, 0, value == Src::Stack, Op::Return { value });
+    }
+
+    /// Returns from outside any block.
+    pub(super) fn return_value(&mut self, value: ExprRef<'a>) {
+        let source = self.operand(value);
+        self.emit(value.span, Op::Return { value: source });
+    }
+
+    pub(super) fn return_none(&mut self, span: Span) {
+        let value = self.constant_source(Folded::None);
+        self.emit(span, Op::Return { value });
+    }
+
+    pub(super) fn leave_loop(&mut self, span: Span, is_break: bool) {
+        let innermost = self.unit.blocks.iter().enumerate().rev().find_map(|(index, block)| match block.kind {
+            BlockKind::Loop { end, has_iterator, .. } if is_break => Some((index + usize::from(!has_iterator), end)),
+            BlockKind::Loop { next, .. } => Some((index + 1, next)),
+            _ => None,
+        });
+        match innermost {
+            Some((remaining, target)) => self.exit_through(span, remaining, false, Op::Jump { target }),
+            None if is_break => self.context.fail(span, "'break' outside loop"),
+            None => self.context.fail(span, "'continue' not properly in loop"),
+        }
+    }
+
+    /// Enters a block whose exceptions go to the label that this returns.
+    fn enter_protected(&mut self, kind: BlockKind<'a>, dropped: i64) -> Label {
+        self.enter(kind);
+        self.unit.asm.catch(dropped)
+    }
+
+    /// Starts the code that `handler` leads to.
+    fn enter_handler(&mut self, handler: Label) {
+        self.bind(handler);
+        self.enter(BlockKind::Handling);
+        let outer = self.unit.asm.protection();
+        self.unit.asm.set_protection(Protection { handling: outer.handling + 1, ..outer });
+    }
+
+    pub(super) fn try_statement(&mut self, span: Span, tried: &Try<'a>) {
+        if tried.finally.is_empty() {
+            return self.try_except(span, tried);
+        }
+        let (handler, end) = (self.enter_protected(BlockKind::Try(tried.finally), 0), self.label());
+        match tried.handlers {
+            [] => self.statements(tried.body),
+            _ => self.try_except(span, tried),
+        }
+        self.leave(span, false);
+        self.jump(last_span(tried.finally), end);
+        self.enter_handler(handler);
+        self.statements(tried.finally);
+        self.emit(last_span(tried.finally), Op::Propagate);
+        self.close();
+        self.bind(end);
+    }
+
+    fn try_except(&mut self, span: Span, tried: &Try<'a>) {
+        let (first_handler, end) = (self.enter_protected(BlockKind::Try(&[]), 0), self.label());
+        self.statements(tried.body);
+        self.close();
+        self.statements(tried.otherwise);
+        self.jump(last_span(tried.body), end);
+        let outside = self.unit.blocks.len();
+        self.enter_handler(first_handler);
+        for (index, handler) in tried.handlers.iter().enumerate() {
+            let next = self.label();
+            if let Some(class) = handler.class {
+                self.push(class);
+                self.emit(class.span, Op::JumpUnlessCaught { target: next });
+            } else if index + 1 < tried.handlers.len() {
+                self.context.fail(handler.span, "default 'except:' must be last");
+            }
+            let cleanup = handler.name.map(|name| {
+                self.emit(handler.span, Op::LoadHandled);
+                self.store_variable(name.span, Src::Stack, name.name);
+                (name.name, self.enter_protected(BlockKind::Named(name.name), 0))
+            });
+            self.statements(handler.body);
+            self.exit_through(last_span(handler.body), outside, false, Op::Jump { target: end });
+            if let Some((name, cleanup)) = cleanup {
+                self.close();
+                self.bind(cleanup);
+                self.unbind(handler.span, name);
+                self.emit(handler.span, Op::Propagate);
+            }
+            self.bind(next);
+        }
+        self.emit(span, Op::Propagate);
+        self.close();
+        self.bind(end);
+    }
+
+    /// Takes the value from a variable that may have none.
+    fn unbind(&mut self, span: Span, name: Name<'a>) {
+        if let Ok(Dst::Local(slot)) = self.destination(name) {
+            return self.emit(span, Op::Clear { slot });
+        }
+        let none = self.constant_source(Folded::None);
+        self.store_variable(span, none, name);
+        self.delete_variable(span, name);
+    }
+
+    pub(super) fn with_statement(&mut self, items: &[WithItem<'a>], body: ast::Block<'a>) {
+        let mut handlers = Vec::with_capacity(items.len());
+        for item in items {
+            let span = item.manager.span;
+            self.push(item.manager);
+            self.emit(span, Op::EnterWith);
+            handlers.push((span, self.enter_protected(BlockKind::With(span), 1)));
+            match item.target {
+                Some(target) => self.assign(target, None),
+                None => self.emit(span, Op::Pop),
+            }
+        }
+        self.statements(body);
+        for (span, handler) in handlers.into_iter().rev() {
+            let (suppressed, end) = (self.label(), self.label());
+            self.leave(span, false);
+            self.jump(span, end);
+            self.bind(handler);
+            let test = Op::JumpIf { when: true, test: Src::Stack, target: suppressed };
+            self.emit_all(span, [Op::ExitWith { failed: true }, test, Op::Propagate]);
+            self.bind(suppressed);
+            self.emit(span, Op::LeaveHandler);
+            self.bind(end);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What the passes over one source share: its names, its `__future__` imports and what is wrong with it.
+//!
+//! No pass returns a `Result`. The first error is kept and the pass goes on, and its output is then thrown away.
+
+use crate::syntax::ast::{Alias, Block, ExprKind, ImportFrom, Literal, Name, Stmt, StmtKind};
+use crate::syntax::{Arena, Names, Span, SyntaxError, SyntaxWarning, Tree};
+
+/// The features that a `__future__` import may name. All but `annotations` are always on.
+const FUTURE_FEATURES: [&str; 9] = [
+    "absolute_import",
+    "annotations",
+    "division",
+    "generator_stop",
+    "generators",
+    "nested_scopes",
+    "print_function",
+    "unicode_literals",
+    "with_statement",
+];
+
+pub struct Context<'a> {
+    pub arena: &'a Arena,
+    pub names: Names<'a>,
+    pub error: Option<Box<SyntaxError>>,
+    pub warnings: Vec<SyntaxWarning>,
+    pub annotations_are_strings: bool,
+    /// Where the `__future__` imports at the top of the source end.
+    future_end: u32,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(tree: Tree<'a>, arena: &'a Arena) -> Self {
+        let Tree { body, names, warnings } = tree;
+        let mut context =
+            Context { arena, names, error: None, warnings, annotations_are_strings: false, future_end: 0 };
+        for stmt in &body[usize::from(docstring(body).is_some())..] {
+            match stmt.kind {
+                StmtKind::ImportFrom(import) if is_future(import) => context.enable_features(import, stmt.span),
+                _ => break,
+            }
+        }
+        context
+    }
+
+    fn enable_features(&mut self, import: &ImportFrom, span: Span) {
+        self.future_end = span.end;
+        if import.aliases.is_empty() {
+            self.fail(span, "future feature * is not defined");
+        }
+        for Alias { name, .. } in import.aliases {
+            match name.name.as_str() {
+                "annotations" => self.annotations_are_strings = true,
+                "braces" => self.fail(name.span, "not a chance"),
+                known if FUTURE_FEATURES.contains(&known) => {}
+                unknown => self.fail(name.span, format!("future feature {unknown} is not defined")),
+            }
+        }
+    }
+
+    pub fn check_future_is_first(&mut self, import: &ImportFrom, span: Span) {
+        if is_future(import) && span.end > self.future_end {
+            self.fail(span, "from __future__ imports must occur at the beginning of the file");
+        }
+    }
+
+    #[cold]
+    pub fn fail(&mut self, span: Span, message: impl Into<String>) {
+        self.error.get_or_insert_with(|| SyntaxError::new(span, message));
+    }
+
+    #[cold]
+    pub fn warn(&mut self, span: Span, message: impl Into<String>) {
+        self.warnings.push(SyntaxWarning { message: message.into(), span });
+    }
+
+    pub fn check_assignable(&mut self, name: Name, span: Span) {
+        if name.as_str() == "__debug__" {
+            self.fail(span, "cannot assign to __debug__");
+        }
+    }
+
+    /// Inside `class Spam`, turns `__eggs` into `_Spam__eggs`.
+    pub fn mangle(&mut self, class: Option<Name<'a>>, name: Name<'a>) -> Name<'a> {
+        let text = name.as_str();
+        let Some(class) = class.filter(|_| text.starts_with("__") && !text.ends_with("__") && !text.contains('.'))
+        else {
+            return name;
+        };
+        match class.as_str().trim_start_matches('_') {
+            "" => name,
+            class => self.names.intern(&format!("_{class}{text}")),
+        }
+    }
+
+    /// The variable that an import binds, which for `import a.b` is `a`.
+    pub fn imported_name(&mut self, alias: &Alias<'a>) -> Name<'a> {
+        let name = alias.rename.unwrap_or(alias.name).name;
+        name.as_str().split_once('.').map_or(name, |(package, _)| self.names.intern(package))
+    }
+}
+
+fn is_future(import: &ImportFrom) -> bool {
+    import.level == 0 && import.module.is_some_and(|module| module.as_str() == "__future__")
+}
+
+/// The string that a body starts with, as written.
+pub fn docstring(body: Block<'_>) -> Option<&[u8]> {
+    let Some(Stmt { kind: StmtKind::Expr(first), .. }) = body.first() else { return None };
+    let ExprKind::Literal(Literal::Str(text)) = first.kind else { return None };
+    Some(text)
+}
