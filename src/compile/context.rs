@@ -2,8 +2,8 @@
 //!
 //! No pass returns a `Result`. The first error is kept and the pass goes on, and its output is then thrown away.
 
-use crate::syntax::ast::{Alias, Block, ExprKind, ImportFrom, Literal, Name, Stmt, StmtKind};
-use crate::syntax::{Arena, Names, Span, SyntaxError, SyntaxWarning, Tree};
+use crate::syntax::ast::{Alias, Block, ExprKind, Function, ImportFrom, Literal, Name, Stmt, StmtKind};
+use crate::syntax::{Arena, Mode, Names, Span, SyntaxError, SyntaxWarning, Tree};
 
 /// The features that a `__future__` import may name. All but `annotations` are always on.
 const FUTURE_FEATURES: [&str; 9] = [
@@ -18,21 +18,31 @@ const FUTURE_FEATURES: [&str; 9] = [
     "with_statement",
 ];
 
+/// What becomes of annotations.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Annotations {
+    /// They are evaluated when first read.
+    Lazy,
+    /// They are kept as text, as `from __future__ import annotations` asks.
+    Strings,
+    Dropped,
+}
+
 pub struct Context<'a> {
     pub arena: &'a Arena,
     pub names: Names<'a>,
     pub error: Option<Box<SyntaxError>>,
     pub warnings: Vec<SyntaxWarning>,
-    pub annotations_are_strings: bool,
+    pub annotations: Annotations,
     /// Where the `__future__` imports at the top of the source end.
     future_end: u32,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(tree: Tree<'a>, arena: &'a Arena) -> Self {
+    pub fn new(tree: Tree<'a>, mode: Mode, arena: &'a Arena) -> Self {
         let Tree { body, names, warnings } = tree;
-        let mut context =
-            Context { arena, names, error: None, warnings, annotations_are_strings: false, future_end: 0 };
+        let annotations = if mode == Mode::Library { Annotations::Dropped } else { Annotations::Lazy };
+        let mut context = Context { arena, names, error: None, warnings, annotations, future_end: 0 };
         for stmt in &body[usize::from(docstring(body).is_some())..] {
             match stmt.kind {
                 StmtKind::ImportFrom(import) if is_future(import) => context.enable_features(import, stmt.span),
@@ -49,12 +59,16 @@ impl<'a> Context<'a> {
         }
         for Alias { name, .. } in import.aliases {
             match name.name.as_str() {
-                "annotations" => self.annotations_are_strings = true,
+                "annotations" => self.annotations = Annotations::Strings,
                 "braces" => self.fail(name.span, "not a chance"),
                 known if FUTURE_FEATURES.contains(&known) => {}
                 unknown => self.fail(name.span, format!("future feature {unknown} is not defined")),
             }
         }
+    }
+
+    pub fn keeps_annotations_of(&self, function: &Function) -> bool {
+        self.annotations != Annotations::Dropped && function.annotations().next().is_some()
     }
 
     pub fn check_future_is_first(&mut self, import: &ImportFrom, span: Span) {

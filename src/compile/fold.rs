@@ -34,20 +34,14 @@ pub fn fold<'a>(expr: ExprRef<'a>, arena: &'a Arena) -> Option<Folded<'a>> {
     match expr.kind {
         ExprKind::Literal(literal) => Some(literal.into()),
         ExprKind::Name(name) => (name.as_str() == "__debug__").then_some(Folded::Bool(true)),
-        ExprKind::Unary(..)
-        | ExprKind::Binary(..)
-        | ExprKind::Tuple(_)
-        | ExprKind::Slice { .. }
-        | ExprKind::FString(_) => expr.with_stack(|| fold_compound(expr, arena)),
-        _ => None,
+        _ if expr.has_name => None,
+        _ => expr.with_stack(|| fold_compound(expr, arena)),
     }
 }
 
 fn fold_compound<'a>(expr: ExprRef<'a>, arena: &'a Arena) -> Option<Folded<'a>> {
     match expr.kind {
         ExprKind::Unary(op, operand) => unary(op, fold(operand, arena)?),
-        // Most chains end in a variable, and this finds that out without unrolling them.
-        ExprKind::Binary(_, _, right) if matches!(right.kind, ExprKind::Name(_)) => None,
         ExprKind::Binary(..) => {
             let (first, mut links) = expr.binary_chain();
             links.try_fold(fold(first, arena)?, |left, (_, op, right)| binary(left, op, fold(right, arena)?, arena))

@@ -32,7 +32,7 @@ pub fn compile(source: Rc<Source>, mode: Mode) -> SyntaxResult<(Rc<Code>, Vec<Sy
     let arena = Arena::new();
     let tree = syntax::parse(&source.text, mode, &arena)?;
     let body = tree.body;
-    let mut context = context::Context::new(tree, &arena);
+    let mut context = context::Context::new(tree, mode, &arena);
     let scopes = scope::analyse(body, &mut context);
     context.error.take().map_or(Ok(()), Err)?;
     let code = codegen::generate(body, mode, &source, &scopes, &mut context);

@@ -147,7 +147,8 @@ fn a_loop_on_locals_is_fully_fused() {
         "ForIter to: item, body: 3",
         "Return value: total",
     ];
-    let text = "def f(items):\n total = 0\n for item in items:\n  if item < 10**9 + 7: continue\n  total += item\n return total";
+    let text = "def f(items):\n total = 0\n for item in items:\n  \
+        if item < 10**9 + 7: continue\n  total += item\n return total";
     assert_eq!(listing(text), expected);
 }
 
@@ -176,6 +177,12 @@ fn only_cheap_and_safe_constants_are_folded() {
         let found: Vec<_> = compiled(text, Mode::Eval).unwrap().constants.iter().map(Constant::to_string).collect();
         assert_eq!(found.join("; "), constants);
     }
+}
+
+#[test]
+fn library_code_has_no_trace_of_its_annotations() {
+    let text = |source| Disassembly(&compiled(source, Mode::Library).unwrap()).to_string();
+    assert_eq!(text("a: A = 1\nclass C:\n b: B\n def f(c: C) -> D: d: D"), text("a = 1\nclass C:\n\n def f(c): pass"));
 }
 
 #[test]
@@ -209,5 +216,13 @@ fn errors_are_those_of_cpython() {
         let text = case[0].replace('⏎', "\n");
         let found = compiled(&text, Mode::Module).err().map(|error| (error.span.locate(&text).line, error));
         assert_eq!(found.map(|(line, error)| format!("    line {line}: {error}")).as_deref(), Some(case[1]), "{text}");
+    }
+}
+
+#[test]
+fn docstrings_lose_the_margin_of_their_text_lines() {
+    for (written, kept) in [(" a\n\n\t  b\n\tc\n  ", "a\n\n  b\nc\n"), ("a\n    ", "a\n    ")] {
+        let module = compiled(&format!("def f(): '''{written}'''"), Mode::Module).unwrap();
+        assert_eq!(module.children[0].doc.as_deref(), Some(kept.as_bytes()));
     }
 }

@@ -45,6 +45,8 @@ pub use unparse::unparse;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Module,
+    /// A module of our own library, whose annotations are for type checkers only and are left out of its code.
+    Library,
     /// One expression.
     Eval,
     /// Statements typed at the prompt, where the value of an expression is shown.

@@ -1,6 +1,7 @@
 //! Annotations, type parameters and aliases: hidden functions that run only when someone asks (PEPs 649 and 695).
 
 use super::*;
+use crate::compile::context::Annotations;
 use crate::compile::scope::{Annotation, EXECUTED_ANNOTATIONS, Role};
 use crate::syntax::ast::{Function, TypeAlias, TypeParam, TypeParamKind};
 use crate::syntax::unparse;
@@ -14,7 +15,7 @@ impl<'a> Generator<'_, 'a> {
         if let Some(cell) = self.scope().implicit_cell(EXECUTED_ANNOTATIONS) {
             self.emit_all(span, [Op::BuildSet { len: 0 }, Op::StoreCell { cell }]);
         }
-        if self.context.annotations_are_strings && !self.scope().annotations.is_empty() {
+        if self.context.annotations == Annotations::Strings && !self.scope().annotations.is_empty() {
             let (name, found) = (self.name_id_of("__annotations__"), self.label());
             self.emit_all(span, [Op::LoadNamespace, Op::LookUp { name, found }, Op::BuildDict { len: 0 }]);
             self.bind(found);
@@ -35,7 +36,7 @@ impl<'a> Generator<'_, 'a> {
         }
         let kept = &self.scope().annotations;
         let Ok(index) = kept.binary_search_by_key(&annotation.span.start, |kept| kept.value.span.start) else { return };
-        if self.context.annotations_are_strings {
+        if self.context.annotations == Annotations::Strings {
             let (container, index) = (self.name_id_of("__annotations__"), Folded::text(kept[index].name.as_str()));
             let index = self.constant_source(index);
             self.push_annotation(annotation);
@@ -50,7 +51,7 @@ impl<'a> Generator<'_, 'a> {
 
     /// Gives a module or a class the function that evaluates its annotations, if it has any.
     pub(super) fn store_annotate_function(&mut self, span: Span, name: &str) {
-        if let Some(scope) = self.scope().annotation_scope.filter(|_| !self.context.annotations_are_strings) {
+        if let Some(scope) = self.scope().annotation_scope.filter(|_| self.context.annotations == Annotations::Lazy) {
             let header = self.hidden_header("__annotate__", span, 1);
             self.annotate_function(span, scope, header, &self.scope().annotations);
             self.store_implicit(span, Src::Stack, name);
@@ -93,7 +94,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     fn push_annotation(&mut self, annotation: ExprRef<'a>) {
-        if self.context.annotations_are_strings {
+        if self.context.annotations == Annotations::Strings {
             let text = self.context.arena.alloc_str(&unparse(annotation));
             self.push_constant(annotation.span, Folded::text(text));
         } else {

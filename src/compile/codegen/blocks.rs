@@ -56,6 +56,7 @@ impl<'a> Generator<'_, 'a> {
     /// Ends the innermost block and emits its clean-up, under the top of the stack if that is to be `kept`.
     fn leave(&mut self, span: Span, kept: bool) -> Block<'a> {
         let block = self.close();
+        self.budget = self.budget.saturating_sub(1);
         if kept
             && matches!(
                 block.kind,

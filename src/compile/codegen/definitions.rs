@@ -20,7 +20,7 @@ impl<'a> Generator<'_, 'a> {
         let start = body.first().map_or_else(Span::default, |first| first.span);
         self.prepare_annotations(start);
         self.store_annotate_function(start, "__annotate__");
-        if self.mode == Mode::Module {
+        if self.mode != Mode::Interactive {
             self.store_docstring(body);
         }
         self.statements(body);
@@ -73,7 +73,7 @@ impl<'a> Generator<'_, 'a> {
 
     /// Replaces the defaults on the stack with a function.
     fn function(&mut self, span: Span, function: &'a Function<'a>, header: Header, defaults: Defaults) {
-        let annotate = function.annotations().next().is_some();
+        let annotate = self.context.keeps_annotations_of(function);
         if annotate {
             self.function_annotations(span, function, &header.qualname);
         }
@@ -137,7 +137,7 @@ impl<'a> Generator<'_, 'a> {
                 this.store_implicit(span, Src::Stack, GENERIC_BASE);
                 // `Generic[...]` is the last base.
                 let kind = ExprKind::Name(this.intern(GENERIC_BASE));
-                let value = this.context.arena.alloc(ast::Expr { kind, span, height: 0, parenthesized: false });
+                let value = this.context.arena.alloc(ast::Expr::leaf(span, kind));
                 let mut arguments = class.arguments.to_vec();
                 let last_base = arguments.iter().rposition(|argument| argument.kind == ArgumentKind::Positional);
                 let base = Argument { kind: ArgumentKind::Positional, value, span };
@@ -213,7 +213,7 @@ fn without_indent(text: &[u8]) -> Vec<u8> {
     let text = expanded.as_deref().unwrap_or(text);
     let indent = |line: &[u8]| line.iter().take_while(|&&byte| byte == b' ').count();
     let lines = text.split_inclusive(|&byte| byte == b'\n');
-    let margin = lines.clone().skip(1).filter(|line| line.get(indent(line)) != Some(&b'\n')).map(indent).min();
+    let margin = lines.clone().skip(1).filter(|line| !matches!(line[indent(line)..], [] | [b'\n'])).map(indent).min();
     let mut cleaned = Vec::with_capacity(text.len());
     for (index, line) in lines.enumerate() {
         let removed = if index == 0 { indent(line) } else { indent(line).min(margin.unwrap_or(0)) };

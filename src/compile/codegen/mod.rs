@@ -44,7 +44,7 @@ pub fn generate<'a>(
         lines: Lines::new(&source.text),
         recent_line: (0, 0..0),
         shared_names: FxHashMap::default(),
-        statement_budget: 100_000 + 16 * source.text.len(),
+        budget: 100_000 + 16 * source.text.len(),
         unit: Unit::new(ScopeId::MODULE, String::new()),
     };
     generator.make_cells(Span::default());
@@ -66,8 +66,8 @@ struct Generator<'g, 'a> {
     /// The line last looked up and the offsets on it. The next instruction is most often on it too.
     recent_line: (u32, Range<u32>),
     shared_names: FxHashMap<Name<'a>, code::Name>,
-    /// A `finally` block is compiled once for each way out, so nested ones multiply. This bounds the work.
-    statement_budget: usize,
+    /// How many more statements and exits to compile. Clean-up is repeated for each way out, so nesting multiplies it.
+    budget: usize,
     unit: Unit<'a>,
 }
 

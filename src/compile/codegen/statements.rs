@@ -17,10 +17,10 @@ pub(super) struct Loop {
 impl<'a> Generator<'_, 'a> {
     pub(super) fn statements(&mut self, block: ast::Block<'a>) {
         for stmt in block {
-            let Some(budget) = self.statement_budget.checked_sub(1) else {
+            let Some(budget) = self.budget.checked_sub(1) else {
                 return self.context.fail(stmt.span, "too many statically nested blocks");
             };
-            self.statement_budget = budget;
+            self.budget = budget;
             self.statement(stmt);
         }
     }

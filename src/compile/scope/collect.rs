@@ -219,7 +219,15 @@ impl<'a> Collector<'_, 'a> {
             ExprKind::Name(name) if is_deleted && name.as_str() == "__debug__" => {
                 self.context.fail(target.span, "cannot delete __debug__");
             }
-            ExprKind::Name(name) => self.note(name, usage, target.span),
+            ExprKind::Name(name) => {
+                let mangled = self.mangled(name);
+                if matches!(self.scope().kind, ScopeKind::Comprehension(_)) && self.scope().has(mangled, UNSTEADY) {
+                    let message =
+                        format!("comprehension inner loop cannot rebind assignment expression target '{name}'");
+                    self.context.fail(target.span, message);
+                }
+                self.note(name, usage, target.span);
+            }
             ExprKind::Tuple(items) | ExprKind::List(items) => items.iter().for_each(|item| self.target(item, usage)),
             ExprKind::Starred(inner) => self.target(inner, usage),
             ExprKind::Attribute(owner, attribute) if !is_deleted => {
@@ -319,12 +327,6 @@ impl<'a> Collector<'_, 'a> {
             }
             for (index, clause) in comprehension.clauses.iter().enumerate() {
                 this.target(clause.target, BOUND);
-                let rebound = this.scope().symbols.iter().find(|symbol| symbol.has(BOUND) && symbol.has(UNSTEADY));
-                if let Some(&Symbol { name, .. }) = rebound {
-                    let message =
-                        format!("comprehension inner loop cannot rebind assignment expression target '{name}'");
-                    this.context.fail(clause.target.span, message);
-                }
                 if index > 0 {
                     this.iterable(clause.iterable);
                 }

@@ -3,6 +3,7 @@
 use super::collect::Collector;
 use super::usage::*;
 use super::*;
+use crate::compile::context::Annotations;
 use crate::syntax::ast::*;
 
 const ANNOTATION: ScopeKind = ScopeKind::Typing("an annotation");
@@ -12,7 +13,7 @@ impl<'a> Collector<'_, 'a> {
         self.exprs(function.decorators.iter().copied());
         self.exprs(function.params.iter().filter_map(|param| param.default));
         self.generic(function, function.type_params, None, |this| {
-            if function.annotations().next().is_some() {
+            if this.context.keeps_annotations_of(function) {
                 this.open(function, Role::Annotations, ANNOTATION, |this| {
                     this.start_annotations(true);
                     this.exprs(function.annotations().map(|(_, annotation)| annotation));
@@ -118,7 +119,7 @@ impl<'a> Collector<'_, 'a> {
 
     /// Prepares the current scope to be an `__annotate__` function.
     fn start_annotations(&mut self, is_kept: bool) {
-        self.scope().is_evaluated &= is_kept && !self.context.annotations_are_strings;
+        self.scope().is_evaluated &= is_kept && self.context.annotations == Annotations::Lazy;
         // The dot keeps the parameter from hiding the built-in `format`.
         self.note_implicit(".format", BOUND | PARAMETER);
     }
@@ -137,6 +138,9 @@ impl<'a> Collector<'_, 'a> {
             }
             ExprKind::Name(_) if !has_value => {}
             _ => self.target(target, BOUND),
+        }
+        if self.context.annotations == Annotations::Dropped {
+            return;
         }
         let Some(name) = kept_name else {
             return self.open(annotation, Role::Annotations, ANNOTATION, |this| {

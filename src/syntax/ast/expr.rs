@@ -18,6 +18,8 @@ pub struct Expr<'a> {
     pub span: Span,
     /// How many levels of expression lie below this one.
     pub height: u16,
+    /// It has a variable somewhere inside, so there is no use in trying to fold it.
+    pub has_name: bool,
     pub parenthesized: bool,
 }
 
@@ -137,6 +139,11 @@ pub struct Clause<'a> {
 }
 
 impl<'a> Expr<'a> {
+    /// A name or a literal.
+    pub fn leaf(span: Span, kind: ExprKind<'a>) -> Self {
+        Expr { kind, span, height: 0, has_name: matches!(kind, ExprKind::Name(_)), parenthesized: false }
+    }
+
     /// Runs one step of a recursive pass, on a new stack segment if this one is nearly full.
     #[inline]
     pub fn with_stack<T>(&self, step: impl FnOnce() -> T) -> T {

@@ -66,22 +66,20 @@ impl<'a> Builder<'a> {
 
     pub fn expr(&mut self, start: u32, end: u32, kind: ExprKind<'a>) -> ExprRef<'a> {
         let span = Span::new(start, end);
-        let mut height = 0;
-        match kind {
-            ExprKind::Binary(left @ Expr { kind: ExprKind::Binary(..), .. }, _, right) => {
-                height = left.height.max(right.height + 1);
-            }
-            _ => kind.for_each_child(|child| height = height.max(child.height + 1)),
+        let (mut height, mut has_name) = (0, false);
+        kind.for_each_child(|child| (height, has_name) = (height.max(child.height + 1), has_name | child.has_name));
+        if let ExprKind::Binary(left @ Expr { kind: ExprKind::Binary(..), .. }, _, right) = kind {
+            height = left.height.max(right.height + 1);
         }
         if height > MAX_HEIGHT {
             self.fail(span, format!("expression is nested more than {MAX_HEIGHT} levels deep"));
             return self.leaf(span, ExprKind::Literal(Literal::None));
         }
-        self.alloc(Expr { kind, span, height, parenthesized: false })
+        self.alloc(Expr { kind, span, height, has_name, parenthesized: false })
     }
 
     fn leaf(&self, span: Span, kind: ExprKind<'a>) -> ExprRef<'a> {
-        self.alloc(Expr { kind, span, height: 0, parenthesized: false })
+        self.alloc(Expr::leaf(span, kind))
     }
 
     pub fn identifier(&mut self, start: u32, end: u32) -> Identifier<'a> {

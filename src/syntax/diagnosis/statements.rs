@@ -14,10 +14,10 @@ impl Site<'_> {
             };
             let line = Lines::new(self.source).line(header.start);
             format!("expected an indented block after {statement} on line {line}")
-        } else if self.found() == Token::Indent {
-            "unexpected indent".to_owned()
         } else if self.expects("except") && !self.expects("pass") {
             return self.here("expected 'except' or 'finally' block");
+        } else if self.found() == Token::Indent {
+            "unexpected indent".to_owned()
         } else if self.found() == Token::Dedent {
             "unexpected unindent".to_owned()
         } else {
@@ -80,7 +80,7 @@ impl Site<'_> {
     fn print_statement(&self) -> Diagnosis {
         let name = self.span(self.at.checked_sub(1)?);
         let function = name.text(self.source);
-        if !matches!(function, "print" | "exec") {
+        if !matches!(function, "print" | "exec") || self.before(self.at - 1) == Token::Dot {
             return None;
         }
         let (_, argument) = self.operand_from(self.at)?;
