@@ -34,6 +34,15 @@ pub fn div_rem_digit(quotient: &mut [Digit], a: &[Digit], divisor: Digit) -> Dig
     remainder >> shift
 }
 
+/// The quotient and remainder of numbers of up to two digits. A one-digit divisor needs no library call.
+#[inline(always)]
+pub fn div_rem_wide(a: Wide, divisor: Wide) -> (Wide, Wide) {
+    let ([low, high], [divisor, 0]) = (split(a), split(divisor)) else { return (a / divisor, a % divisor) };
+    let (quotient_high, rest) = if high < divisor { (0, high) } else { (high / divisor, high % divisor) };
+    let (quotient_low, remainder) = div_wide(join(low, rest), divisor);
+    (join(quotient_low, quotient_high), remainder.into())
+}
+
 /// `a % divisor`.
 #[inline]
 pub fn rem_digit(a: &[Digit], divisor: Digit) -> Digit {

@@ -176,13 +176,24 @@ impl Value {
     /// Check the result of `method`, which must return an int.
     pub fn returned_as_int(&self, method: &str) -> PyResult<Int> {
         let complaint = || format!("{method} returned non-int (type {})", self.type_name());
-        let Some(int) = Int::of(self) else { raise!(TYPE_ERROR, "{}", complaint()) };
-        if !self.ty().is(&crate::types::int::INT) {
-            let advice = "The ability to return an instance of a strict subclass of int is deprecated, \
-                          and may be removed in a future version of Python.";
-            crate::vm::warn(&exc::DEPRECATION_WARNING, &format!("{}.  {advice}", complaint()))?;
+        self.check_returned(&crate::types::int::INT, complaint)?;
+        self.to_index()
+    }
+
+    /// Check the result of a conversion to `class`. An instance of a subclass passes with a warning.
+    #[inline]
+    pub fn check_returned(&self, class: &Type, complaint: impl Fn() -> String) -> PyResult<()> {
+        if self.ty().is(class) {
+            return Ok(());
+        } else if !self.is_a(class) {
+            raise!(TYPE_ERROR, "{}", complaint());
         }
-        Ok(int)
+        let advice = format!(
+            "The ability to return an instance of a strict subclass of {} is deprecated, \
+             and may be removed in a future version of Python.",
+            class.name()
+        );
+        crate::vm::warn(&exc::DEPRECATION_WARNING, &format!("{}.  {advice}", complaint()))
     }
 
     #[inline]

@@ -1,0 +1,203 @@
+//! Floats to decimal text and back, and rounding to decimal places.
+//!
+//! Libraries find the digits, exactly: the shortest that read back the same, or as many as are asked for. This file
+//! decides where the point and the exponent go.
+
+use std::fmt::{self, Write};
+
+use smallvec::SmallVec;
+
+use crate::prelude::*;
+use crate::types::format::Spec;
+use crate::types::int::trim_space;
+use crate::types::text::Builder;
+
+/// No float has a digit other than zero beyond this many places.
+const MAX_PLACES: usize = 1100;
+
+/// The number `0.digits * 10**point`, with no zero at either end of the digits.
+#[derive(Default)]
+struct Digits {
+    digits: SmallVec<[u8; 64]>,
+    point: i64,
+}
+
+impl Write for Digits {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.digits.extend_from_slice(text.as_bytes());
+        Ok(())
+    }
+}
+
+impl Digits {
+    /// From Rust's text for a finite float that is not negative, with or without an exponent.
+    fn read(text: fmt::Arguments) -> Digits {
+        let mut number = Digits::default();
+        number.write_fmt(text).expect("writing to memory succeeds");
+        let Digits { digits, point } = &mut number;
+        if let Some(at) = digits.iter().rposition(|&byte| byte == b'e') {
+            *point = str::from_utf8(&digits[at + 1..]).ok().and_then(|text| text.parse().ok()).unwrap_or(0);
+            digits.truncate(at);
+        }
+        let whole = digits.iter().position(|&byte| byte == b'.').inspect(|&at| _ = digits.remove(at));
+        let leading = digits.iter().take_while(|&&digit| digit == b'0').count();
+        *point =
+            if leading == digits.len() { 1 } else { *point + whole.unwrap_or(digits.len()) as i64 - leading as i64 };
+        digits.truncate(digits.iter().rposition(|&digit| digit != b'0').map_or(leading, |last| last + 1));
+        digits.drain(..leading);
+        number
+    }
+
+    fn shortest(magnitude: f64) -> Digits {
+        Digits::read(format_args!("{}", zmij::Buffer::new().format_finite(magnitude)))
+    }
+
+    fn significant(magnitude: f64, count: usize) -> Digits {
+        Digits::read(format_args!("{magnitude:.*e}", (count - 1).min(MAX_PLACES)))
+    }
+
+    fn places(magnitude: f64, places: usize) -> Digits {
+        Digits::read(format_args!("{magnitude:.*}", places.min(MAX_PLACES)))
+    }
+
+    /// Write the digits at positions `start..start + count`, which are zeros outside the number.
+    fn push_range(&self, out: &mut Builder, start: i64, count: usize) -> PyResult<()> {
+        let before = ((-start).max(0) as usize).min(count);
+        let digits = self.digits.get(start.max(0) as usize..).unwrap_or_default();
+        let digits = &digits[..digits.len().min(count - before)];
+        out.push_repeated(b'0'.into(), before)?;
+        out.push(digits)?;
+        out.push_repeated(b'0'.into(), count - before - digits.len())
+    }
+}
+
+/// A float's text, in the parts that [`Spec::number`] takes.
+pub struct Parts {
+    pub negative: bool,
+    text: Builder,
+    whole_len: usize,
+}
+
+impl Parts {
+    /// `kind` is one of `eEfFgGn%`, or `None` for the style of `repr`. In that style a whole number ends in `.0` if
+    /// `marks_whole`.
+    pub fn new(number: f64, spec: &Spec, marks_whole: bool) -> PyResult<Parts> {
+        let is_percent = spec.kind == Some('%');
+        let number = if is_percent { number * 100.0 } else { number };
+        let is_upper = spec.kind.is_some_and(|kind| kind.is_ascii_uppercase());
+        let mut parts =
+            Parts { negative: number.is_sign_negative() && !number.is_nan(), text: Builder::new(), whole_len: 0 };
+        if spec.precision.is_some_and(|precision| precision > i32::MAX as usize) {
+            raise!(VALUE_ERROR, "precision too big");
+        } else if number.is_finite() {
+            parts.push_finite(number.abs(), spec, marks_whole && spec.kind.is_none(), is_upper)?;
+        } else {
+            parts.text.push([["inf", "INF"], ["nan", "NAN"]][usize::from(number.is_nan())][usize::from(is_upper)])?;
+        }
+        parts.text.push(if is_percent { "%" } else { "" })?;
+        Ok(parts)
+    }
+
+    fn push_finite(&mut self, magnitude: f64, spec: &Spec, marks_whole: bool, is_upper: bool) -> PyResult<()> {
+        let precision = spec.precision.unwrap_or(6);
+        // The digits, whether an exponent follows, and the places after the point if their number is fixed.
+        let (number, has_exponent, places) = match spec.kind {
+            Some('e' | 'E') => (Digits::significant(magnitude, precision + 1), true, Some(precision)),
+            Some('f' | 'F' | '%') => (Digits::places(magnitude, precision), false, Some(precision)),
+            None if spec.precision.is_none() => {
+                let number = Digits::shortest(magnitude);
+                let has_exponent = !(-3..=16).contains(&number.point);
+                (number, has_exponent, None)
+            }
+            _ => {
+                let count = precision.max(1) as i64;
+                let number = Digits::significant(magnitude, count as usize);
+                let has_exponent = !(-3..=count - i64::from(marks_whole)).contains(&number.point);
+                let places = (count - if has_exponent { 1 } else { number.point }) as usize;
+                (number, has_exponent, spec.alternate.then_some(places))
+            }
+        };
+        let point = if has_exponent { 1 } else { number.point };
+        let least_places = i64::from(marks_whole && !has_exponent);
+        let places = places.unwrap_or((number.digits.len() as i64 - point).max(least_places) as usize);
+        self.negative &= !(spec.coerces_zero && number.digits.is_empty());
+        self.whole_len = point.max(1) as usize;
+        number.push_range(&mut self.text, point - self.whole_len as i64, self.whole_len)?;
+        self.text.push(if places > 0 || spec.alternate { "." } else { "" })?;
+        number.push_range(&mut self.text, point, places)?;
+        if has_exponent {
+            self.text.push(format!("{}{:+03}", if is_upper { 'E' } else { 'e' }, number.point - 1))?;
+        }
+        Ok(())
+    }
+
+    pub fn lay_out(&self, spec: &Spec) -> PyResult<Str> {
+        let (whole, rest) = self.text.split_at(self.whole_len);
+        spec.number(self.negative, "", whole, rest)
+    }
+}
+
+/// The spec's kind must be one that floats have.
+pub fn format(number: f64, spec: &Spec) -> PyResult<Str> {
+    Parts::new(number, spec, true)?.lay_out(spec)
+}
+
+/// What `repr(number)` gives.
+pub fn repr(number: f64) -> PyResult<Str> {
+    // In this range the library's layout is Python's too.
+    if (1e-4..1e15).contains(&number.abs()) {
+        Str::from_ascii(zmij::Buffer::new().format_finite(number).as_bytes())
+    } else {
+        format(number, &Spec::default())
+    }
+}
+
+/// The float that `text` is, with nothing around it and no underscores.
+pub fn parse(text: &[u8]) -> Option<f64> {
+    str::from_utf8(text).ok()?.parse().ok()
+}
+
+/// Let `read` see `text` without the space around it and the underscores in it. `None` if one of those is not
+/// between two digits.
+pub fn without_underscores<T>(text: &[u8], read: impl FnOnce(&[u8]) -> Option<T>) -> PyResult<Option<T>> {
+    let text = trim_space(text);
+    if !text.contains(&b'_') {
+        return Ok(read(text));
+    }
+    let mut joined = Builder::new();
+    for (index, group) in text.split(|&byte| byte == b'_').enumerate() {
+        if index > 0
+            && !(joined.last().is_some_and(u8::is_ascii_digit) && group.first().is_some_and(u8::is_ascii_digit))
+        {
+            return Ok(None);
+        }
+        joined.push(group)?;
+    }
+    Ok(read(&joined))
+}
+
+/// The float nearest to the exact value of `number` rounded to decimal `places`, a tie going to the even digit.
+pub fn round(number: f64, places: isize) -> PyResult<f64> {
+    if !number.is_finite() || places > 330 {
+        return Ok(number);
+    }
+    if let 0..=19 = places {
+        // The scale is exact and rounding keeps order, so a product that is no tie is on the right side of one.
+        let scale = 10u64.pow(places as u32) as f64;
+        let (scaled, nearest) = (number * scale, (number * scale).round_ties_even());
+        if scaled.abs() < 1e15 && (scaled - nearest).abs() != 0.5 {
+            return Ok(nearest / scale);
+        }
+    }
+    let magnitude = if places >= 0 {
+        parse(format!("{:.*}", places as usize, number.abs()).as_bytes()).unwrap_or(number)
+    } else {
+        let (numerator, denominator) = super::binary::integer_ratio(number)?;
+        let unit = Int::power_of_ten((places.max(-330) as i64).into())?;
+        (&numerator.div_nearest(&(&denominator * &unit)?)? * &unit)?.view().nearest_f64()
+    };
+    if magnitude.is_infinite() {
+        raise!(OVERFLOW_ERROR, "rounded value too large to represent");
+    }
+    Ok(magnitude.copysign(number))
+}

@@ -1,0 +1,47 @@
+//! The built-in functions that are about numbers, and what `sys` says of them.
+
+use super::format;
+use super::text::MAX_STR_DIGITS;
+use crate::prelude::*;
+use crate::types::format::Spec;
+
+/// The least limit that a script may put on the digits of a conversion.
+const LEAST_DIGIT_LIMIT: isize = 640;
+
+fn with_prefix(number: &Int, kind: char) -> PyResult<Str> {
+    format(number, &Spec { kind: Some(kind), alternate: true, ..Spec::default() })
+}
+
+functions! { pub static BUILTINS;
+    /// An int in binary, as a literal: bin(5) is '0b101'.
+    fn bin(number: Int, /) -> Str { with_prefix(&number, 'b') }
+
+    /// An int in octal, as a literal: oct(8) is '0o10'.
+    fn oct(number: Int, /) -> Str { with_prefix(&number, 'o') }
+
+    /// An int in hexadecimal, as a literal: hex(255) is '0xff'.
+    fn hex(number: Int, /) -> Str { with_prefix(&number, 'x') }
+
+    /// The nearest int, or the nearest number with `ndigits` decimal places. A tie goes to the even digit.
+    fn round(number: &Value, ndigits: Option<&Value> = None) -> Value {
+        if let Some(number) = number.as_tagged_float() {
+            return crate::types::float::round(number, ndigits);
+        }
+        let rounded = number.call_special(name!("__round__"), ndigits.map_or(&[], std::slice::from_ref))?;
+        rounded.ok_or_else(|| error!(TYPE_ERROR, "type {} doesn't define __round__ method", number.type_name()))
+    }
+}
+
+functions! { pub static SYS_FUNCTIONS;
+    /// The most digits that an int may have when it is turned into decimal text or back; 0 for no limit.
+    fn get_int_max_str_digits() -> usize { Ok(MAX_STR_DIGITS.get()) }
+
+    /// Limit the digits that an int may have when it is turned into decimal text or back; 0 for no limit.
+    fn set_int_max_str_digits(maxdigits: isize) {
+        if maxdigits != 0 && maxdigits < LEAST_DIGIT_LIMIT {
+            raise!(VALUE_ERROR, "maxdigits must be >= {LEAST_DIGIT_LIMIT} or 0 for unlimited");
+        }
+        MAX_STR_DIGITS.set(maxdigits as usize);
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+//! Ints to text and back.
+
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
+use super::{Int, IntView};
+use crate::bigint;
+use crate::prelude::*;
+use crate::types::bytes::try_bytes_like;
+use crate::types::format::Spec;
+use crate::types::str::StrData;
+use crate::types::text::Builder;
+use crate::types::{float, unicode};
+
+/// The limit that `sys.set_int_max_str_digits` sets on conversions in radixes that are not powers of two; 0 for none.
+pub(super) static MAX_STR_DIGITS: Global<Cell<usize>> = Global::new(Cell::new(0));
+
+/// `detail` finishes the sentence of the error.
+#[inline]
+fn check_limit(digits: usize, detail: impl FnOnce() -> String) -> PyResult<()> {
+    let limit = MAX_STR_DIGITS.get();
+    if limit != 0 && digits > limit {
+        let advice = "use sys.set_int_max_str_digits() to increase the limit";
+        raise!(VALUE_ERROR, "Exceeds the limit ({limit} digits) for integer string conversion{}; {advice}", detail());
+    }
+    Ok(())
+}
+
+type Room = SmallVec<[u8; 256]>;
+
+#[inline]
+fn zeros(room: &mut Room, len: usize) -> PyResult<&mut [u8]> {
+    *room = Room::from_buf_and_len([b'0'; 256], len.min(256));
+    if len > room.len() {
+        room.try_reserve_exact(len - room.len()).map_err(|_| Error::memory())?;
+        room.resize(len, b'0');
+    }
+    Ok(room)
+}
+
+/// Write `number` in decimal, with its sign.
+#[inline]
+fn decimal<'a>(room: &'a mut Room, number: IntView) -> PyResult<&'a [u8]> {
+    // A number that is far over the limit is refused before the work is done.
+    check_limit(number.bit_length() as usize * 3 / 10, String::new)?;
+    let text = zeros(room, 1 + bigint::decimal_len_bound(number.digits()))?;
+    bigint::write_decimal(&mut text[1..], number.digits())?;
+    let start = text.iter().position(|&digit| digit != b'0').unwrap_or(text.len() - 1);
+    check_limit(text.len() - start, String::new)?;
+    text[start - 1] = b'-';
+    Ok(&text[start - usize::from(number.negative)..])
+}
+
+pub(super) fn repr(number: IntView) -> PyResult<Str> {
+    match number.to_i128().and_then(|small| i64::try_from(small).ok()) {
+        Some(small) => Str::from_ascii(itoa::Buffer::new().format(small).as_bytes()),
+        None => Str::from_ascii(decimal(&mut Room::new(), number)?),
+    }
+}
+
+pub fn format(int: &Int, spec: &Spec) -> PyResult<Str> {
+    let number = int.view();
+    let (prefix, bits) = match spec.kind {
+        None | Some('d' | 'n' | 'c') => ("", 0),
+        Some('b') => ("0b", 1),
+        Some('o') => ("0o", 3),
+        Some('x') => ("0x", 4),
+        Some('X') => ("0X", 4),
+        Some('e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%') => return float::format(int.as_value().to_f64()?, spec),
+        Some(_) => return Err(spec.unknown_kind(int.as_value())),
+    };
+    if spec.precision.is_some() {
+        raise!(VALUE_ERROR, "Precision not allowed in integer format specifier");
+    } else if spec.coerces_zero {
+        raise!(VALUE_ERROR, "Negative zero coercion (z) not allowed in integer format specifier");
+    } else if spec.kind == Some('c') {
+        return format_character(int, spec);
+    }
+    let mut room = Room::new();
+    if bits == 0 {
+        return spec.number(number.negative, "", decimal(&mut room, number.abs())?, "");
+    }
+    let text = zeros(&mut room, number.bit_length().div_ceil(bits.into()).max(1) as usize)?;
+    bigint::write_power_of_two(text, number.digits(), bits);
+    if spec.kind == Some('X') {
+        text.make_ascii_uppercase();
+    }
+    spec.number(number.negative, if spec.alternate { prefix } else { "" }, text, "")
+}
+
+fn format_character(code: &Int, spec: &Spec) -> PyResult<Str> {
+    match code.to_i64() {
+        _ if spec.sign.is_some() => raise!(VALUE_ERROR, "Sign not allowed with integer format specifier 'c'"),
+        _ if spec.alternate => raise!(VALUE_ERROR, "Alternate form (#) not allowed with integer format specifier 'c'"),
+        Some(code @ 0..0x11_0000) => spec.number(false, "", "", Str::from_code(code as u32).as_bytes()),
+        Some(_) => raise!(OVERFLOW_ERROR, "%c arg not in range(0x110000)"),
+        None => raise!(OVERFLOW_ERROR, "Python int too large to convert to C long"),
+    }
+}
+
+/// Let `read` see a str or a bytes-like value as the text of a number: in a str, the digits and spaces of every
+/// script become ASCII. `None` for a value of another type.
+#[inline]
+pub fn with_ascii<T>(value: &Value, read: impl FnOnce(&[u8]) -> PyResult<T>) -> PyResult<Option<T>> {
+    let Some(text) = value.cast::<StrData>() else {
+        return try_bytes_like(value).map(|bytes| read(&bytes)).transpose();
+    };
+    let mut ascii = Builder::new();
+    let is_ascii = text.is_ascii();
+    if !is_ascii {
+        for code in text.codes() {
+            ascii.push([match unicode::decimal_value(code) {
+                _ if code < 128 => code as u8,
+                Some(digit) => b'0' + digit,
+                None if unicode::is_space(code) => b' ',
+                None => b'?',
+            }])?;
+        }
+    }
+    read(if is_ascii { text.as_bytes() } else { &ascii }).map(Some)
+}
+
+/// `text` without the white space around it. That takes in the vertical tab, as `trim_ascii` does not.
+#[inline]
+pub fn trim_space(mut text: &[u8]) -> &[u8] {
+    while let [b' ' | b'\t'..=b'\r', rest @ ..] | [rest @ .., b' ' | b'\t'..=b'\r'] = text {
+        text = rest;
+    }
+    text
+}
+
+/// Whether the text starts with a minus, and what follows the sign.
+#[inline]
+pub fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [sign @ (b'-' | b'+'), rest @ ..] => (*sign == b'-', rest),
+        _ => (false, text),
+    }
+}
+
+/// What `int(text, base)` gives, or `None` if the text is not valid. The base is 0 or from 2 to 36.
+#[inline]
+pub fn parse(text: &[u8], base: u32) -> PyResult<Option<Int>> {
+    let (negative, mut text) = split_sign(trim_space(text));
+    let named = match text {
+        [b'0', b'b' | b'B', ..] => Some(2),
+        [b'0', b'o' | b'O', ..] => Some(8),
+        [b'0', b'x' | b'X', ..] => Some(16),
+        _ => None,
+    };
+    let mut radix = base;
+    if let Some(named) = named.filter(|&named| base == 0 || base == named) {
+        (radix, text) = (named, text[2..].strip_prefix(b"_").unwrap_or(&text[2..]));
+    } else if base == 0 {
+        // As in a literal, only zero may start with a zero.
+        if text.starts_with(b"0") && text.iter().any(|byte| !b"0_".contains(byte)) {
+            return Ok(None);
+        }
+        radix = 10;
+    }
+    if are_digits(text, radix) {
+        return from_characters(negative, text, radix).map(Some);
+    }
+    let mut joined = Builder::new();
+    for group in text.split(|&byte| byte == b'_') {
+        if !are_digits(group, radix) {
+            return Ok(None);
+        }
+        joined.push(group)?;
+    }
+    from_characters(negative, &joined, radix).map(Some)
+}
+
+#[inline]
+fn are_digits(text: &[u8], radix: u32) -> bool {
+    // With no early exit, the loops are vectorised.
+    let all = match radix {
+        10 => text.iter().fold(true, |all, byte| all & byte.is_ascii_digit()),
+        _ => text.iter().fold(true, |all, &byte| all & char::from(byte).is_digit(radix)),
+    };
+    all && !text.is_empty()
+}
+
+#[inline]
+fn from_characters(negative: bool, text: &[u8], radix: u32) -> PyResult<Int> {
+    if radix == 10 && text.len() <= 19 {
+        let magnitude = text.iter().fold(0, |tens, digit| 10 * tens + u64::from(digit - b'0'));
+        return Ok(Int::from_wide(negative, magnitude.into()));
+    } else if !radix.is_power_of_two() {
+        check_limit(text.len(), || format!(": value has {} digits", text.len()))?;
+    }
+    Int::build(negative, bigint::parsed_len_bound(text.len(), radix), |digits| Ok(bigint::parse(digits, text, radix)?))
+}
+
+impl Int {
+    /// `digits` are characters of the radix and nothing else.
+    pub fn from_literal(radix: u32, digits: &str) -> PyResult<Int> {
+        from_characters(false, digits.as_bytes(), radix)
+    }
+}
