@@ -6,6 +6,7 @@ use std::cell::{self, RefCell};
 
 use super::bytes::common::{self, bytes_methods, copy_of};
 use super::bytes::{Bytes, byte_of, try_bytes_like};
+use super::format::percent;
 use super::iterator::{self, IndexIterator, IndexIteratorData};
 use super::slice::{Stride, Subscript, position};
 use super::text::{self, Builder, Text, View, edit, search, text_methods};
@@ -40,6 +41,7 @@ py_type! {
             concat_in_place: concat_in_place,
             repeat: |array: &ByteArray, count| repeat_in_place(&array.unchanged()?, count),
             repeat_in_place: repeat_in_place,
+            binary[Mod]: percent::<ByteArray>,
         },
     }
 

@@ -5,6 +5,7 @@ pub mod common;
 use std::cell::Cell;
 
 use super::bytearray::ByteArray;
+use super::format::percent;
 use super::iterator::{self, IndexIterator, IndexIteratorData};
 use super::str::hash_bytes;
 use super::text::{self, Builder, Text, View, edit, search, text_methods};
@@ -39,6 +40,7 @@ py_type! {
             str: repr,
             concat: common::concat::<Bytes>,
             repeat: repeat,
+            binary[Mod]: percent::<Bytes>,
         },
     }
 

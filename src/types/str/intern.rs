@@ -37,7 +37,7 @@ impl Str {
 pub struct LazyName(Global<OnceCell<Str>>);
 
 impl LazyName {
-    pub const fn new() -> LazyName {
+    pub(crate) const fn new() -> LazyName {
         LazyName(Global::new(OnceCell::new()))
     }
 

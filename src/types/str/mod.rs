@@ -20,6 +20,7 @@ pub(crate) use intern::name;
 pub use intern::{LazyName, intern};
 
 use super::codec::Codec;
+use super::format::percent;
 use super::iterator::{self, IndexIterator, IndexIteratorData};
 use super::text::{self, Builder, Codes, Text, View, edit, search, split, text_methods};
 use crate::object::Inline;
@@ -62,6 +63,7 @@ py_type! {
             str: Str::unchanged,
             concat: concat,
             repeat: |text: &Str, count| text.repeat(count).map(Value::from),
+            binary[Mod]: percent::<Str>,
         },
     }
 

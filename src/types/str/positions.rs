@@ -11,9 +11,12 @@ use crate::types::text::{Builder, Codes, Text};
 
 const SPACING: usize = 16;
 
-pub struct Length(usize);
+struct Summary {
+    code_points: usize,
+    has_surrogates: bool,
+}
 
-type LandmarksData = Inline<Length, usize>;
+type LandmarksData = Inline<Summary, usize>;
 
 payload!(inline LandmarksData, LANDMARKS);
 
@@ -36,7 +39,7 @@ impl Str {
         let positions = self.positions.get();
         match positions.as_pooled() {
             Some(len) => len as usize,
-            None => positions.cast::<LandmarksData>().map_or(0, |landmarks| landmarks.0),
+            None => positions.cast::<LandmarksData>().map_or(0, |landmarks| landmarks.code_points),
         }
     }
 
@@ -54,21 +57,43 @@ impl Str {
             codes.by_ref().rev().take(len - index).for_each(drop);
             return codes.rest().len();
         }
-        if index >= SPACING && self.positions.get().as_pooled().is_some() {
-            let mut next = 0;
+        match (index >= SPACING).then(|| self.landmarks()).flatten() {
+            Some(landmarks) => advance(bytes, landmarks.items()[index / SPACING], index % SPACING),
+            None => advance(bytes, 0, index),
+        }
+    }
+
+    /// The table for a string that is not ASCII. Without it, for lack of length or of memory, callers walk the text.
+    fn landmarks(&self) -> Option<Ref<LandmarksData>> {
+        self.positions.get().downcast().ok().or_else(|| {
+            let (bytes, len, mut next) = (self.as_bytes(), Some(self.len()).filter(|&len| len >= SPACING)?, 0);
             let landmark = |_| {
                 let following = advance(bytes, next, SPACING);
                 std::mem::replace(&mut next, following)
             };
-            // Without memory for the table, walking from the start gives the same answer.
-            if let Ok(landmarks) = Ref::<LandmarksData>::alloc_with(&LANDMARKS, Length(len), len / SPACING, landmark) {
-                self.positions.set(landmarks.into());
-            }
+            let summary = Summary { code_points: len, has_surrogates: str::from_utf8(bytes).is_err() };
+            let landmarks = Ref::alloc_with(&LANDMARKS, summary, len / SPACING, landmark).ok()?;
+            self.positions.set(landmarks.to_value());
+            Some(landmarks)
+        })
+    }
+
+    /// The index of the code point that starts at `offset`.
+    pub fn index_at(&self, offset: usize) -> usize {
+        if self.is_ascii() {
+            return offset;
         }
-        match self.positions.get().cast::<LandmarksData>() {
-            Some(landmarks) => advance(bytes, landmarks.items()[index / SPACING], index % SPACING),
-            None => advance(bytes, 0, index),
-        }
+        let (index, start) = self.landmarks().map_or((0, 0), |landmarks| {
+            let nearest = landmarks.items().partition_point(|&landmark| landmark <= offset) - 1;
+            (nearest * SPACING, landmarks.items()[nearest])
+        });
+        index + Codes::of_str(&self.as_bytes()[start..offset]).count()
+    }
+
+    /// It takes constant time, but for the first call on a long string.
+    pub fn has_surrogates(&self) -> bool {
+        let look = || str::from_utf8(self.as_bytes()).is_err();
+        !self.is_ascii() && self.landmarks().map_or_else(look, |landmarks| landmarks.has_surrogates)
     }
 
     #[inline(always)]

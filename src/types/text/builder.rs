@@ -45,8 +45,8 @@ impl Builder {
         let tail = |shift: u32| 0x80 | (code >> shift) as u8 & 0x3F;
         match code {
             ..0x80 => self.push([code as u8]),
-            ..0x800 => self.push([0xC0 | (code >> 6) as u8, tail(0)]),
-            ..0x10000 => self.push([0xE0 | (code >> 12) as u8, tail(6), tail(0)]),
+            0x80..0x800 => self.push([0xC0 | (code >> 6) as u8, tail(0)]),
+            0x800..0x10000 => self.push([0xE0 | (code >> 12) as u8, tail(6), tail(0)]),
             _ => self.push([0xF0 | (code >> 18) as u8, tail(12), tail(6), tail(0)]),
         }
     }
@@ -73,7 +73,7 @@ impl Builder {
     pub fn push_escaped(&mut self, code: u32) -> PyResult<()> {
         self.push(match code {
             ..0x100 => format!("\\x{code:02x}"),
-            ..0x10000 => format!("\\u{code:04x}"),
+            0x100..0x10000 => format!("\\u{code:04x}"),
             _ => format!("\\U{code:08x}"),
         })
     }

@@ -1,0 +1,5 @@
+print("aaa".replace("a", "bb", 2), "añb".replace("", "-"), "ab".replace("", "-", 2), "abab".replace("ab", ""))
+print(["a".center(4, "é"), "ab".center(5), "é".ljust(3, "."), b"a".rjust(3, b"*"), "-1".zfill(4), "".zfill(2)])
+print(repr("é\tb\n\tc".expandtabs(4)), repr("a\tb".expandtabs(0)), "ab" * 3, "é" * 2, repr("a" * -1))
+print("hello".translate(str.maketrans("el", "ip", "o")), "aé".translate({233: "ee", 97: None}))
+print(b"hello".translate(bytes.maketrans(b"l", b"L"), b"e"))

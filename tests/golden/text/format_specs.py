@@ -1,0 +1,5 @@
+print([format("abc", spec) for spec in ("5", ">5", "é^6", ".2", "05", "*<4.1s")])
+print([format(-1234567, spec) for spec in (",", "012,", "011,", "_x", "#014_b", "*=12", "^12,", "+")])
+print([format(1234.56789, spec) for spec in (",.2f", "012,.1f", ".5_f", ",._", "<+12.2e")], format(float("inf"), "08,"))
+print("{} {!r:>5} {{}} {x.real} {y[0]} {y[k]}".format(1, "a", x=2, y={0: "zero", "k": "key"}))
+print("{1:{0}.{2}f}|{1!s}".format(8, 1.5, 2), "{a}".format_map({"a": 1}))
