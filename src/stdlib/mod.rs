@@ -1,9 +1,20 @@
 //! The built-in functions and the library. A module costs nothing until it is imported.
 
+mod hashlib;
+mod json;
+pub mod posix;
+mod re;
+mod string;
+
 use crate::types::module::NativeModule;
 
 static NATIVE: &[&NativeModule] = &[
     // One module a line, in alphabetical order.
+    &hashlib::MODULE,
+    &json::MODULE,
+    &posix::MODULE,
+    &re::MODULE,
+    &string::MODULE,
 ];
 
 /// A module that is written in Python, and compiled when it is imported.
@@ -27,6 +38,7 @@ static PYTHON: &[PythonModule] = python_modules! {
     "_dispatch"
     "_flags"
     "_lazy"
+    "_regex_flags"
     "_templates"
     "_typing"
     "_typing_classes"
@@ -41,6 +53,8 @@ static PYTHON: &[PythonModule] = python_modules! {
     "enum"
     "fileinput"
     "functools"
+    "json/__init__"
+    "json/decoder"
     "keyword"
     "numbers"
     "os/__init__"
@@ -48,6 +62,7 @@ static PYTHON: &[PythonModule] = python_modules! {
     "os/_folders"
     "os/path"
     "pathlib"
+    "re"
     "string"
     "timeit"
     "types"

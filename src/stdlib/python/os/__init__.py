@@ -14,6 +14,7 @@ sep, altsep, extsep, pathsep, linesep = "/", None, ".", ":", "\n"
 curdir, pardir, devnull = ".", "..", "/dev/null"
 SEEK_SET, SEEK_CUR, SEEK_END = range(3)
 remove, replace = unlink, rename
+error = OSError  # type: ignore[misc]
 
 
 def __getattr__(name: str) -> Any:
@@ -21,7 +22,10 @@ def __getattr__(name: str) -> Any:
         return __import__("os.path").path
     import _lazy
 
-    homes = {"os._environment": "environ getenv", "os._folders": "DirEntry PathLike makedirs removedirs scandir walk"}
+    homes = {
+        "os._environment": "environ getenv putenv unsetenv",
+        "os._folders": "DirEntry PathLike makedirs removedirs scandir walk",
+    }
     return _lazy.parts(__name__, homes)(name)
 
 

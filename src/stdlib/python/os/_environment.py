@@ -15,6 +15,21 @@ def _text(value: object) -> str:
     return value
 
 
+def putenv(name: str | bytes, value: str | bytes, /) -> None:
+    """Set a variable for the programs that this one starts, without changing `environ`."""
+    name, value = os.fsencode(name), os.fsencode(value)
+    if b"\0" in name + value:
+        raise ValueError("embedded null byte")
+    if b"=" in name:
+        raise ValueError("illegal environment variable name")
+    posix.environ[name] = value
+
+
+def unsetenv(name: str | bytes, /) -> None:
+    """Undo `putenv`."""
+    posix.environ.pop(os.fsencode(name), None)
+
+
 class _Environ(MutableMapping):
     """The environment variables. Changes reach the programs that this one starts."""
 
@@ -27,12 +42,12 @@ class _Environ(MutableMapping):
         return self._variables[_text(key)]
 
     def __setitem__(self, key: str, value: str) -> None:
-        posix.putenv(_text(key), _text(value))
+        putenv(_text(key), _text(value))
         self._variables[key] = value
 
     def __delitem__(self, key: str) -> None:
         del self._variables[_text(key)]
-        posix.unsetenv(key)
+        unsetenv(key)
 
     def __iter__(self) -> Iterator[str]:
         return iter(list(self._variables))

@@ -1,0 +1,106 @@
+"""Regular expressions. Each function compiles its pattern, or finds it in a cache, and calls the method of its name."""
+
+import _re
+from _re import Match, Pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_FLAGS = "A ASCII DEBUG DOTALL I IGNORECASE L LOCALE M MULTILINE NOFLAG RegexFlag S U UNICODE VERBOSE X"
+_FUNCTIONS = "compile escape findall finditer fullmatch match purge search split sub subn"
+__all__ = ["Match", "Pattern", "PatternError", "error", *_FUNCTIONS.split(), *_FLAGS.split()]
+
+_MOST_CACHED = 512
+_compiled: dict[Any, Pattern] = {}
+_ESCAPES = {ord(special): "\\" + special for special in "\t\n\v\f\r #$&()*+-.?[\\]^{|}~"}
+
+
+def __getattr__(name: str) -> Any:
+    import _lazy
+
+    return _lazy.parts(__name__, {"_regex_flags": _FLAGS})(name)
+
+
+class PatternError(Exception):
+    """A fault in a pattern or in a replacement, at index `pos` if that is known."""
+
+    def __init__(self, msg: str, pattern: Any = None, pos: int | None = None) -> None:
+        self.msg, self.pattern, self.pos = msg, pattern, pos
+        self.lineno = self.colno = None
+        if pattern is not None and pos is not None:
+            text = pattern if isinstance(pattern, str) else pattern.decode("latin-1")
+            lines = text[:pos].split("\n")
+            self.lineno, self.colno = len(lines), len(lines[-1]) + 1
+            msg += f" at position {pos}" + f" (line {self.lineno}, column {self.colno})" * ("\n" in text)
+        super().__init__(msg)
+
+
+error = PatternError
+
+
+def compile(pattern: Any, flags: int = 0) -> Pattern:
+    """Return the `Pattern` for a string or for bytes."""
+    key = (pattern, flags) if flags else pattern
+    found = _compiled.get(key)
+    if found is not None:
+        return found
+    if isinstance(pattern, Pattern):
+        if flags:
+            raise ValueError("cannot process flags argument with a compiled pattern")
+        return pattern
+    if len(_compiled) == _MOST_CACHED:
+        del _compiled[next(iter(_compiled))]
+    return _compiled.setdefault(key, _re.compile(pattern, flags))
+
+
+def purge() -> None:
+    """Empty the cache of patterns."""
+    _compiled.clear()
+
+
+def search(pattern: Any, string: Any, flags: int = 0) -> Match | None:
+    """Return the first match in `string`."""
+    return compile(pattern, flags).search(string)
+
+
+def match(pattern: Any, string: Any, flags: int = 0) -> Match | None:
+    """Return the match at the start of `string`."""
+    return compile(pattern, flags).match(string)
+
+
+def fullmatch(pattern: Any, string: Any, flags: int = 0) -> Match | None:
+    """Return the match of the whole of `string`."""
+    return compile(pattern, flags).fullmatch(string)
+
+
+def findall(pattern: Any, string: Any, flags: int = 0) -> list[Any]:
+    """Return the text of each match; or of its one group, or a tuple of its several groups."""
+    return compile(pattern, flags).findall(string)
+
+
+def finditer(pattern: Any, string: Any, flags: int = 0) -> Any:
+    """Iterate over the matches."""
+    return compile(pattern, flags).finditer(string)
+
+
+def split(pattern: Any, string: Any, maxsplit: int = 0, flags: int = 0) -> list[Any]:
+    """Return the parts between the matches, with the groups of each match among them."""
+    return compile(pattern, flags).split(string, maxsplit)
+
+
+def sub(pattern: Any, repl: Any, string: Any, count: int = 0, flags: int = 0) -> Any:
+    """Replace each match by a template, or by what a function makes of the match."""
+    return compile(pattern, flags).sub(repl, string, count)
+
+
+def subn(pattern: Any, repl: Any, string: Any, count: int = 0, flags: int = 0) -> tuple[Any, int]:
+    """Do as `sub`, and also return the number of replacements."""
+    return compile(pattern, flags).subn(repl, string, count)
+
+
+def escape(pattern: Any) -> Any:
+    """Return a pattern that matches just this text."""
+    if isinstance(pattern, str):
+        return pattern.translate(_ESCAPES)
+    return escape(str(pattern, "latin-1")).encode("latin-1")

@@ -1,0 +1,87 @@
+//! Runs a parsed pattern: on a finite automaton where that can do it, and by backtracking otherwise.
+//!
+//! Each variant of a pattern is compiled when a search first needs it.
+
+use fancy_regex::{BytesMode, CompileError, RegexInput, RegexOptionsBuilder};
+use regex_automata::util::captures::Captures;
+use regex_automata::util::syntax;
+use regex_automata::{Anchored, Input, Span, meta};
+
+use super::emit::{Alphabet, Variant, emit};
+use super::tree::Node;
+
+/// An automaton spells out every round of `x{1000}`. Past this size, backtracking, which counts them, takes over.
+const AUTOMATON_BYTES: usize = 4 << 20;
+
+/// The byte range of each group that took part in a match, the whole match first.
+pub type Spans = smallvec::SmallVec<[Option<Span>; 4]>;
+
+enum Engine {
+    Automaton { regex: meta::Regex, cache: Box<meta::Cache>, captures: Captures },
+    Backtracker(fancy_regex::Regex),
+    NeverMatches,
+}
+
+#[derive(Default)]
+pub struct Engines(Vec<(Variant, Engine)>);
+
+impl Engines {
+    /// Finds the first match that starts at `start`, or later unless `anchored`. An error names a limit of the engine.
+    pub fn search(
+        &mut self,
+        root: &Node,
+        variant: Variant,
+        text: &[u8],
+        start: usize,
+        anchored: bool,
+    ) -> Result<Option<Spans>, String> {
+        let index = self.0.iter().position(|(known, _)| *known == variant).unwrap_or(self.0.len());
+        if index == self.0.len() {
+            self.0.push((variant, compile(root, variant)?));
+        }
+        match &mut self.0[index].1 {
+            Engine::Automaton { regex, cache, captures } => {
+                let input =
+                    Input::new(text).range(start..).anchored(if anchored { Anchored::Yes } else { Anchored::No });
+                regex.search_captures_with(cache, &input, captures);
+                Ok(captures
+                    .is_match()
+                    .then(|| (0..captures.group_len()).map(|group| captures.get_group(group)).collect()))
+            }
+            Engine::Backtracker(regex) => {
+                let input = RegexInput::new(text).from_pos(start).anchored(anchored);
+                let found = regex.captures_input(input).map_err(|limit| limit.to_string())?;
+                Ok(found.map(|groups| groups.iter().map(|group| group.map(|group| group.range().into())).collect()))
+            }
+            Engine::NeverMatches => Ok(None),
+        }
+    }
+}
+
+fn compile(root: &Node, variant: Variant) -> Result<Engine, String> {
+    let emitted = emit(root, variant);
+    let is_unicode = variant.alphabet != Alphabet::Bytes;
+    if !emitted.backtracks {
+        let built = meta::Builder::new()
+            .syntax(syntax::Config::new().unicode(is_unicode).utf8(is_unicode).nest_limit(1000))
+            .configure(meta::Config::new().utf8_empty(is_unicode).nfa_size_limit(Some(AUTOMATON_BYTES)))
+            .build(&emitted.source);
+        if let Ok(regex) = built {
+            let (cache, captures) = (Box::new(regex.create_cache()), regex.create_captures());
+            return Ok(Engine::Automaton { regex, cache, captures });
+        }
+    }
+    let built = RegexOptionsBuilder::new()
+        .bytes_mode(if is_unicode { BytesMode::Unicode } else { BytesMode::Ascii })
+        .find_not_empty(variant.advancing)
+        .backref_fold(is_unicode.then_some(|c| c.to_lowercase().next().unwrap_or(c)))
+        .backtrack_limit(usize::MAX)
+        .build(emitted.source);
+    match built {
+        Ok(regex) => Ok(Engine::Backtracker(regex)),
+        Err(fancy_regex::Error::CompileError(why)) if matches!(*why, CompileError::PatternCanNeverMatch) => {
+            Ok(Engine::NeverMatches)
+        }
+        Err(limit) => Err(limit.to_string()),
+    }
+}
