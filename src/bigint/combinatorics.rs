@@ -4,7 +4,17 @@
 //! the exponents, the result is squared and multiplied by the primes that have that bit, so nearly all the work is
 //! in a few balanced products.
 
-use super::{Digit, Halt, Natural, Outcome, Scratch, div, mul_digit_assign, poll, split, wide_mul};
+use super::{Digit, Halt, Natural, Outcome, Scratch, Wide, div, mul_digit_assign, poll, split, wide_mul};
+
+/// The factorials that fit two digits.
+pub static WIDE_FACTORIALS: [Wide; 35] = {
+    let (mut factorials, mut n) = ([1; 35], 1);
+    while n < factorials.len() {
+        factorials[n] = factorials[n - 1] * n as Wide;
+        n += 1;
+    }
+    factorials
+};
 
 /// Below this, a factorial is quicker from [`RUNS`] than from its primes.
 const SMALL_FACTORIAL: u64 = 800;

@@ -1,8 +1,12 @@
 //! The built-in functions and the library. A module costs nothing until it is imported.
 
+mod cmath;
+mod fractions;
 mod hashlib;
 mod json;
+mod math;
 pub mod posix;
+mod random;
 mod re;
 mod string;
 
@@ -10,9 +14,13 @@ use crate::types::module::NativeModule;
 
 static NATIVE: &[&NativeModule] = &[
     // One module a line, in alphabetical order.
+    &cmath::MODULE,
+    &fractions::MODULE,
     &hashlib::MODULE,
     &json::MODULE,
+    &math::MODULE,
     &posix::MODULE,
+    &random::MODULE,
     &re::MODULE,
     &string::MODULE,
 ];
@@ -63,6 +71,7 @@ static PYTHON: &[PythonModule] = python_modules! {
     "os/path"
     "pathlib"
     "re"
+    "random"
     "string"
     "timeit"
     "types"

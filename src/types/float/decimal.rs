@@ -17,7 +17,7 @@ const MAX_PLACES: usize = 1100;
 
 /// The number `0.digits * 10**point`, with no zero at either end of the digits.
 #[derive(Default)]
-struct Digits {
+pub struct Digits {
     digits: SmallVec<[u8; 64]>,
     point: i64,
 }
@@ -30,8 +30,8 @@ impl Write for Digits {
 }
 
 impl Digits {
-    /// From Rust's text for a finite float that is not negative, with or without an exponent.
-    fn read(text: fmt::Arguments) -> Digits {
+    /// From the text of a number that is not negative, with or without an exponent.
+    pub fn read(text: fmt::Arguments) -> Digits {
         let mut number = Digits::default();
         number.write_fmt(text).expect("writing to memory succeeds");
         let Digits { digits, point } = &mut number;
@@ -48,18 +48,6 @@ impl Digits {
         number
     }
 
-    fn shortest(magnitude: f64) -> Digits {
-        Digits::read(format_args!("{}", zmij::Buffer::new().format_finite(magnitude)))
-    }
-
-    fn significant(magnitude: f64, count: usize) -> Digits {
-        Digits::read(format_args!("{magnitude:.*e}", (count - 1).min(MAX_PLACES)))
-    }
-
-    fn places(magnitude: f64, places: usize) -> Digits {
-        Digits::read(format_args!("{magnitude:.*}", places.min(MAX_PLACES)))
-    }
-
     /// Write the digits at positions `start..start + count`, which are zeros outside the number.
     fn push_range(&self, out: &mut Builder, start: i64, count: usize) -> PyResult<()> {
         let before = ((-start).max(0) as usize).min(count);
@@ -71,70 +59,97 @@ impl Digits {
     }
 }
 
-/// A float's text, in the parts that [`Spec::number`] takes.
+/// A number whose magnitude can be rounded to decimal digits, a tie going to the even one.
+pub trait Decimal {
+    fn significant(&self, count: i64) -> PyResult<Digits>;
+
+    fn places(&self, places: i64) -> PyResult<Digits>;
+
+    /// The fewest digits that tell the number from all others of its type, where there are such.
+    fn shortest(&self) -> Option<Digits> {
+        None
+    }
+}
+
+impl Decimal for f64 {
+    fn significant(&self, count: i64) -> PyResult<Digits> {
+        Ok(Digits::read(format_args!("{:.*e}", (count as usize - 1).min(MAX_PLACES), self.abs())))
+    }
+
+    fn places(&self, places: i64) -> PyResult<Digits> {
+        Ok(Digits::read(format_args!("{:.*}", (places as usize).min(MAX_PLACES), self.abs())))
+    }
+
+    fn shortest(&self) -> Option<Digits> {
+        Some(Digits::read(format_args!("{}", zmij::Buffer::new().format_finite(self.abs()))))
+    }
+}
+
+/// A number's text, in the parts that [`Spec::number`] takes.
 pub struct Parts {
-    pub negative: bool,
+    negative: bool,
     text: Builder,
     whole_len: usize,
 }
 
 impl Parts {
-    /// `kind` is one of `eEfFgGn%`, or `None` for the style of `repr`. In that style a whole number ends in `.0` if
-    /// `marks_whole`.
+    /// The spec's kind is one of `eEfFgGn%`, or `None` for the style of `repr`. In that style a whole number ends in
+    /// `.0` if `marks_whole`.
     pub fn new(number: f64, spec: &Spec, marks_whole: bool) -> PyResult<Parts> {
-        let is_percent = spec.kind == Some('%');
-        let number = if is_percent { number * 100.0 } else { number };
-        let is_upper = spec.kind.is_some_and(|kind| kind.is_ascii_uppercase());
-        let mut parts =
-            Parts { negative: number.is_sign_negative() && !number.is_nan(), text: Builder::new(), whole_len: 0 };
-        if spec.precision.is_some_and(|precision| precision > i32::MAX as usize) {
-            raise!(VALUE_ERROR, "precision too big");
-        } else if number.is_finite() {
-            parts.push_finite(number.abs(), spec, marks_whole && spec.kind.is_none(), is_upper)?;
-        } else {
-            parts.text.push([["inf", "INF"], ["nan", "NAN"]][usize::from(number.is_nan())][usize::from(is_upper)])?;
+        let number = if spec.kind == Some('%') { number * 100.0 } else { number };
+        if number.is_finite() {
+            return Parts::of(&number, number.is_sign_negative(), spec, marks_whole && spec.kind.is_none());
         }
-        parts.text.push(if is_percent { "%" } else { "" })?;
-        Ok(parts)
+        let mut text = Builder::new();
+        text.push([["inf", "INF"], ["nan", "NAN"]][usize::from(number.is_nan())][usize::from(is_upper(spec))])?;
+        text.push(if spec.kind == Some('%') { "%" } else { "" })?;
+        Ok(Parts { negative: number < 0.0, text, whole_len: 0 })
     }
 
-    fn push_finite(&mut self, magnitude: f64, spec: &Spec, marks_whole: bool, is_upper: bool) -> PyResult<()> {
-        let precision = spec.precision.unwrap_or(6);
+    /// As [`Parts::new`] for any finite number, which for `%` has been multiplied by 100 already.
+    pub fn of(number: &dyn Decimal, negative: bool, spec: &Spec, marks_whole: bool) -> PyResult<Parts> {
+        let Ok(precision) = i32::try_from(spec.precision.unwrap_or(6)).map(i64::from) else {
+            raise!(VALUE_ERROR, "precision too big")
+        };
         // The digits, whether an exponent follows, and the places after the point if their number is fixed.
         let (number, has_exponent, places) = match spec.kind {
-            Some('e' | 'E') => (Digits::significant(magnitude, precision + 1), true, Some(precision)),
-            Some('f' | 'F' | '%') => (Digits::places(magnitude, precision), false, Some(precision)),
-            None if spec.precision.is_none() => {
-                let number = Digits::shortest(magnitude);
+            Some('e' | 'E') => (number.significant(precision + 1)?, true, Some(precision)),
+            Some('f' | 'F' | '%') => (number.places(precision)?, false, Some(precision)),
+            None if spec.precision.is_none()
+                && let Some(number) = number.shortest() =>
+            {
                 let has_exponent = !(-3..=16).contains(&number.point);
                 (number, has_exponent, None)
             }
             _ => {
-                let count = precision.max(1) as i64;
-                let number = Digits::significant(magnitude, count as usize);
+                let count = precision.max(1);
+                let number = number.significant(count)?;
                 let has_exponent = !(-3..=count - i64::from(marks_whole)).contains(&number.point);
-                let places = (count - if has_exponent { 1 } else { number.point }) as usize;
+                let places = count - if has_exponent { 1 } else { number.point };
                 (number, has_exponent, spec.alternate.then_some(places))
             }
         };
         let point = if has_exponent { 1 } else { number.point };
-        let least_places = i64::from(marks_whole && !has_exponent);
-        let places = places.unwrap_or((number.digits.len() as i64 - point).max(least_places) as usize);
-        self.negative &= !(spec.coerces_zero && number.digits.is_empty());
-        self.whole_len = point.max(1) as usize;
-        number.push_range(&mut self.text, point - self.whole_len as i64, self.whole_len)?;
-        self.text.push(if places > 0 || spec.alternate { "." } else { "" })?;
-        number.push_range(&mut self.text, point, places)?;
+        let places = places.unwrap_or((number.digits.len() as i64 - point).max((marks_whole && !has_exponent).into()));
+        let (mut text, whole_len) = (Builder::new(), point.max(1) as usize);
+        number.push_range(&mut text, point - whole_len as i64, whole_len)?;
+        text.push(if places > 0 || spec.alternate { "." } else { "" })?;
+        number.push_range(&mut text, point, places as usize)?;
         if has_exponent {
-            self.text.push(format!("{}{:+03}", if is_upper { 'E' } else { 'e' }, number.point - 1))?;
+            text.push(format!("{}{:+03}", if is_upper(spec) { 'E' } else { 'e' }, number.point - 1))?;
         }
-        Ok(())
+        text.push(if spec.kind == Some('%') { "%" } else { "" })?;
+        Ok(Parts { negative: negative && !(spec.coerces_zero && number.digits.is_empty()), text, whole_len })
     }
 
     pub fn lay_out(&self, spec: &Spec) -> PyResult<Str> {
         let (whole, rest) = self.text.split_at(self.whole_len);
         spec.number(self.negative, "", whole, rest)
     }
+}
+
+fn is_upper(spec: &Spec) -> bool {
+    spec.kind.is_some_and(|kind| kind.is_ascii_uppercase())
 }
 
 /// The spec's kind must be one that floats have.
