@@ -7,7 +7,7 @@ use super::cpu::{Tier, tier};
 pub const VECTOR_PASS: usize = 12;
 /// From this many digit-by-digit products, IFMA repays the change to 52-bit limbs and back.
 #[cfg(target_arch = "x86_64")]
-pub const IFMA_PRODUCT: usize = 100;
+pub const IFMA_PRODUCT: usize = 64;
 /// No tier leaves the schoolbook methods below this, so shorter operands need not ask which tier is in use.
 pub const ALWAYS_SCHOOLBOOK: usize = 8;
 
