@@ -9,6 +9,7 @@
 //!   code (comparing, hashing, iterating, calling) must never happen under such a borrow.
 
 pub mod attention;
+pub mod buffer;
 mod collector;
 mod convert;
 mod declare;

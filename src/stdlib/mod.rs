@@ -1,5 +1,6 @@
 //! The built-in functions and the library. A module costs nothing until it is imported.
 
+pub mod builtins;
 mod cmath;
 mod fractions;
 mod hashlib;

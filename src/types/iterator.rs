@@ -20,7 +20,7 @@ py_type! {
     /// An iterator over anything that has `__getitem__`.
     pub static ITEM_ITERATOR: IndexIteratorData = "iterator" {
         methods: [METHODS],
-        slots: { iter: Value::itself, next: next_by_get_item },
+        slots: { iter: Value::itself, next: |this: &IndexIterator| this.step(item_or_end) },
     }
 
     /// An iterator over a list.
@@ -68,13 +68,14 @@ impl IndexIterator {
     }
 }
 
-fn next_by_get_item(iterator: &IndexIterator) -> PyResult<Option<Value>> {
-    iterator.step(|sequence, index| match sequence.get_item(&index.into()) {
+/// `sequence[index]`, or `None` where that raises `IndexError` or `StopIteration`.
+pub fn item_or_end(sequence: &Value, index: usize) -> PyResult<Option<Value>> {
+    match sequence.get_item(&index.into()) {
         _ if index == isize::MAX as usize => raise!(OVERFLOW_ERROR, "iter index too large"),
         Err(error) if error.is(&exc::INDEX_ERROR) => Ok(None),
         Err(error) => error.end_of_iteration(),
         Ok(item) => Ok(Some(item)),
-    })
+    }
 }
 
 methods! { pub static METHODS;
@@ -92,6 +93,7 @@ methods! { pub static METHODS;
     fn __reduce__(this: &IndexIterator) -> Value {
         let (iter, sequence) = (crate::vm::builtin(name!("iter"))?, this.sequence.get());
         Ok(match sequence.is_none() {
+            true if this.ty().is(&LIST_ITERATOR) => (iter, Tuple::from([List::new().into()])).into(),
             true => (iter, Tuple::from([Tuple::empty().into()])).into(),
             false => (iter, Tuple::from([sequence]), this.index.get()).into(),
         })
@@ -99,7 +101,13 @@ methods! { pub static METHODS;
 
     /// Move to an index.
     fn __setstate__(this: &IndexIterator, index: isize, /) {
-        this.index.set(index.max(0) as usize);
+        let len = if this.ty().is(&ITEM_ITERATOR) { usize::MAX } else { this.sequence.get().len().unwrap_or(0) };
+        this.index.set(len.min(index.max(0) as usize));
         Ok(())
     }
+}
+
+/// What `__reduce__` gives for an iterator that is copied as a list of the items that `rest` yields.
+pub fn reduce_to_rest(rest: &Value) -> PyResult {
+    Ok((crate::vm::builtin(name!("iter"))?, Tuple::from([List::from(rest.to_buffer()?).into()])).into())
 }

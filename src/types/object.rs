@@ -40,6 +40,15 @@ pub fn overrides(class: &Type, name: &Str) -> bool {
     class.lookup(name).map(|method| method.bits()) != OBJECT.lookup(name).map(|method| method.bits())
 }
 
+/// For the `__new__` of `builtin`, which takes no keywords, but lets them pass to a subclass's `__init__`.
+#[inline]
+pub fn refuse_keywords(class: &Type, builtin: &Type, keywords: crate::object::Keywords) -> PyResult<()> {
+    if !keywords.is_empty() && !overrides(class, name!("__init__")) {
+        raise!(TYPE_ERROR, "{}() takes no keyword arguments", builtin.name());
+    }
+    Ok(())
+}
+
 fn refuse_abstract(class: &Type) -> PyResult<Ref<Instance>> {
     let names = class.as_value().get_attr(name!("__abstractmethods__"))?.to_buffer()?;
     let mut names = names.iter().map(|name| Ok(format!("'{}'", name.str()?))).collect::<PyResult<Vec<_>>>()?;

@@ -1,5 +1,6 @@
 //! `slice`, and the arithmetic that every sequence's subscripts share.
 
+use super::sequence::{Contiguous, show_items};
 use crate::prelude::*;
 
 pub struct SliceData {
@@ -14,7 +15,16 @@ payload!(SliceData, SLICE, trace: start, stop, step);
 
 py_type! {
     /// The bounds and step that `a[start:stop:step]` passes to a sequence.
-    pub static SLICE: SliceData = "slice" {}
+    pub static SLICE: SliceData = "slice" {
+        methods: [METHODS],
+        slots: {
+            hash: |slice: &Slice| slice.parts().as_value().hash(),
+            compare: |slice: &Slice, other: &Value, op| {
+                other.cast().map_or(Ok(Value::NOT_IMPLEMENTED), |other: &Slice| slice.parts().compare_items(&other.parts(), op))
+            },
+            repr: |slice: &Slice| show_items(["slice(", ")"], slice.parts().items().iter().cloned()),
+        },
+    }
 }
 
 /// A sequence's subscript, with every `__index__` already called: read the length only after this.
@@ -74,6 +84,10 @@ pub fn bound(value: &Value, default: isize) -> PyResult<isize> {
 }
 
 impl Slice {
+    fn parts(&self) -> Tuple {
+        Tuple::from([&self.start, &self.stop, &self.step].map(Value::clone))
+    }
+
     #[inline]
     pub fn bounds(&self) -> PyResult<Bounds> {
         let step = bound(&self.step, 1)?.max(-isize::MAX);
@@ -113,4 +127,29 @@ impl Stride {
     pub fn contiguous(self) -> Option<std::ops::Range<usize>> {
         (self.step == 1).then(|| self.start..self.start + self.count)
     }
+}
+
+methods! { static METHODS;
+    /// A slice up to `stop`, or from `start` to `stop` by `step`.
+    fn __new__(_class: &Type, start: Value, stop?: Value, step?: Value, /) -> Slice {
+        let (start, stop) = match stop { Some(stop) => (start, stop), None => (Value::NONE, start) };
+        Ok(Ref::alloc(SliceData { start, stop, step: step.into() }))
+    }
+
+    /// The start, stop and step of the range of positions that the slice picks in a sequence of this length.
+    fn indices(slice: &Slice, length: Int, /) -> (Int, Int, Int) {
+        if length.is_negative() {
+            raise!(VALUE_ERROR, "length should not be negative");
+        }
+        super::range::slice_indices(slice, &length)
+    }
+
+    /// How to make a copy.
+    fn __reduce__(slice: &Slice) -> (&Type, Tuple) { Ok((slice.ty(), slice.parts())) }
+    /// The first bound.
+    @getter fn start(slice: &Slice) -> &Value { Ok(&slice.start) }
+    /// The bound that is left out.
+    @getter fn stop(slice: &Slice) -> &Value { Ok(&slice.stop) }
+    /// The distance between positions.
+    @getter fn step(slice: &Slice) -> &Value { Ok(&slice.step) }
 }

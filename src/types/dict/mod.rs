@@ -1,11 +1,18 @@
 //! `dict`: a hash table that keeps its keys in the order of insertion.
 
+pub mod iterator;
+pub mod methods;
+mod proxy;
 mod table;
+pub mod view;
 
 use std::cell::RefCell;
 
+pub use proxy::{MAPPING_PROXY, proxy};
 pub use table::{Entry, Table};
 
+use self::iterator::{DictIterator, Part};
+use crate::object::convert_receiver;
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -21,6 +28,19 @@ py_type! {
     /// A mutable mapping that remembers the order in which its keys were added.
     pub static DICT: DictData = "dict" {
         flags: SUBCLASSABLE | MAPPING | MATCHES_SELF | GENERIC | UNHASHABLE,
+        methods: [methods::METHODS],
+        slots: {
+            compare: methods::compare,
+            len: |dict: &Dict| Ok(dict.len()),
+            get_item: methods::get_item,
+            set_item: |dict: &Dict, key: &Value, value| dict.insert(key.clone(), value),
+            del_item: |dict: &Dict, key| dict.remove(key)?.map(drop).ok_or_else(|| Error::key(key)),
+            contains: Dict::contains,
+            iter: |dict: &Dict| Ok(DictIterator::forwards(dict, Part::Keys).into()),
+            repr: methods::repr,
+            binary[Or]: |left, right| methods::union(left, right, Dict::copy),
+            in_place[Or]: |dict, other| convert_receiver::<&Dict>(dict)?.update(other).map(|()| dict.clone()),
+        },
     }
 }
 
@@ -138,11 +158,40 @@ impl Dict {
 
     /// A plain dict with the same items.
     pub fn copy(&self) -> PyResult<Dict> {
-        Ok(Dict::alloc(DictData { table: RefCell::new(self.table.borrow().copy()?) }))
+        self.copy_as(&DICT)
+    }
+
+    pub fn copy_as(&self, class: &Type) -> PyResult<Dict> {
+        Ok(Dict::alloc_as(class, DictData { table: RefCell::new(self.table.borrow().copy()?) }))
+    }
+
+    /// The value of `key`, which gets `default` first if it is absent.
+    #[inline]
+    pub fn get_or_insert(&self, key: &Value, default: &Value) -> PyResult {
+        let hash = hash_key(key)?;
+        if let Some(value) = self.get_hashed(hash, key)? {
+            return Ok(value);
+        }
+        self.table.borrow_mut().append(Entry { hash, key: key.clone(), value: default.clone() })?;
+        Ok(default.clone())
+    }
+
+    /// Add the items of a mapping, or the pairs of an iterable.
+    pub fn update(&self, source: &Value) -> PyResult<()> {
+        if is_mapping(source)? {
+            return self.merge(source);
+        }
+        for_each_pair(source, |key, value| self.insert(key, value))
     }
 
     /// Add the items of a dict, or of anything with `keys` and `__getitem__`.
     pub fn merge(&self, mapping: &Value) -> PyResult<()> {
+        if let Some(other) = mapping.exact::<DictData>().filter(|other| !other.is(self)) {
+            let (mut table, other) = (self.table.borrow_mut(), other.table.borrow());
+            if table.entries().is_empty() && !table.is_watched {
+                return other.copy().map(|copy| *table = copy);
+            }
+        }
         for_each_item(mapping, |hash, key, value| self.insert_hashed(hash, key, value))
     }
 }
@@ -166,6 +215,32 @@ pub fn for_each_item(mapping: &Value, mut visit: impl FnMut(i64, Value, Value) -
     for key in mapping.call_method(name!("keys"), &[])?.to_buffer()? {
         let value = mapping.get_item(&key)?;
         visit(hash_key(&key)?, key, value)?;
+    }
+    Ok(())
+}
+
+/// Whether `dict.update` takes the value for a mapping, and not for pairs.
+pub fn is_mapping(source: &Value) -> PyResult<bool> {
+    Ok(source.exact::<DictData>().is_some() || source.try_get_attr(name!("keys"))?.is_some())
+}
+
+fn for_each_pair(pairs: &Value, mut visit: impl FnMut(Value, Value) -> PyResult<()>) -> PyResult<()> {
+    for (index, pair) in pairs.iter()?.enumerate() {
+        let pair = pair?;
+        let converted = match pair.is_iterable() {
+            true => Tuple::from_iterable(&pair),
+            false => Err(error!(TYPE_ERROR, "object is not iterable")),
+        };
+        let pair = converted.map_err(|error| match error.is(&exc::TYPE_ERROR) {
+            true => {
+                error.with_note(format!("Cannot convert dictionary update sequence element #{index} to a sequence"))
+            }
+            false => error,
+        })?;
+        let [key, value] = pair.items() else {
+            raise!(VALUE_ERROR, "dictionary update sequence element #{index} has length {}; 2 is required", pair.len())
+        };
+        visit(key.clone(), value.clone())?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@
 //! numbers, whose spare high bits hold bits of the hash, so that a collision seldom costs a look at
 //! an entry. A slot that leads to a hole is as good as a tombstone, so removing never touches it.
 
+use crate::object::buffer::filled_with;
 use crate::prelude::*;
 use crate::types::str::StrData;
 
@@ -246,7 +247,19 @@ impl Table {
         Some(&self.entries[*number - 1])
     }
 
+    /// The last entry before `*number`, which moves back to it.
+    pub fn previous_entry(&self, number: &mut usize) -> Option<&Entry> {
+        let before = &self.entries[..self.entries.len().min(*number)];
+        *number = before.iter().rposition(|entry| !entry.key.is_missing())?;
+        Some(&self.entries[*number])
+    }
+
     pub fn copy(&self) -> PyResult<Table> {
+        if self.len() == self.entries.len() && self.index.len() <= 4 * self.len() {
+            let entries = filled_with(self.len(), |number| self.entries[number].clone())?;
+            let index = filled_with(self.index.len(), |slot| self.index[slot])?;
+            return Ok(Table { entries, index, len: self.len, ..Table::default() });
+        }
         let mut copy = Table { len: self.len, ..Table::default() };
         copy.entries.try_reserve_exact(self.len())?;
         copy.entries.extend(self.entries.iter().filter(|entry| !entry.key.is_missing()).cloned());

@@ -1,7 +1,14 @@
 //! `list`: a growable buffer of values.
 
+mod methods;
+mod sort;
+
 use std::cell::{self, RefCell};
 
+use super::iterator::{IndexIterator, LIST_ITERATOR};
+use super::sequence::{Contiguous, show_items, show_once};
+use super::tuple::TupleData;
+use crate::object::buffer::{append_clones, drop_backwards, make_room};
 use crate::prelude::*;
 
 pub struct ListData {
@@ -16,6 +23,21 @@ py_type! {
     /// A mutable sequence.
     pub static LIST: ListData = "list" {
         flags: SUBCLASSABLE | SEQUENCE | MATCHES_SELF | GENERIC | UNHASHABLE,
+        methods: [methods::METHODS],
+        slots: {
+            compare: methods::compare,
+            len: |list: &List| Ok(list.len()),
+            get_item: methods::get_item,
+            set_item: methods::set_item,
+            del_item: methods::del_item,
+            contains: List::has_item,
+            iter: |list: &Value| Ok(IndexIterator::new(&LIST_ITERATOR, list).into()),
+            repr: |list: &List| show_once(list.as_value(), "[...]", || show_items(["[", "]"], list.iter())),
+            concat: methods::concat,
+            concat_in_place: |list: &List, more| list.extend(more).map(|()| list.into()),
+            repeat: |list: &List, count| Ok(List::from(methods::repeated(&list.borrow(), count)?).into()),
+            repeat_in_place: methods::repeat_in_place,
+        },
     }
 }
 
@@ -34,11 +56,10 @@ fn grow<T>(items: &mut Buffer<T>) -> PyResult<()> {
     Ok(items.try_reserve_exact((items.len() / 2).max(4))?)
 }
 
+#[inline]
 pub fn copy_of(items: &[Value]) -> PyResult<Buffer<Value>> {
     let mut copy = Buffer::new_in(Heap);
-    copy.try_reserve_exact(items.len())?;
-    copy.extend(items.iter().cloned());
-    Ok(copy)
+    append_clones(&mut copy, items).map(|()| copy)
 }
 
 impl List {
@@ -78,6 +99,42 @@ impl List {
     pub fn push(&self, item: Value) -> PyResult<()> {
         push(&mut self.borrow_mut(), item)
     }
+
+    /// The items, read by index: the list may change meanwhile.
+    pub fn iter(&self) -> impl Iterator<Item = Value> {
+        (0..).map_while(|index| self.get(index))
+    }
+
+    pub fn extend(&self, iterable: &Value) -> PyResult<()> {
+        if iterable.is(self.as_value()) {
+            return methods::repeat_in_place(self, 2).map(drop);
+        } else if let Some(list) = iterable.exact::<ListData>() {
+            return append_clones(&mut self.borrow_mut(), &list.borrow());
+        } else if let Some(tuple) = iterable.exact::<TupleData>() {
+            return append_clones(&mut self.borrow_mut(), tuple.items());
+        }
+        let (iterator, expected) = (iterable.get_iter()?, iterable.length_hint()?.unwrap_or(0));
+        // A hint too large to be true is ignored.
+        if self.len().checked_add(expected).is_some_and(|len| len <= isize::MAX as usize) {
+            make_room(&mut self.borrow_mut(), expected)?;
+        }
+        while let Some(item) = iterator.next_item()? {
+            self.push(item)?;
+        }
+        Ok(())
+    }
+
+    /// Put other items in the place of all that the list has.
+    fn replace(&self, items: Buffer<Value>) {
+        drop_backwards(&mut self.items.replace(items));
+    }
+}
+
+impl Contiguous for List {
+    #[inline(always)]
+    fn read<T>(&self, read: impl FnOnce(&[Value]) -> T) -> T {
+        read(&self.borrow())
+    }
 }
 
 impl From<Buffer<Value>> for List {
@@ -89,7 +146,6 @@ impl From<Buffer<Value>> for List {
 
 impl Drop for ListData {
     fn drop(&mut self) {
-        // The last item goes first, as in CPython: finalizers show the order.
-        while self.items.get_mut().pop().is_some() {}
+        drop_backwards(self.items.get_mut());
     }
 }

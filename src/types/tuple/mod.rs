@@ -1,5 +1,12 @@
 //! `tuple`: values that follow the header in one block.
 
+mod named;
+
+pub use named::named;
+
+use super::iterator::{IndexIterator, TUPLE_ITERATOR};
+use super::sequence::{self, Contiguous, SearchBound, show_items, show_once};
+use super::slice::{Subscript, position};
 use crate::object::Inline;
 use crate::prelude::*;
 
@@ -12,6 +19,18 @@ py_type! {
     /// An immutable sequence.
     pub static TUPLE: TupleData = "tuple" {
         flags: SUBCLASSABLE | SEQUENCE | MATCHES_SELF | GENERIC,
+        methods: [METHODS],
+        slots: {
+            hash: |tuple: &Tuple| hash_items(tuple.items()),
+            compare: compare,
+            len: |tuple: &Tuple| Ok(tuple.len()),
+            get_item: get_item,
+            contains: Tuple::has_item,
+            iter: |tuple: &Value| Ok(IndexIterator::new(&TUPLE_ITERATOR, tuple).into()),
+            repr: repr,
+            concat: concat,
+            repeat: repeat,
+        },
     }
 }
 
@@ -42,7 +61,15 @@ impl Tuple {
 
     /// What `tuple(iterable)` gives.
     pub fn from_iterable(iterable: &Value) -> PyResult<Tuple> {
+        if let Some(list) = iterable.exact::<super::list::ListData>() {
+            return Tuple::from_slice(&list.borrow());
+        }
         iterable.exact::<TupleData>().map_or_else(|| Tuple::collect(iterable.to_buffer()?), |tuple| Ok(tuple.clone()))
+    }
+
+    /// An instance of `class`, which derives from `tuple`, with the same items.
+    pub fn copy_as(&self, class: &Type) -> PyResult<Tuple> {
+        Tuple::alloc_with(class, (), self.len(), |index| self.items()[index].clone())
     }
 
     #[inline(always)]
@@ -60,4 +87,87 @@ impl<const N: usize> From<[Value; N]> for Tuple {
     fn from(items: [Value; N]) -> Tuple {
         Tuple::collect(items).unwrap_or_else(|_| crate::vm::out_of_memory())
     }
+}
+
+impl Contiguous for Tuple {
+    #[inline(always)]
+    fn read<T>(&self, read: impl FnOnce(&[Value]) -> T) -> T {
+        read(self.items())
+    }
+}
+
+/// Mix the items' hashes with rounds of xxHash. The constants are CPython's, since they decide the
+/// order in which a set of tuples prints.
+#[inline]
+pub fn hash_items(items: &[Value]) -> PyResult<i64> {
+    const PRIMES: [u64; 3] = [11400714785074694791, 14029467366897019727, 2870177450012600261];
+    let state = items.iter().try_fold(PRIMES[2], |state, item| {
+        let lane = (item.hash()? as u64).wrapping_mul(PRIMES[1]);
+        PyResult::Ok(state.wrapping_add(lane).rotate_left(31).wrapping_mul(PRIMES[0]))
+    })?;
+    let hash = state.wrapping_add(items.len() as u64 ^ PRIMES[2] ^ 3527539) as i64;
+    Ok(if hash == -1 { 1546275796 } else { hash })
+}
+
+fn compare(tuple: &Tuple, other: &Value, op: Comparison) -> PyResult {
+    other.cast().map_or(Ok(Value::NOT_IMPLEMENTED), |other| tuple.compare_items(other, op))
+}
+
+fn get_item(tuple: &Tuple, key: &Value) -> PyResult {
+    let items = tuple.items();
+    match sequence::subscript(key, "tuple")? {
+        Subscript::Index(index) => match position(index, items.len()) {
+            Some(position) => Ok(items[position].clone()),
+            None => raise!(INDEX_ERROR, "tuple index out of range"),
+        },
+        Subscript::Slice(bounds) => match bounds.fit(items.len()) {
+            stride if stride.step == 1 && stride.count == items.len() && tuple.is_exact() => Ok(tuple.into()),
+            stride => Ok(Tuple::from_fn(stride.count, |index| items[stride.at(index)].clone())?.into()),
+        },
+    }
+}
+
+fn repr(tuple: &Tuple) -> PyResult<Str> {
+    let close = if tuple.len() == 1 { ",)" } else { ")" };
+    show_once(tuple.as_value(), "(...)", || show_items(["(", close], tuple.items().iter().cloned()))
+}
+
+fn concat(tuple: &Tuple, other: &Value) -> PyResult {
+    let Some(more) = other.cast::<TupleData>() else { return Err(sequence::cannot_concatenate("tuple", other)) };
+    Ok(match (tuple.items(), more.items()) {
+        ([], _) if more.is_exact() => more.into(),
+        (_, []) if tuple.is_exact() => tuple.into(),
+        (left, right) => {
+            let item = |index: usize| left.get(index).unwrap_or_else(|| &right[index - left.len()]).clone();
+            Tuple::from_fn(left.len() + right.len(), item)?.into()
+        }
+    })
+}
+
+fn repeat(tuple: &Tuple, count: isize) -> PyResult {
+    if count == 1 && tuple.is_exact() {
+        return Ok(tuple.into());
+    }
+    let mut items = tuple.items().iter().cycle();
+    Ok(Tuple::from_fn(sequence::repeated_len(tuple.len(), count)?, |_| items.next().into())?.into())
+}
+
+methods! { static METHODS;
+    /// A tuple of an iterable's items.
+    fn __new__(class: &Type, iterable?: &Value, /, **keywords) -> Tuple {
+        super::object::refuse_keywords(class, &TUPLE, keywords)?;
+        let tuple = iterable.map_or_else(|| Ok(Tuple::empty()), Tuple::from_iterable)?;
+        if class.is(&TUPLE) { Ok(tuple) } else { tuple.copy_as(class) }
+    }
+
+    /// The first position of a value, between `start` and `stop`.
+    fn index(tuple: &Tuple, value: &Value, start?: SearchBound, stop?: SearchBound, /) -> usize {
+        let found = tuple.find(value, sequence::search_range(start, stop, tuple.len()))?;
+        found.ok_or_else(|| error!(VALUE_ERROR, "tuple.index(x): x not in tuple"))
+    }
+
+    /// How many items equal a value.
+    fn count(tuple: &Tuple, value: &Value, /) -> usize { tuple.count_of(value) }
+    /// The arguments that make a copy.
+    fn __getnewargs__(tuple: &Tuple) -> Tuple { Ok(Tuple::from([Tuple::from_slice(tuple.items())?.into()])) }
 }

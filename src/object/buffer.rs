@@ -1,0 +1,70 @@
+//! Filling and emptying buffers in bulk, which the generic vector does an item at a time.
+#![allow(unsafe_code)]
+
+use crate::prelude::*;
+
+/// Append `len` items that `item` makes from their indices, growing as [`make_room`] does.
+#[inline(always)]
+pub fn append_with<T>(buffer: &mut Buffer<T>, len: usize, mut item: impl FnMut(usize) -> T) -> PyResult<()> {
+    make_room(buffer, len)?;
+    for (index, place) in buffer.spare_capacity_mut()[..len].iter_mut().enumerate() {
+        place.write(item(index));
+    }
+    // SAFETY: those `len` places have just been written.
+    unsafe { buffer.set_len(buffer.len() + len) };
+    Ok(())
+}
+
+#[inline(always)]
+pub fn filled_with<T>(len: usize, item: impl FnMut(usize) -> T) -> PyResult<Buffer<T>> {
+    let mut buffer = Buffer::new_in(Heap);
+    append_with(&mut buffer, len, item).map(|()| buffer)
+}
+
+/// Make room for `more` items: exactly in an empty buffer, and else so that appending is linear overall.
+#[inline(always)]
+pub fn make_room<T>(buffer: &mut Buffer<T>, more: usize) -> PyResult<()> {
+    if more > buffer.capacity() - buffer.len() {
+        buffer.try_reserve_exact(more.max(buffer.len() / 2))?;
+    }
+    Ok(())
+}
+
+/// Whether no value in a short stretch is an object. It has no branch, so it becomes vector code.
+#[inline(always)]
+fn are_immediate(values: &[Value]) -> bool {
+    !values.iter().fold(false, |found, value| found | (value.bits() as u32 & 0b111 == 0))
+}
+
+const STRETCH: usize = 16;
+
+#[inline]
+pub fn append_clones(buffer: &mut Buffer<Value>, values: &[Value]) -> PyResult<()> {
+    if values.len() < STRETCH {
+        return append_with(buffer, values.len(), |index| values[index].clone());
+    }
+    make_room(buffer, values.len())?;
+    let (stretches, rest) = values.as_chunks::<STRETCH>();
+    let with_objects = stretches.iter().filter(|stretch| !are_immediate(*stretch));
+    with_objects.flatten().chain(rest).for_each(|value| std::mem::forget(value.clone()));
+    // SAFETY: there is room, and a reference has just been counted for each copy.
+    unsafe {
+        buffer.as_mut_ptr().add(buffer.len()).copy_from_nonoverlapping(values.as_ptr(), values.len());
+        buffer.set_len(buffer.len() + values.len());
+    }
+    Ok(())
+}
+
+/// Drop the values, the last first as in CPython: finalizers show the order.
+#[inline]
+pub fn drop_backwards(buffer: &mut Buffer<Value>) {
+    let (first, len) = (buffer.as_mut_ptr(), buffer.len());
+    // SAFETY: the buffer gives its values up, and each that needs it is dropped once.
+    unsafe {
+        buffer.set_len(0);
+        let (stretches, rest) = std::slice::from_raw_parts(first, len).as_chunks::<STRETCH>();
+        let release = |values: &[Value]| values.iter().rev().for_each(|value| drop(std::ptr::read(value)));
+        release(rest);
+        stretches.iter().rev().filter(|stretch| !are_immediate(*stretch)).for_each(|stretch| release(stretch));
+    }
+}

@@ -1,0 +1,199 @@
+//! `enumerate`, `zip`, `map` and `filter`.
+
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
+use crate::prelude::*;
+use crate::types::object::refuse_keywords;
+
+pub struct EnumerateData {
+    iterator: Value,
+    count: Field<Value>,
+}
+
+/// Iterators that advance together.
+pub struct Lockstep {
+    /// `"zip"` or `"map"`.
+    name: &'static str,
+    iterators: Tuple,
+    is_strict: Cell<bool>,
+}
+
+pub struct MapData {
+    function: Value,
+    sources: Lockstep,
+}
+
+pub struct FilterData {
+    test: Value,
+    iterator: Value,
+}
+
+payload!(EnumerateData, ENUMERATE, trace: iterator);
+payload!(Lockstep, ZIP, trace: iterators);
+payload!(MapData, MAP, trace: function, sources);
+payload!(FilterData, FILTER, trace: test, iterator);
+
+py_type! {
+    /// An iterator of pairs: a count, and an item of an iterable.
+    pub static ENUMERATE: EnumerateData = "enumerate" {
+        flags: SUBCLASSABLE | GENERIC,
+        methods: [ENUMERATE_METHODS],
+        slots: { iter: Value::itself, next: next_enumerated },
+    }
+
+    /// An iterator of tuples that hold one item from each iterable, until the shortest ends.
+    pub static ZIP: Lockstep = "zip" {
+        flags: SUBCLASSABLE,
+        methods: [ZIP_METHODS],
+        slots: {
+            iter: Value::itself,
+            next: |zip: &Ref<Lockstep>| zip.advance(|items| Ok(Tuple::collect(items.iter_mut().map(std::mem::take))?.into())),
+        },
+    }
+
+    /// An iterator of what a function returns for the items of one or more iterables.
+    pub static MAP: MapData = "map" {
+        flags: SUBCLASSABLE,
+        methods: [MAP_METHODS],
+        slots: { iter: Value::itself, next: |map: &Ref<MapData>| map.sources.advance(|items| map.function.call(items)) },
+    }
+
+    /// An iterator of the items that pass a test, or that are true if the test is `None`.
+    pub static FILTER: FilterData = "filter" {
+        flags: SUBCLASSABLE,
+        methods: [FILTER_METHODS],
+        slots: { iter: Value::itself, next: |filter: &Ref<FilterData>| next_tested(&filter.iterator, &filter.test, true) },
+    }
+}
+
+fn next_enumerated(this: &Ref<EnumerateData>) -> PyResult<Option<Value>> {
+    let Some(item) = this.iterator.next_item()? else { return Ok(None) };
+    let count = this.count.get();
+    this.count.set(match count.as_pooled() {
+        Some(count) => (count + 1).into(),
+        None => count.binary(BinaryOp::Add, &1.into())?,
+    });
+    Ok(Some((count, item).into()))
+}
+
+/// The next item for which `test`, or the item's own truth if that is `None`, gives `wanted`.
+#[inline]
+pub fn next_tested(iterator: &Value, test: &Value, wanted: bool) -> PyResult<Option<Value>> {
+    while let Some(item) = iterator.next_item()? {
+        if wanted == if test.is_none() { item.is_true()? } else { test.call_on(&item)?.is_true()? } {
+            return Ok(Some(item));
+        }
+    }
+    Ok(None)
+}
+
+pub fn iterators_of(iterables: &[Value]) -> PyResult<Tuple> {
+    Tuple::collect(iterables.iter().map(Value::get_iter).collect::<PyResult<SmallVec<[Value; 4]>>>()?)
+}
+
+impl Lockstep {
+    fn new(name: &'static str, iterables: &[Value], strict: bool) -> PyResult<Lockstep> {
+        Ok(Lockstep { name, iterators: iterators_of(iterables)?, is_strict: strict.into() })
+    }
+
+    /// Take an item from each iterator, and give what `combine` makes of them.
+    #[inline(always)]
+    fn advance(&self, combine: impl FnOnce(&mut [Value]) -> PyResult) -> PyResult<Option<Value>> {
+        let [first, others @ ..] = self.iterators.items() else { return Ok(None) };
+        let Some(first) = first.next_item()? else { return self.end(0) };
+        match others {
+            [] => combine(&mut [first]).map(Some),
+            [second] => {
+                second.next_item()?.map_or_else(|| self.end(1), |second| combine(&mut [first, second]).map(Some))
+            }
+            _ => {
+                let mut items = SmallVec::<[Value; 8]>::new();
+                items.push(first);
+                for iterator in others {
+                    let Some(item) = iterator.next_item()? else { return self.end(items.len()) };
+                    items.push(item);
+                }
+                combine(&mut items).map(Some)
+            }
+        }
+    }
+
+    /// The iterator at `ended` has no more items. If we are strict, nor may any other.
+    #[cold]
+    fn end(&self, ended: usize) -> PyResult<Option<Value>> {
+        let mismatch = |index: usize, how| {
+            let earlier = if index == 1 { " 1".to_owned() } else { format!("s 1-{index}") };
+            error!(VALUE_ERROR, "{}() argument {} is {how} than argument{earlier}", self.name, index + 1)
+        };
+        if !self.is_strict.get() {
+            return Ok(None);
+        } else if ended > 0 {
+            return Err(mismatch(ended, "shorter"));
+        }
+        for (index, iterator) in self.iterators.items().iter().enumerate().skip(1) {
+            if iterator.next_item()?.is_some() {
+                return Err(mismatch(index, "longer"));
+            }
+        }
+        Ok(None)
+    }
+
+    fn reduce(&self, class: &Type, function: Option<&Value>) -> PyResult {
+        let args = Tuple::from_slice(&function.into_iter().chain(self.iterators.items()).cloned().collect::<Vec<_>>())?;
+        Ok(if self.is_strict.get() { (class, args, true).into() } else { (class, args).into() })
+    }
+
+    fn set_strict(&self, strict: bool) -> PyResult<()> {
+        self.is_strict.set(strict);
+        Ok(())
+    }
+}
+
+methods! { static ENUMERATE_METHODS;
+    /// Count an iterable's items from `start`.
+    fn __new__(class: &Type, iterable: &Value, start?: Int) -> Ref<EnumerateData> {
+        let count = start.map_or(Ok(Int::ZERO), |start| start.exact())?;
+        Ok(Ref::alloc_as(class, EnumerateData { iterator: iterable.get_iter()?, count: Field::new(count.into()) }))
+    }
+
+    /// How to make a copy of the iterator.
+    fn __reduce__(this: &Ref<EnumerateData>) -> Value { Ok((this.ty(), (&this.iterator, this.count.get())).into()) }
+}
+
+methods! { static ZIP_METHODS;
+    /// Step through the iterables together. With `strict`, they must be of one length.
+    fn __new__(class: &Type, *iterables, strict: bool = false) -> Ref<Lockstep> {
+        Ok(Ref::alloc_as(class, Lockstep::new("zip", iterables, strict)?))
+    }
+
+    /// How to make a copy of the iterator.
+    fn __reduce__(zip: &Ref<Lockstep>) -> Value { zip.reduce(zip.ty(), None) }
+    /// Set whether the lengths must agree.
+    fn __setstate__(zip: &Ref<Lockstep>, strict: bool, /) { zip.set_strict(strict) }
+}
+
+methods! { static MAP_METHODS;
+    /// Apply a function to the iterables' items. With `strict`, they must be of one length.
+    fn __new__(class: &Type, *arguments, strict: bool = false) -> Ref<MapData> {
+        let [function, _, ..] = arguments else { raise!(TYPE_ERROR, "map() must have at least two arguments.") };
+        Ok(Ref::alloc_as(class, MapData { function: function.clone(), sources: Lockstep::new("map", &arguments[1..], strict)? }))
+    }
+
+    /// How to make a copy of the iterator.
+    fn __reduce__(map: &Ref<MapData>) -> Value { map.sources.reduce(map.ty(), Some(&map.function)) }
+    /// Set whether the lengths must agree.
+    fn __setstate__(map: &Ref<MapData>, strict: bool, /) { map.sources.set_strict(strict) }
+}
+
+methods! { static FILTER_METHODS;
+    /// Keep the items that pass a test.
+    fn __new__(class: &Type, function: Value, iterable: &Value, /, **keywords) -> Ref<FilterData> {
+        refuse_keywords(class, &FILTER, keywords)?;
+        Ok(Ref::alloc_as(class, FilterData { test: function, iterator: iterable.get_iter()? }))
+    }
+
+    /// How to make a copy of the iterator.
+    fn __reduce__(filter: &Ref<FilterData>) -> Value { Ok((filter.ty(), (&filter.test, &filter.iterator)).into()) }
+}

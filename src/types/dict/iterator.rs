@@ -1,0 +1,117 @@
+//! Iterators over a dict's keys, values or items, in either direction.
+
+use std::cell::Cell;
+
+use super::Entry;
+use crate::object::StaticType;
+use crate::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Keys,
+    Values,
+    Items,
+}
+
+impl Part {
+    #[inline(always)]
+    pub fn of(self, entry: &Entry) -> Value {
+        match self {
+            Part::Keys => entry.key.clone(),
+            Part::Values => entry.value.clone(),
+            Part::Items => (&entry.key, &entry.value).into(),
+        }
+    }
+}
+
+pub struct DictIteratorData {
+    /// `None` once the iterator is exhausted.
+    dict: Field<Option<Dict>>,
+    index: Cell<usize>,
+    /// The size that the dict must keep. After a change it is one that no dict has, so the error stays.
+    len: Cell<usize>,
+    remaining: Cell<usize>,
+    part: Part,
+    is_backwards: bool,
+}
+
+pub type DictIterator = Ref<DictIteratorData>;
+
+payload!(DictIteratorData, KEY_ITERATOR, trace: dict);
+
+macro_rules! iterator_types {
+    ($($ty:ident = $name:literal)*) => {
+        py_type! {$(
+            /// An iterator over a dict.
+            static $ty: DictIteratorData = $name {
+                methods: [METHODS],
+                slots: { iter: Value::itself, next: DictIterator::next },
+            }
+        )*}
+        /// By direction, and then by part.
+        static TYPES: [&StaticType; 6] = [$(&$ty),*];
+    };
+}
+
+iterator_types! {
+    KEY_ITERATOR = "dict_keyiterator"
+    VALUE_ITERATOR = "dict_valueiterator"
+    ITEM_ITERATOR = "dict_itemiterator"
+    REVERSE_KEY_ITERATOR = "dict_reversekeyiterator"
+    REVERSE_VALUE_ITERATOR = "dict_reversevalueiterator"
+    REVERSE_ITEM_ITERATOR = "dict_reverseitemiterator"
+}
+
+impl DictIterator {
+    pub fn forwards(dict: &Dict, part: Part) -> DictIterator {
+        DictIterator::new(dict, part, false, 0)
+    }
+
+    pub fn backwards(dict: &Dict, part: Part) -> DictIterator {
+        DictIterator::new(dict, part, true, dict.table.borrow().entries().len())
+    }
+
+    #[inline]
+    fn new(dict: &Dict, part: Part, is_backwards: bool, index: usize) -> DictIterator {
+        let (len, remaining, dict) = (dict.len().into(), dict.len().into(), Field::new(Some(dict.clone())));
+        let data = DictIteratorData { dict, index: index.into(), len, remaining, part, is_backwards };
+        Ref::alloc_as(TYPES[3 * usize::from(is_backwards) + part as usize], data)
+    }
+
+    /// Advance, and give what `take` makes of the entry. `take` must run no Python code.
+    #[inline(always)]
+    pub fn step<T>(&self, take: impl FnOnce(Part, &Entry) -> T) -> PyResult<Option<T>> {
+        let Some(dict) = self.dict.get() else { return Ok(None) };
+        let (table, mut index) = (dict.table.borrow(), self.index.get());
+        if table.len() != self.len.get() {
+            self.len.set(usize::MAX);
+            raise!(RUNTIME_ERROR, "dictionary changed size during iteration");
+        }
+        let entry = if self.is_backwards { table.previous_entry(&mut index) } else { table.next_entry(&mut index) };
+        let (Some(entry), Some(remaining)) = (entry, self.remaining.get().checked_sub(1)) else {
+            self.dict.set(None);
+            return entry.map_or(Ok(None), |_| raise!(RUNTIME_ERROR, "dictionary keys changed during iteration"));
+        };
+        self.index.set(index);
+        self.remaining.set(remaining);
+        Ok(Some(take(self.part, entry)))
+    }
+
+    fn next(&self) -> PyResult<Option<Value>> {
+        self.step(Part::of)
+    }
+}
+
+methods! { static METHODS;
+    /// How many items are left.
+    fn __length_hint__(this: &DictIterator) -> usize {
+        Ok(this.dict.get().filter(|dict| dict.len() == this.len.get()).map_or(0, |_| this.remaining.get()))
+    }
+
+    /// How to make a copy of the iterator.
+    fn __reduce__(this: &DictIterator) -> Value {
+        let (dict, index) = (Field::new(this.dict.get()), this.index.clone());
+        let copy = DictIteratorData { dict, index, len: this.len.clone(), remaining: this.remaining.clone(), ..**this };
+        crate::types::iterator::reduce_to_rest(Ref::alloc(copy).as_value())
+    }
+}

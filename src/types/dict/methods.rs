@@ -1,0 +1,114 @@
+//! The methods and operators of `dict`.
+
+use super::iterator::{DictIterator, Part};
+use super::view::{DICT_ITEMS, DICT_KEYS, DICT_VALUES, View};
+use super::{DICT, DictData, Entry};
+use crate::prelude::*;
+use crate::types::sequence::{show_each, show_once};
+
+#[inline]
+pub fn get_item(dict: &Dict, key: &Value) -> PyResult {
+    if let Some(value) = dict.get(key)? {
+        return Ok(value);
+    }
+    let supplied = match dict.is_exact() {
+        true => None,
+        false => dict.as_value().call_special(name!("__missing__"), std::slice::from_ref(key))?,
+    };
+    supplied.ok_or_else(|| Error::key(key))
+}
+
+pub fn compare(dict: &Dict, other: &Value, op: Comparison) -> PyResult {
+    other.cast().map_or(Ok(Value::NOT_IMPLEMENTED), |other| op.by_equality(|| are_equal(dict, other)))
+}
+
+pub fn are_equal(left: &Dict, right: &Dict) -> PyResult<bool> {
+    let (mut is_equal, mut index) = (left.len() == right.len(), 0);
+    while is_equal && let Some(Entry { hash, key, value }) = left.next_entry(&mut index) {
+        is_equal = right.get_hashed(hash, &key)?.map_or(Ok(false), |other| value.equals(&other))?;
+    }
+    Ok(is_equal)
+}
+
+pub fn repr(dict: &Dict) -> PyResult<Str> {
+    show_once(dict.as_value(), "{...}", || {
+        show_each(["{", "}"], dict.iter(), |out, (key, value)| {
+            out.push_repr(&key)?;
+            out.push(": ")?;
+            out.push_repr(&value)
+        })
+    })
+}
+
+/// `left | right`, where `start` makes the result from the left operand.
+pub fn union(left: &Value, right: &Value, start: impl FnOnce(&Dict) -> PyResult<Dict>) -> PyResult {
+    let (Some(left), Some(_)) = (left.cast(), right.cast::<DictData>()) else { return Ok(Value::NOT_IMPLEMENTED) };
+    let joined = start(left)?;
+    joined.merge(right).map(|()| joined.into())
+}
+
+pub fn update(dict: &Dict, source: Option<&Value>, keywords: crate::object::Keywords) -> PyResult<()> {
+    source.map(|source| dict.update(source)).transpose()?;
+    keywords.iter().try_for_each(|(name, value)| dict.insert(name.into(), value.clone()))
+}
+
+methods! { pub static METHODS;
+    /// An empty dict.
+    fn __new__(class: &Type, .._args) -> Dict { Ok(Ref::alloc_as(class, DictData::default())) }
+    /// Add the items of a mapping or the pairs of an iterable, and then the keywords.
+    fn __init__(dict: &Dict, source?: &Value, /, **keywords) { update(dict, source, keywords) }
+    /// Add the items of a mapping or the pairs of an iterable, and then the keywords.
+    fn update(dict: &Dict, source?: &Value, /, **keywords) { update(dict, source, keywords) }
+
+    /// A dict that gives each of an iterable's items the same value.
+    @classmethod fn fromkeys(class: &Type, iterable: &Value, value: &Value = Value::NONE_REF, /) -> Value {
+        let made = if class.is(&DICT) { Dict::new().into() } else { class.as_value().call(&[])? };
+        iterable.iter()?.try_for_each(|key| made.set_item(&key?, value.clone()))?;
+        Ok(made)
+    }
+
+    /// The value of a key, or `default` if the key is absent.
+    fn get(dict: &Dict, key: &Value, default: &Value = Value::NONE_REF, /) -> Value {
+        Ok(dict.get(key)?.unwrap_or_else(|| default.clone()))
+    }
+
+    /// The value of a key, which is added with `default` if it is absent.
+    fn setdefault(dict: &Dict, key: &Value, default: &Value = Value::NONE_REF, /) -> Value {
+        dict.get_or_insert(key, default)
+    }
+
+    /// Remove a key and return its value; or `default`, if that is given and the key is absent.
+    fn pop(dict: &Dict, key: &Value, default?: Value, /) -> Value {
+        let removed = if dict.is_empty() { None } else { dict.remove(key)? };
+        removed.or(default).ok_or_else(|| Error::key(key))
+    }
+
+    /// Remove the newest key, and return it with its value.
+    fn popitem(dict: &Dict) -> (Value, Value) {
+        let last = dict.table.borrow_mut().pop_last();
+        last.map(|entry| (entry.key, entry.value)).ok_or_else(|| error!(KEY_ERROR, "popitem(): dictionary is empty"))
+    }
+
+    /// Remove every key.
+    fn clear(dict: &Dict) {
+        dict.table.borrow_mut().clear();
+        Ok(())
+    }
+
+    /// A new dict with the same items.
+    fn copy(dict: &Dict) -> Dict {
+        let copy = Dict::new();
+        copy.merge(dict.as_value()).map(|()| copy)
+    }
+
+    /// A live, set-like view of the keys.
+    fn keys(dict: &Dict) -> View { Ok(View::new(&DICT_KEYS, dict, Part::Keys)) }
+    /// A live view of the values.
+    fn values(dict: &Dict) -> View { Ok(View::new(&DICT_VALUES, dict, Part::Values)) }
+    /// A live, set-like view of the pairs of key and value.
+    fn items(dict: &Dict) -> View { Ok(View::new(&DICT_ITEMS, dict, Part::Items)) }
+    /// An iterator from the newest key to the oldest.
+    fn __reversed__(dict: &Dict) -> DictIterator { Ok(DictIterator::backwards(dict, Part::Keys)) }
+    /// The bytes that the dict takes, without its keys' and values' own.
+    fn __sizeof__(dict: &Dict) -> usize { Ok(dict.as_value().block_size() + dict.table.borrow().heap_size()) }
+}

@@ -1,0 +1,74 @@
+//! `list.sort`.
+//!
+//! Keys that are all ints, floats, strings or tuples of them have a total order that runs no Python
+//! code, and go to `plain`. Any others go to `merge`, which trusts nothing about the comparison.
+//! Both work out an order of positions, so an error leaves the list as it was.
+
+mod merge;
+mod plain;
+
+use crate::object::buffer::{filled_with, make_room};
+use crate::prelude::*;
+
+impl List {
+    pub fn sort(&self, key: Option<&Value>, reverse: bool) -> PyResult<()> {
+        // Callbacks see an empty list, and whatever they put in it is thrown away.
+        let mut items = self.items.replace(Buffer::new_in(Heap));
+        let sorted = sort(&mut items, key, reverse);
+        let was_modified = self.items.replace(items).capacity() != 0;
+        sorted?;
+        if was_modified {
+            raise!(VALUE_ERROR, "list modified during sort");
+        }
+        Ok(())
+    }
+}
+
+fn sort(items: &mut Buffer<Value>, key: Option<&Value>, reverse: bool) -> PyResult<()> {
+    let mut keys = key.map(|key| keys_of(items, key)).transpose()?;
+    if items.len() < 2 {
+        return Ok(());
+    }
+    // Reversing before and after keeps equal items in their order.
+    if reverse {
+        items.reverse();
+        keys.iter_mut().for_each(|keys| keys.reverse());
+    }
+    let sorted = sort_ascending(items, keys.as_deref());
+    if reverse {
+        items.reverse();
+    }
+    sorted
+}
+
+fn keys_of(items: &[Value], key: &Value) -> PyResult<Buffer<Value>> {
+    let mut keys = Buffer::new_in(Heap);
+    make_room(&mut keys, items.len())?;
+    for item in items {
+        check_interrupt()?;
+        keys.push(key.call_on(item)?);
+    }
+    Ok(keys)
+}
+
+fn sort_ascending(items: &mut Buffer<Value>, keys: Option<&[Value]>) -> PyResult<()> {
+    if keys.is_none() && items.iter().all(|item| item.as_pooled().is_some()) {
+        return plain::sort_ints(items);
+    }
+    let keys = keys.unwrap_or(items);
+    if let Some(ranked) = plain::rank(keys)? {
+        return permute(items, |index| ranked[index].position);
+    }
+    let mut order = filled_with(keys.len(), |position| position)?;
+    merge::sort(&mut order, |left, right| {
+        check_interrupt()?;
+        keys[left].satisfies(Comparison::Lt, &keys[right])
+    })?;
+    permute(items, |index| order[index])
+}
+
+fn permute(items: &mut Buffer<Value>, source: impl Fn(usize) -> usize) -> PyResult<()> {
+    let old = items.as_mut_slice();
+    *items = filled_with(old.len(), |index| std::mem::take(&mut old[source(index)]))?;
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! Sorts ints, floats, strings and tuples of them as machine words.
+//!
+//! Each key is boiled down to a word that orders it as far as 64 bits can, so most comparisons touch
+//! no object. Ties go to the keys themselves and then to their positions, which makes the order total:
+//! an unstable sort then gives the stable result.
+
+use std::cmp::Ordering;
+
+use super::merge;
+use crate::object::buffer::filled_with;
+use crate::prelude::*;
+use crate::types::str::StrData;
+use crate::types::tuple::TupleData;
+
+#[derive(Clone, Copy)]
+pub struct Ranked {
+    word: u64,
+    pub position: usize,
+}
+
+pub fn sort_ints(items: &mut [Value]) -> PyResult<()> {
+    let number = |item: &Value| item.bits() as i64;
+    if !has_long_runs(items, |left, right| number(left) < number(right)) {
+        return sort_in_parts(items, &|left, right| number(left).cmp(&number(right)));
+    }
+    let mut numbers = filled_with(items.len(), |position| number(&items[position]) >> 1)?;
+    merge::sort(&mut numbers, |left, right| Ok(left < right))?;
+    items.iter_mut().zip(numbers).for_each(|(item, number)| *item = Value::counter(number));
+    Ok(())
+}
+
+/// The keys' positions in sorted order, if all the keys are plain and alike.
+pub fn rank(keys: &[Value]) -> PyResult<Option<Buffer<Ranked>>> {
+    let model = &keys[0];
+    if !keys.iter().all(|key| is_like(key, model, 2)) {
+        return Ok(None);
+    }
+    let packing = Packing::of(keys);
+    let word = |key| packing.as_ref().map_or_else(|| leading_word(key), |packing| packing.word(key));
+    let mut ranked = filled_with(keys.len(), |position| Ranked { word: word(&keys[position]), position })?;
+    if model.header().is_none() || packing.is_some_and(|packing| packing.is_whole) {
+        let number = |ranked: &Ranked| u128::from(ranked.word) << 64 | ranked.position as u128;
+        sort_totally(&mut ranked, |left, right| number(left).cmp(&number(right)))?;
+    } else {
+        sort_totally(&mut ranked, |left, right| {
+            let by_key = || keys[left.position].quick_order(&keys[right.position]).unwrap_or(Ordering::Equal);
+            left.word.cmp(&right.word).then_with(|| by_key().then(left.position.cmp(&right.position)))
+        })?;
+    }
+    Ok(Some(ranked))
+}
+
+/// Whether `Value::quick_order` can order `key` with any other key that is like `model`.
+#[inline]
+fn is_like(key: &Value, model: &Value, depth: u32) -> bool {
+    match (key.exact::<TupleData>(), model.exact::<TupleData>()) {
+        (Some(key), Some(model)) => {
+            let mut pairs = key.items().iter().zip(model.items());
+            depth > 0 && key.len() <= model.len() && pairs.all(|(key, model)| is_like(key, model, depth - 1))
+        }
+        _ if model.as_pooled().is_some() => key.as_pooled().is_some(),
+        _ if model.as_tagged_float().is_some() => key.as_tagged_float().is_some(),
+        _ => key.exact::<StrData>().is_some() && model.exact::<StrData>().is_some(),
+    }
+}
+
+#[inline]
+fn leading_word(key: &Value) -> u64 {
+    const SIGN: u64 = 1 << 63;
+    if let Some(number) = key.as_pooled() {
+        number as u64 ^ SIGN
+    } else if let Some(number) = key.as_tagged_float() {
+        // Adding zero makes -0.0 equal to 0.0.
+        let bits = (number + 0.0).to_bits();
+        if bits & SIGN == 0 { bits | SIGN } else { !bits }
+    } else if let Some(text) = key.exact::<StrData>() {
+        let (bytes, padded) = (text.as_bytes(), |index| text.as_bytes().get(index).copied().unwrap_or(0));
+        u64::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(padded)))
+    } else {
+        columns(key).first().map_or(0, leading_word)
+    }
+}
+
+fn columns(key: &Value) -> &[Value] {
+    key.exact::<TupleData>().map_or(&[], |tuple| tuple.items())
+}
+
+/// How tuples' leading ints share one word, each in as many bits as its column's range needs.
+struct Packing {
+    /// Each packed column's lowest value and width.
+    fields: Vec<(i64, u32)>,
+    /// The bits left over for the start of the next column.
+    spare: u32,
+    /// The word tells all there is to know.
+    is_whole: bool,
+}
+
+impl Packing {
+    const MIN_KEYS: usize = 32;
+    const MAX_COLUMNS: usize = 8;
+
+    fn of(keys: &[Value]) -> Option<Packing> {
+        let model = columns(&keys[0]);
+        let ints = model.iter().take(Self::MAX_COLUMNS).take_while(|item| item.as_pooled().is_some()).count();
+        if ints == 0 || keys.len() < Self::MIN_KEYS {
+            return None;
+        }
+        let mut ranges = vec![(i64::MAX, i64::MIN); ints];
+        for key in keys {
+            let key = Some(columns(key)).filter(|key| key.len() == model.len())?;
+            for ((low, high), number) in ranges.iter_mut().zip(key.iter().filter_map(Value::as_pooled)) {
+                (*low, *high) = (number.min(*low), number.max(*high));
+            }
+        }
+        let mut spare = u64::BITS;
+        let fit = |&(low, high): &(i64, i64)| {
+            let width = u64::BITS - (high.abs_diff(low) | 1).leading_zeros();
+            spare = spare.checked_sub(width)?;
+            Some((low, width))
+        };
+        let fields: Vec<_> = ranges.iter().map_while(fit).collect();
+        Some(Packing { is_whole: fields.len() == model.len(), fields, spare })
+    }
+
+    #[inline]
+    fn word(&self, key: &Value) -> u64 {
+        let (packed, rest) = columns(key).split_at(self.fields.len());
+        let fields = self.fields.iter().zip(packed.iter().filter_map(Value::as_pooled));
+        let word = fields.fold(0, |word, (&(low, width), number)| word << width | number.abs_diff(low));
+        word << self.spare | rest.first().map_or(0, leading_word).unbounded_shr(u64::BITS - self.spare)
+    }
+}
+
+fn sort_totally(items: &mut [Ranked], order: impl Fn(&Ranked, &Ranked) -> Ordering) -> PyResult<()> {
+    if has_long_runs(items, |left, right| order(left, right).is_lt()) {
+        merge::sort(items, |left, right| Ok(order(&left, &right).is_lt()))
+    } else {
+        sort_in_parts(items, &order)
+    }
+}
+
+/// Whether the items are a few sorted stretches, which merging joins faster than sorting afresh.
+fn has_long_runs<T>(items: &[T], less: impl Fn(&T, &T) -> bool) -> bool {
+    let mut descents = items.windows(2).filter(|pair| less(&pair[1], &pair[0]));
+    items.len() >= 64 && descents.nth(4 + items.len() / 4096).is_none()
+}
+
+/// A huge slice is split at its median first, so that Ctrl-C never waits long.
+fn sort_in_parts<T>(items: &mut [T], order: &impl Fn(&T, &T) -> Ordering) -> PyResult<()> {
+    check_interrupt()?;
+    if items.len() <= 1 << 21 {
+        items.sort_unstable_by(order);
+        return Ok(());
+    }
+    let (low, _, high) = items.select_nth_unstable_by(items.len() / 2, order);
+    sort_in_parts(low, order)?;
+    sort_in_parts(high, order)
+}

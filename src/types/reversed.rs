@@ -1,0 +1,96 @@
+//! Iterators that step through a sequence by index, from its end.
+
+use std::cell::Cell;
+
+use super::list::ListData;
+use crate::prelude::*;
+
+pub struct ReversedData {
+    /// `None` once the iterator is exhausted.
+    sequence: Field<Value>,
+    remaining: Cell<usize>,
+}
+
+pub type Reversed = Ref<ReversedData>;
+
+payload!(ReversedData, REVERSED, trace: sequence);
+
+py_type! {
+    /// An iterator over a sequence, from its last item to its first.
+    pub static REVERSED: ReversedData = "reversed" {
+        flags: SUBCLASSABLE,
+        methods: [CONSTRUCTOR, METHODS],
+        slots: { iter: Value::itself, next: |this: &Reversed| this.step(super::iterator::item_or_end) },
+    }
+
+    /// An iterator over a list, from its last item to its first.
+    pub static LIST_REVERSE_ITERATOR: ReversedData = "list_reverseiterator" {
+        methods: [METHODS],
+        slots: {
+            iter: Value::itself,
+            next: |this: &Reversed| this.step(|list, index| Ok(list.cast::<ListData>().and_then(|l| l.get(index)))),
+        },
+    }
+}
+
+impl Reversed {
+    pub fn new(class: &Type, sequence: &Value, len: usize) -> Reversed {
+        Ref::alloc_as(class, ReversedData { sequence: Field::new(sequence.clone()), remaining: Cell::new(len) })
+    }
+
+    #[inline(always)]
+    fn step(&self, item: impl FnOnce(&Value, usize) -> PyResult<Option<Value>>) -> PyResult<Option<Value>> {
+        let index = self.remaining.get().checked_sub(1);
+        let item = index.map_or(Ok(None), |index| item(&self.sequence.get(), index));
+        match (&item, index) {
+            (Ok(Some(_)), Some(index)) => self.remaining.set(index),
+            _ => {
+                self.remaining.set(0);
+                self.sequence.set(Value::NONE);
+            }
+        }
+        item
+    }
+}
+
+methods! { static CONSTRUCTOR;
+    /// What the sequence's `__reversed__` gives, or else an iterator that uses its length and indices.
+    fn __new__(class: &Type, sequence: &Value, /, **keywords) -> Value {
+        super::object::refuse_keywords(class, &REVERSED, keywords)?;
+        match sequence.ty().lookup(name!("__reversed__")) {
+            Some(method) if !method.is_none() => sequence.call_bound(&method, Args::EMPTY),
+            None if sequence.ty().slot(|slots| slots.get_item).is_some() => {
+                Ok(Reversed::new(class, sequence, sequence.len()?).into())
+            }
+            _ => raise!(TYPE_ERROR, "'{}' object is not reversible", sequence.type_name()),
+        }
+    }
+}
+
+methods! { static METHODS;
+    /// How many items are left.
+    fn __length_hint__(this: &Reversed) -> usize {
+        let (sequence, remaining) = (this.sequence.get(), this.remaining.get());
+        Ok(if sequence.is_none() || sequence.len()? < remaining { 0 } else { remaining })
+    }
+
+    /// How to make a copy of the iterator.
+    fn __reduce__(this: &Reversed) -> Value {
+        let is_of_list = this.ty().is(&LIST_REVERSE_ITERATOR);
+        let class: &Type = if is_of_list { &REVERSED } else { this.ty() };
+        Ok(match this.sequence.get() {
+            ended if ended.is_none() && is_of_list => (class, Tuple::from([List::new().into()])).into(),
+            ended if ended.is_none() => (class, Tuple::from([Tuple::empty().into()])).into(),
+            sequence => (class, Tuple::from([sequence]), this.remaining.get() as isize - 1).into(),
+        })
+    }
+
+    /// Move to an index.
+    fn __setstate__(this: &Reversed, index: isize, /) {
+        let sequence = this.sequence.get();
+        if !sequence.is_none() {
+            this.remaining.set(sequence.len()?.min(index.saturating_add(1).max(0) as usize));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,226 @@
+//! The hash table inside a set. Nothing here runs Python code.
+//!
+//! It probes and grows by CPython's rules, so that a set of numbers iterates in the same order.
+
+use crate::object::buffer::filled_with;
+use crate::prelude::*;
+
+const MIN_SLOTS: usize = 8;
+/// How many neighbours of a slot are tried before jumping elsewhere.
+const NEIGHBOURS: usize = 9;
+/// The hash of a slot whose key was removed. No key has it.
+const REMOVED: i64 = -1;
+
+#[derive(Clone)]
+pub struct Slot {
+    pub hash: i64,
+    /// `MISSING` if the slot is not in use.
+    pub key: Value,
+}
+
+pub struct Table {
+    /// A power of two long, or empty in place of `MIN_SLOTS` unused ones.
+    slots: Buffer<Slot>,
+    len: usize,
+    /// The slots that are or have been in use.
+    filled: usize,
+    /// Where `pop` goes on from.
+    finger: usize,
+}
+
+impl Default for Table {
+    #[inline]
+    fn default() -> Table {
+        Table { slots: Buffer::new_in(Heap), len: 0, filled: 0, finger: 0 }
+    }
+}
+
+/// A search in progress.
+pub struct Probe {
+    hash: i64,
+    base: usize,
+    offset: usize,
+    perturbation: u64,
+    /// The last removed slot that was passed.
+    reusable: Option<usize>,
+}
+
+/// Where a search stopped.
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// A key with the right hash is here.
+    Taken(usize),
+    /// The key is absent, and would go here.
+    Free(usize),
+}
+
+impl Probe {
+    #[inline(always)]
+    pub fn new(hash: i64) -> Probe {
+        Probe { hash, base: hash as usize, offset: 0, perturbation: hash as u64, reusable: None }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, mask: usize) -> usize {
+        let base = self.base & mask;
+        let position = base + self.offset;
+        self.offset += 1;
+        if self.offset > NEIGHBOURS || base + NEIGHBOURS > mask {
+            self.perturbation >>= 5;
+            (self.base, self.offset) = ((base * 5 + 1).wrapping_add(self.perturbation as usize), 0);
+        }
+        position
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    fn mask(&self) -> usize {
+        self.slots.len().max(MIN_SLOTS) - 1
+    }
+
+    #[inline(always)]
+    pub fn next_place(&self, probe: &mut Probe) -> Place {
+        let Some(mask) = self.slots.len().checked_sub(1) else { return Place::Free(probe.hash as usize % MIN_SLOTS) };
+        loop {
+            let position = probe.advance(mask);
+            let slot = &self.slots[position];
+            if !slot.key.is_missing() {
+                if slot.hash == probe.hash {
+                    return Place::Taken(position);
+                }
+            } else if slot.hash == REMOVED {
+                probe.reusable = Some(position);
+            } else {
+                return Place::Free(probe.reusable.unwrap_or(position));
+            }
+        }
+    }
+
+    /// The key's place; or `None`, if only `__eq__` can tell.
+    #[inline(always)]
+    pub fn find(&self, hash: i64, key: &Value) -> Option<Place> {
+        let mut probe = Probe::new(hash);
+        loop {
+            match self.next_place(&mut probe) {
+                Place::Taken(position) if !self.slots[position].key.quick_equals(key)? => {}
+                place => return Some(place),
+            }
+        }
+    }
+
+    /// Put a key in the free place that a search for it has just found.
+    #[inline(always)]
+    pub fn occupy(&mut self, position: usize, slot: Slot) -> PyResult<()> {
+        // The second case follows a failure to grow. A search needs an unused slot to end on.
+        if self.filled + 1 >= self.slots.len() {
+            return self.grow_and_add(slot);
+        }
+        let was_unused = std::mem::replace(&mut self.slots[position], slot).hash != REMOVED;
+        (self.len, self.filled) = (self.len + 1, self.filled + usize::from(was_unused));
+        if was_unused && self.filled * 5 >= (self.slots.len() - 1) * 3 { self.grow() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn grow_and_add(&mut self, slot: Slot) -> PyResult<()> {
+        self.grow().map(|()| self.add_distinct(slot))
+    }
+
+    fn grow(&mut self) -> PyResult<()> {
+        self.resize(self.len * if self.len > 50_000 { 2 } else { 4 })
+    }
+
+    /// Move to the smallest table that has more than `wanted` slots.
+    #[inline(never)]
+    fn resize(&mut self, wanted: usize) -> PyResult<()> {
+        let slots =
+            filled_with((wanted + 1).next_power_of_two().max(MIN_SLOTS), |_| Slot { hash: 0, key: Value::MISSING })?;
+        let old = std::mem::replace(&mut self.slots, slots);
+        (self.len, self.filled) = (0, 0);
+        old.into_iter().filter(|slot| !slot.key.is_missing()).for_each(|slot| self.add_distinct(slot));
+        Ok(())
+    }
+
+    /// Add a key that differs from all the others, to a table with room and no removed slots.
+    #[inline(always)]
+    fn add_distinct(&mut self, slot: Slot) {
+        let (mut probe, mask) = (Probe::new(slot.hash), self.slots.len() - 1);
+        let mut position = probe.advance(mask);
+        while !self.slots[position].key.is_missing() {
+            position = probe.advance(mask);
+        }
+        self.slots[position] = slot;
+        (self.len, self.filled) = (self.len + 1, self.filled + 1);
+    }
+
+    /// Get ready for `more` keys.
+    pub fn reserve(&mut self, more: usize) -> PyResult<()> {
+        if (self.filled + more) * 5 >= self.mask() * 3 { self.resize((self.len + more) * 2) } else { Ok(()) }
+    }
+
+    /// Take all the keys of another table, if this one has never had any.
+    pub fn fill_from(&mut self, other: &Table) -> PyResult<bool> {
+        self.reserve(other.len)?;
+        if self.filled != 0 {
+            return Ok(false);
+        } else if self.mask() == other.mask() && other.filled == other.len {
+            self.slots = filled_with(other.slots.len(), |position| other.slots[position].clone())?;
+            (self.len, self.filled) = (other.len, other.len);
+            return Ok(true);
+        } else if self.slots.is_empty() {
+            self.resize(0)?;
+        }
+        other.slots.iter().filter(|slot| !slot.key.is_missing()).for_each(|slot| self.add_distinct(slot.clone()));
+        Ok(true)
+    }
+
+    /// Rebuild if over a quarter of the slots are removed ones.
+    pub fn tidy(&mut self) -> PyResult<()> {
+        if self.filled - self.len > self.mask() / 4 { self.grow() } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, position: usize) -> Value {
+        self.len -= 1;
+        std::mem::replace(&mut self.slots[position], Slot { hash: REMOVED, key: Value::MISSING }).key
+    }
+
+    pub fn pop(&mut self) -> Option<Value> {
+        let mut after = self.finger & self.mask();
+        if self.len == 0 {
+            return None;
+        } else if self.next_slot(&mut after).is_none() {
+            after = 0;
+            self.next_slot(&mut after);
+        }
+        self.finger = after;
+        Some(self.remove(after - 1))
+    }
+
+    /// Take another table's keys in the place of these.
+    pub fn replace(&mut self, other: Table) {
+        *self = Table { finger: self.finger, ..other };
+    }
+
+    /// The first slot in use at or after `*position`, which moves past it.
+    #[inline(always)]
+    pub fn next_slot(&self, position: &mut usize) -> Option<&Slot> {
+        *position += self.slots.get(*position..)?.iter().position(|slot| !slot.key.is_missing())? + 1;
+        Some(&self.slots[*position - 1])
+    }
+}
+
+impl Trace for Table {
+    fn trace(&self, visit: Visit) {
+        self.slots.iter().for_each(|slot| slot.key.trace(visit));
+    }
+}
