@@ -1,9 +1,12 @@
 //! The built-in functions that are about numbers, and what `sys` says of them.
 
-use super::format;
 use super::text::MAX_STR_DIGITS;
+use super::{HASH_MODULUS, format};
 use crate::prelude::*;
+use crate::types::complex::IMAGINARY_HASH;
+use crate::types::float::binary::INFINITY_HASH;
 use crate::types::format::Spec;
+use crate::types::tuple::named;
 
 /// The least limit that a script may put on the digits of a conversion.
 const LEAST_DIGIT_LIMIT: isize = 640;
@@ -44,4 +47,44 @@ functions! { pub static SYS_FUNCTIONS;
         MAX_STR_DIGITS.set(maxdigits as usize);
         Ok(())
     }
+}
+
+pub fn add_to_sys(sys: &Dict) -> PyResult<()> {
+    macro_rules! define {
+        ($name:ident { $($field:ident: $value:expr),* $(,)? }) => {
+            let fields = [$((stringify!($field), Value::from($value))),*];
+            sys.define(stringify!($name), named(concat!("sys.", stringify!($name)), &fields)?)?
+        };
+    }
+    define!(int_info {
+        bits_per_digit: 64,
+        sizeof_digit: 8,
+        default_max_str_digits: 0,
+        str_digits_check_threshold: LEAST_DIGIT_LIMIT,
+    });
+    define!(float_info {
+        max: f64::MAX,
+        max_exp: f64::MAX_EXP,
+        max_10_exp: f64::MAX_10_EXP,
+        min: f64::MIN_POSITIVE,
+        min_exp: f64::MIN_EXP,
+        min_10_exp: f64::MIN_10_EXP,
+        dig: f64::DIGITS,
+        mant_dig: f64::MANTISSA_DIGITS,
+        epsilon: f64::EPSILON,
+        radix: f64::RADIX,
+        rounds: 1,
+    });
+    define!(hash_info {
+        width: 64,
+        modulus: HASH_MODULUS,
+        inf: INFINITY_HASH,
+        nan: 0,
+        imag: IMAGINARY_HASH,
+        algorithm: "foldhash",
+        hash_bits: 64,
+        seed_bits: 0,
+        cutoff: 0,
+    });
+    sys.define("float_repr_style", "short")
 }

@@ -16,7 +16,7 @@ mod text;
 use std::cmp::Ordering;
 
 pub use arithmetic::{binary, binary_in_place, slot};
-pub use builtins::{BUILTINS, SYS_FUNCTIONS};
+pub use builtins::{BUILTINS, SYS_FUNCTIONS, add_to_sys};
 pub use methods::{INT, construct, invert};
 pub use text::{format, parse, split_sign, trim_space, with_ascii};
 
