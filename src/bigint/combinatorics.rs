@@ -36,17 +36,46 @@ static RUNS: [(Digit, u64); 100] = {
 
 /// `n!`
 pub fn factorial(n: u64) -> Outcome<Natural> {
-    if n >= SMALL_FACTORIAL {
-        return factorial_ratio(n, [0, 0]);
+    match SmallFactorial::new(n) {
+        Some(small) => Natural::build(small.len_bound(), |digits| {
+            small.write(digits);
+            Ok(())
+        }),
+        None => factorial_ratio(n, [0, 0]),
     }
-    let whole_runs = &RUNS[..RUNS.partition_point(|&(_, last)| last <= n)];
-    let done = whole_runs.last().map_or(0, |&(_, last)| last);
-    let mut odd = [0; RUNS.len() + 1];
-    odd[0] = (done + 1..=n).map(|factor| factor >> factor.trailing_zeros()).product();
-    for (len, &(product, _)) in (1..).zip(whole_runs) {
-        odd[len] = mul_digit_assign(&mut odd[..len], product);
+}
+
+/// A factorial so quickly found that allocating a [`Natural`] for it would be much of the cost.
+pub struct SmallFactorial {
+    n: u64,
+    whole_runs: &'static [(Digit, u64)],
+    twos: u64,
+}
+
+impl SmallFactorial {
+    #[inline]
+    pub fn new(n: u64) -> Option<Self> {
+        let whole_runs = &RUNS[..RUNS.iter().position(|&(_, last)| last > n).filter(|_| n < SMALL_FACTORIAL)?];
+        Some(Self { n, whole_runs, twos: n - u64::from(n.count_ones()) })
     }
-    Natural::shifted(&odd[..=whole_runs.len()], n - u64::from(n.count_ones()))
+
+    #[inline]
+    pub fn len_bound(&self) -> usize {
+        (self.twos / 64) as usize + self.whole_runs.len() + 2
+    }
+
+    /// Fill `out`, of [`Self::len_bound`] digits.
+    #[inline]
+    pub fn write(&self, out: &mut [Digit]) {
+        let done = self.whole_runs.last().map_or(0, |&(_, last)| last);
+        let last_run = (done + 1..self.n + 1).map(|factor| factor >> factor.trailing_zeros()).product();
+        let (zeros, out) = out.split_at_mut((self.twos / 64) as usize);
+        zeros.fill(0);
+        out[..2].copy_from_slice(&split(wide_mul(last_run, 1 << (self.twos % 64))));
+        for (len, &(product, _)) in (2..).zip(self.whole_runs) {
+            out[len] = mul_digit_assign(&mut out[..len], product);
+        }
+    }
 }
 
 /// `n! / (n - k)!`, for `k <= n`.

@@ -6,14 +6,14 @@
 use super::barrett::Inverse;
 use super::kernel::{div_wide, sub_mul};
 use super::reciprocal::{DigitDivisor, WideDivisor};
-use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
+use super::thresholds::{ALWAYS_SCHOOLBOOK, HARDWARE_DIVISION, PARALLEL_DIVISION, thresholds};
 use super::{
     Digit, Outcome, Scratch, Wide, add_assign, compare, join, mul, poll, shl, shr, split, sub_assign, sub_digit_assign,
     trimmed, wide_mul,
 };
 
-/// Up to this many digits, the processor's own division beats working out a reciprocal.
-const HARDWARE_DIVISION: usize = 8;
+/// Five products of a digit and a number below this add up to less than two digits.
+const FOLDING_LIMIT: Digit = 1 << 61;
 
 /// `quotient = a / divisor`, both of one length. Returns the remainder.
 #[inline]
@@ -25,13 +25,33 @@ pub fn div_rem_digit(quotient: &mut [Digit], a: &[Digit], divisor: Digit) -> Dig
         }
         return remainder;
     }
-    let shift = divisor.leading_zeros();
-    let divisor = DigitDivisor::new(divisor << shift);
-    remainder = shl(quotient, a, shift);
-    for digit in quotient.iter_mut().rev() {
-        (*digit, remainder) = divisor.div_rem(*digit, remainder);
+    if a.len() >= PARALLEL_DIVISION && divisor < FOLDING_LIMIT {
+        divide_in_parts::<4>(quotient, a, divisor)
+    } else {
+        divide_in_parts::<1>(quotient, a, divisor)
     }
-    remainder >> shift
+}
+
+/// Each step of a division waits for the one before. A remainder alone is found much faster, and knowing the one that
+/// enters each of several parts lets them all be divided side by side.
+fn divide_in_parts<const PARTS: usize>(quotient: &mut [Digit], a: &[Digit], divisor: Digit) -> Digit {
+    let (len, shift) = (a.len() / PARTS, divisor.leading_zeros());
+    let mut entering = div_rem_digit(&mut quotient[PARTS * len..], &a[PARTS * len..], divisor);
+    let mut remainders = [0; PARTS];
+    for (part, (quotient, a)) in quotient.chunks_exact_mut(len).zip(a.chunks_exact(len)).take(PARTS).enumerate().rev() {
+        remainders[part] = entering << shift | shl(quotient, a, shift);
+        if part > 0 {
+            entering = continue_remainder(entering, a, divisor);
+        }
+    }
+    let divisor = DigitDivisor::new(divisor << shift);
+    for at in (0..len).rev() {
+        for (part, remainder) in remainders.iter_mut().enumerate() {
+            let digit = &mut quotient[part * len + at];
+            (*digit, *remainder) = divisor.div_rem(*digit, *remainder);
+        }
+    }
+    remainders[0] >> shift
 }
 
 /// The quotient and remainder of numbers of up to two digits. A one-digit divisor needs no library call.
@@ -46,18 +66,24 @@ pub fn div_rem_wide(a: Wide, divisor: Wide) -> (Wide, Wide) {
 /// `a % divisor`.
 #[inline]
 pub fn rem_digit(a: &[Digit], divisor: Digit) -> Digit {
+    continue_remainder(0, a, divisor)
+}
+
+/// The remainder of a number that ends in `a`, given that of the digits above.
+#[inline]
+fn continue_remainder(above: Digit, a: &[Digit], divisor: Digit) -> Digit {
     let by_steps = |digits: &[Digit], start| digits.iter().rfold(start, |rest, &d| div_wide(join(d, rest), divisor).1);
-    if a.len() <= 2 * HARDWARE_DIVISION || divisor >> 61 != 0 || divisor == 1 {
-        return by_steps(a, 0);
+    if a.len() <= 2 * HARDWARE_DIVISION || !(2..FOLDING_LIMIT).contains(&divisor) {
+        return by_steps(a, above);
     }
-    // Fold four digits at a time into two, weighting each with its power of `B`. Five such products cannot overflow.
+    // Fold four digits at a time into two, weighting each with its power of `B`.
     let mut power = 1;
     let weights: [Digit; 5] = std::array::from_fn(|_| {
         power = by_steps(&[0], power);
         power
     });
     let (groups, top) = a.as_chunks::<4>();
-    let folded = groups.iter().rfold(Wide::from(by_steps(top, 0)), |folded, &[d0, d1, d2, d3]| {
+    let folded = groups.iter().rfold(Wide::from(by_steps(top, above)), |folded, &[d0, d1, d2, d3]| {
         let [d4, d5] = split(folded);
         let fresh = Wide::from(d0) + wide_mul(d1, weights[0]) + wide_mul(d2, weights[1]) + wide_mul(d3, weights[2]);
         fresh + wide_mul(d4, weights[3]) + wide_mul(d5, weights[4])

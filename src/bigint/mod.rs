@@ -31,7 +31,7 @@ mod thresholds;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use combinatorics::{WIDE_FACTORIALS, binomial, factorial, falling_factorial};
+pub use combinatorics::{SmallFactorial, WIDE_FACTORIALS, binomial, factorial, falling_factorial};
 pub use div::{div, div_rem, div_rem_digit, div_rem_wide, rem_digit};
 pub use gcd::{gcd, mod_inverse};
 pub use kernel::mul_digit;

@@ -8,6 +8,10 @@ pub const VECTOR_PASS: usize = 12;
 /// From this many digit-by-digit products, IFMA repays the change to 52-bit limbs and back.
 #[cfg(target_arch = "x86_64")]
 pub const IFMA_PRODUCT: usize = 64;
+/// Up to here, the processor's own division by a digit beats working out a reciprocal.
+pub const HARDWARE_DIVISION: usize = 8;
+/// From here a division by a digit goes in several parts at once.
+pub const PARALLEL_DIVISION: usize = 80;
 /// No tier leaves the schoolbook methods below this, so shorter operands need not ask which tier is in use.
 pub const ALWAYS_SCHOOLBOOK: usize = 8;
 

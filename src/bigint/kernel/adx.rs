@@ -69,3 +69,38 @@ macro_rules! row_kernels {
 }
 
 row_kernels!(scale, add_mul, sub_mul);
+
+/// Keeps the carry in its flag from one group of digits to the next, which compiled code does not.
+///
+/// # Safety
+/// `len` is at least 4. Each pointer is valid for that many digits, and `out` equals an input or does not overlap it.
+pub unsafe fn carry_pass<const SUBTRACT: bool>(out: *mut Digit, a: *const Digit, b: *const Digit, len: usize) -> bool {
+    let odd = len % 4;
+    let mut carry: u64;
+    macro_rules! groups {
+        ($combine:literal) => {
+            std::arch::asm!(
+                "neg {digit}",
+                "2:",
+                ".irp at, 0, 8, 16, 24",
+                "mov {digit}, [{a} + \\at]",
+                concat!($combine, " {digit}, [{b} + \\at]"),
+                "mov [{out} + \\at], {digit}",
+                ".endr",
+                "lea {a}, [{a} + 32]", "lea {b}, [{b} + 32]", "lea {out}, [{out} + 32]",
+                "dec {groups}",
+                "jnz 2b",
+                "sbb {digit}, {digit}",
+                out = inout(reg) out.add(odd) => _, a = inout(reg) a.add(odd) => _, b = inout(reg) b.add(odd) => _,
+                groups = inout(reg) len / 4 => _, digit = inout(reg) carry,
+                options(nostack),
+            )
+        };
+    }
+    // SAFETY: the odd digits and the groups of four together are the `len` that the caller promises.
+    unsafe {
+        carry = super::portable::carry_pass::<SUBTRACT>(out, a, b, odd).into();
+        if SUBTRACT { groups!("sbb") } else { groups!("adc") }
+    }
+    carry != 0
+}

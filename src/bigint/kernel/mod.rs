@@ -42,6 +42,7 @@ unsafe fn carry_pass<const SUBTRACT: bool>(out: *mut Digit, a: *const Digit, b: 
     unsafe {
         choose! {
             Avx512 if len >= VECTOR_PASS => avx512::carry_pass::<SUBTRACT>(out, a, b, len),
+            Avx2 if len >= VECTOR_PASS => adx::carry_pass::<SUBTRACT>(out, a, b, len),
             _ => portable::carry_pass::<SUBTRACT>(out, a, b, len),
         }
     }

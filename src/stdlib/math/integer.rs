@@ -21,10 +21,14 @@ fn factorial(n: &Int) -> PyResult<Int> {
     match n.to_i64() {
         _ if n.is_negative() => raise!(VALUE_ERROR, "factorial() not defined for negative values"),
         None => raise!(OVERFLOW_ERROR, "factorial() argument should not exceed {}", i64::MAX),
-        Some(n) => match bigint::WIDE_FACTORIALS.get(n as usize) {
-            Some(&known) => Ok(known.into()),
-            None => Int::from_natural(bigint::factorial(n as u64)),
-        },
+        Some(n) if let Some(&known) = bigint::WIDE_FACTORIALS.get(n as usize) => Ok(known.into()),
+        Some(n) if let Some(small) = bigint::SmallFactorial::new(n as u64) => {
+            Int::build(false, small.len_bound(), |digits| {
+                small.write(digits);
+                Ok(())
+            })
+        }
+        Some(n) => Int::from_natural(bigint::factorial(n as u64)),
     }
 }
 
