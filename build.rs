@@ -1,5 +1,10 @@
-//! Turns `grammar/python.lalrpop` into the parser's tables.
+//! Turns `grammar/python.lalrpop` into the parser's tables, and says whether handlers may jump to one another.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rustc-check-cfg=cfg(tail_calls)");
+    let is_optimised = std::env::var("OPT_LEVEL")? != "0";
+    if is_optimised && matches!(&*std::env::var("CARGO_CFG_TARGET_ARCH")?, "x86_64" | "aarch64") {
+        println!("cargo::rustc-cfg=tail_calls");
+    }
     lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").process()
 }

@@ -2,6 +2,7 @@
 
 pub mod bigint;
 pub mod compile;
+mod interpreter;
 pub mod object;
 pub mod prelude;
 pub mod protocol;
@@ -9,3 +10,6 @@ pub mod stdlib;
 pub mod syntax;
 pub mod types;
 pub mod vm;
+
+pub use interpreter::{Failure, Interpreter, Settings, interrupt};
+pub use object::reserve::ReserveAllocator;

@@ -17,10 +17,12 @@ use super::free::{drop_contents, free_block, queue_finalizer, run_finalizers, wa
 use super::reference::view;
 use super::{Header, Mark, Trace, TypeData, Value, Visit, heap};
 
-/// Whether an object can be part of a cycle.
-#[inline(always)]
-fn is_tracked(object: &Value) -> bool {
-    object.object_type().is_some_and(|ty| ty.has_record() || ty.layout.trace.is_some())
+impl Value {
+    /// Whether it can be part of a cycle.
+    #[inline(always)]
+    pub fn is_tracked(&self) -> bool {
+        self.object_type().is_some_and(|ty| ty.has_record() || ty.layout.trace.is_some())
+    }
 }
 
 fn trace(object: &Value, visit: Visit) {
@@ -45,7 +47,7 @@ pub fn for_each_object(mut visit: impl FnMut(&Value)) {
 #[inline]
 fn for_each_tracked(mut visit: impl FnMut(&Value, &Header)) {
     for_each_object(|object| {
-        if let Some(header) = object.header().filter(|_| is_tracked(object)) {
+        if let Some(header) = object.header().filter(|_| object.is_tracked()) {
             visit(object, header);
         }
     });
@@ -73,7 +75,7 @@ fn find_garbage() -> Vec<NonNull<Header>> {
             trace(&*unsafe { view(object) }, &mut |child| {
                 let Some(header) = child.header() else { return };
                 header.retain();
-                if !header.has(Mark::Reached) && is_tracked(child) {
+                if !header.has(Mark::Reached) && child.is_tracked() {
                     header.mark(Mark::Reached, true);
                     pending.push(child.pointer());
                 }
@@ -132,4 +134,19 @@ fn queue_finalizers(garbage: &[NonNull<Header>]) -> bool {
     // SAFETY: nothing has been freed since the garbage was found.
     let waiting = garbage.iter().map(|&object| unsafe { view(object) }).filter(|object| wants_finalizing(object));
     waiting.map(|object| queue_finalizer((*object).clone())).count() > 0
+}
+
+/// Run the finalizer of each of `first`, and then of every other object that has one: the program is ending.
+pub fn finalize_everything(first: impl Iterator<Item = Value>) {
+    run_finalizers();
+    first.filter(wants_finalizing).for_each(queue_finalizer);
+    // Files go last, since the other finalizers may write to them.
+    for files in [false, true] {
+        for_each_object(|object| {
+            if wants_finalizing(object) && crate::stdlib::io::is_file(object) == files {
+                queue_finalizer(object.clone());
+            }
+        });
+        run_finalizers();
+    }
 }

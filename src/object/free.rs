@@ -119,3 +119,7 @@ pub fn run_finalizers() {
         }
     }
 }
+
+/// Set by whatever makes it possible for an object to need finalizing. While it is clear, a program
+/// can end without a look at its heap.
+pub static FINALIZERS_MAY_EXIST: Global<Cell<bool>> = Global::new(Cell::new(false));

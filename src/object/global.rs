@@ -88,3 +88,17 @@ impl<T: Handle + Trace> Trace for Field<T> {
         unsafe { (*self.0.as_ptr()).trace(visit) }
     }
 }
+
+impl Field<Value> {
+    #[inline(always)]
+    pub fn is_missing(&self) -> bool {
+        // SAFETY: this only looks at the word.
+        unsafe { (*self.0.as_ptr()).is_missing() }
+    }
+
+    /// Set a field that holds `MISSING`, and so has nothing to release.
+    #[inline(always)]
+    pub fn initialise(&self, value: Value) {
+        std::mem::forget(self.0.replace(value));
+    }
+}

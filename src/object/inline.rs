@@ -211,3 +211,23 @@ where
         }
     }
 }
+
+impl Ref<Inline<(), Value>> {
+    /// A tuple of the `N` values at `items`, if a free list has a block for it.
+    ///
+    /// # Safety
+    /// If it succeeds, the caller gives up the values.
+    #[inline(always)]
+    pub unsafe fn take_without_refill<const N: usize>(items: *const Value) -> Option<Self> {
+        let (object, size_class) = heap::pop_object(Inline::<(), Value>::size_for(N)?)?;
+        // SAFETY: the block was sized for it, and a plain tuple has no record. The reads are volatile
+        // so that they stay word by word: a wider one would stall on the stores that came before.
+        unsafe {
+            let header = Header::new(ptr::read(Inline::<(), Value>::builtin()), size_class);
+            object.cast().write(Object { header, payload: Inline::<(), Value> { len: N, head: (), items: [] } });
+            let tuple = Self::from_value_unchecked(Value::from_header(object));
+            (0..N).for_each(|index| tuple.first_item().add(index).write(items.add(index).read_volatile()));
+            Some(tuple)
+        }
+    }
+}

@@ -28,10 +28,10 @@ mod trace;
 mod type_object;
 mod value;
 
-pub use collector::{collect_cycles, for_each_object};
+pub use collector::{collect_cycles, finalize_everything, for_each_object};
 pub use convert::{FromArg, IntoValue, convert_argument, convert_receiver};
 pub(crate) use declare::*;
-pub use free::{destroy, run_finalizers};
+pub use free::{FINALIZERS_MAY_EXIST, destroy, run_finalizers};
 pub use global::{Field, Global};
 pub use header::{Header, Mark};
 pub use heap::{Buffer, Heap};

@@ -171,11 +171,11 @@ impl StaticType {
         let (mut slots, mut flags, mut member_count) = (*spec.slots, spec.flags, spec.members.len() as u32);
         let mut derived = spec;
         while let Some(base) = derived.base {
-            let constructor = slots.new;
+            let constructors = (slots.new, slots.init);
             slots = slots.inherit(base.spec.slots);
-            // `object.__new__` cannot make an object that has a payload.
+            // `object.__new__` cannot make an object that has a payload, and its `__init__` does nothing.
             if base.spec.base.is_none() {
-                slots.new = constructor;
+                (slots.new, slots.init) = constructors;
             }
             flags |= base.spec.flags & flag::INHERITED;
             member_count += base.spec.members.len() as u32;

@@ -200,6 +200,12 @@ impl Value {
         self.object_type().filter(|ty| ty.is(T::builtin())).map(|_| unsafe { Ref::borrow_unchecked(self) })
     }
 
+    #[inline(always)]
+    pub fn exact_mut<T: Payload>(&mut self) -> Option<&mut Ref<T>> {
+        // SAFETY: the two are laid out alike, and any `Ref<T>` is a value.
+        self.exact::<T>().is_some().then(|| unsafe { &mut *ptr::from_mut(self).cast() })
+    }
+
     /// [`Value::cast`] by value, giving the value back if it is something else.
     #[inline(always)]
     pub fn downcast<T: Payload>(self) -> Result<Ref<T>, Value> {

@@ -3,27 +3,34 @@
 pub mod builtins;
 mod cmath;
 mod fractions;
+mod gc;
 mod hashlib;
+pub mod io;
 mod json;
 mod math;
 pub mod posix;
 mod random;
 mod re;
 mod string;
+pub mod sys;
 
 use crate::types::module::NativeModule;
 
 static NATIVE: &[&NativeModule] = &[
     // One module a line, in alphabetical order.
+    &builtins::MODULE,
     &cmath::MODULE,
     &fractions::MODULE,
+    &gc::MODULE,
     &hashlib::MODULE,
+    &io::MODULE,
     &json::MODULE,
     &math::MODULE,
     &posix::MODULE,
     &random::MODULE,
     &re::MODULE,
     &string::MODULE,
+    &sys::MODULE,
 ];
 
 /// A module that is written in Python, and compiled when it is imported.
@@ -102,4 +109,10 @@ pub fn find(name: &str) -> Option<Embedded> {
 /// The name of every module in the binary.
 pub fn names() -> impl Iterator<Item = String> {
     NATIVE.iter().map(|module| module.name.to_owned()).chain(PYTHON.iter().map(PythonModule::name))
+}
+
+/// Whether `function` is one of those that the native module of that name declares.
+pub fn declares(module: &str, function: &crate::object::Method) -> bool {
+    let mut tables = NATIVE.iter().filter(|native| native.name == module).flat_map(|native| native.functions);
+    tables.any(|table| table.as_ptr_range().contains(&std::ptr::from_ref(function)))
 }

@@ -1,37 +1,69 @@
-//! The VM. These signatures are the door that types use.
+//! The stack machine.
+//!
+//! Every instruction has a *general* handler (`ops`), which is its whole meaning, and the common
+//! ones have *fast* handlers (`fast`), which take the easy cases and jump to the general one for
+//! the rest. The types need the VM only for what this file exports.
+
+mod arguments;
+mod attribute_cache;
+pub mod code;
+mod context;
+mod dispatch;
+mod fast;
+mod frame;
+pub mod frame_object;
+pub mod generator;
+pub mod globals;
+pub mod import;
+mod link;
+mod ops;
+mod reports;
+pub mod routine;
+pub mod source;
+pub mod traceback;
+mod unwind;
+
+pub use dispatch::{call_function, run_in_namespace};
+pub use frame::{Frame, recursion_limit, set_recursion_limit};
+pub use import::{builtin, sys_attribute};
+pub use reports::{out_of_memory, report_unraisable, warn, warn_at, write_to_stderr};
+
+use std::cell::Cell;
+
+use crate::object::{attention, collect_cycles, heap, run_finalizers, stack};
 use crate::prelude::*;
-pub fn out_of_memory() -> ! {
-    todo!()
+
+/// When the cycle collector runs by itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Collection {
+    Never,
+    AsHeapGrows,
+    /// At every chance, to shake out a `Trace` that reports what it does not own.
+    Stressed,
 }
-pub fn recursion_limit() -> usize {
-    1000
-}
-pub fn report_unraisable(_: &Value, _: &Error) {
-    todo!()
-}
-pub fn warn(_category: &Type, _message: &str) -> PyResult<()> {
-    todo!()
-}
-pub fn builtin(_name: &Str) -> PyResult {
-    todo!()
-}
-pub fn call_function(_: &Ref<crate::types::function::FunctionData>, _: Option<&Value>, _: Args) -> PyResult {
-    todo!()
-}
-pub mod import {
-    use crate::prelude::*;
-    pub fn module(_name: &str) -> PyResult {
-        todo!()
+
+pub static COLLECTION: Global<Cell<Collection>> = Global::new(Cell::new(Collection::AsHeapGrows));
+
+/// Do what has been waiting for the VM to be between instructions.
+#[cold]
+fn attend() -> PyResult<()> {
+    attention::reset(stack::floor());
+    run_finalizers();
+    match COLLECTION.get() {
+        Collection::Never if heap::collection_is_due() => heap::postpone_collection(2),
+        Collection::AsHeapGrows if heap::collection_is_due() => _ = collect_cycles(),
+        Collection::Stressed => stress(),
+        _ => {}
     }
-    pub fn is_initialising(_: &crate::types::module::Module) -> bool {
-        todo!()
+    check_interrupt()
+}
+
+/// Collect at every check at first, and then ever more seldom, so that long scripts still end.
+fn stress() {
+    static CHECKS: Global<Cell<u64>> = Global::new(Cell::new(0));
+    let checks = CHECKS.replace(CHECKS.get() + 1);
+    if checks.is_multiple_of(1 + checks / 200) || heap::collection_is_due() {
+        collect_cycles();
     }
-}
-pub mod globals {
-    use crate::prelude::*;
-    pub fn key_added(_: &crate::types::dict::Table, _: &Value) {}
-    pub fn values_moved(_: &crate::types::dict::Table) {}
-}
-pub mod traceback {
-    pub use crate::types::object::OBJECT as TRACEBACK;
+    attention::request();
 }

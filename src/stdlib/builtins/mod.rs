@@ -1,3 +1,63 @@
-//! The built-in functions.
+//! The module `builtins`.
 
-pub mod iteration;
+mod evaluation;
+mod iteration;
+mod objects;
+
+use crate::object::StaticType;
+use crate::prelude::*;
+use crate::types::module::NativeModule;
+use crate::types::*;
+
+static TYPES: &[&StaticType] = &[
+    &boolean::BOOL,
+    &bytearray::BYTEARRAY,
+    &bytes::BYTES,
+    &class::TYPE,
+    &complex::COMPLEX,
+    &dict::DICT,
+    &float::FLOAT,
+    &int::INT,
+    &list::LIST,
+    &object::OBJECT,
+    &property::CLASS_METHOD,
+    &property::PROPERTY,
+    &property::STATIC_METHOD,
+    &range::RANGE,
+    &set::FROZENSET,
+    &set::SET,
+    &slice::SLICE,
+    &str::STR,
+    &supers::SUPER,
+    &tuple::TUPLE,
+];
+
+pub static MODULE: NativeModule = NativeModule {
+    name: "builtins",
+    doc: "The functions, types and exceptions that every script can use without importing them.",
+    functions: &[
+        evaluation::FUNCTIONS,
+        int::BUILTINS,
+        iteration::FUNCTIONS,
+        objects::FUNCTIONS,
+        str::BUILTINS,
+        super::io::BUILTINS,
+    ],
+    types: TYPES,
+    attributes: Some(add_attributes),
+};
+
+fn add_attributes(dict: &Dict) -> PyResult<()> {
+    iteration::TYPES.iter().chain(exc::ALL).try_for_each(|ty| dict.define(ty.spec.name, ty.to_value()))?;
+    let constants = [
+        ("None", Value::NONE),
+        ("False", Value::FALSE),
+        ("True", Value::TRUE),
+        ("Ellipsis", Value::ELLIPSIS),
+        ("NotImplemented", Value::NOT_IMPLEMENTED),
+        ("__debug__", Value::TRUE),
+        ("EnvironmentError", exc::OS_ERROR.to_value()),
+        ("IOError", exc::OS_ERROR.to_value()),
+    ];
+    constants.into_iter().try_for_each(|(name, value)| dict.define(name, value))
+}

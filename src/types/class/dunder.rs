@@ -5,7 +5,7 @@
 
 use super::super::native_function::{SlotWrapper, native_owner};
 use super::super::str::intern;
-use crate::object::Slots;
+use crate::object::{FINALIZERS_MAY_EXIST, Slots};
 use crate::prelude::*;
 
 /// Calls the slot of `owner`, a built-in type, as a method of `this`.
@@ -267,6 +267,7 @@ pub(super) fn update_slots(ty: &Type) {
             }),
         }
     }
+    FINALIZERS_MAY_EXIST.update(|may| may || slots.finalize.is_some());
     ty.set_slots(slots);
     ty.python_operators.set(python_operators);
 }

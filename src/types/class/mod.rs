@@ -1,11 +1,19 @@
 //! What makes a type a class: its names, bases and namespace, and lookup along its MRO.
 
 mod cache;
+mod create;
 pub mod dunder;
+pub mod instantiate;
+mod methods;
+mod relations;
 pub mod shape;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+
+pub use create::build_class;
+pub use instantiate::is_called_as_usual;
+pub use relations::{is_instance, is_subclass};
 
 use self::cache::Subclasses;
 use super::descriptor::{GetSet, Member};
@@ -18,6 +26,14 @@ py_type! {
     /// The class of classes. `type(object)` gives an object's class, and `type(name, bases, namespace)` makes one.
     pub static TYPE: TypeData = "type" {
         flags: SUBCLASSABLE,
+        methods: [methods::METHODS],
+        slots: {
+            call: instantiate::call,
+            get_attr: methods::get_attr,
+            set_attr: methods::set_attr,
+            repr: |class: &Type| Ok(format!("<class '{}'>", class.repr_name()).into()),
+            binary[Or]: super::generic::union_operator,
+        },
     }
 }
 

@@ -15,7 +15,8 @@ pub fn intern(text: &[u8]) -> Str {
     let mut names = NAMES.borrow_mut();
     let entry = names.entry(hash_bytes(text) as u64, |name| name.as_bytes() == text, |name| name.hash() as u64);
     let entry = entry.or_insert_with(|| {
-        let name = Str::from_encoded(text).unwrap_or_else(|_| crate::vm::out_of_memory());
+        let code_points = super::Codes::of_str(text).count();
+        let name = Str::from_parts(&[text], code_points).unwrap_or_else(|_| crate::vm::out_of_memory());
         name.header().mark(Mark::Interned, true);
         name
     });

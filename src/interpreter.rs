@@ -1,0 +1,247 @@
+//! The public face of the runtime: make an interpreter, run source in it, and see what came of it.
+
+use std::cell::Cell;
+use std::ffi::OsString;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::compile::{Mode, Source};
+use crate::object::{
+    FINALIZERS_MAY_EXIST, attention, collect_cycles, finalize_everything, for_each_object, run_finalizers, stack,
+};
+use crate::prelude::*;
+use crate::stdlib::{self, io};
+use crate::types::class::shape;
+use crate::types::module::Module;
+use crate::vm::traceback::{Style, report};
+use crate::vm::{self, COLLECTION, Collection, import, source};
+
+static RUNTIME: Mutex<()> = Mutex::new(());
+
+thread_local! {
+    static HOLDS_RUNTIME: Cell<bool> = const { Cell::new(false) };
+}
+
+/// How an [`Interpreter`] starts.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// `sys.argv`.
+    pub arguments: Vec<OsString>,
+    /// `sys.path`: the folders that `import` searches.
+    pub search_path: Vec<PathBuf>,
+    /// The ints that are never allocated. By default, all that fit the value word; CPython's are `-5..=256`.
+    pub int_pool: Option<RangeInclusive<i64>>,
+    /// Keep standard output for [`Interpreter::take_output`], and do not print it.
+    pub captures_output: bool,
+    /// Flush standard output at each line, as on a terminal.
+    pub flushes_lines: bool,
+    /// Colour the text of [`Failure::Exception`] for a terminal.
+    pub colours_tracebacks: bool,
+    /// Run the cycle collector far more often than it is needed, to test it.
+    pub stresses_collector: bool,
+}
+
+/// Why code did not run to its end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// An exception was not caught. This is its traceback; it is empty if `sys.excepthook` took it.
+    Exception(String),
+    /// The same, for a `KeyboardInterrupt`.
+    Interrupted(String),
+    /// `SystemExit` was raised, for this exit status.
+    Exit(i32),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Failure::Exception(traceback) | Failure::Interrupted(traceback) => out.write_str(traceback.trim_end()),
+            Failure::Exit(status) => write!(out, "exited with status {status}"),
+        }
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// A Python interpreter with its own `__main__` and its own imported modules.
+///
+/// A process runs one at a time: [`Interpreter::new`] waits until any on another thread is dropped.
+pub struct Interpreter {
+    pub(crate) main: Module,
+    style: Style,
+    /// It comes last, so that the values above are dropped while it is held.
+    _lock: Lock,
+}
+
+struct Lock(#[expect(dead_code, reason = "it is held, not read")] MutexGuard<'static, ()>);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        HOLDS_RUNTIME.set(false);
+    }
+}
+
+/// Make a module whose attributes are in `dict`, which the VM knows.
+fn start_module(native: &crate::types::module::NativeModule, dict: &Dict) -> PyResult<Module> {
+    let module = Module::new(&native.name.into())?;
+    dict.merge(module.dict().as_value())?;
+    shape::set_dict(module.as_value(), dict.clone());
+    native.fill(&module)?;
+    import::modules().define(native.name, &module).map(|()| module)
+}
+
+fn texts(items: &[impl AsRef<std::ffi::OsStr>]) -> PyResult {
+    items.iter().map(|item| Str::from_os(item.as_ref())).collect::<PyResult<Vec<_>>>()?.into_value()
+}
+
+impl Interpreter {
+    /// Start an interpreter. It fails if this thread has one already, or if the pool's bounds leave out zero.
+    pub fn new(settings: Settings) -> Result<Interpreter, Failure> {
+        let pool = settings.int_pool.clone().unwrap_or(i64::MIN..=i64::MAX);
+        if !pool.contains(&0) {
+            return Err(Failure::Exception("ValueError: the int pool must hold 0\n".to_owned()));
+        }
+        if HOLDS_RUNTIME.replace(true) {
+            return Err(Failure::Exception("RuntimeError: this thread has an interpreter already\n".to_owned()));
+        }
+        let lock = Lock(RUNTIME.lock().unwrap_or_else(PoisonError::into_inner));
+        stack::enter();
+        Value::set_pool(*pool.start().max(&Value::SMALL_MIN)..=*pool.end().min(&Value::SMALL_MAX));
+        let main = Interpreter::start(&settings).map_err(|error| Failure::Exception(format!("{error:?}\n")))?;
+        Ok(Interpreter {
+            main,
+            style: if settings.colours_tracebacks { Style::Coloured } else { Style::Plain },
+            _lock: lock,
+        })
+    }
+
+    fn start(settings: &Settings) -> PyResult<Module> {
+        COLLECTION.set(if settings.stresses_collector { Collection::Stressed } else { Collection::AsHeapGrows });
+        settings.stresses_collector.then(attention::request);
+        vm::set_recursion_limit(1000)?;
+        let builtins = start_module(&stdlib::builtins::MODULE, import::builtins())?;
+        start_module(&stdlib::sys::MODULE, import::sys())?;
+        import::sys()
+            .define("argv", if settings.arguments.is_empty() { texts(&[""]) } else { texts(&settings.arguments) }?)?;
+        import::sys().define("path", texts(&settings.search_path)?)?;
+        io::open_standard_streams(import::sys(), settings.captures_output, settings.flushes_lines)?;
+        let main = Module::new(name!("__main__"))?;
+        main.dict().define("__builtins__", builtins)?;
+        import::modules().define("__main__", &main).map(|()| main)
+    }
+
+    /// Do something in the runtime, and then flush what it printed.
+    pub(crate) fn attempt<T>(&mut self, work: impl FnOnce(&Module) -> PyResult<T>) -> Result<T, Failure> {
+        stack::enter();
+        let outcome = work(&self.main);
+        run_finalizers();
+        let flushed = io::flush_standard_streams();
+        outcome.and_then(|result| flushed.map(|()| result)).map_err(|error| self.failure(error))
+    }
+
+    fn failure(&self, error: Error) -> Failure {
+        if error.is(&exc::SYSTEM_EXIT) {
+            let code = error.value().get_attr(name!("code")).unwrap_or_default();
+            return Failure::Exit(match Int::of(&code) {
+                Some(status) => status.to_i64().map_or(-1, |status| status as i32),
+                None if code.is_none() => 0,
+                None => {
+                    code.str().inspect(|message| vm::write_to_stderr(&format!("{message}\n"))).ok();
+                    1
+                }
+            });
+        }
+        let hook = |name| import::sys().get_name(name).unwrap_or_default();
+        let details = [error.0.ty().into(), error.value().clone(), error.0.traceback.get()];
+        let traceback = match (!hook(name!("excepthook")).is(&hook(name!("__excepthook__"))))
+            .then(|| hook(name!("excepthook")).call(&details))
+        {
+            None => report(&error.0, self.style),
+            Some(Ok(_)) => String::new(),
+            Some(Err(worse)) if worse.is(&exc::SYSTEM_EXIT) => return self.failure(worse),
+            Some(Err(worse)) => {
+                format!(
+                    "Error in sys.excepthook:\n{}\nOriginal exception was:\n{}",
+                    report(&worse.0, self.style),
+                    report(&error.0, self.style)
+                )
+            }
+        };
+        if error.is(&exc::KEYBOARD_INTERRUPT) { Failure::Interrupted(traceback) } else { Failure::Exception(traceback) }
+    }
+
+    fn run_text(main: &Module, text: &str, file_name: &str, mode: Mode) -> PyResult {
+        source::run(&Rc::new(Source { file_name: file_name.to_owned(), text: text.to_owned() }), mode, &main.dict())
+    }
+
+    /// Run statements in `__main__`.
+    pub fn run(&mut self, source: &str) -> Result<(), Failure> {
+        self.attempt(|main| Interpreter::run_text(main, source, "<string>", Mode::Module).map(drop))
+    }
+
+    /// The `repr` of an expression's value.
+    pub fn evaluate(&mut self, expression: &str) -> Result<String, Failure> {
+        self.attempt(|main| Ok(Interpreter::run_text(main, expression, "<string>", Mode::Eval)?.repr()?.to_string()))
+    }
+
+    /// Run statements as the prompt does, printing the value of each expression. Tracebacks call them `name`.
+    pub fn run_interactive(&mut self, source: &str, name: &str) -> Result<(), Failure> {
+        self.attempt(|main| Interpreter::run_text(main, source, name, Mode::Interactive).map(drop))
+    }
+
+    /// Run the bytes of a script as the file `path`. They are UTF-8, unless a coding line says otherwise.
+    pub fn run_script(&mut self, script: Vec<u8>, path: &Path) -> Result<(), Failure> {
+        self.attempt(|main| {
+            main.dict().define("__file__", Str::from_os(path.as_os_str())?)?;
+            source::run(&source::decode(script, &path.to_string_lossy())?, Mode::Module, &main.dict()).map(drop)
+        })
+    }
+
+    /// Find a module as `import` would, and run it as the main script.
+    pub fn run_module(&mut self, name: &str) -> Result<(), Failure> {
+        self.attempt(|main| import::run_as_main(name, main))
+    }
+
+    /// What has been printed since the last call, if [`Settings::captures_output`] is set.
+    pub fn take_output(&mut self) -> String {
+        String::from_utf8_lossy(&io::take_captured()).into_owned()
+    }
+
+    /// End the program: run the finalizers that are left, and flush every file. Dropping does this too,
+    /// and then frees the program's objects, but cannot report a failure.
+    pub fn finish(&mut self) -> Result<(), Failure> {
+        self.attempt(|main| {
+            if FINALIZERS_MAY_EXIST.get() {
+                finalize_everything(main.dict().iter().map(|(_, value)| value));
+            }
+            Ok(())
+        })
+    }
+
+    /// How many objects there are, once all garbage has been freed.
+    pub fn live_objects(&mut self) -> usize {
+        let mut count = 0;
+        stack::enter();
+        collect_cycles();
+        for_each_object(|_| count += 1);
+        count
+    }
+}
+
+impl Drop for Interpreter {
+    fn drop(&mut self) {
+        let _ = self.finish();
+        for dict in [&self.main.dict(), import::modules(), import::sys(), import::builtins()] {
+            dict.table.borrow_mut().clear();
+        }
+        collect_cycles();
+    }
+}
+
+/// Raise `KeyboardInterrupt` in the running interpreter. Any thread, or a signal handler, may call this.
+pub fn interrupt() {
+    attention::interrupt();
+}

@@ -1,0 +1,110 @@
+//! The built-in functions that compile and run code, and that see the caller's variables.
+
+use std::rc::Rc;
+
+use crate::compile::{Mode, Source};
+use crate::prelude::*;
+use crate::types::bytes::try_bytes_like;
+use crate::types::dict::DictData;
+use crate::types::str::StrData;
+use crate::vm::code::CodeData;
+use crate::vm::{Frame, import, source};
+
+fn caller() -> PyResult<&'static Frame> {
+    Frame::current().ok_or_else(|| error!(SYSTEM_ERROR, "no Python code is running"))
+}
+
+pub fn locals() -> PyResult {
+    caller()?.variables()
+}
+
+/// The source in a `str` or in bytes; `None` for anything else.
+fn source_of(text: &Value, file_name: &str, mode: Mode) -> PyResult<Option<Rc<Source>>> {
+    let source = match (text.cast::<StrData>(), try_bytes_like(text).map(|bytes| bytes.to_vec())) {
+        (Some(text), _) => Rc::new(Source { file_name: file_name.to_owned(), text: text.to_str()?.to_owned() }),
+        (_, Some(bytes)) => source::decode(bytes, file_name)?,
+        _ => return Ok(None),
+    };
+    let trimmed = source.text.trim_start_matches([' ', '\t']);
+    let is_indented = mode == Mode::Eval && trimmed.len() < source.text.len();
+    Ok(Some(if is_indented {
+        Rc::new(Source { file_name: file_name.to_owned(), text: trimmed.to_owned() })
+    } else {
+        source
+    }))
+}
+
+fn run(name: &str, mode: Mode, text: &Value, globals: &Value, locals: &Value, closure: Option<&Tuple>) -> PyResult {
+    if !locals.is_none() && locals.ty().slot(|slots| slots.get_item).is_none() {
+        raise!(TYPE_ERROR, "locals must be a mapping or None, not {}", locals.type_name());
+    }
+    let locals = Some(locals.clone()).filter(|locals| !locals.is_none());
+    let (globals, locals) = match globals.cast::<DictData>() {
+        Some(globals) => (globals.clone(), locals),
+        None if globals.is_none() => (caller()?.routine().globals.clone(), Some(locals.map_or_else(self::locals, Ok)?)),
+        None => raise!(TYPE_ERROR, "{name}() globals must be a dict, not {}", globals.type_name()),
+    };
+    if globals.find_name(name!("__builtins__")).is_none() {
+        globals.define("__builtins__", &caller()?.routine().builtins)?;
+    }
+    let code = match (text.cast::<CodeData>(), source_of(text, "<string>", mode)?) {
+        (Some(code), _) => code.clone(),
+        (_, Some(source)) => source::compile(&source, mode)?,
+        _ => raise!(TYPE_ERROR, "{name}() arg 1 must be a string, bytes or code object"),
+    };
+    match (code.code.free.len(), closure.map(|closure| closure.len())) {
+        (0, None) => {}
+        (0, Some(_)) => raise!(TYPE_ERROR, "cannot use a closure with this code object"),
+        (_, None) if mode == Mode::Eval => {
+            raise!(TYPE_ERROR, "code object passed to eval() may not contain free variables")
+        }
+        (wanted, given) if given != Some(wanted) => {
+            raise!(TYPE_ERROR, "code object requires a closure of exactly length {wanted}")
+        }
+        _ => {}
+    }
+    source::execute(&code, &globals, locals.as_ref(), closure.cloned().unwrap_or_else(Tuple::empty))
+}
+
+functions! { pub static FUNCTIONS;
+    /// The value of an expression, given as source or as code.
+    fn eval(source: &Value, /, globals: &Value = Value::NONE_REF, locals: &Value = Value::NONE_REF) -> Value {
+        run("eval", Mode::Eval, source, globals, locals, None)
+    }
+    /// Run statements, given as source or as code.
+    fn exec(
+        source: &Value, /, globals: &Value = Value::NONE_REF, locals: &Value = Value::NONE_REF, *, closure: Option<&Tuple> = None
+    ) {
+        run("exec", Mode::Module, source, globals, locals, closure).map(drop)
+    }
+    /// Compile source to a code object. The mode is "exec", "eval", or "single" to show values as the prompt does.
+    fn compile(
+        source: &Value, filename: &Value, mode: &Str, flags: isize = 0, dont_inherit: bool = false, optimize: isize = -1
+    ) -> Value {
+        let _ = dont_inherit;
+        if flags != 0 || !(-1..=0).contains(&optimize) {
+            raise!(VALUE_ERROR, "compile(): puffadder does not have compiler flags or optimization levels");
+        }
+        let mode = match mode.as_bytes() {
+            b"exec" => Mode::Module,
+            b"eval" => Mode::Eval,
+            b"single" => Mode::Interactive,
+            _ => raise!(VALUE_ERROR, "compile() mode must be 'exec', 'eval' or 'single'"),
+        };
+        match source_of(source, &crate::stdlib::io::path_of(filename)?.to_string_lossy(), mode)? {
+            Some(source) => source::compile(&source, mode).map(Value::from),
+            None => raise!(TYPE_ERROR, "compile() arg 1 must be a string, bytes or AST object"),
+        }
+    }
+    /// The variables of the current module.
+    fn globals() -> Dict { Ok(caller()?.routine().globals.clone()) }
+    /// The variables of the current scope; in a function, a snapshot of them.
+    fn locals() -> Value { locals() }
+    /// What an `import` statement calls.
+    fn __import__(
+        name: &Str, globals: &Value = Value::NONE_REF, locals?: &Value, fromlist: &Value = Value::NONE_REF, level: isize = 0
+    ) -> Value {
+        let _ = locals;
+        import::import(name, globals, fromlist, level)
+    }
+}

@@ -1,0 +1,129 @@
+//! The module `sys`.
+
+use crate::prelude::*;
+use crate::types::exception::{Exception, being_handled};
+use crate::types::module::NativeModule;
+use crate::types::namespace::namespace;
+use crate::types::{int, tuple};
+use crate::vm::traceback::{Style, report};
+use crate::vm::{self, Frame, import};
+
+pub static MODULE: NativeModule = NativeModule {
+    name: "sys",
+    doc: "The interpreter's own state: arguments, streams, modules and limits.",
+    functions: &[FUNCTIONS, int::SYS_FUNCTIONS],
+    types: &[],
+    attributes: Some(add_essentials),
+};
+
+/// What the interpreter itself looks for. The rest waits for `complete`.
+fn add_essentials(sys: &Dict) -> PyResult<()> {
+    sys.define("modules", import::modules())?;
+    for (hook, original) in [(name!("displayhook"), "__displayhook__"), (name!("excepthook"), "__excepthook__")] {
+        sys.define(original, sys.get_name(hook))?;
+    }
+    Ok(())
+}
+
+fn version(kind: &str, [major, minor, micro]: [u32; 3]) -> PyResult {
+    let fields = [("major", major.into()), ("minor", minor.into()), ("micro", micro.into())];
+    tuple::named(kind, &[&fields[..], &[("releaselevel", "final".into()), ("serial", 0.into())]].concat())
+}
+
+/// Add the facts about the interpreter, which only a script that imports `sys` can want.
+pub fn complete(sys: &Dict) -> PyResult<()> {
+    let own = [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
+    let own = version("sys.version_info", own.map(|part| part.parse().unwrap_or(0)))?;
+    let executable = std::env::current_exe().unwrap_or_default();
+    let flags = ["debug", "inspect", "interactive", "optimize", "verbose", "bytes_warning", "quiet", "isolated"];
+    let facts = [
+        ("version", concat!("3.14.0 (puffadder ", env!("CARGO_PKG_VERSION"), ")").into()),
+        ("version_info", version("sys.version_info", [3, 14, 0])?),
+        ("hexversion", 0x030E_00F0.into()),
+        ("implementation", namespace(&[("name", "puffadder".into()), ("version", own), ("cache_tag", Value::NONE)])?),
+        (
+            "platform",
+            if cfg!(target_os = "macos") {
+                "darwin"
+            } else if cfg!(windows) {
+                "win32"
+            } else {
+                std::env::consts::OS
+            }
+            .into(),
+        ),
+        ("byteorder", if cfg!(target_endian = "little") { "little" } else { "big" }.into()),
+        ("executable", Str::from_os(executable.as_os_str())?.into()),
+        ("maxsize", isize::MAX.into()),
+        ("maxunicode", u32::from(char::MAX).into()),
+        ("float_repr_style", "short".into()),
+        ("flags", tuple::named("sys.flags", &flags.map(|name| (name, 0.into())))?),
+        ("builtin_module_names", Tuple::collect(super::names().map(Value::from).collect::<Vec<_>>())?.into()),
+    ];
+    facts.into_iter().try_for_each(|(name, value)| sys.define(name, value))?;
+    Ok(())
+}
+
+functions! { static FUNCTIONS;
+    /// End the program, with a status or a message.
+    fn exit(status?: &Value, /) {
+        let single = status.filter(|status| !status.is_none()).map(std::slice::from_ref).unwrap_or_default();
+        Err(Error::with_args(&exc::SYSTEM_EXIT, status.and_then(Value::cast).map_or(single, |args: &Tuple| args.items())))
+    }
+    /// The exception being handled, or `None`.
+    fn exception() -> Option<Exception> { Ok(being_handled()) }
+    /// The class, the value and the traceback of the exception being handled.
+    fn exc_info() -> Value {
+        Ok(being_handled().map_or(((), (), ()).into(), |handled| (handled.ty(), &handled, handled.traceback.get()).into()))
+    }
+    /// Print a value as the prompt does, and keep it in `_`.
+    fn displayhook(value: &Value, /) {
+        if value.is_none() {
+            return Ok(());
+        }
+        import::builtins().define("_", ())?;
+        super::io::print_line(&value.repr()?)?;
+        import::builtins().define("_", value)
+    }
+    /// Print an exception and its traceback to `sys.stderr`.
+    fn excepthook(_class: &Value, exception: &Exception, _traceback: &Value, /) {
+        vm::write_to_stderr(&report(exception, Style::Plain));
+        Ok(())
+    }
+    /// How deeply calls may nest.
+    fn getrecursionlimit() -> usize { Ok(vm::recursion_limit()) }
+    /// Set how deeply calls may nest.
+    fn setrecursionlimit(limit: isize, /) {
+        if limit < 1 {
+            raise!(VALUE_ERROR, "recursion limit must be greater or equal than 1");
+        }
+        vm::set_recursion_limit(i32::try_from(limit).map_err(|_| error!(OVERFLOW_ERROR, "Python int too large to convert to C int"))? as usize)
+    }
+    /// How many references there are to the object, the argument's included. A value held in the word has no count.
+    fn getrefcount(object: &Value, /) -> u64 {
+        Ok(object.header().map_or(u64::from(u32::MAX), |header| header.references().min(u32::MAX.into())))
+    }
+    /// The bytes that the object takes, without the objects that it refers to.
+    fn getsizeof(object: &Value, default?: Value) -> Value {
+        match (object.call_special(name!("__sizeof__"), &[]).and_then(|size| size.unwrap_or_default().to_isize()), default) {
+            (Err(error), Some(default)) => error.unless(&exc::TYPE_ERROR).map(|()| default),
+            (size, _) => size.map(Value::from),
+        }
+    }
+    /// The one shared string with this text.
+    fn intern(string: &Str, /) -> Str {
+        if !string.is_exact() {
+            raise!(TYPE_ERROR, "can't intern subclass of string");
+        }
+        Ok(string.interned())
+    }
+    /// The frame that lies `depth` calls above the caller's.
+    fn _getframe(depth: isize = 0, /) -> Value {
+        let frame = std::iter::successors(Frame::current(), |frame| frame.caller()).nth(depth.max(0) as usize);
+        frame.map(|frame| frame.object().into()).ok_or_else(|| error!(VALUE_ERROR, "call stack is not deep enough"))
+    }
+    /// Always "utf-8".
+    fn getdefaultencoding() -> &str { Ok("utf-8") }
+    /// Always "utf-8".
+    fn getfilesystemencoding() -> &str { Ok("utf-8") }
+}

@@ -1,0 +1,58 @@
+//! What calling a class does: `__new__`, and then `__init__`.
+
+use super::TYPE;
+use crate::prelude::*;
+use crate::types::object::{Instance, OBJECT};
+
+/// Whether the metaclass leaves calling to `type`.
+#[inline(always)]
+pub fn is_called_as_usual(class: &Type) -> bool {
+    let call = |metaclass: &Type| metaclass.slot(|slots| slots.call).map(|call| call as usize);
+    class.is_exact() || call(class.ty()) == call(&TYPE)
+}
+
+#[inline]
+pub fn call(class: &Type, args: Args) -> PyResult {
+    if class.is(&TYPE)
+        && let ([object], []) = (args.values, args.names)
+    {
+        return Ok(object.ty().into());
+    }
+    initialise(class, new(class, args)?, args)
+}
+
+#[inline(always)]
+fn new(class: &Type, args: Args) -> PyResult {
+    match class.slot(|slots| slots.new) {
+        Some(new) => new(class.as_value(), args),
+        None => raise!(TYPE_ERROR, "cannot create '{}' instances", class.full_name()),
+    }
+}
+
+/// The `__new__` of a class that has an `__init__` of its own, and so may be given any arguments.
+#[inline(always)]
+pub fn allocate(class: &Type, args: Args) -> PyResult {
+    let constructor = |class: &Type| class.slot(|slots| slots.new).map(|new| new as usize);
+    if constructor(class) == constructor(&OBJECT) && !class.has(flag::ABSTRACT) {
+        return Ok(Ref::alloc_as(class, Instance).into());
+    }
+    new(class, args)
+}
+
+#[inline(always)]
+pub fn initialise(class: &Type, instance: Value, args: Args) -> PyResult {
+    if let Some(init) =
+        instance.object_type().and_then(|ty| ty.slot(|slots| slots.init)).filter(|_| instance.is_a(class))
+    {
+        check_init_result(&init(&instance, args)?)?;
+    }
+    Ok(instance)
+}
+
+#[inline]
+pub fn check_init_result(result: &Value) -> PyResult<()> {
+    if !result.is_none() {
+        raise!(TYPE_ERROR, "__init__() should return None, not '{}'", result.type_name());
+    }
+    Ok(())
+}

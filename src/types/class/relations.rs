@@ -1,0 +1,89 @@
+//! `isinstance` and `issubclass`, with their hooks.
+
+use crate::object::{TypeData, stack};
+use crate::prelude::*;
+use crate::types::generic::UnionData;
+use crate::types::tuple::TupleData;
+
+/// Ask `classes`, or each of them if it is a tuple or a union, through its `hook` or else `plainly`.
+fn relate(
+    subject: &Value,
+    classes: &Value,
+    hook: &Str,
+    plainly: fn(&Value, &Value) -> PyResult<bool>,
+) -> PyResult<bool> {
+    if classes.exact::<TypeData>().is_some() {
+        return plainly(subject, classes);
+    }
+    stack::nested(" in __instancecheck__", || {
+        if let Some(choices) = classes.cast::<TupleData>().or(classes.cast::<UnionData>().map(|union| &union.args)) {
+            let mut verdicts = choices.items().iter().map(|class| relate(subject, class, hook, plainly));
+            return verdicts.find(|verdict| !matches!(verdict, Ok(false))).unwrap_or(Ok(false));
+        }
+        match classes.call_special(hook, std::slice::from_ref(subject))? {
+            Some(verdict) => verdict.is_true(),
+            None => plainly(subject, classes),
+        }
+    })
+}
+
+#[inline]
+pub fn is_instance(object: &Value, classes: &Value) -> PyResult<bool> {
+    Ok(object.ty().as_value().is(classes) || relate(object, classes, name!("__instancecheck__"), is_plainly_instance)?)
+}
+
+pub fn is_subclass(class: &Value, classes: &Value) -> PyResult<bool> {
+    relate(class, classes, name!("__subclasscheck__"), is_plainly_subclass)
+}
+
+/// The bases of a class, or of anything that poses as one.
+fn bases_of(class: &Value) -> PyResult<Option<Tuple>> {
+    Ok(class.try_get_attr(name!("__bases__"))?.and_then(|bases| bases.downcast().ok()))
+}
+
+fn inherits(class: &Value, ancestor: &Value) -> PyResult<bool> {
+    if class.is(ancestor) {
+        return Ok(true);
+    }
+    let Some(bases) = bases_of(class)? else { return Ok(false) };
+    stack::nested(" in __subclasscheck__", || {
+        bases.items().iter().try_fold(false, |found, base| Ok(found || inherits(base, ancestor)?))
+    })
+}
+
+pub(super) fn is_plainly_instance(object: &Value, class: &Value) -> PyResult<bool> {
+    let claimed = || Ok(object.try_get_attr(name!("__class__"))?.filter(|claimed| !claimed.is(object.ty().as_value())));
+    match class.cast::<TypeData>() {
+        Some(class) if object.is_a(class) => Ok(true),
+        Some(_) if !object.ty().may_claim_another_class() => Ok(false),
+        Some(class) => claimed().map(|claimed: Option<Value>| {
+            claimed.as_ref().and_then(Value::cast).is_some_and(|claimed: &Type| claimed.is_subtype(class))
+        }),
+        None if bases_of(class)?.is_none() => {
+            raise!(TYPE_ERROR, "isinstance() arg 2 must be a type, a tuple of types, or a union")
+        }
+        None => object.try_get_attr(name!("__class__"))?.map_or(Ok(false), |claimed| inherits(&claimed, class)),
+    }
+}
+
+pub(super) fn is_plainly_subclass(class: &Value, ancestor: &Value) -> PyResult<bool> {
+    if let (Some(class), Some(ancestor)) = (class.cast::<TypeData>(), ancestor.cast::<TypeData>()) {
+        return Ok(class.is_subtype(ancestor));
+    }
+    if bases_of(class)?.is_none() {
+        raise!(TYPE_ERROR, "issubclass() arg 1 must be a class");
+    }
+    if bases_of(ancestor)?.is_none() {
+        raise!(TYPE_ERROR, "issubclass() arg 2 must be a class, a tuple of classes, or a union");
+    }
+    inherits(class, ancestor)
+}
+
+impl Type {
+    /// Whether an instance's `__class__` could be anything but this type.
+    fn may_claim_another_class(&self) -> bool {
+        self.is_heap()
+            && (self.slot(|slots| slots.get_attr.is_some())
+                || crate::types::object::overrides(self, name!("__class__")))
+    }
+}

@@ -1,0 +1,141 @@
+//! Binds a call's arguments to a Python function's parameters.
+
+use super::frame::Frame;
+use super::traceback::suggestion::closest;
+use crate::compile::Parameters;
+use crate::prelude::*;
+
+/// Fill the parameters of a new frame from `first` and `args`.
+#[inline(always)]
+pub(super) fn bind(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult<()> {
+    let (parameters, locals) = (&frame.routine().compiled().parameters, frame.locals());
+    let (skip, wanted) = (usize::from(first.is_some()), parameters.positional as usize);
+    let given = skip + args.values.len();
+    if given > wanted || !args.names.is_empty() || parameters.count() != wanted {
+        return bind_in_full(frame, first, args);
+    }
+    if let Some(first) = first {
+        locals[0].initialise(first.clone());
+    }
+    locals[skip..].iter().zip(args.values).for_each(|(local, value)| local.initialise(value.clone()));
+    if given == wanted { Ok(()) } else { fill_positional_defaults(frame, given) }
+}
+
+#[inline(never)]
+fn bind_in_full(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult<()> {
+    let (parameters, locals) = (frame.routine().compiled().parameters, frame.locals());
+    let Parameters { positional, positional_only, keyword_only, star, double_star } = parameters;
+    let (wanted, named) = (positional as usize, (positional + keyword_only) as usize);
+    let names = &frame.routine().code.tables().local_names[..named];
+
+    let given = usize::from(first.is_some()) + args.positional().len();
+    let mut values = first.into_iter().chain(args.positional()).cloned();
+    locals[..wanted].iter().zip(&mut values).for_each(|(local, value)| local.initialise(value));
+    if star {
+        locals[named].set(Tuple::from_fn(given.saturating_sub(wanted), |_| values.next().unwrap_or_default())?.into());
+    }
+
+    let others = double_star.then(Dict::new);
+    for (keyword, value) in args.keywords() {
+        let nameable = &names[positional_only as usize..];
+        let index = nameable
+            .iter()
+            .position(|name| name.is(keyword))
+            .or_else(|| nameable.iter().position(|name| name == keyword));
+        match (index, &others) {
+            (Some(index), _) if locals[positional_only as usize + index].replace(value.clone()).is_missing() => {}
+            (Some(_), _) => return Err(complain(frame, format!("got multiple values for argument '{keyword}'"))),
+            (None, Some(others)) => others.insert(keyword.into(), value.clone())?,
+            (None, None) => return Err(unexpected(frame, args, keyword)),
+        }
+    }
+    if let Some(others) = others {
+        locals[parameters.count() - 1].set(others.into());
+    }
+    if given > wanted && !star {
+        return Err(too_many(frame, given));
+    }
+    if given < wanted {
+        fill_positional_defaults(frame, given)?;
+    }
+    let mut unfilled =
+        locals[wanted..named].iter().zip(&names[wanted..]).filter(|(local, _)| local.is_missing()).peekable();
+    if unfilled.peek().is_some() {
+        let defaults = frame.function().keyword_defaults.get();
+        unfilled.for_each(|(local, name)| {
+            local.set(defaults.as_ref().and_then(|all| all.get_name(name)).unwrap_or(Value::MISSING))
+        });
+        require(frame, wanted..named, "keyword-only")?;
+    }
+    Ok(())
+}
+
+#[inline]
+fn fill_positional_defaults(frame: &Frame, given: usize) -> PyResult<()> {
+    let wanted = frame.routine().compiled().parameters.positional as usize;
+    let defaults = frame.function().defaults.get();
+    let defaults = defaults.as_ref().map_or(&[][..], |defaults| defaults.items());
+    for (local, default) in frame.locals()[given..wanted].iter().rev().zip(defaults.iter().rev()) {
+        if local.is_missing() {
+            local.initialise(default.clone());
+        }
+    }
+    if given + defaults.len() >= wanted { Ok(()) } else { require(frame, given..wanted, "positional") }
+}
+
+/// Refuse the call if any of these parameters still has no value.
+fn require(frame: &Frame, parameters: std::ops::Range<usize>, kind: &str) -> PyResult<()> {
+    let names = &frame.routine().code.tables().local_names;
+    let missing: Vec<_> = parameters
+        .filter(|&index| frame.locals()[index].is_missing())
+        .map(|index| format!("'{}'", names[index]))
+        .collect();
+    let (plural, listed) = match &missing[..] {
+        [] => return Ok(()),
+        [only] => ("", only.clone()),
+        [first, second] => ("s", format!("{first} and {second}")),
+        [others @ .., last] => ("s", format!("{}, and {last}", others.join(", "))),
+    };
+    Err(complain(frame, format!("missing {} required {kind} argument{plural}: {listed}", missing.len())))
+}
+
+#[cold]
+fn complain(frame: &Frame, complaint: String) -> Error {
+    error!(TYPE_ERROR, "{}() {complaint}", frame.function().qualname())
+}
+
+#[cold]
+fn unexpected(frame: &Frame, args: Args, keyword: &Str) -> Error {
+    let Parameters { positional, positional_only, keyword_only, .. } = frame.routine().compiled().parameters;
+    let names = &frame.routine().code.tables().local_names[..(positional + keyword_only) as usize];
+    let (unnameable, nameable) = names.split_at(positional_only as usize);
+    let misplaced = unnameable.iter().filter(|&name| args.keywords().any(|(keyword, _)| keyword == name));
+    let misplaced = misplaced.map(Str::to_string).collect::<Vec<_>>().join(", ");
+    if !misplaced.is_empty() {
+        return complain(
+            frame,
+            format!("got some positional-only arguments passed as keyword arguments: '{misplaced}'"),
+        );
+    }
+    let hint = closest(&keyword.to_string(), nameable.iter().map(Str::to_string));
+    let hint = hint.map(|name| format!(". Did you mean '{name}'?")).unwrap_or_default();
+    complain(frame, format!("got an unexpected keyword argument '{keyword}'{hint}"))
+}
+
+#[cold]
+fn too_many(frame: &Frame, given: usize) -> Error {
+    let Parameters { positional, keyword_only, .. } = frame.routine().compiled().parameters;
+    let arguments = |count: usize, kind: &str| format!("{count} {kind} argument{}", if count == 1 { "" } else { "s" });
+    let takes = match frame.function().defaults.get().map_or(0, |defaults| defaults.len()) {
+        0 => arguments(positional as usize, "positional"),
+        optional => {
+            format!("from {} to {positional} positional arguments", (positional as usize).saturating_sub(optional))
+        }
+    };
+    let keywords = &frame.locals()[positional as usize..][..keyword_only as usize];
+    let got = match keywords.iter().filter(|local| !local.is_missing()).count() {
+        0 => format!("{given} {}", if given == 1 { "was" } else { "were" }),
+        keywords => format!("{} (and {}) were", arguments(given, "positional"), arguments(keywords, "keyword-only")),
+    };
+    complain(frame, format!("takes {takes} but {got} given"))
+}

@@ -1,0 +1,165 @@
+//! What an instruction remembers about the attribute that it names.
+//!
+//! A *way* says: for an object whose type has this version, and which has this word at this offset
+//! (its shape), the attribute is at that place. `refill` works one out by the same rules that
+//! `protocol::attribute` follows, and gives up on anything that would run code.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::ptr;
+
+use super::context::Context;
+use crate::prelude::*;
+use crate::types::class::shape::{self, Storage};
+use crate::types::descriptor::MemberData;
+use crate::types::module::MODULE;
+
+const WAYS: usize = 4;
+/// How many misses to let by after one that could not be cached.
+const BACK_OFF: u32 = 100;
+const WORD: usize = size_of::<Value>();
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Way {
+    pub version: u32,
+    pub guard_offset: u32,
+    pub guard: u64,
+    /// All ones if `place` is an offset in the object, and zero if it is an address.
+    pub base_mask: usize,
+    pub place: usize,
+    /// For an assignment: what the guard word becomes.
+    pub next_guard: u64,
+}
+
+#[repr(C)]
+pub(super) struct AttributeCache {
+    pub ways: [Cell<Way>; WAYS],
+    /// For objects that have a real `__dict__`, such as modules: the type's version, where in the
+    /// object the dict is, and the entry that last held the name.
+    pub in_dict: Cell<(u32, u32, usize)>,
+    pub name: u64,
+    next_way: Cell<usize>,
+    patience: Cell<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Get,
+    Call,
+    Set,
+}
+
+/// No type ever has this version.
+const NO_WAY: Way = Way { version: u32::MAX, guard_offset: 0, guard: 0, base_mask: 0, place: 0, next_guard: 0 };
+
+pub(super) enum Filled {
+    Way,
+    InDict,
+}
+
+/// Teach the running instruction's cache about `object`, if it can be taught.
+#[inline(always)]
+pub(super) fn refill(context: &Context, object: &Value, name: &Str, purpose: Purpose) -> Option<Filled> {
+    // SAFETY: the last operand of these ops is zero, or a cache that their routine owns.
+    let cache =
+        unsafe { ptr::with_exposed_provenance::<AttributeCache>(context.instruction.operands[2].get()).as_ref() };
+    match cache {
+        Some(cache) if cache.patience.get() > 0 => cache.patience.update(|left| left - 1),
+        Some(cache) => return cache.learn(object, name, purpose),
+        None => add_cache(context.frame, context.instruction, name),
+    }
+    None
+}
+
+#[cold]
+fn add_cache(frame: &super::Frame, instruction: &super::dispatch::Instruction, name: &Str) {
+    let cache = Box::new(AttributeCache {
+        ways: [const { Cell::new(NO_WAY) }; WAYS],
+        in_dict: Cell::new((u32::MAX, 0, 0)),
+        name: name.as_value().bits(),
+        next_way: Cell::new(0),
+        patience: Cell::new(0),
+    });
+    let mut caches = frame.routine().caches.borrow_mut();
+    caches.push(cache);
+    instruction.operands[2]
+        .set(caches.last().map_or(0, |cache| ptr::from_ref::<AttributeCache>(cache).expose_provenance()));
+}
+
+impl AttributeCache {
+    #[inline(never)]
+    fn learn(&self, object: &Value, name: &Str, purpose: Purpose) -> Option<Filled> {
+        let filled = self.try_learn(object, name, purpose);
+        // An instruction that sees more kinds of object than it has ways must not relearn each time.
+        if filled.is_none() || self.next_way.get() > 4 * WAYS {
+            self.patience.set(BACK_OFF);
+        }
+        filled
+    }
+
+    fn try_learn(&self, object: &Value, name: &Str, purpose: Purpose) -> Option<Filled> {
+        let ty = object.object_type()?;
+        let is_intercepted =
+            ty.slot(|slots| if purpose == Purpose::Set { slots.set_attr.is_some() } else { slots.get_attr.is_some() });
+        if is_intercepted && !ty.is(&MODULE) {
+            return None;
+        }
+        let (address, version) = (ty.locate(name), ty.assigned_version()?);
+        let inherited = ty.lookup(name);
+        // A descriptor's own class could gain a `__get__` or `__set__` without this one changing.
+        if inherited.as_ref().is_some_and(|found| found.ty().is_heap()) {
+            return None;
+        }
+        let is_descriptor =
+            |found: &Value| found.ty().slot(|slots| slots.descriptor_get.is_some() || slots.descriptor_set.is_some());
+        let record = ty.layout.fixed_size();
+        let in_record = |word: usize| record.map(|record| (usize::MAX, record + word * WORD));
+        // With no shape to check, the guard is the object's type, which is there in any case.
+        let (mut guard_offset, mut guard) = (WORD, ty.as_value().bits());
+        let mut next_shape = None;
+
+        let (base_mask, place) = if let Some(member) = inherited.as_ref().and_then(Value::cast::<MemberData>) {
+            in_record(member.word).filter(|_| purpose != Purpose::Call && ty.is_subtype(&member.owner))?
+        } else if inherited.as_ref().is_some_and(|found| found.ty().slot(|slots| slots.descriptor_set.is_some())) {
+            return None;
+        } else {
+            let own = match shape::storage(object) {
+                Some(Storage::Dict(dict)) => {
+                    self.next_way.update(|count| count + 1);
+                    self.in_dict.set((version, record? as u32, dict.find_name(name)?));
+                    return Some(Filled::InDict);
+                }
+                Some(Storage::Shaped(shape)) => {
+                    (guard_offset, guard) = (record?, Value::counter(shape.into()).into_bits());
+                    ty.word_of(shape, name).or_else(|| {
+                        let (child, word) = (purpose == Purpose::Set).then(|| ty.shape_with(shape, name))??;
+                        next_shape = Some(Value::counter(child.into()).into_bits());
+                        Some(word)
+                    })
+                }
+                None => None,
+            };
+            match (purpose, own, &inherited) {
+                (Purpose::Get | Purpose::Set, Some(word), _) => in_record(word)?,
+                (Purpose::Get, None, Some(found)) if !is_descriptor(found) => {
+                    (0, address?.as_ptr().expose_provenance())
+                }
+                (Purpose::Call, None, Some(found)) if found.ty().has(flag::BINDS_SELF) => {
+                    (0, address?.as_ptr().expose_provenance())
+                }
+                _ => return None,
+            }
+        };
+        let way = Way {
+            version,
+            guard_offset: guard_offset as u32,
+            guard,
+            base_mask,
+            place,
+            next_guard: next_shape.unwrap_or(guard),
+        };
+        self.ways[self.next_way.replace(self.next_way.get() + 1) % WAYS].set(way);
+        Some(Filled::Way)
+    }
+}

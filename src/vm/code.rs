@@ -1,0 +1,148 @@
+//! Code objects: the compiler's output, with its names and constants made into values.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use crate::compile::{Code, CodeKind, Constant, LocalInfo, Name};
+use crate::prelude::*;
+use crate::types::bytes::Bytes;
+use crate::types::set::Set;
+use crate::types::slice::SliceData;
+use crate::types::str::intern;
+
+pub struct CodeData {
+    pub code: Rc<Code>,
+    /// Made when the code first runs, so a function that is never called costs little.
+    tables: OnceCell<Tables>,
+    children: Box<[OnceCell<CodeObject>]>,
+}
+
+pub struct Tables {
+    pub constants: Box<[Value]>,
+    pub names: Box<[Str]>,
+    pub local_names: Box<[Str]>,
+}
+
+pub type CodeObject = Ref<CodeData>;
+
+payload!(CodeData, CODE);
+
+py_type! {
+    /// The compiled body of a module, class or function.
+    pub static CODE: CodeData = "code" {
+        methods: [METHODS],
+        slots: {
+            repr: |this: &CodeObject| {
+                let (Code { name, source, first_line, .. }, address) = (&*this.code, this.as_value().bits());
+                Ok(format!("<code object {name} at {address:#x}, file \"{}\", line {first_line}>", source.file_name).into())
+            },
+        },
+    }
+}
+
+pub fn interned(name: &Name) -> Str {
+    intern(name.as_bytes())
+}
+
+fn value_of(constant: &Constant) -> PyResult {
+    let tuple = |items: &[Constant]| Tuple::collect(items.iter().map(value_of).collect::<PyResult<Vec<_>>>()?);
+    Ok(match constant {
+        Constant::None => Value::NONE,
+        Constant::Ellipsis => Value::ELLIPSIS,
+        Constant::Bool(truth) => (*truth).into(),
+        Constant::Int(number) => (*number).into(),
+        Constant::BigInt { radix, digits } => Int::from_literal(*radix, digits)?.into(),
+        Constant::Float(number) => (*number).into(),
+        Constant::Complex(real, imaginary) => crate::types::complex::new(*real, *imaginary),
+        // What looks like a name is likely to be used as one.
+        Constant::Str(text)
+            if text.len() <= 64 && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_') =>
+        {
+            intern(text).into()
+        }
+        Constant::Str(text) => Str::from_encoded(text)?.into(),
+        Constant::Bytes(bytes) => Bytes::new(bytes)?.into(),
+        Constant::Tuple(items) => tuple(items)?.into(),
+        Constant::FrozenSet(items) => Set::frozen(tuple(items)?.as_value())?.into(),
+        Constant::Slice(parts) => Ref::alloc(SliceData {
+            start: value_of(&parts[0])?,
+            stop: value_of(&parts[1])?,
+            step: value_of(&parts[2])?,
+        })
+        .into(),
+    })
+}
+
+impl CodeObject {
+    pub fn new(code: Rc<Code>) -> CodeObject {
+        let children = code.children.iter().map(|_| OnceCell::new()).collect();
+        Ref::alloc(CodeData { code, tables: OnceCell::new(), children })
+    }
+
+    pub fn prepare(&self) -> PyResult<&Tables> {
+        if let Some(tables) = self.tables.get() {
+            return Ok(tables);
+        }
+        let constants = self.code.constants.iter().map(value_of).collect::<PyResult<_>>()?;
+        let names = self.code.names.iter().map(interned).collect();
+        let local_names = self.code.locals.iter().map(|local| interned(&local.name)).collect();
+        Ok(self.tables.get_or_init(|| Tables { constants, names, local_names }))
+    }
+
+    /// The tables of code that is running.
+    #[inline(always)]
+    pub fn tables(&self) -> &Tables {
+        self.tables.get().expect("code is prepared before it runs")
+    }
+
+    pub fn child(&self, index: usize) -> &CodeObject {
+        self.children[index].get_or_init(|| CodeObject::new(self.code.children[index].clone()))
+    }
+
+    fn local_names(&self, wanted: impl Fn(usize, &LocalInfo) -> bool) -> PyResult<Tuple> {
+        let locals = self.code.locals.iter().enumerate().filter(|&(index, local)| wanted(index, local));
+        Tuple::collect(locals.map(|(_, local)| interned(&local.name).into()).collect::<Vec<_>>())
+    }
+
+    fn variable_names(&self) -> PyResult<Tuple> {
+        self.local_names(|index, local| index < self.code.parameters.count() || !local.is_cell)
+    }
+}
+
+impl crate::compile::Parameters {
+    pub fn count(&self) -> usize {
+        (self.positional + self.keyword_only) as usize + usize::from(self.star) + usize::from(self.double_star)
+    }
+}
+
+methods! { static METHODS;
+    @getter fn co_name(this: &CodeObject) -> &str { Ok(&this.code.name) }
+    @getter fn co_qualname(this: &CodeObject) -> &str { Ok(&this.code.qualname) }
+    @getter fn co_filename(this: &CodeObject) -> &str { Ok(&this.code.source.file_name) }
+    @getter fn co_firstlineno(this: &CodeObject) -> u32 { Ok(this.code.first_line) }
+    @getter fn co_argcount(this: &CodeObject) -> u32 { Ok(this.code.parameters.positional) }
+    @getter fn co_posonlyargcount(this: &CodeObject) -> u32 { Ok(this.code.parameters.positional_only) }
+    @getter fn co_kwonlyargcount(this: &CodeObject) -> u32 { Ok(this.code.parameters.keyword_only) }
+    @getter fn co_stacksize(this: &CodeObject) -> u32 { Ok(this.code.max_stack) }
+    @getter fn co_nlocals(this: &CodeObject) -> usize { Ok(this.variable_names()?.len()) }
+    @getter fn co_varnames(this: &CodeObject) -> Tuple { this.variable_names() }
+    @getter fn co_cellvars(this: &CodeObject) -> Tuple { this.local_names(|_, local| local.is_cell) }
+    @getter fn co_freevars(this: &CodeObject) -> Tuple {
+        Tuple::collect(this.code.free.iter().map(|(name, _)| interned(name).into()))
+    }
+    @getter fn co_names(this: &CodeObject) -> Tuple { Tuple::collect(this.prepare()?.names.iter().map(Str::to_value)) }
+    @getter fn co_consts(this: &CodeObject) -> Tuple {
+        let children = (0..this.children.len()).map(|index| this.child(index).to_value());
+        Tuple::collect(this.prepare()?.constants.iter().cloned().chain(children).collect::<Vec<_>>())
+    }
+    /// The bits that CPython gives to a function, to `*` and `**` parameters, and to a generator.
+    @getter fn co_flags(this: &CodeObject) -> u32 {
+        let Code { kind, parameters, .. } = &*this.code;
+        let kind = match kind {
+            CodeKind::Module | CodeKind::Class => 0,
+            CodeKind::Function => 0x03,
+            CodeKind::Generator => 0x23,
+        };
+        Ok(kind | u32::from(parameters.star) << 2 | u32::from(parameters.double_star) << 3)
+    }
+}

@@ -1,0 +1,178 @@
+//! Linked instructions, and the loop that runs them.
+//!
+//! Each instruction holds its handler, and each handler ends by calling the next one's, which LLVM
+//! compiles to a jump. Rust does not promise that, so the check for attention also watches the
+//! stack pointer, and returns to [`run`] if it ever sinks. An unoptimised build returns there after
+//! every instruction.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use super::frame::{CALLS, Frame};
+use super::{arguments, generator, unwind};
+use crate::compile::{CodeKind, Op};
+use crate::object::{attention, run_finalizers, stack};
+use crate::prelude::*;
+use crate::types::function::Function;
+
+pub(super) type Ip = *const Instruction;
+pub(super) type Sp = *mut Value;
+pub(super) type Handler = unsafe fn(Ip, Sp, *const Frame) -> Exit;
+
+#[repr(C)]
+pub(super) struct Instruction {
+    /// It changes as the instruction learns what it is given.
+    pub handler: Cell<Handler>,
+    /// The op's sources, destination and label, in the order of its fields; see `link`. One that
+    /// the op leaves free is its fast handler's.
+    pub operands: [Cell<usize>; 3],
+    pub op: *const Op,
+}
+
+/// An operand that is on the stack. A local is its offset in the frame plus one, and a constant or
+/// a global is its address.
+pub(super) const ON_STACK: usize = 0;
+
+impl Instruction {
+    /// An instruction that belongs to no routine: what a caller does when its callee comes back.
+    pub const fn continuation(handler: Handler) -> Instruction {
+        Instruction { handler: Cell::new(handler), operands: [const { Cell::new(0) }; 3], op: &Op::Pop }
+    }
+
+    #[inline(always)]
+    pub fn op(&self) -> &Op {
+        // SAFETY: the routine that holds an instruction holds its code too.
+        unsafe { &*self.op }
+    }
+}
+
+/// Why the handlers returned.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    /// The frame that was entered from Rust has returned or yielded its result.
+    Value,
+    Finished,
+    /// Its result is an exception.
+    Raised,
+    /// Nothing has ended: go on from [`PAUSED`].
+    Paused,
+}
+
+/// Where to go on, in the frame that is current.
+#[derive(Clone, Copy)]
+pub(super) struct Next(pub Ip, pub Sp);
+
+static PAUSED: Global<Cell<Next>> = Global::new(Cell::new(Next(ptr::null(), ptr::null_mut())));
+
+pub(super) static TO_RUST: Global<[Instruction; 2]> = Global::new([
+    Instruction::continuation(|_, _, _| Exit::Value),
+    Instruction::continuation(|_, _, _| Exit::Finished),
+]);
+pub(super) static RAISE_TO_RUST: Global<Instruction> = Global::new(Instruction::continuation(|_, _, _| Exit::Raised));
+static PAUSE: Global<Instruction> = Global::new(Instruction::continuation(|_, _, _| Exit::Paused));
+
+/// Run the instruction at `ip`.
+///
+/// # Safety
+/// `frame` is current, and `ip` and `sp` are a state that its code can be in.
+#[inline(always)]
+pub(super) unsafe fn dispatch(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
+    if cfg!(tail_calls) {
+        // SAFETY: the caller's promise.
+        unsafe { (*ip).handler.get()(ip, sp, frame) }
+    } else {
+        PAUSED.set(Next(ip, sp));
+        Exit::Paused
+    }
+}
+
+#[inline(always)]
+pub(super) fn wants_attention() -> bool {
+    attention::is_wanted(stack::pointer())
+}
+
+/// Serve a request for attention before going on to `next`.
+#[cold]
+#[inline(never)]
+pub(super) fn attend_before(next: Next) -> Next {
+    let Some(frame) = Frame::current().filter(|frame| frame.routine().op_index(next.0).is_some()) else {
+        // A continuation is no place to raise in, and the request stands until the next check.
+        run_finalizers();
+        return next;
+    };
+    frame.ip.set(next.0);
+    if stack::pointer() < stack::floor() {
+        PAUSED.set(next);
+        return Next(&*PAUSE, next.1);
+    }
+    match super::attend() {
+        Ok(()) => next,
+        Err(error) => unwind::raise(error, next.1),
+    }
+}
+
+/// Run a frame, starting where `start` says once the frame is current, until it comes back.
+#[inline(always)]
+pub(super) fn run(frame: &Frame, start: impl FnOnce() -> Next) -> PyResult<(Value, Exit)> {
+    let mut result = MaybeUninit::<Value>::uninit();
+    frame.activate(TO_RUST.as_ptr(), result.as_mut_ptr());
+    let mut next = start();
+    // SAFETY: the frame is current, and it has written the result by the time that it is left.
+    unsafe {
+        loop {
+            match (*next.0).handler.get()(next.0, next.1, CALLS.current.get()) {
+                Exit::Paused => next = PAUSED.get(),
+                Exit::Raised => return Err(Error(Ref::from_value_unchecked(result.assume_init()))),
+                exit => return Ok((result.assume_init(), exit)),
+            }
+        }
+    }
+}
+
+/// What calling a function gives at first.
+pub(super) enum Called {
+    /// A frame with its arguments bound, ready to be activated.
+    Frame(&'static Frame),
+    Generator(Value),
+}
+
+#[inline(always)]
+pub(super) fn prepare_call(function: &Function, first: Option<&Value>, args: Args) -> PyResult<Called> {
+    // SAFETY: the function keeps every routine that it has had.
+    let routine = unsafe { &**function.routine.as_ptr() };
+    if routine.entry.get().is_null() {
+        super::link::link(routine)?;
+    }
+    if routine.compiled().kind == CodeKind::Generator {
+        return generator::create(function, routine, first, args).map(Called::Generator);
+    }
+    let frame = Frame::push(function, routine)?;
+    // SAFETY: the frame has not run.
+    arguments::bind(frame, first, args).inspect_err(|_| unsafe { frame.pop() })?;
+    Ok(Called::Frame(frame))
+}
+
+#[inline(always)]
+fn call_and_run(function: &Function, first: Option<&Value>, args: Args, namespace: Option<&Value>) -> PyResult {
+    stack::with_room(|| match prepare_call(function, first, args)? {
+        Called::Generator(generator) => Ok(generator),
+        Called::Frame(frame) => {
+            if let Some(namespace) = namespace {
+                frame.extras().namespace.set(Some(namespace.clone()));
+            }
+            run(frame, || Next(frame.ip.get(), frame.sp.get())).map(|(result, _)| result)
+        }
+    })
+}
+
+/// Call a Python function from Rust, with `first` before the other arguments.
+pub fn call_function(function: &Function, first: Option<&Value>, args: Args) -> PyResult {
+    call_and_run(function, first, args, None)
+}
+
+/// Run a module's or a class's body, with its names in `namespace` if its routine wants one.
+pub fn run_in_namespace(body: &Function, namespace: Option<&Value>) -> PyResult {
+    call_and_run(body, None, Args::EMPTY, namespace)
+}

@@ -1,0 +1,80 @@
+//! Attributes that an instruction's cache knows the place of.
+
+use std::ptr;
+
+use super::common::*;
+use crate::types::dict::DictData;
+use crate::vm::attribute_cache::{AttributeCache, Filled, Purpose, Way};
+
+/// Where the attribute lies, and the way that says so.
+#[inline(always)]
+unsafe fn find<'a, const IN_DICT: bool>(m: &Machine, object: &Value) -> Option<(*mut Value, Option<&'a Way>)> {
+    let (version, address) = (object.object_type()?.version.get(), object.bits() as usize);
+    let word = |offset: u32| ptr::with_exposed_provenance::<Value>(address + offset as usize);
+    // SAFETY: these handlers are given only to instructions that have a cache. A type with the
+    // version that it names lays its objects out as it says.
+    unsafe {
+        let cache = &*ptr::with_exposed_provenance::<AttributeCache>(m.operand(2));
+        if IN_DICT {
+            let (wanted, offset, index) = cache.in_dict.get();
+            let dict = (version == wanted).then(|| (*word(offset)).cast::<DictData>())??;
+            let table = &mut *dict.table.as_ptr();
+            return (table.entries().get(index)?.key.bits() == cache.name).then(|| (table.value_address(index), None));
+        }
+        let mut ways = cache.ways.iter().map(|way| &*way.as_ptr());
+        let way = ways.find(|way| way.version == version && (*word(way.guard_offset)).bits() == way.guard)?;
+        Some((ptr::with_exposed_provenance_mut((address & way.base_mask) + way.place), Some(way)))
+    }
+}
+
+fast! {
+    fn get<A: Kind, IN_DICT: bool>(m) {
+        let object = m.source::<A>(0);
+        let Some((place, _)) = find::<IN_DICT>(&m, object).filter(|(place, _)| !(**place).is_missing()) else {
+            return m.miss(ops::attributes::get_attr);
+        };
+        let value = m.own::<FIXED>(&*place);
+        m.consume::<A>(object.bits());
+        m.push(value);
+        m.next()
+    }
+
+    fn method<A: Kind, IN_DICT: bool>(m) {
+        let object = m.source::<A>(0);
+        let Some((place, _)) = find::<IN_DICT>(&m, object) else { return m.miss(ops::attributes::load_method) };
+        let found = m.own::<FIXED>(&*place);
+        let pair = if IN_DICT {
+            m.consume::<A>(object.bits());
+            [Value::MISSING.into_bits(), found]
+        } else {
+            [found, m.own::<A>(object)]
+        };
+        pair.into_iter().for_each(|word| m.push(word));
+        m.next()
+    }
+
+    fn set<A: Kind, B: Kind, IN_DICT: bool>(m) {
+        let (object, value) = (m.source::<B>(1), m.source::<A>(0));
+        let Some((place, way)) = find::<IN_DICT>(&m, object).filter(|_| A == STACK || !value.is_missing()) else {
+            return m.miss(ops::attributes::set_attr);
+        };
+        let object = object.bits();
+        if let Some(way) = way {
+            ptr::with_exposed_provenance_mut::<u64>(object as usize + way.guard_offset as usize).write(way.next_guard);
+        }
+        m.replace(place, m.own::<A>(value));
+        m.consume::<B>(object);
+        m.next()
+    }
+}
+
+pub(in crate::vm) fn handler_for(instruction: &Instruction, purpose: Purpose, filled: Filled) -> Handler {
+    match (purpose, filled) {
+        (Purpose::Get, Filled::Way) => specialised!(instruction, [A] get::<A, false>),
+        (Purpose::Get, Filled::InDict) => specialised!(instruction, [A] get::<A, true>),
+        (Purpose::Call, Filled::Way) => specialised!(instruction, [A] method::<A, false>),
+        (Purpose::Call, Filled::InDict) => specialised!(instruction, [A] method::<A, true>),
+        (Purpose::Set, Filled::Way) => specialised!(instruction, [A B] set::<A, B, false>),
+        (Purpose::Set, Filled::InDict) => specialised!(instruction, [A B] set::<A, B, true>),
+    }
+}

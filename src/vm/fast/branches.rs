@@ -1,0 +1,110 @@
+//! Tests and jumps.
+
+use super::arithmetic::exact_float;
+use super::common::*;
+use crate::types::list::ListData;
+use crate::types::str::StrData;
+
+#[inline(always)]
+fn truth(value: &Value) -> Option<bool> {
+    if let Some(truth) = value.as_bool() {
+        Some(truth)
+    } else if let Some(number) = value.as_pooled() {
+        Some(number != 0)
+    } else if let Some(list) = value.exact::<ListData>() {
+        Some(!list.items.try_borrow().ok()?.is_empty())
+    } else if let Some(ty) = value.object_type() {
+        ty.slot(|slots| slots.truth.is_none() && slots.len.is_none()).then_some(true)
+    } else {
+        value.is_none().then_some(false)
+    }
+}
+
+/// A comparison of numbers in the value word, or a test of strings whose equality is plain to see.
+#[inline(always)]
+fn holds(op: Comparison, left: &Value, right: &Value) -> Option<bool> {
+    if left.bits() & right.bits() & 1 != 0 {
+        return Some(op.holds(&(left.bits() as i64), &(right.bits() as i64)));
+    }
+    if op.is_equality()
+        && let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>())
+    {
+        let (a, b) = (left.as_bytes(), right.as_bytes());
+        let differs = a.len() != b.len() || a.first() != b.first();
+        return (differs || a.len() <= 1 || left.is(right)).then_some(differs == (op == Comparison::Ne));
+    }
+    Some(op.holds(&exact_float(left)?, &exact_float(right)?))
+}
+
+fast! {
+    fn jump(m) { m.jump(0) }
+
+    fn jump_if<A: Kind, WHEN: bool>(m) {
+        let test = m.source::<A>(0);
+        let Some(truth) = truth(test) else { return m.miss(ops::control::jump_if) };
+        m.consume::<A>(test.bits());
+        m.jump_if(truth == WHEN, 1)
+    }
+
+    fn jump_if_or_pop<WHEN: bool>(m) {
+        match truth(m.peek(1)) {
+            None => m.miss(ops::control::jump_if_or_pop),
+            Some(truth) if truth == WHEN => m.jump(0),
+            Some(_) => {
+                let test = m.source::<STACK>(0).bits();
+                m.release(test);
+                m.next()
+            }
+        }
+    }
+
+    fn not<A: Kind>(m) {
+        let test = m.source::<A>(0);
+        let Some(truth) = truth(test) else { return m.miss(ops::operators::unary) };
+        m.consume::<A>(test.bits());
+        m.push(Value::from(!truth).into_bits());
+        m.next()
+    }
+
+    fn jump_if_is<A: Kind, B: Kind, WHEN: bool>(m) {
+        let (right, left) = (m.source::<B>(1), m.source::<A>(0));
+        if A != STACK && left.is_missing() || B != STACK && right.is_missing() {
+            return m.miss(ops::control::jump_if_is);
+        }
+        m.consume::<A>(left.bits());
+        m.consume::<B>(right.bits());
+        m.jump_if(left.is(right) == WHEN, 2)
+    }
+
+    fn compare<OP: usize, JUMPS: bool, A: Kind, B: Kind>(m) {
+        let (right, left) = (m.source::<B>(1), m.source::<A>(0));
+        let Some(holds) = holds(Comparison::ALL[OP], left, right) else {
+            return m.miss(if JUMPS { ops::control::jump_if_compare } else { ops::operators::compare });
+        };
+        if Comparison::ALL[OP].is_equality() && left.header().is_some() {
+            m.consume::<A>(left.bits());
+            m.consume::<B>(right.bits());
+        }
+        if JUMPS {
+            return m.jump_if(holds, 2);
+        }
+        m.push(Value::from(holds).into_bits());
+        m.next()
+    }
+}
+
+/// The handler of a comparison that is pushed, or that jumps when it equals `jumps_when`.
+pub(super) fn comparison(instruction: &Instruction, op: Comparison, jumps_when: Option<bool>) -> Handler {
+    use Comparison::*;
+    // No NaN lies in the value word, so each test has an exact opposite here.
+    let op = if jumps_when == Some(false) { [Ge, Gt, Ne, Eq, Le, Lt][op as usize] } else { op };
+    macro_rules! by_comparison {
+        ($($op:ident)*) => {
+            match (op, jumps_when) {$(
+                ($op, Some(_)) => specialised!(instruction, [A B] compare::<{ $op as usize }, true, A, B>),
+                ($op, None) => specialised!(instruction, [A B] compare::<{ $op as usize }, false, A, B>),
+            )*}
+        };
+    }
+    by_comparison!(Lt Le Eq Ne Gt Ge)
+}

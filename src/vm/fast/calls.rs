@@ -1,0 +1,197 @@
+//! Calls of Python functions whose arguments need no binding, returns, and the built-ins that are
+//! too small to be worth a call.
+
+use std::cell::{Cell, UnsafeCell};
+use std::ptr;
+
+use super::arithmetic::on_ints;
+use super::common::*;
+use super::items::{items_of, push_within_capacity};
+use super::machine::{bury, header};
+use crate::compile::Op;
+use crate::object::{Header, Method};
+use crate::types::function::FunctionData;
+use crate::types::list::{LIST, ListData};
+use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
+use crate::types::str::StrData;
+
+pub(in crate::vm) static AFTER_INIT: Global<Instruction> = Global::new(Instruction::continuation(after_init));
+
+/// The built-in functions that have handlers of their own.
+const LEN: u8 = 0;
+const ABS: u8 = 1;
+const MIN: u8 = 2;
+const MAX: u8 = 3;
+const SQRT: u8 = 4;
+
+#[inline(always)]
+unsafe fn builtin_result(builtin: u8, first: &Value, last: &Value) -> Option<u64> {
+    let tagged = |number: f64| Value::tagged_float(number).map(Value::into_bits);
+    match builtin {
+        LEN => {
+            let text = || first.exact::<StrData>().filter(|text| text.is_ascii()).map(|text| text.as_bytes().len());
+            // SAFETY: the items are only counted.
+            let len = unsafe { items_of(first) }.map(<[Value]>::len).or_else(text)?;
+            Some(Value::counter(len as i64).into_bits())
+        }
+        ABS => match first.as_pooled() {
+            Some(0..) => Some(first.bits()),
+            Some(_) => on_ints(BinaryOp::Sub, 1, first.bits() as i64),
+            None => tagged(first.as_tagged_float()?.abs()),
+        },
+        SQRT => tagged(super::arithmetic::exact_float(first)?.sqrt()),
+        _ => {
+            let op = if builtin == MIN { Comparison::Lt } else { Comparison::Gt };
+            let last_wins = match (last.as_pooled(), first.as_pooled()) {
+                (Some(last), Some(first)) => op.holds(&last, &first),
+                _ => op.holds(&super::arithmetic::exact_float(last)?, &super::arithmetic::exact_float(first)?),
+            };
+            Some(std::hint::select_unpredictable(last_wins, last.bits(), first.bits()))
+        }
+    }
+}
+
+fast! {
+    fn general(m) {
+        let is_method = matches!((*m.ip).op(), Op::CallMethod { .. });
+        m.miss(if is_method { ops::calls::call_method } else { ops::calls::call })
+    }
+
+    /// A function under its `N` arguments. A method and its `self` are just that.
+    fn function<N: usize>(m) {
+        let Some(function) = m.peek(N + 1).exact::<FunctionData>() else { return m.miss(general) };
+        let routine = &**function.routine.as_ptr();
+        let (frame, top) = (CALLS.top.get().cast::<Frame>(), CALLS.top.get().wrapping_add(routine.frame_size));
+        if routine.plain_arity.get() != N as u32 || top > CALLS.end.get() || CALLS.headroom.get() <= 0 {
+            return m.miss(general);
+        }
+        let (callee, locals, entry) = (m.sp.sub(N + 1), frame.add(1).cast::<u64>(), routine.entry.get());
+        let stack = locals.add(routine.local_count as usize);
+        (*m.frame).ip.set(m.ip);
+        (&raw mut (*frame).back).write(Cell::new(m.frame));
+        (&raw mut (*frame).resume).write(Cell::new(m.ip.add(1)));
+        (&raw mut (*frame).result).write(Cell::new(callee));
+        (&raw mut (*frame).routine).write(routine);
+        (&raw mut (*frame).extras).write(UnsafeCell::new(None));
+        // The function and its arguments move over. Volatile, so that they are copied word by word:
+        // a wider load would stall on the stores that have just pushed them.
+        (0..=N).for_each(|index| locals.sub(1).add(index).write(callee.add(index).cast::<u64>().read_volatile()));
+        let mut local = locals.add(N);
+        while local < stack {
+            local.write_volatile(Value::MISSING.into_bits());
+            local = local.add(1);
+        }
+        CALLS.top.set(top);
+        CALLS.current.set(frame);
+        CALLS.headroom.set(CALLS.headroom.get() - 1);
+        m.switch(Next(entry, stack.cast()), frame)
+    }
+
+    fn return_value<A: Kind>(m) {
+        let (value, frame) = (m.source::<A>(0), &*m.frame);
+        if A != STACK && value.is_missing() || frame.existing_extras().is_some() {
+            return m.miss(ops::control::return_value);
+        }
+        let (resume, result, caller) = (frame.resume.get(), frame.result.get(), frame.back.get());
+        result.cast::<u64>().write(m.own::<A>(value));
+        frame.deactivate();
+        CALLS.top.set(m.frame.cast_mut().cast());
+        // Release the locals and the function, listing the dead ones over the end of the frame.
+        let (first, end) = (frame.first_local().cast::<u64>().sub(1), m.sp.cast::<u64>());
+        let (mut word, mut dead) = (end, end);
+        while word > first {
+            word = word.sub(1);
+            if header(*word).is_some_and(Header::release) {
+                dead = dead.sub(1);
+                *dead = *word;
+            }
+        }
+        if dead < end {
+            return bury(resume, result.add(1), dead, end.offset_from_unsigned(dead));
+        }
+        m.switch(Next(resume, result.add(1)), caller)
+    }
+
+    fn after_init(m) {
+        m.ip = (*m.frame).ip.get();
+        if !m.source::<STACK>(0).is_none() {
+            return m.miss(ops::calls::check_init_result);
+        }
+        m.next()
+    }
+
+    /// A built-in with `N` arguments, under which lie `UNDER` values: itself, perhaps after a blank.
+    fn builtin<BUILTIN: u8, N: usize, UNDER: usize>(m) {
+        let (callee, first) = (m.peek(N + 1), m.peek(N));
+        let is_expected = callee.exact::<NativeFunctionData>().is_some_and(|found| ptr::from_ref(found.method).addr() == m.operand(0));
+        let is_expected = is_expected && (UNDER == 1 || m.peek(N + 2).is_missing());
+        let Some(result) = is_expected.then(|| builtin_result(BUILTIN, first, m.peek(1))).flatten() else {
+            return m.miss(general);
+        };
+        if BUILTIN == LEN {
+            m.release(first.bits());
+        }
+        m.release(callee.bits());
+        m.sp = m.sp.sub(N + UNDER);
+        m.push(result);
+        m.next()
+    }
+
+    fn list_append(m) {
+        let (item, list, callee) = (m.source::<STACK>(0), m.source::<STACK>(0), m.source::<STACK>(0));
+        // The descriptor is in `list`'s own namespace, so no other object can ever have its address.
+        let is_append = callee.bits() == m.operand(0) as u64;
+        if !(is_append && list.exact::<ListData>().is_some_and(|list| push_within_capacity(list, || item.bits()))) {
+            return m.miss(general);
+        }
+        m.release(list.bits());
+        m.release(callee.bits());
+        m.push(Value::NONE.into_bits());
+        m.next()
+    }
+}
+
+fn builtin_handler(module: &str, method: &Method, count: usize, has_blank: bool) -> Option<Handler> {
+    Some(match (module, method.name, count, has_blank) {
+        _ if !super::pool_is_whole() => return None,
+        ("builtins", "len", 1, false) => builtin::<LEN, 1, 1>,
+        ("builtins", "abs", 1, false) => builtin::<ABS, 1, 1>,
+        ("builtins", "min", 2, false) => builtin::<MIN, 2, 1>,
+        ("builtins", "max", 2, false) => builtin::<MAX, 2, 1>,
+        ("math", "sqrt", 1, false) => builtin::<SQRT, 1, 1>,
+        ("math", "sqrt", 1, true) => builtin::<SQRT, 1, 2>,
+        _ => return None,
+    })
+}
+
+/// The handler for a call that is given `values`: a callable, perhaps after a blank, and its arguments.
+#[cold]
+pub(in crate::vm) fn handler_for(instruction: &Instruction, values: &[Value]) -> Handler {
+    const FUNCTIONS: [Handler; 9] = [
+        function::<0>,
+        function::<1>,
+        function::<2>,
+        function::<3>,
+        function::<4>,
+        function::<5>,
+        function::<6>,
+        function::<7>,
+        function::<8>,
+    ];
+    let has_blank = values[0].is_missing();
+    let (callee, count) = (&values[usize::from(has_blank)], values.len() - 1 - usize::from(has_blank));
+    let chosen = if callee.exact::<FunctionData>().is_some() {
+        FUNCTIONS.get(count).copied().filter(|_| !has_blank)
+    } else if let Some(function) = callee.exact::<NativeFunctionData>() {
+        instruction.operands[0].set(ptr::from_ref(function.method).addr());
+        let module = ["builtins", "math"].into_iter().find(|module| crate::stdlib::declares(module, function.method));
+        module.and_then(|module| builtin_handler(module, function.method, count, has_blank))
+    } else {
+        let is_append = callee
+            .exact::<MethodDescriptorData>()
+            .is_some_and(|found| found.owner.is(&LIST) && found.method.name == "append");
+        instruction.operands[0].set(callee.bits() as usize);
+        (is_append && count == 2 && !has_blank).then_some(list_append as Handler)
+    };
+    chosen.unwrap_or(ops::handler_for(instruction.op()))
+}

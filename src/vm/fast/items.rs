@@ -1,0 +1,89 @@
+//! Subscripts, tuples and lists.
+
+use super::common::*;
+use crate::types::list::ListData;
+use crate::types::slice::position;
+use crate::types::tuple::TupleData;
+
+/// The items of a list or a tuple.
+#[inline(always)]
+pub(super) unsafe fn items_of(sequence: &Value) -> Option<&[Value]> {
+    match sequence.exact::<ListData>() {
+        // SAFETY: no list is borrowed while bytecode runs, and this ends with the handler.
+        Some(list) => Some(unsafe { &*list.items.as_ptr() }),
+        None => sequence.exact::<TupleData>().map(|tuple| tuple.items()),
+    }
+}
+
+/// Append to a list that has room.
+#[inline(always)]
+pub(super) unsafe fn push_within_capacity(list: &List, word: impl FnOnce() -> u64) -> bool {
+    // SAFETY: as in `items_of`; and there is room for the item, whose reference is ours to give.
+    unsafe {
+        let items = &mut *list.items.as_ptr();
+        let (len, has_room) = (items.len(), items.len() < items.capacity());
+        if has_room {
+            items.as_mut_ptr().add(len).cast::<u64>().write(word());
+            items.set_len(len + 1);
+        }
+        has_room
+    }
+}
+
+#[inline(always)]
+fn position_of(index: &Value, len: usize) -> Option<usize> {
+    let index = isize::try_from(index.as_pooled()?).ok()?;
+    if (index as usize) < len { Some(index as usize) } else { position(index, len) }
+}
+
+fast! {
+    fn get<A: Kind, B: Kind, TO: Kind>(m) {
+        let (index, container) = (m.source::<B>(1), m.source::<A>(0));
+        let item = items_of(container).and_then(|items| Some(items.get_unchecked(position_of(index, items.len())?)));
+        let Some(item) = item.filter(|_| m.can_store::<TO>(2)) else { return m.miss(ops::operators::get_item) };
+        let item = m.own::<FIXED>(item);
+        m.consume::<A>(container.bits());
+        m.store::<TO>(2, item);
+        m.next()
+    }
+
+    fn set<A: Kind, B: Kind, C: Kind>(m) {
+        let (index, container, value) = (m.source::<C>(2), m.source::<B>(1), m.source::<A>(0));
+        let place = container.exact::<ListData>().and_then(|list| {
+            let items = &mut *list.items.as_ptr();
+            Some(items.as_mut_ptr().add(position_of(index, items.len())?))
+        });
+        let Some(place) = place.filter(|_| A == STACK || !value.is_missing()) else { return m.miss(ops::operators::set_item) };
+        let container = container.bits();
+        m.replace(place, m.own::<A>(value));
+        m.consume::<B>(container);
+        m.next()
+    }
+
+    fn unpack<A: Kind>(m) {
+        let sequence = m.source::<A>(0);
+        let Some(items) = items_of(sequence).filter(|items| items.len() == m.operand(1)) else {
+            return m.miss(ops::building::unpack);
+        };
+        let sequence = sequence.bits();
+        items.iter().rev().for_each(|item| m.push(m.own::<FIXED>(item)));
+        m.consume::<A>(sequence);
+        m.next()
+    }
+
+    fn append<A: Kind>(m) {
+        let value = m.source::<A>(0);
+        let list = Ref::borrow_unchecked(m.peek(m.operand(1)));
+        if A != STACK && value.is_missing() || !push_within_capacity(list, || m.own::<A>(value)) {
+            return m.miss(ops::building::list_append);
+        }
+        m.next()
+    }
+
+    fn build_tuple<N: usize>(m) {
+        let Some(tuple) = Tuple::take_without_refill::<N>(m.sp.sub(N)) else { return m.miss(ops::building::tuple) };
+        m.sp = m.sp.sub(N);
+        m.push(Value::from(tuple).into_bits());
+        m.next()
+    }
+}

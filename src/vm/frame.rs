@@ -1,0 +1,319 @@
+//! Frames, and the stack that they lie on.
+//!
+//! A frame is a fixed part, its locals and its value stack, in one piece. Calls take frames from a
+//! stack that grows in chunks; a generator holds its frame inside itself.
+//!
+//! Invariant: a frame owns its function, its locals, and the values on its stack.
+#![allow(unsafe_code)]
+
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::mem::MaybeUninit;
+use std::{ptr, slice};
+
+use super::dispatch::Instruction;
+use super::frame_object::FrameObject;
+use super::routine::RoutineData;
+use crate::compile::CellId;
+use crate::prelude::*;
+use crate::types::cell::CellObject;
+use crate::types::exception::{Exception, HANDLED};
+use crate::types::function::Function;
+
+const CHUNK: usize = 128 << 10;
+
+#[repr(C)]
+pub struct Frame {
+    /// The instruction that is running, as of the last time the frame left the fast handlers.
+    pub(super) ip: Cell<*const Instruction>,
+    /// The top of the value stack, while a generator or the dispatch loop is suspended.
+    pub(super) sp: Cell<*mut Value>,
+    pub(super) back: Cell<*const Frame>,
+    /// Where the caller goes on. For a generator, that is on a yield, and the next is on a return.
+    pub(super) resume: Cell<*const Instruction>,
+    /// Where on the caller's stack the result goes.
+    pub(super) result: Cell<*mut Value>,
+    pub(super) routine: *const RoutineData,
+    pub(super) extras: UnsafeCell<Option<allocator_api2::boxed::Box<Extras, Heap>>>,
+    /// It comes last, so that it is released with the locals as one more of them.
+    pub(super) function: Function,
+}
+
+/// What few frames need. A frame that has it leaves by the general path.
+#[derive(Default)]
+pub(super) struct Extras {
+    /// How many of the exceptions being handled are this frame's.
+    pub handling: Cell<usize>,
+    /// Those exceptions, while its generator is suspended.
+    pub set_aside: RefCell<Vec<Exception>>,
+    pub object: Field<Option<FrameObject>>,
+    pub namespace: Field<Option<Value>>,
+    /// The free part of the previous chunk, if the frame had to start a new one.
+    previous_chunk: Cell<Option<(*mut u8, *mut u8)>>,
+}
+
+#[repr(C)]
+pub(super) struct CallStack {
+    pub current: Cell<*const Frame>,
+    pub top: Cell<*mut u8>,
+    pub end: Cell<*mut u8>,
+    /// How many more frames the recursion limit allows.
+    pub headroom: Cell<isize>,
+    limit: Cell<usize>,
+    chunks: RefCell<Vec<Vec<MaybeUninit<u64>>>>,
+    chunks_in_use: Cell<usize>,
+}
+
+pub(super) static CALLS: Global<CallStack> = Global::new(CallStack {
+    current: Cell::new(ptr::null()),
+    top: Cell::new(ptr::null_mut()),
+    end: Cell::new(ptr::null_mut()),
+    headroom: Cell::new(1000),
+    limit: Cell::new(1000),
+    chunks: RefCell::new(Vec::new()),
+    chunks_in_use: Cell::new(0),
+});
+
+pub fn recursion_limit() -> usize {
+    CALLS.limit.get()
+}
+
+pub fn set_recursion_limit(limit: usize) -> PyResult<()> {
+    let depth = CALLS.limit.get() as isize - CALLS.headroom.get();
+    if limit as isize <= depth {
+        raise!(
+            RECURSION_ERROR,
+            "cannot set the recursion limit to {limit} at the recursion depth {depth}: the limit is too low"
+        );
+    }
+    CALLS.limit.set(limit);
+    CALLS.headroom.set(limit as isize - depth);
+    Ok(())
+}
+
+/// The bytes of a frame with that many locals and stack values. A generator is resumed with one more.
+pub(super) fn size_for(values: usize) -> usize {
+    size_of::<Frame>() + (values + 1) * size_of::<Value>()
+}
+
+#[inline(always)]
+pub(super) fn check_depth() -> PyResult<()> {
+    if CALLS.headroom.get() <= 0 {
+        raise!(RECURSION_ERROR, "maximum recursion depth exceeded");
+    }
+    Ok(())
+}
+
+impl CallStack {
+    #[cold]
+    fn start_chunk(&self, size: usize) -> PyResult<(*mut u8, *mut u8)> {
+        let (mut chunks, index) = (self.chunks.borrow_mut(), self.chunks_in_use.get());
+        if chunks.get(index).is_none_or(|spare| spare.capacity() * 8 < size) {
+            let mut chunk = Vec::new();
+            chunk.try_reserve_exact(size.max(CHUNK) / 8)?;
+            chunks.truncate(index);
+            chunks.push(chunk);
+        }
+        self.chunks_in_use.set(index + 1);
+        let room = chunks[index].spare_capacity_mut().as_mut_ptr_range();
+        Ok((self.top.replace(room.start.cast()), self.end.replace(room.end.cast())))
+    }
+
+    #[cold]
+    fn leave_chunk(&self, (top, end): (*mut u8, *mut u8)) {
+        // It stays as a spare, so that a call at the edge does not allocate each time.
+        self.chunks.borrow_mut().truncate(self.chunks_in_use.get());
+        self.chunks_in_use.set(self.chunks_in_use.get() - 1);
+        self.top.set(top);
+        self.end.set(end);
+    }
+}
+
+impl Frame {
+    /// The frame that is running. It must not be kept after the native function that asked returns.
+    pub fn current() -> Option<&'static Frame> {
+        // SAFETY: a frame outlives the native calls that it makes.
+        unsafe { CALLS.current.get().as_ref() }
+    }
+
+    pub fn caller(&self) -> Option<&Frame> {
+        // SAFETY: a running frame's caller is running too; a suspended one has none.
+        unsafe { self.back.get().as_ref() }
+    }
+
+    /// Set up a frame with no value in any local.
+    ///
+    /// # Safety
+    /// `place` has `routine.frame_size` free bytes, and `routine` is the function's and is linked.
+    #[inline(always)]
+    pub(super) unsafe fn initialise(place: *mut Frame, function: &Function, routine: &RoutineData) -> &'static Frame {
+        // SAFETY: the caller's promise. Volatile, so that these few words are not given to `memset`.
+        unsafe {
+            let locals = place.add(1).cast::<Value>();
+            place.expose_provenance();
+            place.write(Frame {
+                ip: Cell::new(routine.entry.get()),
+                sp: Cell::new(locals.add(routine.local_count as usize)),
+                back: Cell::new(ptr::null()),
+                resume: Cell::new(ptr::null()),
+                result: Cell::new(ptr::null_mut()),
+                routine,
+                extras: UnsafeCell::new(None),
+                function: function.clone(),
+            });
+            (0..routine.local_count as usize).for_each(|index| locals.add(index).write_volatile(Value::MISSING));
+            &*place
+        }
+    }
+
+    /// A new frame on the call stack, which must then be activated or popped.
+    #[inline(always)]
+    pub(super) fn push(function: &Function, routine: &RoutineData) -> PyResult<&'static Frame> {
+        check_depth()?;
+        let is_full = CALLS.end.get().addr() - CALLS.top.get().addr() < routine.frame_size;
+        let previous_chunk = if is_full { Some(CALLS.start_chunk(routine.frame_size)?) } else { None };
+        let place = CALLS.top.replace(CALLS.top.get().wrapping_add(routine.frame_size));
+        // SAFETY: there is room now.
+        let frame = unsafe { Frame::initialise(place.cast(), function, routine) };
+        if previous_chunk.is_some() {
+            frame.extras().previous_chunk.set(previous_chunk);
+        }
+        Ok(frame)
+    }
+
+    /// Make this the running frame, called by the one that was.
+    #[inline(always)]
+    pub(super) fn activate(&self, resume: *const Instruction, result: *mut Value) {
+        self.back.set(CALLS.current.replace(self));
+        self.resume.set(resume);
+        self.result.set(result);
+        CALLS.headroom.set(CALLS.headroom.get() - 1);
+    }
+
+    #[inline(always)]
+    pub(super) fn deactivate(&self) {
+        CALLS.current.set(self.back.get());
+        CALLS.headroom.set(CALLS.headroom.get() + 1);
+    }
+
+    /// Clear the newest frame of the call stack, and give its room back.
+    ///
+    /// # Safety
+    /// As for [`Frame::clear`].
+    pub(super) unsafe fn pop(&self) {
+        let previous_chunk = self.existing_extras().and_then(|extras| extras.previous_chunk.get());
+        // SAFETY: the caller's promise.
+        unsafe { self.clear() };
+        match previous_chunk {
+            Some(previous) => CALLS.leave_chunk(previous),
+            None => CALLS.top.set(ptr::from_ref(self).cast_mut().cast()),
+        }
+    }
+
+    /// Drop all that the frame owns, or hand it to its frame object if that lives on.
+    ///
+    /// # Safety
+    /// Its value stack is empty, and it is not used again.
+    pub(super) unsafe fn clear(&self) {
+        if let Some(extras) = self.existing_extras() {
+            self.stop_handling(0);
+            if let Some(object) = extras.object.take() {
+                object.outlive(self);
+            }
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.drop_contents(self.routine().local_count as usize) }
+    }
+
+    /// Drop the extras, the function, and the first `values` of the locals and the stack.
+    ///
+    /// # Safety
+    /// The frame is not used again, and no frame object points to it.
+    pub(super) unsafe fn drop_contents(&self, values: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            *self.extras.get() = None;
+            (0..values).rev().for_each(|index| self.first_local().add(index).drop_in_place());
+            drop(ptr::read(&self.function));
+        }
+    }
+
+    #[inline(always)]
+    pub fn routine(&self) -> &RoutineData {
+        // SAFETY: the function keeps every routine that it has had.
+        unsafe { &*self.routine }
+    }
+
+    #[inline(always)]
+    pub(super) fn first_local(&self) -> *mut Value {
+        ptr::with_exposed_provenance_mut(ptr::from_ref(self).addr() + size_of::<Frame>())
+    }
+
+    #[inline(always)]
+    pub fn locals(&self) -> &[Field<Value>] {
+        // SAFETY: the locals follow the fixed part.
+        unsafe { slice::from_raw_parts(self.first_local().cast(), self.routine().local_count as usize) }
+    }
+
+    #[inline(always)]
+    pub(super) fn stack_base(&self) -> *mut Value {
+        self.first_local().wrapping_add(self.routine().local_count as usize)
+    }
+
+    pub fn function(&self) -> &Function {
+        &self.function
+    }
+
+    pub fn cell(&self, id: CellId) -> CellObject {
+        let cell = match id {
+            CellId::Own(local) => self.locals()[local.0 as usize].get(),
+            CellId::Free(index) => self.function.closure.items()[index as usize].clone(),
+        };
+        cell.downcast().unwrap_or_else(|_| CellObject::new(Value::MISSING))
+    }
+
+    #[inline(always)]
+    pub(super) fn existing_extras(&self) -> Option<&Extras> {
+        // SAFETY: once they exist, they are replaced only when the frame ends.
+        unsafe { (*self.extras.get()).as_deref() }
+    }
+
+    pub(super) fn extras(&self) -> &Extras {
+        // SAFETY: there is no reference to extras that do not exist.
+        self.existing_extras().unwrap_or_else(|| unsafe {
+            (*self.extras.get()).insert(allocator_api2::boxed::Box::new_in(Extras::default(), Heap))
+        })
+    }
+
+    pub fn namespace(&self) -> Option<Value> {
+        self.existing_extras()?.namespace.get()
+    }
+
+    /// Which op is running.
+    pub fn op_index(&self) -> u32 {
+        self.routine().op_index(self.ip.get()).unwrap_or(0)
+    }
+
+    pub fn line(&self) -> u32 {
+        self.routine().compiled().positions[self.op_index() as usize].line
+    }
+
+    #[inline(always)]
+    pub(super) fn handling(&self) -> usize {
+        self.existing_extras().map_or(0, |extras| extras.handling.get())
+    }
+
+    pub(super) fn start_handling(&self, exception: Exception) {
+        HANDLED.borrow_mut().push(exception);
+        self.extras().handling.update(|count| count + 1);
+    }
+
+    /// Stop handling all but the outermost `keep` of this frame's exceptions.
+    pub(super) fn stop_handling(&self, keep: usize) {
+        if let Some(dropped @ 1..) = self.handling().checked_sub(keep) {
+            let mut handled = HANDLED.borrow_mut();
+            let len = handled.len() - dropped;
+            handled.truncate(len);
+            self.extras().handling.set(keep);
+        }
+    }
+}

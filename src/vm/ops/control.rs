@@ -1,0 +1,100 @@
+//! Jumps, loops, returns and yields.
+
+use super::common::*;
+use crate::vm::fast::loops;
+use crate::vm::generator::{self, GeneratorData, Resumed};
+use crate::vm::unwind;
+
+general! {
+    fn jump(cx, Jump { target }) { cx.jump_if(true, target) }
+
+    fn jump_if(cx, JumpIf { when, target, .. }) {
+        let [test] = cx.sources()?;
+        cx.jump_if(test.is_true()? == when, target)
+    }
+
+    fn jump_if_or_pop(cx, JumpIfOrPop { when, target }) {
+        let jumps = cx.peek(1).is_true()? == when;
+        cx.discard(usize::from(!jumps));
+        cx.jump_if(jumps, target)
+    }
+
+    fn jump_if_compare(cx, JumpIfCompare { op, when, target, .. }) {
+        let [left, right] = cx.sources()?;
+        cx.jump_if(left.satisfies(op, &right)? == when, target)
+    }
+
+    fn jump_if_is(cx, JumpIfIs { when, target, .. }) {
+        let [left, right] = cx.sources()?;
+        cx.jump_if(left.is(&right) == when, target)
+    }
+
+    fn jump_if_in(cx, JumpIfIn { when, target, .. }) {
+        let [item, container] = cx.sources()?;
+        cx.jump_if(container.contains(&item)? == when, target)
+    }
+
+    fn get_iter(cx) {
+        let [iterable] = cx.sources()?;
+        cx.push(iterable.get_iter()?)
+    }
+
+    fn for_iter(cx, ForIter { body, .. }) {
+        cx.specialise(loops::handler_for(cx.instruction, cx.peek(1)));
+        if let Some(generator) = cx.peek(1).exact::<GeneratorData>()
+            && let Some(next) = generator.enter(Value::NONE, loops::after_generator(cx.instruction), cx.sp())?
+        {
+            return cx.go_to(next);
+        }
+        let Some(item) = cx.peek(1).next_item()? else {
+            cx.discard(1);
+            return Ok(());
+        };
+        cx.store(0, item)?;
+        cx.jump_if(true, body)
+    }
+
+    /// The rest of a `ForIter` whose generator has yielded the value on top.
+    fn take_yielded(cx, ForIter { body, .. }) {
+        let item = cx.pop();
+        cx.store(0, item)?;
+        cx.jump_if(true, body)
+    }
+
+    fn return_value(cx) {
+        let [value] = cx.sources()?;
+        cx.go_to(unwind::finish(cx.frame, cx.sp(), value))
+    }
+
+    fn yield_value(cx) {
+        let [value] = cx.sources()?;
+        cx.go_to(generator::suspend_handling(cx.frame, cx.sp(), cx.frame.ip.get().wrapping_add(1), value))
+    }
+
+    fn yield_from(cx) {
+        let (sent, iterator) = (cx.pop(), cx.peek(1));
+        let outcome = if let Some(generator) = iterator.exact::<GeneratorData>() {
+            match generator.enter(sent, &loops::AFTER_DELEGATE, cx.sp())? {
+                Some(next) => return cx.go_to(next),
+                None => Ok(None),
+            }
+        } else if let Some(next) = iterator.ty().slot(|slots| slots.next).filter(|_| sent.is_none()) {
+            next(iterator)
+        } else {
+            iterator.call_method(name!("send"), &[sent]).map(Some)
+        };
+        match Resumed::from_outcome(outcome)? {
+            Resumed::Yielded(item) => cx.go_to(generator::suspend_handling(cx.frame, cx.sp(), cx.instruction, item)),
+            Resumed::Returned(result) => {
+                cx.discard(1);
+                cx.push(result)
+            }
+        }
+    }
+
+    /// The rest of a `YieldFrom` whose generator has yielded the value on top.
+    fn pass_on_yielded(cx) {
+        let item = cx.pop();
+        cx.go_to(generator::suspend_handling(cx.frame, cx.sp(), cx.instruction, item))
+    }
+}

@@ -1,0 +1,104 @@
+//! A routine is code joined to the globals that it runs in, and linked for dispatch.
+//!
+//! All the functions that one `def` makes share a routine, and so share its caches.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ptr;
+
+use super::attribute_cache::AttributeCache;
+use super::code::CodeObject;
+use super::dispatch::Instruction;
+use super::globals::Bindings;
+use crate::compile::{Code, CodeKind};
+use crate::prelude::*;
+use crate::types::dict::DictData;
+use crate::types::module::ModuleData;
+
+#[repr(C)]
+pub struct RoutineData {
+    /// How many positional arguments make a call that needs no binding. None does, until it is linked.
+    pub(super) plain_arity: Cell<u32>,
+    pub(super) local_count: u32,
+    pub(super) frame_size: usize,
+    pub(super) entry: Cell<*const Instruction>,
+    pub code: CodeObject,
+    pub globals: Dict,
+    pub builtins: Value,
+    /// Its `Name` operands look in a namespace before the globals.
+    pub(super) has_namespace: bool,
+    /// A generator that is dropped halfway may have `finally` blocks to run.
+    pub(super) needs_closing: Cell<bool>,
+    /// One for each op, after one that starts a generator.
+    pub(super) instructions: OnceCell<Box<[Instruction]>>,
+    #[expect(clippy::vec_box, reason = "instructions point to the caches")]
+    pub(super) caches: RefCell<Vec<Box<AttributeCache>>>,
+    pub(super) bindings: Bindings,
+    children: Box<[OnceCell<Routine>]>,
+}
+
+pub type Routine = Ref<RoutineData>;
+
+payload!(RoutineData, ROUTINE, trace: globals, builtins, children);
+
+py_type! {
+    /// Code that is linked to its globals.
+    static ROUTINE: RoutineData = "routine" {}
+}
+
+impl Routine {
+    pub fn new(code: &CodeObject, globals: &Dict, has_namespace: bool) -> Routine {
+        let builtins = match globals.get_name(name!("__builtins__")) {
+            Some(given) => given.cast::<ModuleData>().map(|module| module.dict().into()).unwrap_or(given),
+            None => super::import::builtins().to_value(),
+        };
+        Routine::with_builtins(code, globals, builtins, has_namespace)
+    }
+
+    fn with_builtins(code: &CodeObject, globals: &Dict, builtins: Value, has_namespace: bool) -> Routine {
+        let Code { locals, max_stack, children, kind, .. } = &*code.code;
+        Ref::alloc(RoutineData {
+            plain_arity: Cell::new(u32::MAX),
+            local_count: locals.len() as u32,
+            frame_size: super::frame::size_for(locals.len() + *max_stack as usize),
+            entry: Cell::new(ptr::null()),
+            code: code.clone(),
+            globals: globals.clone(),
+            builtins,
+            has_namespace: has_namespace || *kind == CodeKind::Class,
+            needs_closing: Cell::new(false),
+            instructions: OnceCell::new(),
+            caches: RefCell::default(),
+            bindings: Bindings::default(),
+            children: children.iter().map(|_| OnceCell::new()).collect(),
+        })
+    }
+}
+
+impl RoutineData {
+    #[inline(always)]
+    pub fn compiled(&self) -> &Code {
+        &self.code.code
+    }
+
+    #[inline]
+    pub(super) fn child(&self, index: usize) -> &Routine {
+        self.children[index]
+            .get_or_init(|| Routine::with_builtins(self.code.child(index), &self.globals, self.builtins.clone(), false))
+    }
+
+    /// The built-ins, if they are the interpreter's own.
+    pub(super) fn standard_builtins(&self) -> Option<&Dict> {
+        self.builtins.exact::<DictData>().filter(|builtins| builtins.is(super::import::builtins()))
+    }
+
+    /// Which op `instruction` is, if it is one of this routine's.
+    pub(super) fn op_index(&self, instruction: *const Instruction) -> Option<u32> {
+        let all = self.instructions.get()?.as_ptr_range();
+        let index = || (instruction.addr() - all.start.addr()) / size_of::<Instruction>();
+        all.contains(&instruction).then(|| index().saturating_sub(1) as u32)
+    }
+
+    pub(super) fn instruction_at(&self, op: u32) -> *const Instruction {
+        self.entry.get().wrapping_add(op as usize)
+    }
+}

@@ -1,0 +1,86 @@
+//! From a script's bytes to a running module: decoding, compiling, and the errors of both.
+
+use std::rc::Rc;
+
+use super::code::CodeObject;
+use super::routine::Routine;
+use crate::compile::{self, Mode, Source};
+use crate::prelude::*;
+use crate::syntax::{ErrorClass, Location, SyntaxError};
+use crate::types::codec;
+use crate::types::function::Function;
+
+/// The encoding that a comment in one of the first two lines declares.
+fn declared_encoding(bytes: &[u8]) -> Option<&[u8]> {
+    let lines = bytes.split(|&byte| byte == b'\n').take(2).map(<[u8]>::trim_ascii_start);
+    lines.take_while(|line| line.is_empty() || line.starts_with(b"#")).find_map(|line| {
+        let mut after = memchr::memmem::find_iter(line, "coding").map(|at| &line[at + "coding".len()..]);
+        let name = after.find_map(|rest| rest.strip_prefix(b":").or(rest.strip_prefix(b"=")))?.trim_ascii_start();
+        name.split(|byte| !byte.is_ascii_alphanumeric() && !b"-_.".contains(byte))
+            .next()
+            .filter(|name| !name.is_empty())
+    })
+}
+
+/// A source's text: UTF-8, unless it declares another encoding.
+pub fn decode(bytes: Vec<u8>, file_name: &str) -> PyResult<Rc<Source>> {
+    let text = match declared_encoding(&bytes) {
+        Some(encoding) => match codec::decode(&bytes, Some(&Str::from_encoded(encoding)?), None) {
+            Ok(text) => text.to_str()?.to_owned(),
+            Err(error) => raise!(SYNTAX_ERROR, "encoding problem in {file_name}: {}", error.value().str()?),
+        },
+        None => String::from_utf8(bytes).map_err(|error| {
+            let (valid, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
+            let line = 1 + memchr::memchr_iter(b'\n', valid).count();
+            error!(
+                SYNTAX_ERROR,
+                "Non-UTF-8 code starting with '\\x{:02x}' in file {file_name} on line {line}, but no encoding declared; \
+                 see https://peps.python.org/pep-0263/ for details",
+                rest[0]
+            )
+        })?,
+    };
+    Ok(Rc::new(Source { file_name: file_name.to_owned(), text }))
+}
+
+pub fn syntax_error(error: &SyntaxError, source: &Source) -> Error {
+    let class: &Type = match error.class {
+        ErrorClass::Syntax => &exc::SYNTAX_ERROR,
+        ErrorClass::Indentation => &exc::INDENTATION_ERROR,
+        ErrorClass::Tab => &exc::TAB_ERROR,
+    };
+    let Location { line, offset, end_line, end_offset, text } = error.span.locate(&source.text);
+    let place = [
+        source.file_name.as_str().into(),
+        line.into(),
+        offset.into(),
+        format!("{text}\n").into(),
+        end_line.into(),
+        end_offset.into(),
+    ];
+    Error::with_args(class, &[error.message.as_str().into(), Tuple::from(place).into()])
+}
+
+pub fn compile(source: &Rc<Source>, mode: Mode) -> PyResult<CodeObject> {
+    let (code, warnings) = compile::compile(source.clone(), mode).map_err(|error| syntax_error(&error, source))?;
+    let lines = (!warnings.is_empty()).then(|| crate::syntax::Lines::new(&source.text));
+    for (warning, lines) in warnings.iter().zip(lines.iter().cycle()) {
+        super::warn_at(&exc::SYNTAX_WARNING, &warning.message, source, lines.line(warning.span.start));
+    }
+    Ok(CodeObject::new(code))
+}
+
+/// Run code in `globals`, with its own names in `locals` if that is another mapping.
+pub fn execute(code: &CodeObject, globals: &Dict, locals: Option<&Value>, closure: Tuple) -> PyResult {
+    let namespace = locals.filter(|locals| !locals.is(globals.as_value()) || !globals.is_exact());
+    super::run_in_namespace(
+        &Function::with_closure(Routine::new(code, globals, namespace.is_some()), closure)?,
+        namespace,
+    )
+}
+
+/// Compile and run a source that the user can read, as the body of a module.
+pub fn run(source: &Rc<Source>, mode: Mode, globals: &Dict) -> PyResult {
+    super::traceback::remember_source(source);
+    execute(&compile(source, mode)?, globals, None, Tuple::empty())
+}

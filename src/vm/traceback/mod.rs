@@ -1,0 +1,65 @@
+//! Tracebacks: the chain of places that an exception has passed, and its report.
+
+mod excerpt;
+mod report;
+pub mod suggestion;
+
+pub use excerpt::remember_source;
+pub use report::{Style, report};
+
+use super::frame::Frame;
+use super::frame_object::FrameObject;
+use crate::compile::Position;
+use crate::prelude::*;
+use crate::types::exception::Exception;
+
+pub struct TracebackData {
+    /// The entry of the frame that this one called.
+    next: Field<Option<Traceback>>,
+    frame: FrameObject,
+    op: u32,
+    position: Position,
+}
+
+pub type Traceback = Ref<TracebackData>;
+
+payload!(TracebackData, TRACEBACK, trace: next, frame);
+
+py_type! {
+    /// One frame that an exception has passed through, and a link to the next inward.
+    pub static TRACEBACK: TracebackData = "traceback" {
+        methods: [METHODS],
+    }
+}
+
+/// Record that the exception has reached `position` in `frame`.
+pub(super) fn extend(exception: &Exception, frame: &Frame, position: Position) {
+    let next = Field::new(exception.traceback.get().downcast().ok());
+    exception
+        .traceback
+        .set(Ref::alloc(TracebackData { next, frame: frame.object(), op: frame.op_index(), position }).into());
+}
+
+fn entries(first: Option<Traceback>) -> impl Iterator<Item = Traceback> {
+    std::iter::successors(first, |entry| entry.next.get())
+}
+
+methods! { static METHODS;
+    /// Make an entry by hand.
+    fn __new__(_class: &Type, tb_next: Option<&Traceback>, tb_frame: &FrameObject, tb_lasti: isize, tb_lineno: isize) -> Traceback {
+        let position = Position { line: tb_lineno as u32, start: 0, end: 0 };
+        Ok(Ref::alloc(TracebackData { next: Field::new(tb_next.cloned()), frame: tb_frame.clone(), op: tb_lasti as u32, position }))
+    }
+    @getter fn tb_frame(entry: &Traceback) -> &FrameObject { Ok(&entry.frame) }
+    @getter fn tb_lineno(entry: &Traceback) -> u32 { Ok(entry.position.line) }
+    /// The index of the instruction that raised.
+    @getter fn tb_lasti(entry: &Traceback) -> u32 { Ok(entry.op) }
+    @getter fn tb_next(entry: &Traceback) -> Option<Traceback> { Ok(entry.next.get()) }
+    @setter fn tb_next(entry: &Traceback, next: Option<&Traceback>) {
+        if entries(next.cloned()).any(|later| later.is(entry)) {
+            raise!(VALUE_ERROR, "traceback loop detected");
+        }
+        entry.next.set(next.cloned());
+        Ok(())
+    }
+}

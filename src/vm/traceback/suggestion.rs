@@ -1,0 +1,61 @@
+//! "Did you mean": the likeliest slip behind a name that was not found.
+
+use super::entries;
+use crate::prelude::*;
+use crate::types::exception::{Exception, attribute_error, import_error, name_error};
+
+const MAX_CANDIDATES: usize = 750;
+const MAX_LENGTH: usize = 40;
+
+/// The candidate nearest to `wrong`, if about a third of their letters or fewer differ.
+pub fn closest(wrong: &str, candidates: impl IntoIterator<Item = String>) -> Option<String> {
+    // A change of case costs half of what any other edit does.
+    let cost = |name: &str| {
+        strsim::levenshtein(wrong, name) + strsim::levenshtein(&wrong.to_lowercase(), &name.to_lowercase())
+    };
+    let fair = |name: &String| name != wrong && name.len().max(wrong.len()) <= MAX_LENGTH;
+    let scored = candidates.into_iter().take(MAX_CANDIDATES).filter(fair).map(|name| (cost(&name), name));
+    let near = scored.filter(|(cost, name)| *cost <= (name.len() + wrong.len() + 3) / 3 && *cost < 2 * wrong.len());
+    near.min_by_key(|(cost, _)| *cost).map(|(_, name)| name)
+}
+
+fn texts(names: &Value) -> Vec<String> {
+    let names = names.to_buffer().into_iter().flatten();
+    names.filter_map(|name| name.downcast().ok()).map(|name: Str| name.to_string()).collect()
+}
+
+fn attribute_of(object: &Value, wrong: &str, shows_private: bool) -> Option<String> {
+    let names = texts(&crate::vm::builtin(name!("dir")).ok()?.call_on(object).ok()?);
+    closest(wrong, names.into_iter().filter(|name| shows_private || wrong.starts_with('_') || !name.starts_with('_')))
+}
+
+/// What to add after an exception's message.
+pub(super) fn hint(exception: &Exception) -> Option<String> {
+    let error = exception.as_value();
+    let text = |index| error.member(index).downcast().ok().map(|text: Str| text.to_string());
+    let frame = entries(exception.traceback.get().downcast().ok()).last().map(|entry| entry.frame.clone());
+    let this = || frame.as_ref()?.variables().ok()?.try_get_item(name!("self").as_value()).ok()?;
+    let meant = |name: String| format!(". Did you mean: '{name}'?");
+
+    if error.is_a(&exc::ATTRIBUTE_ERROR) {
+        let object = error.member(attribute_error::OBJECT);
+        return attribute_of(&object, &text(attribute_error::NAME)?, this().is_some_and(|this| this.is(&object)))
+            .map(meant);
+    }
+    if error.is_a(&exc::IMPORT_ERROR) {
+        let module = crate::vm::import::modules().get(&error.member(import_error::NAME)).ok()??;
+        return attribute_of(&module, &text(import_error::NAME_FROM)?, false).map(meant);
+    }
+    let wrong = error.is_a(&exc::NAME_ERROR).then(|| text(name_error::NAME))??;
+    let routine = &frame.as_ref()?.routine;
+    let is_attribute =
+        this().is_some_and(|this| this.try_get_attr(&wrong.as_str().into()).is_ok_and(|found| found.is_some()));
+    let visible = [frame.as_ref()?.variables().ok()?, routine.globals.to_value(), routine.builtins.clone()];
+    let similar =
+        if is_attribute { Some(format!("self.{wrong}")) } else { closest(&wrong, visible.iter().flat_map(texts)) };
+    match (similar.map(meant), crate::vm::import::is_standard(&wrong)) {
+        (Some(similar), true) => Some(format!("{similar} Or did you forget to import '{wrong}'?")),
+        (None, true) => Some(format!(". Did you forget to import '{wrong}'?")),
+        (similar, false) => similar,
+    }
+}
