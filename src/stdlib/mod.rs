@@ -1,13 +1,20 @@
 //! The built-in functions and the library. A module costs nothing until it is imported.
 
+pub mod array;
+mod bisect;
 pub mod builtins;
 mod cmath;
+pub mod collections;
 mod fractions;
+mod functools;
 mod gc;
 mod hashlib;
+mod heapq;
 pub mod io;
+mod itertools;
 mod json;
 mod math;
+mod operator;
 pub mod posix;
 mod random;
 mod re;
@@ -18,14 +25,21 @@ use crate::types::module::NativeModule;
 
 static NATIVE: &[&NativeModule] = &[
     // One module a line, in alphabetical order.
+    &array::MODULE,
+    &bisect::MODULE,
     &builtins::MODULE,
     &cmath::MODULE,
+    &collections::MODULE,
     &fractions::MODULE,
+    &functools::MODULE,
     &gc::MODULE,
     &hashlib::MODULE,
+    &heapq::MODULE,
     &io::MODULE,
+    &itertools::MODULE,
     &json::MODULE,
     &math::MODULE,
+    &operator::MODULE,
     &posix::MODULE,
     &random::MODULE,
     &re::MODULE,
@@ -69,6 +83,7 @@ static PYTHON: &[PythonModule] = python_modules! {
     "enum"
     "fileinput"
     "functools"
+    "heapq"
     "json/__init__"
     "json/decoder"
     "keyword"

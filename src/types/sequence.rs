@@ -43,11 +43,7 @@ pub trait Contiguous {
         if let Some(count) = wanted.as_pooled().and_then(|_| self.read(among_ints)) {
             return Ok(count);
         }
-        let (mut count, mut start) = (0, 0);
-        while let Some(position) = self.find(wanted, start..usize::MAX)? {
-            (count, start) = (count + 1, position + 1);
-        }
-        Ok(count)
+        count_found(|within| self.find(wanted, within))
     }
 
     fn compare_items(&self, other: &Self, op: Comparison) -> PyResult {
@@ -75,9 +71,18 @@ pub trait Contiguous {
     }
 }
 
+/// How many positions `find` comes up with, when each search starts after the last hit.
+pub fn count_found(find: impl Fn(Range<usize>) -> PyResult<Option<usize>>) -> PyResult<usize> {
+    let (mut count, mut start) = (0, 0);
+    while let Some(position) = find(start..usize::MAX)? {
+        (count, start) = (count + 1, position + 1);
+    }
+    Ok(count)
+}
+
 /// The first item that is not plainly different from `wanted`.
 #[inline]
-pub fn first_candidate(items: &[Value], wanted: &Value) -> Option<usize> {
+fn first_candidate(items: &[Value], wanted: &Value) -> Option<usize> {
     let mut skipped = 0;
     if wanted.as_pooled().is_some() {
         // With no branch inside a stretch, this becomes vector code.
@@ -138,10 +143,11 @@ pub fn splice<T>(items: &mut Buffer<T>, range: Range<usize>, mut new: Buffer<T>)
     Ok(())
 }
 
-pub fn delete<T>(items: &mut Buffer<T>, stride: Stride) {
-    let Some(last) = stride.count.checked_sub(1) else { return };
+/// Gather the items that a slice picks into one range, keeping the order of the others.
+pub fn gather<T>(items: &mut [T], stride: Stride) -> Range<usize> {
+    let Some(last) = stride.count.checked_sub(1) else { return 0..0 };
     let (lowest, step) = (stride.start.min(stride.at(last)), stride.step.unsigned_abs());
-    // The doomed items gather into one block that rolls along to the last of them.
+    // They form a block that rolls along to the last of them.
     let mut kept = lowest;
     for doomed in (0..last).map(|index| lowest + index * step) {
         for position in doomed + 1..doomed + step {
@@ -149,7 +155,7 @@ pub fn delete<T>(items: &mut Buffer<T>, stride: Stride) {
             kept += 1;
         }
     }
-    items.drain(kept..kept + stride.count);
+    kept..kept + stride.count
 }
 
 /// Write things between brackets, with commas between them.

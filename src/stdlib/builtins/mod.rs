@@ -1,7 +1,7 @@
 //! The module `builtins`.
 
 mod evaluation;
-mod iteration;
+pub mod iteration;
 mod objects;
 
 use crate::object::StaticType;

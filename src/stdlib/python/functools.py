@@ -1,6 +1,6 @@
 """Functions that make or adapt other functions."""
 
-from _functools import _lru_cache_wrapper, cmp_to_key, partial, reduce
+from _functools import Placeholder, _lru_cache_wrapper, cmp_to_key, partial, reduce
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,8 +8,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 __all__ = [  # noqa: F822
-    "WRAPPER_ASSIGNMENTS", "WRAPPER_UPDATES", "cache", "cached_property", "cmp_to_key", "lru_cache", "partial",
-    "partialmethod", "reduce", "singledispatch", "singledispatchmethod", "total_ordering", "update_wrapper", "wraps",
+    "WRAPPER_ASSIGNMENTS", "WRAPPER_UPDATES", "Placeholder", "cache", "cached_property", "cmp_to_key", "lru_cache",
+    "partial", "partialmethod", "reduce", "singledispatch", "singledispatchmethod", "total_ordering", "update_wrapper",
+    "wraps",
 ]  # fmt: skip
 
 WRAPPER_ASSIGNMENTS = ("__module__", "__name__", "__qualname__", "__doc__", "__annotate__", "__type_params__")

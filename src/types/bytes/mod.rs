@@ -51,10 +51,13 @@ py_type! {
     }
 }
 
-/// The bytes of a `bytes` or a `bytearray`.
+/// The bytes of a `bytes`, a `bytearray` or an `array`.
 #[inline]
 pub fn try_bytes_like(value: &Value) -> Option<View<'_>> {
-    Bytes::of(value).map(Bytes::view).or_else(|| ByteArray::of(value).map(ByteArray::view))
+    Bytes::of(value)
+        .map(Bytes::view)
+        .or_else(|| ByteArray::of(value).map(ByteArray::view))
+        .or_else(|| crate::stdlib::array::view(value))
 }
 
 #[inline]

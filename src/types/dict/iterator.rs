@@ -85,12 +85,12 @@ impl DictIterator {
         let (table, mut index) = (dict.table.borrow(), self.index.get());
         if table.len() != self.len.get() {
             self.len.set(usize::MAX);
-            raise!(RUNTIME_ERROR, "dictionary changed size during iteration");
+            return Err(changed(&dict, "changed size"));
         }
         let entry = if self.is_backwards { table.previous_entry(&mut index) } else { table.next_entry(&mut index) };
         let (Some(entry), Some(remaining)) = (entry, self.remaining.get().checked_sub(1)) else {
             self.dict.set(None);
-            return entry.map_or(Ok(None), |_| raise!(RUNTIME_ERROR, "dictionary keys changed during iteration"));
+            return entry.map_or(Ok(None), |_| Err(changed(&dict, "keys changed")));
         };
         self.index.set(index);
         self.remaining.set(remaining);
@@ -99,6 +99,14 @@ impl DictIterator {
 
     fn next(&self) -> PyResult<Option<Value>> {
         self.step(Part::of)
+    }
+}
+
+#[cold]
+fn changed(dict: &Dict, how: &str) -> Error {
+    match dict.ty().is_subtype(&crate::stdlib::collections::ORDERED_DICT) {
+        true => error!(RUNTIME_ERROR, "OrderedDict mutated during iteration"),
+        false => error!(RUNTIME_ERROR, "dictionary {how} during iteration"),
     }
 }
 

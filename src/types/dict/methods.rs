@@ -3,6 +3,7 @@
 use super::iterator::{DictIterator, Part};
 use super::view::{DICT_ITEMS, DICT_KEYS, DICT_VALUES, View};
 use super::{DICT, DictData, Entry};
+use crate::object::convert_receiver;
 use crate::prelude::*;
 use crate::types::sequence::{show_each, show_once};
 
@@ -41,15 +42,21 @@ pub fn repr(dict: &Dict) -> PyResult<Str> {
 }
 
 /// `left | right`, where `start` makes the result from the left operand.
-pub fn union(left: &Value, right: &Value, start: impl FnOnce(&Dict) -> PyResult<Dict>) -> PyResult {
+pub fn union(left: &Value, right: &Value, start: impl FnOnce(&Dict) -> PyResult) -> PyResult {
     let (Some(left), Some(_)) = (left.cast(), right.cast::<DictData>()) else { return Ok(Value::NOT_IMPLEMENTED) };
     let joined = start(left)?;
-    joined.merge(right).map(|()| joined.into())
+    convert_receiver::<&Dict>(&joined)?.merge(right).map(|()| joined)
 }
 
 pub fn update(dict: &Dict, source: Option<&Value>, keywords: crate::object::Keywords) -> PyResult<()> {
     source.map(|source| dict.update(source)).transpose()?;
     keywords.iter().try_for_each(|(name, value)| dict.insert(name.into(), value.clone()))
+}
+
+pub fn from_keys(class: &Type, iterable: &Value, value: &Value) -> PyResult {
+    let made = if class.is(&DICT) { Dict::new().into() } else { class.as_value().call(&[])? };
+    iterable.iter()?.try_for_each(|key| made.set_item(&key?, value.clone()))?;
+    Ok(made)
 }
 
 methods! { pub static METHODS;
@@ -62,9 +69,7 @@ methods! { pub static METHODS;
 
     /// A dict that gives each of an iterable's items the same value.
     @classmethod fn fromkeys(class: &Type, iterable: &Value, value: &Value = Value::NONE_REF, /) -> Value {
-        let made = if class.is(&DICT) { Dict::new().into() } else { class.as_value().call(&[])? };
-        iterable.iter()?.try_for_each(|key| made.set_item(&key?, value.clone()))?;
-        Ok(made)
+        from_keys(class, iterable, value)
     }
 
     /// The value of a key, or `default` if the key is absent.

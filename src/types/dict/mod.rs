@@ -38,7 +38,7 @@ py_type! {
             contains: Dict::contains,
             iter: |dict: &Dict| Ok(DictIterator::forwards(dict, Part::Keys).into()),
             repr: methods::repr,
-            binary[Or]: |left, right| methods::union(left, right, Dict::copy),
+            binary[Or]: |left, right| methods::union(left, right, |dict| Ok(dict.copy()?.into())),
             in_place[Or]: |dict, other| convert_receiver::<&Dict>(dict)?.update(other).map(|()| dict.clone()),
         },
     }
@@ -158,11 +158,7 @@ impl Dict {
 
     /// A plain dict with the same items.
     pub fn copy(&self) -> PyResult<Dict> {
-        self.copy_as(&DICT)
-    }
-
-    pub fn copy_as(&self, class: &Type) -> PyResult<Dict> {
-        Ok(Dict::alloc_as(class, DictData { table: RefCell::new(self.table.borrow().copy()?) }))
+        Ok(Dict::alloc(DictData { table: RefCell::new(self.table.borrow().copy()?) }))
     }
 
     /// The value of `key`, which gets `default` first if it is absent.
@@ -224,7 +220,7 @@ pub fn is_mapping(source: &Value) -> PyResult<bool> {
     Ok(source.exact::<DictData>().is_some() || source.try_get_attr(name!("keys"))?.is_some())
 }
 
-fn for_each_pair(pairs: &Value, mut visit: impl FnMut(Value, Value) -> PyResult<()>) -> PyResult<()> {
+pub fn for_each_pair(pairs: &Value, mut visit: impl FnMut(Value, Value) -> PyResult<()>) -> PyResult<()> {
     for (index, pair) in pairs.iter()?.enumerate() {
         let pair = pair?;
         let converted = match pair.is_iterable() {

@@ -11,6 +11,7 @@ use crate::types::str::StrData;
 
 const MAX_UNINDEXED: usize = 8;
 const EMPTY: u32 = u32::MAX;
+const HOLE: Entry = Entry { hash: 0, key: Value::MISSING, value: Value::MISSING };
 
 #[derive(Clone)]
 #[repr(C)]
@@ -178,8 +179,13 @@ impl Table {
     }
 
     /// Close the holes, and make room for at least `wanted` entries in all.
-    #[inline(never)]
     fn rebuild(&mut self, wanted: usize) -> PyResult<()> {
+        self.rebuild_after(0, wanted)
+    }
+
+    /// The same, leaving `gap` holes at the front, which count towards `wanted`.
+    #[inline(never)]
+    fn rebuild_after(&mut self, gap: usize, wanted: usize) -> PyResult<()> {
         if wanted > 1 << 30 {
             return Err(Error::memory());
         }
@@ -196,8 +202,11 @@ impl Table {
         if capacity < self.entries.capacity() {
             self.entries.shrink_to(capacity);
         }
-        (self.index, self.room, self.first) = (index, (capacity - self.len()) as u32, 0);
-        (0..self.len()).for_each(|number| self.link(self.entries[number].hash, number, false));
+        if gap > 0 {
+            self.entries.splice(..0, std::iter::repeat_n(HOLE, gap));
+        }
+        (self.index, self.room, self.first) = (index, (capacity - self.entries.len()) as u32, gap as u32);
+        (gap..self.entries.len()).for_each(|number| self.link(self.entries[number].hash, number, false));
         Ok(())
     }
 
@@ -210,7 +219,11 @@ impl Table {
 
     pub fn remove(&mut self, number: usize) -> Entry {
         self.len -= 1;
-        std::mem::replace(&mut self.entries[number], Entry { hash: 0, key: Value::MISSING, value: Value::MISSING })
+        let entry = std::mem::replace(&mut self.entries[number], HOLE);
+        while self.entries.get(self.first as usize).is_some_and(|entry| entry.key.is_missing()) {
+            self.first += 1;
+        }
+        entry
     }
 
     pub fn pop_last(&mut self) -> Option<Entry> {
@@ -225,14 +238,33 @@ impl Table {
     pub fn pop_first(&mut self) -> Option<Entry> {
         let mut after = 0;
         self.next_entry(&mut after)?;
-        self.first = after as u32;
         Some(self.remove(after - 1))
     }
 
-    /// Move an entry to the front, which takes time in proportion to the table's size.
+    pub fn move_to_back(&mut self, number: usize) -> PyResult<()> {
+        if number + 1 == self.entries.len() {
+            return Ok(());
+        }
+        let number = if self.room == 0 { self.rebuild_around(number, 0)? } else { number };
+        let entry = self.remove(number);
+        self.append(entry)
+    }
+
     pub fn move_to_front(&mut self, number: usize) -> PyResult<()> {
-        self.entries[..=number].rotate_right(1);
-        self.rebuild(self.len() + 1).inspect_err(|_| self.entries[..=number].rotate_left(1))
+        let needs_gap = self.first == 0 || self.room == 0;
+        let number = if needs_gap { self.rebuild_around(number, self.len() / 2 + 1)? } else { number };
+        self.first -= 1;
+        self.entries.swap(self.first as usize, number);
+        self.link(self.entries[self.first as usize].hash, self.first as usize, true);
+        self.room -= 1;
+        self.entries_moved();
+        Ok(())
+    }
+
+    /// Rebuild with room to spare after `gap` holes, and give the new number of one entry.
+    fn rebuild_around(&mut self, number: usize, gap: usize) -> PyResult<usize> {
+        let earlier = self.entries[..number].iter().filter(|entry| !entry.key.is_missing()).count();
+        self.rebuild_after(gap, 2 * self.len() + gap).map(|()| gap + earlier)
     }
 
     pub fn clear(&mut self) {

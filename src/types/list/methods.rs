@@ -67,7 +67,8 @@ pub fn del_item(list: &List, key: &Value) -> PyResult<()> {
         Subscript::Index(index) => drop(take(list, position_to_change(list, index)?)),
         Subscript::Slice(bounds) => {
             let (stride, mut items) = (bounds.fit(list.len()), list.borrow_mut());
-            sequence::delete(&mut items, stride);
+            let doomed = sequence::gather(&mut items, stride);
+            items.drain(doomed);
             trim(&mut items);
         }
     }
@@ -140,10 +141,7 @@ methods! { pub static METHODS;
     fn extend(list: &List, iterable: &Value, /) { list.extend(iterable) }
 
     /// Put an item before an index.
-    fn insert(list: &List, index: isize, object: Value, /) {
-        let (position, mut items) = (sequence::from_end(index, list.len()).min(list.len()), list.borrow_mut());
-        make_room(&mut items, 1).map(|()| items.insert(position, object))
-    }
+    fn insert(list: &List, index: isize, object: Value, /) { list.insert(sequence::from_end(index, list.len()), object) }
 
     /// Remove the item at an index, by default the last, and return it.
     fn pop(list: &List, index: isize = -1, /) -> Value {

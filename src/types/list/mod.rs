@@ -100,6 +100,12 @@ impl List {
         push(&mut self.borrow_mut(), item)
     }
 
+    /// Put an item before a position, or at the end if there is no such position.
+    pub fn insert(&self, position: usize, item: Value) -> PyResult<()> {
+        let (position, mut items) = (position.min(self.len()), self.borrow_mut());
+        make_room(&mut items, 1).map(|()| items.insert(position, item))
+    }
+
     /// The items, read by index: the list may change meanwhile.
     pub fn iter(&self) -> impl Iterator<Item = Value> {
         (0..).map_while(|index| self.get(index))

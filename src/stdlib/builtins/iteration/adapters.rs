@@ -89,7 +89,7 @@ pub fn next_tested(iterator: &Value, test: &Value, wanted: bool) -> PyResult<Opt
     Ok(None)
 }
 
-pub fn iterators_of(iterables: &[Value]) -> PyResult<Tuple> {
+fn iterators_of(iterables: &[Value]) -> PyResult<Tuple> {
     Tuple::collect(iterables.iter().map(Value::get_iter).collect::<PyResult<SmallVec<[Value; 4]>>>()?)
 }
 

@@ -1,0 +1,136 @@
+//! Products, permutations and combinations. Each is a row of indices and a rule to advance it.
+
+use std::cell::RefCell;
+
+use super::Next;
+use crate::object::buffer::filled_with;
+use crate::prelude::*;
+
+pub struct Selections {
+    /// What each place of a result chooses from.
+    pools: Buffer<Tuple>,
+    state: RefCell<State>,
+}
+
+struct State {
+    indices: Buffer<usize>,
+    /// For permutations: how many choices each place has left.
+    choices: Buffer<usize>,
+    has_started: bool,
+    has_ended: bool,
+}
+
+payload!(Selections, PRODUCT, trace: pools);
+
+impl Selections {
+    fn new(class: &Type, pools: Buffer<Tuple>, indices: Buffer<usize>, is_empty: bool) -> Ref<Selections> {
+        let state = State { indices, choices: Buffer::new_in(Heap), has_started: false, has_ended: is_empty };
+        Ref::alloc_as(class, Selections { pools, state: state.into() })
+    }
+
+    /// `advance` moves to the next row of indices, if there is one.
+    #[inline(always)]
+    fn next(&self, advance: impl FnOnce(&[Tuple], &mut State) -> Option<()>) -> Next {
+        let (pools, state) = (self.pools.as_slice(), &mut *self.state.borrow_mut());
+        state.has_ended = state.has_ended || state.has_started && advance(pools, state).is_none();
+        state.has_started = true;
+        if state.has_ended {
+            return Ok(None);
+        }
+        let indices = &state.indices[..pools.len()];
+        Ok(Some(Tuple::from_fn(pools.len(), |place| pools[place].items()[indices[place]].clone())?.into()))
+    }
+}
+
+fn advance_product(pools: &[Tuple], state: &mut State) -> Option<()> {
+    for (index, pool) in state.indices.iter_mut().zip(pools).rev() {
+        *index += 1;
+        if *index < pool.len() {
+            return Some(());
+        }
+        *index = 0;
+    }
+    None
+}
+
+/// Each index must exceed the one before it by at least `GAP`.
+fn advance_combination<const GAP: usize>(pools: &[Tuple], state: &mut State) -> Option<()> {
+    let (indices, last) = (state.indices.as_mut_slice(), pools.first()?.len() - 1);
+    let place = (0..indices.len()).rfind(|&place| indices[place] + GAP * (indices.len() - 1 - place) < last)?;
+    let first = indices[place] + 1;
+    indices[place..].iter_mut().enumerate().for_each(|(offset, index)| *index = first + GAP * offset);
+    Some(())
+}
+
+/// The indices after a place are the unused ones. They are in order, so swapping with each in turn tries them in order.
+fn advance_permutation(_: &[Tuple], state: &mut State) -> Option<()> {
+    let indices = state.indices.as_mut_slice();
+    for (place, choices) in state.choices.iter_mut().enumerate().rev() {
+        *choices -= 1;
+        if *choices > 0 {
+            indices.swap(place, indices.len() - *choices);
+            return Some(());
+        }
+        (place + 1..indices.len()).for_each(|later| indices.swap(later - 1, later));
+        *choices = indices.len() - place;
+    }
+    None
+}
+
+fn size(r: isize) -> PyResult<usize> {
+    r.try_into().map_err(|_| error!(VALUE_ERROR, "r must be non-negative"))
+}
+
+fn combinations(class: &Type, iterable: &Value, r: isize, gap: usize) -> PyResult<Ref<Selections>> {
+    let (pool, r) = (Tuple::from_iterable(iterable)?, size(r)?);
+    let is_empty = r > 0 && gap * (r - 1) >= pool.len();
+    let r = if is_empty { 0 } else { r };
+    Ok(Selections::new(class, filled_with(r, |_| pool.clone())?, filled_with(r, |place| gap * place)?, is_empty))
+}
+
+iterator_type! {
+    /// Every tuple that takes one item from each iterable, the last varying fastest.
+    PRODUCT: Selections = "itertools.product", |this: &Selections| this.next(advance_product);
+    /// Multiply the iterables, taken `repeat` times over.
+    fn __new__(class: &Type, *iterables, repeat: isize = 1) -> Ref<Selections> {
+        let Ok(repeat) = usize::try_from(repeat) else { raise!(VALUE_ERROR, "repeat argument cannot be negative") };
+        let len = iterables.len().checked_mul(repeat).filter(|&len| len <= isize::MAX as usize / size_of::<usize>());
+        let len = len.ok_or_else(|| error!(OVERFLOW_ERROR, "repeat argument too large"))?;
+        let given = iterables.iter().take(len).map(Tuple::from_iterable).collect::<PyResult<Vec<_>>>()?;
+        let pools = filled_with(len, |place| given[place % given.len()].clone())?;
+        Ok(Selections::new(class, pools, filled_with(len, |_| 0)?, given.iter().any(Tuple::is_empty)))
+    }
+}
+
+iterator_type! {
+    /// Every way to pick `r` items, keeping their order.
+    COMBINATIONS: Selections = "itertools.combinations", |this: &Selections| this.next(advance_combination::<1>);
+    /// Pick from an iterable.
+    fn __new__(class: &Type, iterable: &Value, r: isize) -> Ref<Selections> { combinations(class, iterable, r, 1) }
+}
+
+iterator_type! {
+    /// Every way to pick `r` items, keeping their order, where one may be picked again.
+    COMBINATIONS_WITH_REPLACEMENT: Selections = "itertools.combinations_with_replacement",
+        |this: &Selections| this.next(advance_combination::<0>);
+    /// Pick from an iterable.
+    fn __new__(class: &Type, iterable: &Value, r: isize) -> Ref<Selections> { combinations(class, iterable, r, 0) }
+}
+
+iterator_type! {
+    /// Every way to arrange `r` of the items, by default all of them.
+    PERMUTATIONS: Selections = "itertools.permutations", |this: &Selections| this.next(advance_permutation);
+    /// Arrange the items of an iterable.
+    fn __new__(class: &Type, iterable: &Value, r: Option<&Value> = None) -> Ref<Selections> {
+        let pool = Tuple::from_iterable(iterable)?;
+        let r = match r {
+            Some(r) if Int::of(r).is_none() => raise!(TYPE_ERROR, "Expected int as r"),
+            Some(r) => size(r.to_isize()?)?,
+            None => pool.len(),
+        };
+        let (n, places) = (pool.len(), r.min(pool.len()));
+        let made = Selections::new(class, filled_with(places, |_| pool.clone())?, filled_with(n, |index| index)?, r > n);
+        made.state.borrow_mut().choices = filled_with(places, |place| n - place)?;
+        Ok(made)
+    }
+}
