@@ -32,6 +32,7 @@ fn version(kind: &str, [major, minor, micro]: [u32; 3]) -> PyResult {
 
 /// Add the facts about the interpreter, which only a script that imports `sys` can want.
 pub fn complete(sys: &Dict) -> PyResult<()> {
+    int::add_to_sys(sys)?;
     let own = [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
     let own = version("sys.version_info", own.map(|part| part.parse().unwrap_or(0)))?;
     let executable = std::env::current_exe().unwrap_or_default();
@@ -56,7 +57,6 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         ("executable", Str::from_os(executable.as_os_str())?.into()),
         ("maxsize", isize::MAX.into()),
         ("maxunicode", u32::from(char::MAX).into()),
-        ("float_repr_style", "short".into()),
         ("flags", tuple::named("sys.flags", &flags.map(|name| (name, 0.into())))?),
         ("builtin_module_names", Tuple::collect(super::names().map(Value::from).collect::<Vec<_>>())?.into()),
     ];
