@@ -1,6 +1,5 @@
 //! Conversions between values and the Rust types in a native function's signature.
 
-use super::Signature;
 use crate::prelude::*;
 
 pub trait FromArg<'a>: Sized {
@@ -14,24 +13,8 @@ pub trait FromArg<'a>: Sized {
 }
 
 #[inline(always)]
-pub fn convert_argument<'a, T: FromArg<'a>>(signature: &Signature, index: usize, value: &'a Value) -> PyResult<T> {
-    T::from_arg(value)?.ok_or_else(|| wrong_argument(signature, index, T::expected, value))
-}
-
-#[inline(always)]
 pub fn convert_receiver<'a, T: FromArg<'a>>(value: &'a Value) -> PyResult<T> {
     T::from_arg(value)?.ok_or_else(|| wrong_receiver(T::expected, value))
-}
-
-#[cold]
-fn wrong_argument(signature: &Signature, index: usize, expected: fn() -> String, value: &Value) -> Error {
-    let which = match signature.names().nth(index) {
-        Some(name) if index >= signature.positional_only => format!(" '{name}'"),
-        _ if signature.names().count() == 1 => String::new(),
-        _ => format!(" {}", index + 1),
-    };
-    let given = if value.is_none() { "None".into() } else { value.type_name() };
-    error!(TYPE_ERROR, "{}() argument{which} must be {}, not {given}", signature.name, expected())
 }
 
 #[cold]

@@ -185,7 +185,7 @@ macro_rules! functions {
 /// the statements that bind the arguments.
 macro_rules! native {
     (staticmethod $method:tt $($rest:tt)*) => {
-        $crate::object::native!(@ (Function _this args binder SIGNATURE $method) [] [] $($rest)*)
+        $crate::object::native!(@ (Function this args binder SIGNATURE $method) [] [] $($rest)*)
     };
     (classmethod $($rest:tt)*) => { $crate::object::native!(receiver ClassMethod $($rest)*) };
     (getter $($rest:tt)*) => { $crate::object::native!(receiver Getter $($rest)*) };
@@ -224,7 +224,7 @@ macro_rules! native {
         $crate::object::native!(
             @ ($k $t $a $binder $signature $m) [$($text)* stringify!($name), "=...\n",]
             [$($bind)* let $name: Option<$ty> = match $binder.optional(const { $crate::object::unraw(stringify!($name)) }) {
-                (index, Some(value)) => Some($crate::object::convert_argument(&$signature, index, value)?),
+                (index, Some(value)) => Some($binder.convert((index, value))?),
                 (_, None) => None,
             };] $($($rest)*)?
         )
@@ -234,7 +234,7 @@ macro_rules! native {
         $crate::object::native!(
             @ ($k $t $a $binder $signature $m) [$($text)* stringify!($name), "=", stringify!($default), "\n",]
             [$($bind)* let $name: $ty = match $binder.optional(const { $crate::object::unraw(stringify!($name)) }) {
-                (index, Some(value)) => $crate::object::convert_argument(&$signature, index, value)?,
+                (index, Some(value)) => $binder.convert((index, value))?,
                 (_, None) => $default,
             };] $($($rest)*)?
         )
@@ -245,7 +245,7 @@ macro_rules! native {
             @ ($k $t $a $binder $signature $m) [$($text)* stringify!($name), "\n",]
             [$($bind)* let $name: $ty = {
                 let (index, value) = $binder.required(const { $crate::object::unraw(stringify!($name)) })?;
-                $crate::object::convert_argument(&$signature, index, value)?
+                $binder.convert((index, value))?
             };] $($($rest)*)?
         )
     };
@@ -261,7 +261,7 @@ macro_rules! native {
                     static $signature: $crate::object::Signature =
                         $crate::object::Signature::new($crate::object::unraw(stringify!($name)), concat!($($text)*));
                     #[allow(unused_mut, unused_variables)]
-                    let mut $binder = $crate::object::Binder::new(&$signature, $args)?;
+                    let mut $binder = $crate::object::Binder::new(&$signature, $this, $args)?;
                     $($bind)*
                     $crate::object::run_body::<$crate::object::native!(@result $($result)?)>(|| $body)
                 }

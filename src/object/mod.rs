@@ -29,7 +29,7 @@ mod type_object;
 mod value;
 
 pub use collector::{collect_cycles, finalize_everything, for_each_object};
-pub use convert::{FromArg, IntoValue, convert_argument, convert_receiver};
+pub use convert::{FromArg, IntoValue, convert_receiver};
 pub(crate) use declare::*;
 pub use free::{FINALIZERS_MAY_EXIST, destroy, run_finalizers};
 pub use global::{Field, Global};

@@ -3,6 +3,7 @@
 //! Not here: the `methods!` macro that declares them (`declare`), and conversions (`convert`).
 
 use crate::prelude::*;
+use crate::types::module::Module;
 
 /// A native function: its receiver (`None` if it has none), and the other arguments.
 pub type Native = fn(&Value, Args) -> PyResult;
@@ -72,7 +73,7 @@ pub const fn unraw(identifier: &'static str) -> &'static str {
 }
 
 pub struct Signature {
-    pub name: &'static str,
+    name: &'static str,
     /// A line each: `name`, `name=default`, `/`, `*`, `*name` or `**name`.
     parameters: &'static str,
     required: usize,
@@ -121,9 +122,29 @@ impl Signature {
         lines.map(|line| unraw(line.split_once('=').map_or(line, |(name, _)| name)))
     }
 
+    /// The function as errors name it, given its receiver: a constructor goes by its type's name.
+    pub fn name(&self, this: &Value) -> &'static str {
+        let class = match self.name {
+            "__new__" => this.cast().unwrap_or(this.ty()),
+            "__init__" => this.ty(),
+            name => return name,
+        };
+        class.spec.name.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// The same, after the module or the type that it belongs to.
+    fn qualified_name(&self, this: &Value) -> String {
+        let owner = match this.cast() {
+            Some::<&Module>(module) => module.text(name!("__name__")).filter(|module| module != "builtins"),
+            None if self.name(this) != self.name => None,
+            None => Some(this.cast().unwrap_or(this.ty()).qualname()),
+        };
+        owner.map_or(self.name(this).to_owned(), |owner| format!("{owner}.{}", self.name))
+    }
+
     #[cold]
-    fn wrong_count(&self, given: usize) -> Error {
-        let (name, too_many) = (self.name, given > self.positional);
+    fn wrong_count(&self, this: &Value, given: usize) -> Error {
+        let (name, qualified, too_many) = (self.name(this), self.qualified_name(this), given > self.positional);
         let count = if too_many { self.positional } else { self.required };
         let plural = if count == 1 { "" } else { "s" };
         let is_exact = self.required == self.positional && !self.has_rest;
@@ -131,7 +152,7 @@ impl Signature {
         let takes_keywords = self.names().count() > self.positional_only;
         match count {
             0 if takes_keywords => error!(TYPE_ERROR, "{name}() takes no positional arguments"),
-            0 => error!(TYPE_ERROR, "{name}() takes no arguments ({given} given)"),
+            0 => error!(TYPE_ERROR, "{qualified}() takes no arguments ({given} given)"),
             _ if takes_keywords && too_many && self.names().count() == count => {
                 error!(TYPE_ERROR, "{name}() takes at most {count} argument{plural} ({given} given)")
             }
@@ -139,7 +160,7 @@ impl Signature {
                 let bound = if is_exact { "exactly " } else { bound };
                 error!(TYPE_ERROR, "{name}() takes {bound}{count} positional argument{plural} ({given} given)")
             }
-            1 if is_exact => error!(TYPE_ERROR, "{name}() takes exactly one argument ({given} given)"),
+            1 if is_exact => error!(TYPE_ERROR, "{qualified}() takes exactly one argument ({given} given)"),
             _ => error!(
                 TYPE_ERROR,
                 "{name} expected {}{count} argument{plural}, got {given}",
@@ -151,6 +172,7 @@ impl Signature {
 
 /// Hands out a call's arguments, one parameter after another.
 pub struct Binder<'a> {
+    this: &'a Value,
     signature: &'static Signature,
     args: Args<'a>,
     positional: &'a [Value],
@@ -159,11 +181,11 @@ pub struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     #[inline(always)]
-    pub fn new(signature: &'static Signature, args: Args<'a>) -> PyResult<Binder<'a>> {
+    pub fn new(signature: &'static Signature, this: &'a Value, args: Args<'a>) -> PyResult<Binder<'a>> {
         let count = args.values.len();
         let fits = signature.required <= count && (signature.has_rest || count <= signature.positional);
-        let positional = if fits && args.names.is_empty() { args.values } else { check(signature, args)? };
-        Ok(Binder { signature, args, positional, next: 0 })
+        let positional = if fits && args.names.is_empty() { args.values } else { check(signature, this, args)? };
+        Ok(Binder { this, signature, args, positional, next: 0 })
     }
 
     #[inline(always)]
@@ -179,8 +201,13 @@ impl<'a> Binder<'a> {
     pub fn required(&mut self, name: &str) -> PyResult<(usize, &'a Value)> {
         match self.optional(name) {
             (index, Some(value)) => Ok((index, value)),
-            (index, None) => Err(missing(self.signature, index)),
+            (index, None) => Err(missing(self.signature, self.this, index)),
         }
+    }
+
+    #[inline(always)]
+    pub fn convert<T: FromArg<'a>>(&self, (index, value): (usize, &'a Value)) -> PyResult<T> {
+        T::from_arg(value)?.ok_or_else(|| wrong_type(self.signature, self.this, index, T::expected, value))
     }
 
     #[inline(always)]
@@ -196,14 +223,14 @@ impl<'a> Binder<'a> {
 
 /// Refuse a call that has too many or too few arguments, or a keyword that does not fit.
 #[inline(never)]
-fn check<'a>(signature: &Signature, args: Args<'a>) -> PyResult<&'a [Value]> {
-    let (name, positional) = (signature.name, args.positional());
+fn check<'a>(signature: &Signature, this: &Value, args: Args<'a>) -> PyResult<&'a [Value]> {
+    let (name, positional) = (signature.name(this), args.positional());
     if !args.names.is_empty() && !signature.has_keywords && signature.names().count() == signature.positional_only {
-        raise!(TYPE_ERROR, "{name}() takes no keyword arguments");
+        raise!(TYPE_ERROR, "{}() takes no keyword arguments", signature.qualified_name(this));
     }
     let is_too_few = positional.len() < signature.required.min(signature.positional_only);
     if is_too_few || (positional.len() > signature.positional && !signature.has_rest) {
-        return Err(signature.wrong_count(positional.len()));
+        return Err(signature.wrong_count(this, positional.len()));
     }
     for (keyword, _) in args.keywords() {
         match signature.names().position(|name| keyword == name).filter(|&index| index >= signature.positional_only) {
@@ -220,9 +247,20 @@ fn check<'a>(signature: &Signature, args: Args<'a>) -> PyResult<&'a [Value]> {
 }
 
 #[cold]
-fn missing(signature: &Signature, index: usize) -> Error {
+fn missing(signature: &Signature, this: &Value, index: usize) -> Error {
     let parameter = signature.names().nth(index).unwrap_or_default();
-    error!(TYPE_ERROR, "{}() missing required argument '{parameter}' (pos {})", signature.name, index + 1)
+    error!(TYPE_ERROR, "{}() missing required argument '{parameter}' (pos {})", signature.name(this), index + 1)
+}
+
+#[cold]
+fn wrong_type(signature: &Signature, this: &Value, index: usize, expected: fn() -> String, value: &Value) -> Error {
+    let which = match signature.names().nth(index) {
+        Some(name) if index >= signature.positional_only => format!(" '{name}'"),
+        _ if signature.names().count() == 1 => String::new(),
+        _ => format!(" {}", index + 1),
+    };
+    let given = if value.is_none() { "None".into() } else { value.type_name() };
+    error!(TYPE_ERROR, "{}() argument{which} must be {}, not {given}", signature.name(this), expected())
 }
 
 /// What a `**keywords` parameter receives.

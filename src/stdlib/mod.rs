@@ -1,10 +1,12 @@
 //! The built-in functions and the library. A module costs nothing until it is imported.
 
+mod abc;
 pub mod array;
 mod bisect;
 pub mod builtins;
 mod cmath;
 pub mod collections;
+mod dis;
 mod fractions;
 mod functools;
 mod gc;
@@ -20,16 +22,19 @@ mod random;
 mod re;
 mod string;
 pub mod sys;
+mod time;
 
 use crate::types::module::NativeModule;
 
 static NATIVE: &[&NativeModule] = &[
     // One module a line, in alphabetical order.
+    &abc::MODULE,
     &array::MODULE,
     &bisect::MODULE,
     &builtins::MODULE,
     &cmath::MODULE,
     &collections::MODULE,
+    &dis::MODULE,
     &fractions::MODULE,
     &functools::MODULE,
     &gc::MODULE,
@@ -45,6 +50,7 @@ static NATIVE: &[&NativeModule] = &[
     &re::MODULE,
     &string::MODULE,
     &sys::MODULE,
+    &time::MODULE,
 ];
 
 /// A module that is written in Python, and compiled when it is imported.
@@ -67,6 +73,7 @@ static PYTHON: &[PythonModule] = python_modules! {
     "_dataclass_tools"
     "_dispatch"
     "_flags"
+    "_help"
     "_lazy"
     "_regex_flags"
     "_templates"

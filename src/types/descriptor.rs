@@ -70,6 +70,13 @@ impl GetSet {
     fn set(&self, instance: &Value, value: Option<Value>) -> PyResult<()> {
         check_instance(&self.owner, &self.getter.name, instance)?;
         let Some(setter) = self.setter else {
+            // What CPython holds as a plain field of an immutable object, it refuses in fewer words.
+            if [&*super::range::RANGE, &super::slice::SLICE, &super::complex::COMPLEX]
+                .iter()
+                .any(|ty| ty.is(&self.owner))
+            {
+                raise!(ATTRIBUTE_ERROR, "readonly attribute");
+            }
             raise!(
                 ATTRIBUTE_ERROR,
                 "attribute '{}' of '{}' objects is not writable",

@@ -359,14 +359,15 @@ fn thrown(exception: &Value, value: Option<&Value>, traceback: Option<&Value>) -
     let is_instance = exception.is_a(&exc::BASE_EXCEPTION);
     let made = match value {
         Some(_) if is_instance => raise!(TYPE_ERROR, "instance exception may not have a separate value"),
-        Some(value) if exception.cast().is_some_and(|class| value.is_a(class)) => value.cast().cloned(),
+        Some(value) if exception.cast().is_some_and(|class| value.is_a(class)) => Ok(value.cast().cloned()),
         Some(value) => Exception::instantiate(
             exception,
             value.cast().map_or(std::slice::from_ref(value), |args: &Tuple| args.items()),
-        )?,
-        None => Exception::instantiate(exception, &[])?,
+        ),
+        None => Exception::instantiate(exception, &[]),
     };
-    let Some(made) = made else {
+    // If making the exception fails, that failure is what the generator gets.
+    let Some(made) = made.unwrap_or_else(|failure| Some(failure.0)) else {
         raise!(
             TYPE_ERROR,
             "exceptions must be classes or instances deriving from BaseException, not {}",

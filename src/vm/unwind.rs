@@ -74,7 +74,8 @@ pub(super) fn raise(mut error: Error, mut sp: Sp) -> Next {
     loop {
         let frame = Frame::current().expect("a frame is running");
         let (code, op) = (frame.routine().compiled(), frame.op_index());
-        if !std::mem::take(&mut is_recorded) {
+        let is_old = std::mem::take(&mut is_recorded);
+        if !is_old {
             traceback::extend(&error.0, frame, code.positions[op as usize]);
         }
         // A generator that has not started is before its first op, and so outside every `try`.
@@ -84,6 +85,10 @@ pub(super) fn raise(mut error: Error, mut sp: Sp) -> Next {
             let next =
                 Next(frame.routine().instruction_at(handler.target.0), cut_stack(frame, sp, handler.depth as usize));
             return next;
+        }
+        // The frame ends at the line that raised, not in the handler that let the exception go on.
+        if let Some(op) = traceback::last_op_in(&error.0, frame).filter(|_| is_old) {
+            frame.ip.set(frame.routine().instruction_at(op));
         }
         if code.kind == CodeKind::Generator && error.is(&exc::STOP_ITERATION) {
             error = error!(RUNTIME_ERROR, "generator raised StopIteration").caused_by(error);

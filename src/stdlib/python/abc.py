@@ -1,5 +1,7 @@
 """Abstract base classes: methods that a subclass must supply, and membership by registration."""
 
+from _abc import match_like  # type: ignore[attr-defined]
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -55,6 +57,7 @@ class ABCMeta(type):
                 raise RuntimeError("Refusing to create an inheritance cycle")
             cls._abc_impl.registered.append(subclass)
             _registrations += 1
+            match_like(subclass, cls)
         return subclass
 
     def __instancecheck__(cls, instance: object) -> bool:

@@ -80,7 +80,7 @@ dunders! {
         "__ne__" |compare, this, other| compare(this, other, Comparison::Ne)?,
         "__gt__" |compare, this, other| compare(this, other, Comparison::Gt)?,
         "__ge__" |compare, this, other| compare(this, other, Comparison::Ge)?,
-        => |this, other, op| send(this, comparison_name(op), std::slice::from_ref(other))
+        => compare_by_method
     }
     get_item {
         "__getitem__" |get, this, key| get(this, key)?,
@@ -297,6 +297,19 @@ fn set_or_delete(this: &Value, [set, delete]: [&Str; 2], target: &Value, value: 
 
 fn text(result: Value, method: &str) -> PyResult<Str> {
     result.downcast().map_err(|other| error!(TYPE_ERROR, "{method} returned non-string (type {})", other.type_name()))
+}
+
+fn compare_by_method(this: &Value, other: &Value, op: Comparison) -> PyResult {
+    match this.ty().lookup(comparison_name(op)) {
+        Some(method) if method.ty().has(flag::BINDS_SELF) => {
+            this.call_bound(&method, Args::new(std::slice::from_ref(other)))
+        }
+        method => match method.map(|method| method.bind(Some(this), this.ty())) {
+            Some(Ok(bound)) => bound.call_on(other),
+            Some(Err(error)) => error.unless(&exc::ATTRIBUTE_ERROR).map(|()| Value::NOT_IMPLEMENTED),
+            None => Ok(Value::NOT_IMPLEMENTED),
+        },
+    }
 }
 
 fn iter_by_method(this: &Value) -> PyResult {

@@ -40,6 +40,12 @@ pub(super) fn extend(exception: &Exception, frame: &Frame, position: Position) {
         .set(Ref::alloc(TracebackData { next, frame: frame.object(), op: frame.op_index(), position }).into());
 }
 
+/// The op at which the exception last reached a frame, if that is `frame`.
+pub(super) fn last_op_in(exception: &Exception, frame: &Frame) -> Option<u32> {
+    let entry: Traceback = exception.traceback.get().downcast().ok()?;
+    (entry.frame.is(&frame.object()) && (entry.op as usize) < frame.routine().compiled().ops.len()).then_some(entry.op)
+}
+
 fn entries(first: Option<Traceback>) -> impl Iterator<Item = Traceback> {
     std::iter::successors(first, |entry| entry.next.get())
 }

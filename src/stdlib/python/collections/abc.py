@@ -1,6 +1,7 @@
 """Abstract classes for the container protocols, with the methods that follow from the abstract ones."""
 
 from _collections import deque
+from _abc import match_like  # type: ignore[attr-defined]
 from abc import ABCMeta, abstractmethod
 
 TYPE_CHECKING = False
@@ -441,5 +442,7 @@ _register(
     (Sequence, [tuple, str, bytes, range]),
     (MutableSequence, [list, bytearray, deque, __import__("array").array]),
 )
+match_like(Sequence, list)
+match_like(Mapping, dict)
 
 __all__ = [name for name, value in globals().items() if isinstance(value, ABCMeta)]

@@ -1,0 +1,55 @@
+//! The module `dis`.
+
+use std::rc::Rc;
+
+use crate::compile::{Disassembly, Mode, Source};
+use crate::object::TypeData;
+use crate::prelude::*;
+use crate::types::module::{ModuleData, NativeModule};
+use crate::types::str::StrData;
+use crate::vm::code::CodeObject;
+use crate::vm::source;
+
+pub static MODULE: NativeModule = NativeModule {
+    name: "dis",
+    doc: "Shows puffadder's bytecode, which is not CPython's.",
+    functions: &[FUNCTIONS],
+    types: &[],
+    attributes: None,
+};
+
+/// The code of a function, a method, a generator or a frame, or of source text.
+pub fn code_of(object: &Value) -> PyResult<Option<CodeObject>> {
+    if let Some(text) = object.cast::<StrData>() {
+        let text = Rc::new(Source { file_name: "<dis>".to_owned(), text: text.to_str()?.to_owned() });
+        return source::compile(&text, Mode::Eval).or_else(|_| source::compile(&text, Mode::Module)).map(Some);
+    }
+    let mut holder = object.clone();
+    for name in [name!("__func__"), name!("__code__"), name!("gi_code"), name!("f_code")] {
+        holder = holder.try_get_attr(name)?.unwrap_or(holder);
+    }
+    Ok(holder.downcast().ok())
+}
+
+fn listing(object: &Value) -> PyResult<String> {
+    if object.cast::<TypeData>().is_none() && object.cast::<ModuleData>().is_none() {
+        let unknown = || error!(TYPE_ERROR, "don't know how to disassemble {} objects", object.type_name());
+        return Ok(Disassembly(&code_of(object)?.ok_or_else(unknown)?.code).to_string());
+    }
+    let (attributes, mut listings) = (Dict::new(), Vec::new());
+    attributes.merge(&object.get_attr(name!("__dict__"))?)?;
+    for (name, attribute) in attributes.iter().filter(|(_, attribute)| attribute.cast::<StrData>().is_none()) {
+        if let Some(code) = code_of(&attribute)? {
+            listings.push(format!("Disassembly of {}:\n{}", name.str()?, Disassembly(&code.code)));
+        }
+    }
+    Ok(listings.join("\n"))
+}
+
+functions! { static FUNCTIONS;
+    /// Print the bytecode of a function, a code object or source text, or of the functions in a class or a module.
+    fn dis(x: &Value, *, file: Option<Value> = None) {
+        let file = file.map_or_else(|| crate::vm::sys_attribute(name!("stdout")), Ok)?;
+        file.call_method(name!("write"), &[listing(x)?.into()]).map(drop)
+    }
+}
