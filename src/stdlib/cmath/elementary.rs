@@ -77,7 +77,7 @@ fn waves(z: Complex, re: fn(f64) -> f64, im: fn(f64) -> f64) -> PyResult<Complex
         return Err(domain_error());
     }
     // Whatever the angle, a zero stays zero, and an infinite real part infinite.
-    let keeps = |size: f64| !z.im.is_finite() && size == 0.0;
+    let keeps = |size: f64| !z.im.is_finite() && size == 0.0 && (z.re == 0.0 || z.re.is_infinite());
     let w = Complex::new(
         if keeps(re) || z.im.is_nan() && z.re.is_infinite() { re.abs() } else { re * z.im.cos() * factor },
         match z.im == 0.0 {

@@ -28,7 +28,7 @@ py_type! {
     /// Fraction(numerator, denominator) divides two rational numbers. Fraction(x) converts a number exactly, or reads
     /// text such as '3/4' or '1.5e-3'.
     static FRACTION: Ratio = "fractions.Fraction" {
-        flags: SUBCLASSABLE,
+        flags: SUBCLASSABLE | NAMED_ALONE,
         methods: [METHODS],
         slots: {
             repr: |this: &Fraction| {
@@ -169,12 +169,33 @@ fn from_number(number: &Value, also: &str) -> PyResult<Ratio> {
     }
 }
 
+/// `above / below` by the parts' own operators, so that a subclass of int that keeps to itself stays in the result.
+#[cold]
+fn reduced_in_kind(above: &Ratio, below: &Ratio, common: &Int) -> PyResult<Ratio> {
+    let part = |a: &Int, b: &Int| {
+        a.as_value().binary(BinaryOp::Mul, b.as_value())?.binary(BinaryOp::FloorDiv, common.as_value())?.to_index()
+    };
+    let (numerator, denominator) =
+        (part(&above.numerator, &below.denominator)?, part(&below.numerator, &above.denominator)?);
+    if denominator > Int::ZERO {
+        Ok(Ratio { numerator, denominator })
+    } else {
+        Ratio::reduced(&numerator, &denominator)
+    }
+}
+
 fn construct(numerator: &Value, denominator: Option<&Value>) -> PyResult<Ratio> {
     if let Some(denominator) = denominator {
         let Some((above, below)) = rational(numerator)?.zip(rational(denominator)?) else {
             raise!(TYPE_ERROR, "both arguments should be Rational instances")
         };
-        return above.cross(&below).and_then(|(above, below)| Ratio::reduced(&above, &below));
+        let (dividend, divisor) = above.cross(&below)?;
+        let is_plain = |ratio: &Ratio| IntView::of_plain(ratio.numerator.as_value()).is_some();
+        return if is_plain(&above) && is_plain(&below) || divisor.is_zero() {
+            Ratio::reduced(&dividend, &divisor)
+        } else {
+            reduced_in_kind(&above, &below, &Ratio::common_factor(&dividend, &divisor)?)
+        };
     } else if numerator.cast::<StrData>().is_none() {
         return from_number(numerator, "a string or ");
     }

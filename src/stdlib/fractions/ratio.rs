@@ -34,12 +34,17 @@ pub fn zero_denominator(numerator: &Int) -> Error {
 }
 
 impl Ratio {
+    /// What to divide both by to leave them in lowest terms, with the denominator positive.
+    pub fn common_factor(numerator: &Int, denominator: &Int) -> PyResult<Int> {
+        let common = numerator.gcd(denominator)?;
+        if denominator.is_negative() { -&common } else { Ok(common) }
+    }
+
     pub fn reduced(numerator: &Int, denominator: &Int) -> PyResult<Ratio> {
         if denominator.is_zero() {
             return Err(zero_denominator(numerator));
         }
-        let common = numerator.gcd(denominator)?;
-        let common = if denominator.is_negative() { (-&common)? } else { common };
+        let common = Ratio::common_factor(numerator, denominator)?;
         Ok(Ratio { numerator: without(numerator, &common)?, denominator: without(denominator, &common)? })
     }
 

@@ -1,8 +1,8 @@
 //! `math`: functions of real numbers.
 //!
-//! The elementary functions are the C library's, as CPython's are, so the two agree to the last bit. What this module
-//! adds is Python's errors: a NaN out of a number is a `ValueError`, and an infinity out of a finite number is one
-//! too, or an `OverflowError`.
+//! The elementary functions are the C library's, as CPython's are, so the two agree to the last bit; only `cbrt` is
+//! Rust's own, which rounds correctly where a C library may not. What this module adds is Python's errors: a NaN out
+//! of a number is a `ValueError`, and an infinity out of a finite number is one too, or an `OverflowError`.
 
 mod gamma;
 mod integer;
@@ -93,14 +93,14 @@ pub fn are_close(equal: bool, magnitudes: [f64; 2], distance: f64, relative: f64
     Ok(equal || is_tolerated && !magnitudes.contains(&f64::INFINITY))
 }
 
-fn next_after(x: f64, y: f64, steps: u64) -> f64 {
+fn next_after(x: f64, y: f64, steps: Option<u64>) -> f64 {
     // Signed counts of the floats between each number and zero.
     let [from, to] = [x, y].map(|end| i128::from(end.abs().to_bits()) * if end < 0.0 { -1 } else { 1 });
-    let reached = from + (to - from).signum() * i128::from(steps);
+    let reached = from + (to - from).signum() * i128::from(steps.unwrap_or(1));
     match steps {
-        0 => x,
+        Some(0) => x,
         _ if x.is_nan() || y.is_nan() => x + y,
-        _ if from.abs_diff(to) <= steps.into() => y,
+        _ if from.abs_diff(to) <= steps.unwrap_or(0).into() => y,
         _ => f64::from_bits(reached.unsigned_abs() as u64).copysign(if reached == 0 { x } else { reached as f64 }),
     }
 }
@@ -220,7 +220,7 @@ functions! { static FUNCTIONS;
         if steps.as_ref().is_some_and(Int::is_negative) {
             raise!(VALUE_ERROR, "steps must be a non-negative integer");
         }
-        Ok(next_after(x, y, steps.map_or(1, |steps| steps.view().digit().unwrap_or(u64::MAX))))
+        Ok(next_after(x, y, steps.map(|steps| steps.view().digit().unwrap_or(u64::MAX))))
     }
     /// The value of the last binary place of x.
     fn ulp(x: f64, /) -> f64 { Ok(if x.is_finite() { binary::scaled(1, binary::decompose(x).1) } else { x.abs() }) }

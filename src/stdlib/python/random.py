@@ -79,7 +79,7 @@ class Random(_random.Random):
 
     def setstate(self, state: "Any") -> None:
         """Go back to what getstate() returned."""
-        if state[0] != self.VERSION:
+        if state[0] not in (2, self.VERSION):
             raise ValueError(f"state with version {state[0]} passed to Random.setstate() of version {self.VERSION}")
         _, words, self.gauss_next = state
         super().setstate(words)

@@ -141,7 +141,7 @@ impl Type {
 
     /// The name that error messages use: a built-in type's has its module before it, and a class's has not.
     pub fn full_name(&self) -> String {
-        if self.is_heap() { self.name().to_string() } else { self.spec.name.to_owned() }
+        if self.has(flag::HEAP | flag::NAMED_ALONE) { self.name().to_string() } else { self.spec.name.to_owned() }
     }
 
     /// `__module__`.

@@ -110,7 +110,7 @@ impl Complex {
             let power = self.whole_power(exponent.re.abs() as u32);
             if exponent.re > 0.0 { power } else { Complex::from(1.0).over(power).map_err(|_| zero_base())? }
         } else if !self.is_zero() {
-            self.polar_power(exponent)
+            self.polar_power(exponent).ok_or_else(zero_base)?
         } else if exponent.im != 0.0 || exponent.re < 0.0 {
             return Err(zero_base());
         } else {
@@ -130,13 +130,14 @@ impl Complex {
         power
     }
 
-    fn polar_power(self, exponent: Complex) -> Complex {
+    /// `None` if the angle is infinite, which CPython reports as it does a zero base.
+    fn polar_power(self, exponent: Complex) -> Option<Complex> {
         let (magnitude, angle) = (self.re.hypot(self.im), self.im.atan2(self.re));
         let (mut length, mut phase) = (magnitude.powf(exponent.re), angle * exponent.re);
         if exponent.im != 0.0 {
             length *= (-angle * exponent.im).exp();
             phase += exponent.im * magnitude.ln();
         }
-        Complex::new(length * phase.cos(), length * phase.sin())
+        (!phase.is_infinite()).then(|| Complex::new(length * phase.cos(), length * phase.sin()))
     }
 }

@@ -177,8 +177,10 @@ fn parse(text: &[u8]) -> Option<Complex> {
 /// What `complex(value)` gives.
 fn convert(value: &Value) -> PyResult<Complex> {
     if value.cast::<StrData>().is_some() {
-        let number = with_ascii(value, |text| decimal::without_underscores(text, parse))?.flatten();
-        return number.ok_or_else(|| error!(VALUE_ERROR, "complex() arg is a malformed string"));
+        return match with_ascii(value, |text| decimal::without_underscores(text, |text| Some(parse(text))))?.flatten() {
+            Some(number) => number.ok_or_else(|| error!(VALUE_ERROR, "complex() arg is a malformed string")),
+            None => raise!(VALUE_ERROR, "could not convert string to complex: {}", value.repr()?),
+        };
     } else if let Some(number) = by_method(value)? {
         return Ok(number);
     }
