@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 
 use crate::object::stack;
 use crate::prelude::*;
-use crate::types::int::hash_i64;
-use crate::types::str::StrData;
-use crate::types::tuple::TupleData;
+use crate::types::int::{INT, IntView, hash_i64};
+use crate::types::list::ListData;
+use crate::types::str::{STR, StrData};
+use crate::types::tuple::{TUPLE, TupleData};
 
 impl Comparison {
     /// The same test with the operands exchanged.
@@ -159,7 +160,7 @@ impl Value {
         }
     }
 
-    /// The order of two plain ints, floats or strings, or of tuples of them. It runs no Python code.
+    /// The order of two plain ints, floats or strings, or of tuples or lists of them. It runs no Python code.
     #[inline(always)]
     pub fn quick_order(&self, other: &Value) -> Option<Ordering> {
         match (self.as_pooled(), other.as_pooled()) {
@@ -171,7 +172,8 @@ impl Value {
 
 fn objects_equal(left: &Value, right: &Value, depth: u32) -> Option<bool> {
     if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
-        return Some(left.as_bytes() == right.as_bytes());
+        let (left, right) = (left.as_bytes(), right.as_bytes());
+        return Some(left.len() == right.len() && left.first() == right.first() && left == right);
     }
     if let (Some(left), Some(right)) = (left.exact::<TupleData>(), right.exact::<TupleData>()) {
         for (left, right) in left.items().iter().zip(right.items()).filter(|(left, right)| !left.is(right)) {
@@ -182,19 +184,39 @@ fn objects_equal(left: &Value, right: &Value, depth: u32) -> Option<bool> {
         }
         return Some(left.len() == right.len());
     }
-    Some(left.as_tagged_float()? == right.as_tagged_float()?)
+    // Plain values of different kinds are never equal.
+    let kind = |value: &Value| match value.object_type() {
+        Some(ty) => [&INT, &STR, &TUPLE].iter().position(|plain| ty.is(plain)),
+        None => Some(if value.is_none() { 3 } else { 0 }),
+    };
+    if kind(left)? != kind(right)? { Some(false) } else { order_of_numbers(left, right).map(Ordering::is_eq) }
 }
 
 fn order_of(left: &Value, right: &Value, depth: u32) -> Option<Ordering> {
-    if let (Some(left), Some(right)) = (left.as_tagged_float(), right.as_tagged_float()) {
-        return left.partial_cmp(&right);
-    }
-    if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
+    if let (Some(left), Some(right)) = (left.exact::<TupleData>(), right.exact::<TupleData>()) {
+        order_of_items(left.items(), right.items(), depth)
+    } else if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
         // UTF-8 sorts as its code points do.
-        return Some(left.as_bytes().cmp(right.as_bytes()));
+        let (left, right) = (left.as_bytes(), right.as_bytes());
+        Some(left.first().cmp(&right.first()).then_with(|| left.cmp(right)))
+    } else if let (Some(left), Some(right)) = (left.exact::<ListData>(), right.exact::<ListData>()) {
+        order_of_items(&left.items.try_borrow().ok()?, &right.items.try_borrow().ok()?, depth)
+    } else {
+        order_of_numbers(left, right)
     }
-    let (left, right) = (left.exact::<TupleData>()?, right.exact::<TupleData>()?);
-    for (left, right) in left.items().iter().zip(right.items()).filter(|(left, right)| !left.is(right)) {
+}
+
+#[inline(always)]
+fn order_of_numbers(left: &Value, right: &Value) -> Option<Ordering> {
+    match (left.as_tagged_float(), right.as_tagged_float()) {
+        (Some(left), Some(right)) => left.partial_cmp(&right),
+        _ => Some(IntView::of_plain(left)?.compare(IntView::of_plain(right)?)),
+    }
+}
+
+#[inline(always)]
+fn order_of_items(left: &[Value], right: &[Value], depth: u32) -> Option<Ordering> {
+    for (left, right) in left.iter().zip(right).filter(|(left, right)| !left.is(right)) {
         let ordering = match (left.as_pooled(), right.as_pooled()) {
             (Some(left), Some(right)) => left.cmp(&right),
             _ => order_of(left, right, depth.checked_sub(1)?)?,

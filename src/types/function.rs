@@ -152,7 +152,9 @@ impl Function {
     fn doc(&self) -> PyResult {
         let written =
             || self.routine.get().compiled().doc.as_deref().map(Str::from_encoded).transpose().map(Value::from);
-        self.details().doc.get().map_or_else(written, Ok)
+        let doc = self.details().doc.get().map_or_else(written, Ok)?;
+        self.details().doc.set(Some(doc.clone()));
+        Ok(doc)
     }
 
     /// The routine at `address`, which this function has or once had.

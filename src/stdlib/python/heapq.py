@@ -15,6 +15,9 @@ __all__ = [
     "heapreplace", "heapreplace_max", "merge", "nlargest", "nsmallest",
 ]  # fmt: skip
 
+# The names by which scripts have long reached max-heaps.
+_heapify_max, _heappop_max, _heapreplace_max = heapify_max, heappop_max, heapreplace_max
+
 
 def merge(*iterables: Iterable[Any], key: Any = None, reverse: bool = False) -> Iterator[Any]:
     """Yield the items of sorted iterables in one sorted stream. Of equal items, the earlier iterable's comes first."""

@@ -6,6 +6,7 @@ use super::{DICT, DictData, Entry};
 use crate::object::convert_receiver;
 use crate::prelude::*;
 use crate::types::sequence::{show_each, show_once};
+use crate::types::set::SetData;
 
 #[inline]
 pub fn get_item(dict: &Dict, key: &Value) -> PyResult {
@@ -55,7 +56,13 @@ pub fn update(dict: &Dict, source: Option<&Value>, keywords: crate::object::Keyw
 
 pub fn from_keys(class: &Type, iterable: &Value, value: &Value) -> PyResult {
     let made = if class.is(&DICT) { Dict::new().into() } else { class.as_value().call(&[])? };
-    iterable.iter()?.try_for_each(|key| made.set_item(&key?, value.clone()))?;
+    match (made.exact::<DictData>(), iterable.cast::<SetData>().filter(|set| !set.ty().is_heap())) {
+        (Some(dict), Some(set)) => {
+            dict.table.borrow_mut().reserve(set.len())?;
+            set.hashed_keys().try_for_each(|(hash, key)| dict.insert_hashed(hash, key, value.clone()))?;
+        }
+        _ => iterable.iter()?.try_for_each(|key| made.set_item(&key?, value.clone()))?,
+    }
     Ok(made)
 }
 

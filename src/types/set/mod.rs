@@ -178,6 +178,11 @@ impl Set {
         std::iter::from_fn(move || self.table.borrow().next_slot(&mut position).cloned())
     }
 
+    /// The keys, each after its hash.
+    pub fn hashed_keys(&self) -> impl Iterator<Item = (i64, Value)> {
+        self.slots().map(|slot| (slot.hash, slot.key))
+    }
+
     pub fn update(&self, iterable: &Value) -> PyResult<()> {
         if let Some(other) = iterable.cast::<SetData>() {
             if other.is(self) || other.len() == 0 || self.table.borrow_mut().fill_from(&other.table.borrow())? {

@@ -56,7 +56,8 @@ fn sort_ascending(items: &mut Buffer<Value>, keys: Option<&[Value]>) -> PyResult
         return plain::sort_ints(items);
     }
     let keys = keys.unwrap_or(items);
-    if let Some(ranked) = plain::rank(keys)? {
+    let rows = rows_as_tuples(keys)?;
+    if let Some(ranked) = plain::rank(rows.as_deref().unwrap_or(keys))? {
         return permute(items, |index| ranked[index].position);
     }
     let mut order = filled_with(keys.len(), |position| position)?;
@@ -65,6 +66,17 @@ fn sort_ascending(items: &mut Buffer<Value>, keys: Option<&[Value]>) -> PyResult
         keys[left].satisfies(Comparison::Lt, &keys[right])
     })?;
     permute(items, |index| order[index])
+}
+
+/// Short lists sort as the tuples of their items do.
+fn rows_as_tuples(keys: &[Value]) -> PyResult<Option<Buffer<Value>>> {
+    if !keys.iter().all(|key| key.exact::<super::ListData>().is_some_and(|row| row.len() <= 4)) {
+        return Ok(None);
+    }
+    let mut rows = Buffer::new_in(Heap);
+    make_room(&mut rows, keys.len())?;
+    keys.iter().try_for_each(|key| Tuple::from_iterable(key).map(|row| rows.push(row.into())))?;
+    Ok(Some(rows))
 }
 
 fn permute(items: &mut Buffer<Value>, source: impl Fn(usize) -> usize) -> PyResult<()> {
