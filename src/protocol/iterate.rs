@@ -4,6 +4,7 @@ use crate::object::stack;
 use crate::prelude::*;
 use crate::types::iterator::IndexIterator;
 use crate::types::list::{ListData, copy_of, push};
+use crate::types::range::{RangeData, Words};
 use crate::types::tuple::TupleData;
 
 impl Value {
@@ -46,6 +47,8 @@ impl Value {
             Iter::List(list.clone(), 0)
         } else if let Some(tuple) = self.exact::<TupleData>() {
             Iter::Tuple(tuple.clone(), 0)
+        } else if let Some(words) = self.exact::<RangeData>().and_then(|range| range.words()) {
+            Iter::Range(words)
         } else {
             Iter::Any(self.get_iter()?)
         })
@@ -59,9 +62,9 @@ impl Value {
         if let Some(tuple) = self.exact::<TupleData>() {
             return copy_of(tuple.items());
         }
-        let (iterator, mut items) = (self.get_iter()?, Buffer::new_in(Heap));
+        let (mut iterator, mut items) = (self.iter()?, Buffer::new_in(Heap));
         items.try_reserve_exact(self.length_hint()?.unwrap_or(0))?;
-        while let Some(item) = iterator.next_item()? {
+        while let Some(item) = iterator.try_next()? {
             push(&mut items, item)?;
         }
         Ok(items)
@@ -71,15 +74,22 @@ impl Value {
 pub enum Iter {
     List(List, usize),
     Tuple(Tuple, usize),
+    Range(Words),
     Any(Value),
 }
 
 impl Iter {
-    #[inline]
+    #[inline(always)]
     pub fn try_next(&mut self) -> PyResult<Option<Value>> {
         let (item, index) = match self {
             Iter::List(list, index) => (list.get(*index), index),
             Iter::Tuple(tuple, index) => (tuple.items().get(*index).cloned(), index),
+            Iter::Range(words) => {
+                let Some(rest) = words.len.checked_sub(1) else { return Ok(None) };
+                let number = words.start;
+                (words.start, words.len) = (number.wrapping_add(words.step), rest);
+                return check_interrupt().map(|()| Some(number.into()));
+            }
             Iter::Any(iterator) => return iterator.next_item(),
         };
         *index += 1;
@@ -90,7 +100,7 @@ impl Iter {
 impl Iterator for Iter {
     type Item = PyResult;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<PyResult> {
         self.try_next().transpose()
     }

@@ -190,5 +190,6 @@ methods! { static WRAPPED_METHODS;
     @getter fn __func__(this: &Wrapped) -> Value { Ok(this.callable.get()) }
     @getter fn __wrapped__(this: &Wrapped) -> Value { Ok(this.callable.get()) }
     @getter fn __annotations__(this: &Wrapped) -> Value { this.callable.get().get_attr(name!("__annotations__")) }
+    @getter fn __annotate__(this: &Wrapped) -> Value { this.callable.get().get_attr(name!("__annotate__")) }
     @getter fn __isabstractmethod__(this: &Wrapped) -> bool { is_abstract(&this.callable.get()) }
 }

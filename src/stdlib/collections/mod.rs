@@ -4,6 +4,7 @@ mod default_dict;
 mod deque;
 mod ordered_dict;
 
+pub use self::default_dict::DEFAULT_DICT;
 pub use self::ordered_dict::ORDERED_DICT;
 use crate::prelude::*;
 use crate::types::dict::{DICT, DictData, Entry, hash_key};
@@ -14,7 +15,7 @@ pub static MODULE: NativeModule = NativeModule {
     name: "_collections",
     doc: "The native containers of `collections`.",
     functions: &[FUNCTIONS],
-    types: &[&default_dict::DEFAULT_DICT, &deque::DEQUE, &ORDERED_DICT, &TUPLE_GETTER],
+    types: &[&DEFAULT_DICT, &deque::DEQUE, &ORDERED_DICT, &TUPLE_GETTER],
     attributes: None,
 };
 

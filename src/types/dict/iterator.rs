@@ -31,7 +31,7 @@ pub struct DictIteratorData {
     /// The size that the dict must keep. After a change it is one that no dict has, so the error stays.
     len: Cell<usize>,
     remaining: Cell<usize>,
-    part: Part,
+    pub part: Part,
     is_backwards: bool,
 }
 

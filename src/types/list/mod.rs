@@ -119,12 +119,12 @@ impl List {
         } else if let Some(tuple) = iterable.exact::<TupleData>() {
             return append_clones(&mut self.borrow_mut(), tuple.items());
         }
-        let (iterator, expected) = (iterable.get_iter()?, iterable.length_hint()?.unwrap_or(0));
+        let (mut iterator, expected) = (iterable.iter()?, iterable.length_hint()?.unwrap_or(0));
         // A hint too large to be true is ignored.
         if self.len().checked_add(expected).is_some_and(|len| len <= isize::MAX as usize) {
             make_room(&mut self.borrow_mut(), expected)?;
         }
-        while let Some(item) = iterator.next_item()? {
+        while let Some(item) = iterator.try_next()? {
             self.push(item)?;
         }
         Ok(())

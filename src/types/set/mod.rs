@@ -14,7 +14,7 @@ use crate::prelude::*;
 
 #[derive(Default)]
 pub struct SetData {
-    table: RefCell<Table>,
+    pub table: RefCell<Table>,
     /// A frozenset's hash, or zero until that is known.
     hash: Cell<i64>,
 }

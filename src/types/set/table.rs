@@ -106,6 +106,12 @@ impl Table {
         }
     }
 
+    #[inline(always)]
+    pub fn first_with_hash(&self, hash: i64) -> Option<&Value> {
+        let Place::Taken(position) = self.next_place(&mut Probe::new(hash)) else { return None };
+        Some(&self.slots[position].key)
+    }
+
     /// The key's place; or `None`, if only `__eq__` can tell.
     #[inline(always)]
     pub fn find(&self, hash: i64, key: &Value) -> Option<Place> {

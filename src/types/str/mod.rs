@@ -187,6 +187,12 @@ impl Str {
         self.hash.get()
     }
 
+    /// The hash, if it has been worked out.
+    #[inline(always)]
+    pub fn known_hash(&self) -> Option<i64> {
+        Some(self.hash.get()).filter(|&hash| hash != 0)
+    }
+
     #[inline]
     pub fn contains(&self, part: &Value) -> PyResult<bool> {
         search::contains(self, part)

@@ -21,7 +21,7 @@ py_type! {
         flags: SUBCLASSABLE | SEQUENCE | MATCHES_SELF | GENERIC,
         methods: [METHODS],
         slots: {
-            hash: |tuple: &Tuple| hash_items(tuple.items()),
+            hash: hash,
             compare: compare,
             len: |tuple: &Tuple| Ok(tuple.len()),
             get_item: get_item,
@@ -96,17 +96,30 @@ impl Contiguous for Tuple {
     }
 }
 
-/// Mix the items' hashes with rounds of xxHash. The constants are CPython's, since they decide the
+/// Mixes items' hashes with rounds of xxHash. The constants are CPython's, since they decide the
 /// order in which a set of tuples prints.
-#[inline]
-pub fn hash_items(items: &[Value]) -> PyResult<i64> {
-    const PRIMES: [u64; 3] = [11400714785074694791, 14029467366897019727, 2870177450012600261];
-    let state = items.iter().try_fold(PRIMES[2], |state, item| {
-        let lane = (item.hash()? as u64).wrapping_mul(PRIMES[1]);
-        PyResult::Ok(state.wrapping_add(lane).rotate_left(31).wrapping_mul(PRIMES[0]))
-    })?;
-    let hash = state.wrapping_add(items.len() as u64 ^ PRIMES[2] ^ 3527539) as i64;
-    Ok(if hash == -1 { 1546275796 } else { hash })
+#[derive(Clone, Copy)]
+pub struct TupleHash(u64);
+
+impl TupleHash {
+    pub const START: TupleHash = TupleHash(2870177450012600261);
+
+    #[inline(always)]
+    pub fn with(self, hash: i64) -> TupleHash {
+        let lane = (hash as u64).wrapping_mul(14029467366897019727);
+        TupleHash(self.0.wrapping_add(lane).rotate_left(31).wrapping_mul(11400714785074694791))
+    }
+
+    #[inline(always)]
+    pub fn finish(self, len: usize) -> i64 {
+        let hash = self.0.wrapping_add(len as u64 ^ TupleHash::START.0 ^ 3527539) as i64;
+        if hash == -1 { 1546275796 } else { hash }
+    }
+}
+
+fn hash(tuple: &Tuple) -> PyResult<i64> {
+    let mixed = tuple.items().iter().try_fold(TupleHash::START, |mixed, item| item.hash().map(|hash| mixed.with(hash)));
+    Ok(mixed?.finish(tuple.len()))
 }
 
 fn compare(tuple: &Tuple, other: &Value, op: Comparison) -> PyResult {

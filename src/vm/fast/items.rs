@@ -40,7 +40,7 @@ fast! {
     fn get<A: Kind, B: Kind, TO: Kind>(m) {
         let (index, container) = (m.source::<B>(1), m.source::<A>(0));
         let item = items_of(container).and_then(|items| Some(items.get_unchecked(position_of(index, items.len())?)));
-        let Some(item) = item.filter(|_| m.can_store::<TO>(2)) else { return m.miss(ops::operators::get_item) };
+        let Some(item) = item.filter(|_| m.can_store::<TO>(2)) else { return m.miss(super::tables::get::<A, B, TO>) };
         let item = m.own::<FIXED>(item);
         m.consume::<A>(container.bits());
         m.store::<TO>(2, item);
@@ -53,7 +53,7 @@ fast! {
             let items = &mut *list.items.as_ptr();
             Some(items.as_mut_ptr().add(position_of(index, items.len())?))
         });
-        let Some(place) = place.filter(|_| A == STACK || !value.is_missing()) else { return m.miss(ops::operators::set_item) };
+        let Some(place) = place.filter(|_| A == STACK || !value.is_missing()) else { return m.miss(super::tables::set::<A, B, C>) };
         let container = container.bits();
         m.replace(place, m.own::<A>(value));
         m.consume::<B>(container);

@@ -15,6 +15,7 @@ mod items;
 pub(super) mod loops;
 mod machine;
 pub(super) mod moves;
+mod tables;
 
 use self::machine::specialised;
 use super::dispatch::{Handler, Instruction};
@@ -72,6 +73,8 @@ pub(super) fn handler_for(instruction: &Instruction, kind: CodeKind) -> Option<H
         Op::JumpIfOrPop { when: false, .. } => branches::jump_if_or_pop::<false>,
         Op::JumpIfIs { when: true, .. } => specialised!(instruction, [A B] branches::jump_if_is::<A, B, true>),
         Op::JumpIfIs { when: false, .. } => specialised!(instruction, [A B] branches::jump_if_is::<A, B, false>),
+        Op::JumpIfIn { when: true, .. } => specialised!(instruction, [A B] tables::jump_if_in::<A, B, true>),
+        Op::JumpIfIn { when: false, .. } => specialised!(instruction, [A B] tables::jump_if_in::<A, B, false>),
 
         Op::GetItem { .. } => specialised!(instruction, [A B C] items::get::<A, B, C>),
         Op::SetItem { .. } => specialised!(instruction, [A B C] items::set::<A, B, C>),

@@ -1,6 +1,8 @@
 //! Jumps, loops, returns and yields.
 
 use super::common::*;
+use crate::compile::{Dst, Label, Src};
+use crate::stdlib::builtins::iteration::next_pair;
 use crate::vm::fast::loops;
 use crate::vm::generator::{self, GeneratorData, Resumed};
 use crate::vm::unwind;
@@ -39,12 +41,25 @@ general! {
         cx.push(iterable.get_iter()?)
     }
 
-    fn for_iter(cx, ForIter { body, .. }) {
+    fn for_iter(cx, ForIter { to, body }) {
         cx.specialise(loops::handler_for(cx.instruction, cx.peek(1)));
         if let Some(generator) = cx.peek(1).exact::<GeneratorData>()
             && let Some(next) = generator.enter(Value::NONE, loops::after_generator(cx.instruction), cx.sp())?
         {
             return cx.go_to(next);
+        }
+        // `for a, b in ...` needs no tuple from an iterator that has the two in hand.
+        if to == Dst::Stack
+            && let Unpack { from: Src::Stack, len: 2 } = cx.op_at(body)
+            && let Some(pair) = next_pair(cx.peek(1))
+        {
+            let Some((first, second)) = pair? else {
+                cx.discard(1);
+                return Ok(());
+            };
+            cx.push(second)?;
+            cx.push(first)?;
+            return cx.jump_if(true, Label(body.0 + 1));
         }
         let Some(item) = cx.peek(1).next_item()? else {
             cx.discard(1);

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use crate::prelude::*;
+use crate::types::dict::iterator::{DictIteratorData, Part};
 use crate::types::object::refuse_keywords;
 
 pub struct EnumerateData {
@@ -40,7 +41,7 @@ py_type! {
     pub static ENUMERATE: EnumerateData = "enumerate" {
         flags: SUBCLASSABLE | GENERIC,
         methods: [ENUMERATE_METHODS],
-        slots: { iter: Value::itself, next: next_enumerated },
+        slots: { iter: Value::itself, next: |this: &Ref<EnumerateData>| Ok(next_enumerated(this)?.map(Value::from)) },
     }
 
     /// An iterator of tuples that hold one item from each iterable, until the shortest ends.
@@ -68,14 +69,28 @@ py_type! {
     }
 }
 
-fn next_enumerated(this: &Ref<EnumerateData>) -> PyResult<Option<Value>> {
+#[inline(always)]
+fn next_enumerated(this: &EnumerateData) -> PyResult<Option<(Value, Value)>> {
     let Some(item) = this.iterator.next_item()? else { return Ok(None) };
     let count = this.count.get();
     this.count.set(match count.as_pooled() {
         Some(count) => (count + 1).into(),
         None => count.binary(BinaryOp::Add, &1.into())?,
     });
-    Ok(Some((count, item).into()))
+    Ok(Some((count, item)))
+}
+
+/// The two halves of an iterator's next item, if it is of a kind that makes its pairs afresh.
+#[inline(always)]
+pub fn next_pair(iterator: &Value) -> Option<PyResult<Option<(Value, Value)>>> {
+    if let Some(enumerate) = iterator.exact::<EnumerateData>() {
+        Some(next_enumerated(enumerate))
+    } else if let Some(zip) = iterator.exact::<Lockstep>().filter(|zip| zip.iterators.len() == 2) {
+        Some(zip.advance(|items| Ok((std::mem::take(&mut items[0]), std::mem::take(&mut items[1])))))
+    } else {
+        let items = iterator.cast::<DictIteratorData>().filter(|iterator| iterator.part == Part::Items)?;
+        Some(items.step(|_, entry| (entry.key.clone(), entry.value.clone())))
+    }
 }
 
 /// The next item for which `test`, or the item's own truth if that is `None`, gives `wanted`.
@@ -100,7 +115,7 @@ impl Lockstep {
 
     /// Take an item from each iterator, and give what `combine` makes of them.
     #[inline(always)]
-    fn advance(&self, combine: impl FnOnce(&mut [Value]) -> PyResult) -> PyResult<Option<Value>> {
+    fn advance<T>(&self, combine: impl FnOnce(&mut [Value]) -> PyResult<T>) -> PyResult<Option<T>> {
         let [first, others @ ..] = self.iterators.items() else { return Ok(None) };
         let Some(first) = first.next_item()? else { return self.end(0) };
         match others {
@@ -122,7 +137,7 @@ impl Lockstep {
 
     /// The iterator at `ended` has no more items. If we are strict, nor may any other.
     #[cold]
-    fn end(&self, ended: usize) -> PyResult<Option<Value>> {
+    fn end<T>(&self, ended: usize) -> PyResult<Option<T>> {
         let mismatch = |index: usize, how| {
             let earlier = if index == 1 { " 1".to_owned() } else { format!("s 1-{index}") };
             error!(VALUE_ERROR, "{}() argument {} is {how} than argument{earlier}", self.name, index + 1)

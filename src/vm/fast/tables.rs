@@ -1,0 +1,99 @@
+//! Looking up ints, strings and tuples of ints in dicts and sets.
+
+use super::common::*;
+use crate::stdlib::collections::DEFAULT_DICT;
+use crate::types::dict::{DICT, DictData};
+use crate::types::int::hash_i64;
+use crate::types::set::SetData;
+use crate::types::str::StrData;
+use crate::types::tuple::{TupleData, TupleHash};
+
+/// The hash of a key, if it takes no call to find.
+#[inline(always)]
+fn plain_hash(key: &Value) -> Option<i64> {
+    if let Some(number) = key.as_pooled() {
+        return Some(hash_i64(number));
+    } else if let Some(text) = key.exact::<StrData>() {
+        return text.known_hash();
+    }
+    let (items, mut hash) = (key.exact::<TupleData>()?.items(), TupleHash::START);
+    for item in items {
+        hash = hash.with(hash_i64(item.as_pooled()?));
+    }
+    Some(hash.finish(items.len()))
+}
+
+/// Whether two keys are one object, or tuples of the same objects. If not, they may still be equal.
+#[inline(always)]
+fn are_plainly_equal(left: &Value, right: &Value) -> bool {
+    left.is(right)
+        || left.exact::<TupleData>().zip(right.exact::<TupleData>()).is_some_and(|(left, right)| {
+            left.len() == right.len() && left.items().iter().zip(right.items()).all(|(left, right)| left.is(right))
+        })
+}
+
+/// Where a dict keeps the value of `key`, which is nowhere if it is absent; or `None` if that is not plain to see.
+#[inline(always)]
+unsafe fn place_in(dict: &Dict, key: &Value) -> Option<Option<*mut Value>> {
+    // SAFETY: no dict is borrowed while bytecode runs, and this ends with the handler.
+    let table = unsafe { &mut *dict.table.as_ptr() };
+    let Some(number) = table.next_candidate(&mut table.probe(plain_hash(key)?)) else { return Some(None) };
+    are_plainly_equal(&table.entries()[number].key, key).then(|| Some(table.value_address(number)))
+}
+
+#[inline(always)]
+unsafe fn is_in(container: &Value, key: &Value) -> Option<bool> {
+    let ty = container.object_type()?;
+    if ty.is(&DICT) || ty.is(&DEFAULT_DICT) {
+        // SAFETY: the caller's promise.
+        return Some(unsafe { place_in(container.cast()?, key) }?.is_some());
+    }
+    // SAFETY: as in `place_in`.
+    let table = unsafe { &*container.cast::<SetData>().filter(|_| !ty.is_heap())?.table.as_ptr() };
+    table.first_with_hash(plain_hash(key)?).map_or(Some(false), |found| are_plainly_equal(found, key).then_some(true))
+}
+
+/// The dict, if its class leaves a slot as `dict` has it.
+macro_rules! dict_with_own {
+    ($container:expr, $slot:ident) => {{
+        let slot = |ty: &Type| ty.slot(|slots| slots.$slot).map(|slot| slot as usize);
+        $container.cast::<DictData>().filter(|dict| slot(dict.ty()) == slot(&DICT) || dict.ty().is(&DEFAULT_DICT))
+    }};
+}
+
+fast! {
+    fn get<A: Kind, B: Kind, TO: Kind>(m) {
+        let (key, container) = (m.source::<B>(1), m.source::<A>(0));
+        let Some(dict) = dict_with_own!(container, get_item) else { return m.miss(ops::operators::get_item) };
+        let Some(Some(place)) = place_in(dict, key).filter(|_| m.can_store::<TO>(2)) else {
+            return m.miss(ops::operators::get_item);
+        };
+        let item = m.own::<FIXED>(&*place);
+        m.consume::<A>(container.bits());
+        m.consume::<B>(key.bits());
+        m.store::<TO>(2, item);
+        m.next()
+    }
+
+    fn set<A: Kind, B: Kind, C: Kind>(m) {
+        let (key, container, value) = (m.source::<C>(2), m.source::<B>(1), m.source::<A>(0));
+        let Some(dict) = dict_with_own!(container, set_item) else { return m.miss(ops::operators::set_item) };
+        let Some(Some(place)) = place_in(dict, key).filter(|_| A == STACK || !value.is_missing()) else {
+            return m.miss(ops::operators::set_item);
+        };
+        // Either may be the very global that is replaced.
+        let (container, key) = (container.bits(), key.bits());
+        m.replace(place, m.own::<A>(value));
+        m.consume::<B>(container);
+        m.consume::<C>(key);
+        m.next()
+    }
+
+    fn jump_if_in<A: Kind, B: Kind, WHEN: bool>(m) {
+        let (container, key) = (m.source::<B>(1), m.source::<A>(0));
+        let Some(is_in) = is_in(container, key) else { return m.miss(ops::control::jump_if_in) };
+        m.consume::<A>(key.bits());
+        m.consume::<B>(container.bits());
+        m.jump_if(is_in == WHEN, 2)
+    }
+}
