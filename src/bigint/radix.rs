@@ -8,11 +8,20 @@ use super::barrett::Divisor;
 use super::reciprocal::DigitDivisor;
 use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
 use super::{
-    Digit, Natural, Outcome, Scratch, add_assign, add_digit_assign, bit_length, bits_at, mul, mul_digit_assign, pow,
-    trimmed,
+    Digit, Natural, Outcome, Scratch, Wide, add_assign, add_digit_assign, bit_length, bits_at, mul, mul_digit_assign,
+    pow, trimmed, wide_mul,
 };
 
 const DECIMAL_CHUNK: usize = 19;
+const POWERS_OF_TEN: [Digit; DECIMAL_CHUNK + 1] = {
+    let (mut powers, mut exponent) = ([1; DECIMAL_CHUNK + 1], 1);
+    while exponent <= DECIMAL_CHUNK {
+        powers[exponent] = 10 * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+};
+const DECIMAL_BASE: Digit = POWERS_OF_TEN[DECIMAL_CHUNK];
 const EIGHT_ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
 /// `base ** chunks`, held as `digits * B**zeros` since an even base makes the low digits zero.
@@ -62,7 +71,7 @@ pub fn write_decimal(text: &mut [u8], a: &[Digit]) -> Outcome {
         write_by_chunks(chunks, copy);
         return Ok(());
     }
-    let powers = halving_powers(Digit::pow(10, DECIMAL_CHUNK as u32), chunks.len(), thresholds().recursive_format)?;
+    let powers = halving_powers(DECIMAL_BASE, chunks.len(), thresholds().recursive_format)?;
     let mut divisors = Vec::with_capacity(powers.len());
     for (Power { chunks: count, zeros, digits }, depth) in powers.into_iter().rev().zip(0..) {
         let divisor = Divisor::new(&digits, digits.len() + zeros + 2, 1 << depth)?;
@@ -107,7 +116,7 @@ fn write_lowest_chunks<'a, const N: usize>(
     text: &'a mut [[u8; DECIMAL_CHUNK]],
     a: &'a mut [Digit],
 ) -> (&'a mut [[u8; DECIMAL_CHUNK]], &'a mut [Digit]) {
-    const BASE: DigitDivisor = DigitDivisor::constant(Digit::pow(10, DECIMAL_CHUNK as u32));
+    const BASE: DigitDivisor = DigitDivisor::constant(DECIMAL_BASE);
     let mut remainders = [0; N];
     for digit in a.iter_mut().rev() {
         for remainder in &mut remainders {
@@ -169,12 +178,14 @@ struct Radix {
     base: Digit,
 }
 
+const DECIMAL: Radix = Radix::new(10);
+
 impl Radix {
     #[inline(always)]
     const fn new(radix: u32) -> Self {
         let radix = radix as Digit;
         let chunk = if radix == 10 { DECIMAL_CHUNK as u32 } else { Digit::MAX.ilog(radix) };
-        Self { radix, chunk: chunk as usize, base: if radix == 10 { 10u64.pow(19) } else { radix.pow(chunk) } }
+        Self { radix, chunk: chunk as usize, base: if radix == 10 { DECIMAL_BASE } else { radix.pow(chunk) } }
     }
 
     #[inline(always)]
@@ -183,13 +194,35 @@ impl Radix {
         if self.radix == 10 { characters.div_ceil(DECIMAL_CHUNK) } else { characters.div_ceil(self.chunk) }
     }
 
+    /// The value of the first `count` characters. Reading a whole chunk and dividing spares a loop whose length the
+    /// processor could not predict.
+    #[inline(always)]
+    fn leading_value(self, text: &[u8], count: usize) -> Digit {
+        match text.first_chunk::<DECIMAL_CHUNK>().filter(|_| self.radix == 10) {
+            Some(chunk) => self.chunk_value(chunk) / POWERS_OF_TEN[DECIMAL_CHUNK - count],
+            None => self.chunk_value(&text[..count]),
+        }
+    }
+
     #[inline(always)]
     fn chunk_value(self, text: &[u8]) -> Digit {
         let (eights, rest) = if self.radix == 10 { text.as_chunks() } else { (&[][..], text) };
         let value = eights.iter().fold(0, |value, &eight| value * 10u64.pow(8) + eight_characters_value(eight));
         rest.iter().fold(value, |value, &character| {
-            value * self.radix + Digit::from(if character <= b'9' { character - b'0' } else { (character | 32) - 87 })
+            let is_letter = self.radix > 10 && character > b'9';
+            value * self.radix + Digit::from(if is_letter { (character | 32) - b'a' + 10 } else { character - b'0' })
         })
+    }
+}
+
+/// The value of decimal characters, if they are no more than two chunks.
+#[inline]
+pub fn parse_short_decimal(text: &[u8]) -> Option<Wide> {
+    match text.split_last_chunk::<DECIMAL_CHUNK>() {
+        None => Some(DECIMAL.chunk_value(text).into()),
+        Some((high, low)) => (high.len() <= DECIMAL_CHUNK).then(|| {
+            wide_mul(DECIMAL.leading_value(text, high.len()), DECIMAL.base) + Wide::from(DECIMAL.chunk_value(low))
+        }),
     }
 }
 
@@ -199,7 +232,7 @@ pub fn parsed_len_bound(characters: usize, radix: u32) -> usize {
     Radix::new(radix).chunks_in(characters)
 }
 
-/// Fill `out`, of [`parsed_len_bound`] digits, with the value of `text`, which holds only characters of the radix.
+/// Fill `out`, of [`parsed_len_bound`] digits, with the value of `text`, which is one or more characters of the radix.
 #[inline]
 pub fn parse(out: &mut [Digit], text: &[u8], radix: u32) -> Outcome {
     let radix = Radix::new(radix);
@@ -229,13 +262,18 @@ fn parse_bits(out: &mut [Digit], text: &[u8], radix: Radix) {
     }
 }
 
-fn parse_by_chunks(out: &mut [Digit], mut text: &[u8], radix: Radix) {
-    for len in 0..out.len() {
-        let chunk;
-        (chunk, text) = text.split_at(text.len() - (out.len() - 1 - len) * radix.chunk);
-        out[len] = mul_digit_assign(&mut out[..len], radix.base);
-        add_digit_assign(&mut out[..=len], radix.chunk_value(chunk));
+fn parse_by_chunks(out: &mut [Digit], text: &[u8], radix: Radix) {
+    #[inline(always)]
+    fn run(out: &mut [Digit], text: &[u8], radix: Radix) {
+        let leading = text.len() - (out.len() - 1) * radix.chunk;
+        out[0] = radix.leading_value(text, leading);
+        for (len, chunk) in (1..).zip(text[leading..].chunks_exact(radix.chunk)) {
+            out[len] = mul_digit_assign(&mut out[..len], radix.base);
+            add_digit_assign(&mut out[..=len], radix.chunk_value(chunk));
+        }
     }
+    // Decimal gets a copy of its own, with every length known.
+    if radix.radix == 10 { run(out, text, DECIMAL) } else { run(out, text, radix) }
 }
 
 fn parse_by_halves(out: &mut [Digit], text: &[u8], radix: Radix, powers: &[Power<Natural>]) -> Outcome {

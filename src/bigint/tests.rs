@@ -188,6 +188,8 @@ fn text_both_ways() {
                 let mut out = dirty(parsed_len_bound(text.len(), radix));
                 parse(&mut out, text.as_bytes(), radix).unwrap();
                 assert!(trimmed(&out) == a, "{len} digits in radix {radix}");
+                let start = &text[..rng.usize(1..=38).min(text.len())];
+                assert!(radix != 10 || parse_short_decimal(start.as_bytes()) == start.parse().ok());
             }
         }
     });

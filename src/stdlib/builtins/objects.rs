@@ -18,7 +18,9 @@ functions! { pub static FUNCTIONS;
     /// The magnitude of a number.
     fn abs(x: &Value, /) -> Value { x.abs() }
     /// The quotient, rounded down, and the remainder.
-    fn divmod(x: &Value, y: &Value, /) -> Value { x.binary(BinaryOp::DivMod, y) }
+    fn divmod(x: &Value, y: &Value, /) -> Value {
+        crate::types::int::binary(BinaryOp::DivMod, x, y).unwrap_or_else(|| x.binary(BinaryOp::DivMod, y))
+    }
     /// `base ** exp`, modulo `mod` if that is given.
     fn pow(base: &Value, exp: &Value, r#mod: &Value = Value::NONE_REF) -> Value { base.pow_mod(exp, r#mod) }
     /// A number that equal objects share, by which dicts and sets find them.

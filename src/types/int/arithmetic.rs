@@ -171,18 +171,38 @@ pub(super) fn modulo(a: IntView, b: IntView) -> PyResult<Int> {
     if let Some((_, remainder)) = div_mod_wide(a, b)? {
         return Ok(Int::from_wide(b.negative, remainder));
     }
-    let Some(divisor) = b.digit() else { return Ok(div_mod(a, b)?.1) };
+    let Some(divisor) = b.digit() else {
+        return Ok(div_mod_digits(a.negative != b.negative, a.digits(), b.negative, b.digits())?.1);
+    };
     let rest = bigint::rem_digit(a.digits(), divisor);
     Ok(Int::from_wide(b.negative, if a.negative != b.negative && rest != 0 { divisor - rest } else { rest }.into()))
 }
 
+#[inline(always)]
 pub(super) fn div_mod(a: IntView, b: IntView) -> PyResult<(Int, Int)> {
     let negative = a.negative != b.negative;
     if let Some((quotient, remainder)) = div_mod_wide(a, b)? {
         return Ok((Int::from_wide(negative, quotient), Int::from_wide(b.negative, remainder)));
     }
-    let (dividend, divisor, mut floor) = (a.digits(), b.digits(), Int::ZERO);
-    let remainder = Int::build(b.negative, divisor.len(), |rest| {
+    let Some(divisor) = b.digit().filter(|_| !negative) else {
+        return div_mod_digits(negative, a.digits(), b.negative, b.digits());
+    };
+    let mut remainder = 0;
+    let quotient = Int::build(false, a.digits().len(), |quotient| {
+        remainder = bigint::div_rem_digit(quotient, a.digits(), divisor);
+        Ok(())
+    })?;
+    Ok((quotient, Int::from_wide(b.negative, remainder.into())))
+}
+
+fn div_mod_digits(
+    negative: bool,
+    dividend: &[Digit],
+    divisor_negative: bool,
+    divisor: &[Digit],
+) -> PyResult<(Int, Int)> {
+    let mut floor = Int::ZERO;
+    let remainder = Int::build(divisor_negative, divisor.len(), |rest| {
         if dividend.len() < divisor.len() {
             rest.fill(0);
             rest[..dividend.len()].copy_from_slice(dividend);

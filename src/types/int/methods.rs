@@ -6,6 +6,7 @@ use super::{Int, IntData, IntView, slot};
 use crate::prelude::*;
 use crate::types::bytes::{self, Bytes};
 use crate::types::format::Spec;
+use crate::types::str::StrData;
 
 py_type! {
     /// A whole number of any size.
@@ -67,6 +68,10 @@ fn pow_mod(base: &Value, exponent: &Value, modulus: &Value) -> PyResult {
 pub fn construct(value: &Value) -> PyResult<Int> {
     if let Some(number) = value.as_tagged_float() {
         return Int::from_f64(number);
+    } else if let Some(text) = value.exact::<StrData>()
+        && let Some(int) = parse(text.as_bytes(), 10)?
+    {
+        return Ok(int);
     }
     match value.ty().slot(|slots| (slots.int, slots.index)) {
         (Some(convert), _) => convert(value)?.returned_as_int("__int__")?.exact(),
@@ -142,7 +147,7 @@ methods! { static METHODS;
     /// The number that `bytes` hold, in two's complement if `signed`. `byteorder` is 'big' or 'little'.
     @classmethod fn from_bytes(class: &Type, bytes: &Value, byteorder?: &Str, *, signed: bool = false) -> Value {
         let is_little = is_little_endian(byteorder)?;
-        if bytes.has_index() || bytes.cast().is_some_and(|_: &Str| true) {
+        if bytes.has_index() || bytes.cast::<StrData>().is_some() {
             raise!(TYPE_ERROR, "cannot convert '{}' object to bytes", bytes.type_name());
         }
         let bytes = bytes::BYTES.as_value().call_on(bytes)?;

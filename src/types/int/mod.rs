@@ -115,6 +115,11 @@ impl<'a> IntView<'a> {
     }
 
     #[inline(always)]
+    pub fn to_i64(self) -> Option<i64> {
+        if self.negative { 0i64.checked_sub_unsigned(self.digit()?) } else { self.digit()?.try_into().ok() }
+    }
+
+    #[inline(always)]
     pub fn negated(self) -> IntView<'a> {
         IntView { negative: !self.negative && !self.is_zero(), ..self }
     }
@@ -130,7 +135,7 @@ impl<'a> IntView<'a> {
         Int::from_digits(self.negative, self.digits())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn compare(self, other: IntView) -> Ordering {
         match (self.negative, other.negative) {
             (false, false) => bigint::compare(self.digits(), other.digits()),
@@ -194,7 +199,7 @@ impl Int {
 
     #[inline]
     pub fn to_i64(&self) -> Option<i64> {
-        self.0.as_pooled().or_else(|| self.view().to_i128()?.try_into().ok())
+        self.0.as_pooled().or_else(|| self.view().to_i64())
     }
 
     #[inline]
@@ -265,7 +270,7 @@ impl Int {
         let used = bigint::trimmed(digits).len();
         // A result that has shrunk a lot must not keep the whole block alive.
         if used <= 1 || used < len / 2 {
-            return Int::from_digits(negative, digits);
+            return Int::from_digits(negative, &digits[..used]);
         }
         block.truncate(used);
         Ok(Int(block.into()))
@@ -300,7 +305,10 @@ impl PartialOrd for Int {
 impl Ord for Int {
     #[inline]
     fn cmp(&self, other: &Int) -> Ordering {
-        self.view().compare(other.view())
+        match (self.0.as_pooled(), other.0.as_pooled()) {
+            (Some(left), Some(right)) => left.cmp(&right),
+            _ => self.view().compare(other.view()),
+        }
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::cell::Cell;
 
-use smallvec::SmallVec;
-
 use super::{Int, IntView};
 use crate::bigint;
 use crate::prelude::*;
@@ -16,6 +14,9 @@ use crate::types::{float, unicode};
 /// The limit that `sys.set_int_max_str_digits` sets on conversions in radixes that are not powers of two; 0 for none.
 pub(super) static MAX_STR_DIGITS: Global<Cell<usize>> = Global::new(Cell::new(0));
 
+/// The decimal logarithm of 2, with 64 bits after the point.
+const LOG10_2: u128 = 0x4D10_4D42_7DE7_FBCC;
+
 /// `detail` finishes the sentence of the error.
 #[inline]
 fn check_limit(digits: usize, detail: impl FnOnce() -> String) -> PyResult<()> {
@@ -27,35 +28,48 @@ fn check_limit(digits: usize, detail: impl FnOnce() -> String) -> PyResult<()> {
     Ok(())
 }
 
-type Room = SmallVec<[u8; 256]>;
+/// Space for a number's text, on the stack if it is short.
+struct Room {
+    short: [u8; 128],
+    long: Vec<u8>,
+}
 
-#[inline]
-fn zeros(room: &mut Room, len: usize) -> PyResult<&mut [u8]> {
-    *room = Room::from_buf_and_len([b'0'; 256], len.min(256));
-    if len > room.len() {
-        room.try_reserve_exact(len - room.len()).map_err(|_| Error::memory())?;
-        room.resize(len, b'0');
+impl Room {
+    #[inline(always)]
+    fn new() -> Room {
+        Room { short: [b'0'; 128], long: Vec::new() }
     }
-    Ok(room)
+
+    #[inline(always)]
+    fn zeros(&mut self, len: usize) -> PyResult<&mut [u8]> {
+        if let Some(short) = self.short.get_mut(..len) {
+            return Ok(short);
+        }
+        self.long.try_reserve_exact(len)?;
+        self.long.resize(len, b'0');
+        Ok(&mut self.long)
+    }
+
+    /// Write `number` in decimal, with its sign.
+    #[inline(always)]
+    fn decimal(&mut self, number: IntView) -> PyResult<&[u8]> {
+        // The text is this long, or one character longer. A number far over the limit is refused before any work.
+        let least = ((u128::from(number.bit_length().saturating_sub(1)) * LOG10_2) >> 64) as usize + 1;
+        check_limit(least, String::new)?;
+        let text = self.zeros(1 + bigint::decimal_len_bound(number.digits()))?;
+        bigint::write_decimal(&mut text[1..], number.digits())?;
+        let start = text.len() - least - usize::from(text[text.len() - least - 1] != b'0');
+        check_limit(text.len() - start, String::new)?;
+        text[start - 1] = b'-';
+        Ok(&text[start - usize::from(number.negative)..])
+    }
 }
 
-/// Write `number` in decimal, with its sign.
 #[inline]
-fn decimal<'a>(room: &'a mut Room, number: IntView) -> PyResult<&'a [u8]> {
-    // A number that is far over the limit is refused before the work is done.
-    check_limit(number.bit_length() as usize * 3 / 10, String::new)?;
-    let text = zeros(room, 1 + bigint::decimal_len_bound(number.digits()))?;
-    bigint::write_decimal(&mut text[1..], number.digits())?;
-    let start = text.iter().position(|&digit| digit != b'0').unwrap_or(text.len() - 1);
-    check_limit(text.len() - start, String::new)?;
-    text[start - 1] = b'-';
-    Ok(&text[start - usize::from(number.negative)..])
-}
-
 pub(super) fn repr(number: IntView) -> PyResult<Str> {
-    match number.to_i128().and_then(|small| i64::try_from(small).ok()) {
+    match number.to_i64() {
         Some(small) => Str::from_ascii(itoa::Buffer::new().format(small).as_bytes()),
-        None => Str::from_ascii(decimal(&mut Room::new(), number)?),
+        None => Str::from_ascii(Room::new().decimal(number)?),
     }
 }
 
@@ -79,9 +93,9 @@ pub fn format(int: &Int, spec: &Spec) -> PyResult<Str> {
     }
     let mut room = Room::new();
     if bits == 0 {
-        return spec.number(number.negative, "", decimal(&mut room, number.abs())?, "");
+        return spec.number(number.negative, "", room.decimal(number.abs())?, "");
     }
-    let text = zeros(&mut room, number.bit_length().div_ceil(bits.into()).max(1) as usize)?;
+    let text = room.zeros(number.bit_length().div_ceil(bits.into()).max(1) as usize)?;
     bigint::write_power_of_two(text, number.digits(), bits);
     if spec.kind == Some('X') {
         text.make_ascii_uppercase();
@@ -184,9 +198,10 @@ fn are_digits(text: &[u8], radix: u32) -> bool {
 
 #[inline]
 fn from_characters(negative: bool, text: &[u8], radix: u32) -> PyResult<Int> {
-    if radix == 10 && text.len() <= 19 {
-        let magnitude = text.iter().fold(0, |tens, digit| 10 * tens + u64::from(digit - b'0'));
-        return Ok(Int::from_wide(negative, magnitude.into()));
+    if radix == 10
+        && let Some(magnitude) = bigint::parse_short_decimal(text)
+    {
+        return Ok(Int::from_wide(negative, magnitude));
     } else if !radix.is_power_of_two() {
         check_limit(text.len(), || format!(": value has {} digits", text.len()))?;
     }
