@@ -13,6 +13,9 @@ use super::tree::Node;
 /// An automaton spells out every round of `x{1000}`. Past this size, backtracking, which counts them, takes over.
 const AUTOMATON_BYTES: usize = 4 << 20;
 
+/// The backtracking engine cannot be interrupted, so a hopeless search is given up after a few seconds' work.
+const MOST_BACKTRACKS: usize = 300_000_000;
+
 /// The byte range of each group that took part in a match, the whole match first.
 pub type Spans = smallvec::SmallVec<[Option<Span>; 4]>;
 
@@ -75,7 +78,7 @@ fn compile(root: &Node, variant: Variant) -> Result<Engine, String> {
         .bytes_mode(if is_unicode { BytesMode::Unicode } else { BytesMode::Ascii })
         .find_not_empty(variant.advancing)
         .backref_fold(is_unicode.then_some(|c| c.to_lowercase().next().unwrap_or(c)))
-        .backtrack_limit(usize::MAX)
+        .backtrack_limit(MOST_BACKTRACKS)
         .build(emitted.source);
     match built {
         Ok(regex) => Ok(Engine::Backtracker(regex)),

@@ -286,7 +286,9 @@ impl Parser<'_> {
                 self.backreference(self.number_of(&name, start)?, start)?
             }
             ('#', _) => {
-                while self.text.take_if(|next| next != ')').is_some() {}
+                while let Some(skipped) = self.text.take_if(|next| next != ')') {
+                    self.text.take_if(|_| skipped == '\\');
+                }
                 return if self.text.eat(')') { Ok(None) } else { fault_at(open, "missing ), unterminated comment") };
             }
             _ if kind == '-' || flag_named(kind).is_some() => return self.inline_flags(open, opens_pattern),

@@ -49,10 +49,11 @@ py_type! {
     }
 
     /// An iterator over the matches in a text.
-    static SCAN: Scan = "callable_iterator" {
+    static SCAN: Scan = "_sre.SRE_Scanner" {
+        methods: [SCAN_METHODS],
         slots: {
             iter: Value::itself,
-            next: |scan: &Ref<Scan>| Ok(scan.next()?.map(|spans| scan.to_match(spans).into())),
+            next: |scan: &Ref<Scan>| Ok(scan.next_match(Reach::Anywhere)?.map(Value::from)),
         },
     }
 }
@@ -96,17 +97,21 @@ impl Scan {
     }
 
     /// An empty match may follow one that is not, and the other way round, but never another empty one.
-    fn next(&self) -> PyResult<Option<Spans>> {
+    fn next(&self, reach: Reach) -> PyResult<Option<Spans>> {
         let found = match self.position.get() {
             None => None,
-            Some((at, false)) => self.search(at, Reach::Anywhere)?,
+            Some((at, false)) => self.search(at, reach)?,
             Some((at, true)) => match self.search(at, Reach::Advancing)? {
-                None => self.search(self.subject.step(at), Reach::Anywhere)?,
+                None if reach == Reach::Anywhere => self.search(self.subject.step(at), reach)?,
                 found => found,
             },
         };
         self.position.set(found.as_ref().and_then(|spans| spans[0]).map(|span| (span.end, span.is_empty())));
         Ok(found)
+    }
+
+    fn next_match(&self, reach: Reach) -> PyResult<Option<Match>> {
+        Ok(self.next(reach)?.map(|spans| self.to_match(spans)))
     }
 
     fn to_match(&self, spans: Spans) -> Match {
@@ -117,7 +122,7 @@ impl Scan {
     fn each(&self, limit: isize, mut visit: impl FnMut(Span, Spans) -> PyResult<()>) -> PyResult<Span> {
         let mut rest = self.subject.window;
         for _ in 0..if limit == 0 { isize::MAX } else { limit } {
-            let Some(spans) = self.next()? else { break };
+            let Some(spans) = self.next(Reach::Anywhere)? else { break };
             let whole = spans[0].unwrap_or(rest);
             visit((std::mem::replace(&mut rest.start, whole.end)..whole.start).into(), spans)?;
         }
@@ -127,7 +132,7 @@ impl Scan {
     fn find_all(&self) -> PyResult<List> {
         let found = List::new();
         let text_of = |span: &Option<Span>| self.subject.part(span.unwrap_or((0..0).into()));
-        while let Some(spans) = self.next()? {
+        while let Some(spans) = self.next(Reach::Anywhere)? {
             found.push(match &spans[..] {
                 [only] | [_, only] => text_of(only)?,
                 all => super::found::tuple_of(all[1..].iter().map(text_of))?.into(),
@@ -197,6 +202,14 @@ impl Pattern {
     }
 }
 
+methods! { static SCAN_METHODS;
+    /// The match that starts where the last one ended, or `None`.
+    fn r#match(scan: &Ref<Scan>) -> Option<Match> { scan.next_match(Reach::AtStart) }
+
+    /// The next match, or `None`.
+    fn search(scan: &Ref<Scan>) -> Option<Match> { scan.next_match(Reach::Anywhere) }
+}
+
 methods! { static METHODS;
     /// The first match between `pos` and `endpos`, or `None`.
     fn search(pattern: &Pattern, /, string: &Value, pos: isize = 0, endpos: isize = isize::MAX) -> Option<Match> {
@@ -220,6 +233,11 @@ methods! { static METHODS;
 
     /// An iterator over the matches.
     fn finditer(pattern: &Pattern, /, string: &Value, pos: isize = 0, endpos: isize = isize::MAX) -> Ref<Scan> {
+        Scan::new(pattern, string, pos, endpos).map(Ref::alloc)
+    }
+
+    /// An object whose `match` and `search` each go on from the last match.
+    fn scanner(pattern: &Pattern, /, string: &Value, pos: isize = 0, endpos: isize = isize::MAX) -> Ref<Scan> {
         Scan::new(pattern, string, pos, endpos).map(Ref::alloc)
     }
 

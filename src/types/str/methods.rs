@@ -62,7 +62,7 @@ methods! { pub static METHODS;
     }
 
     /// The arguments that make a copy.
-    fn __getnewargs__(text: &Str) -> Tuple { Ok(Tuple::from([text.unchanged()?.into()])) }
+    fn __getnewargs__(text: &Str) -> Tuple { Ok(Tuple::from([text.part(text.as_bytes())?.into()])) }
 }
 
 fn decode(object: &Value, encoding: Option<&Str>, errors: Option<&Str>) -> PyResult<Str> {

@@ -239,6 +239,9 @@ impl Str {
 
     /// The string with an escape in place of each character outside ASCII.
     pub fn ascii_escaped(&self) -> PyResult<Str> {
+        if self.is_ascii() {
+            return Ok(self.clone());
+        }
         let mut out = Builder::new();
         self.codes().try_for_each(|code| if code < 0x80 { out.push_code(code) } else { out.push_escaped(code) })?;
         out.finish()
