@@ -9,6 +9,7 @@ use crate::prelude::*;
 use crate::types::bytes::common::to_hex;
 use crate::types::bytes::{Bytes, try_bytes_like};
 use crate::types::module::NativeModule;
+use crate::types::set::Set;
 use crate::types::text::Text;
 
 pub static MODULE: NativeModule = NativeModule {
@@ -17,7 +18,7 @@ pub static MODULE: NativeModule = NativeModule {
     functions: &[CONSTRUCTORS, FUNCTIONS],
     types: &[],
     attributes: Some(|module| {
-        let names = crate::vm::builtin(name!("set"))?.call(&[Tuple::from(NAMES.map(Value::from)).into()])?;
+        let names = Set::of(Tuple::from(NAMES.map(Value::from)).as_value())?;
         ["algorithms_available", "algorithms_guaranteed"].into_iter().try_for_each(|name| module.define(name, &names))
     }),
 };

@@ -241,6 +241,11 @@ functions! { static DESCRIPTORS;
     /// Whether a descriptor is a terminal.
     fn isatty(fd: isize, /) -> bool { Ok(on_descriptor(fd, |fd| Ok(io::IsTerminal::is_terminal(&fd))).unwrap_or(false)) }
 
+    /// The columns and the lines of a terminal.
+    fn _window_size(fd: isize, /) -> (u32, u32) {
+        on_descriptor(fd, |fd| rustix::termios::tcgetwinsize(fd)).map(|size| (size.ws_col.into(), size.ws_row.into()))
+    }
+
     /// Close a descriptor.
     fn close(fd: isize) { on_descriptor(fd, close) }
 }

@@ -18,17 +18,15 @@ def _closest(cls: type, registered: dict[type, Any]) -> type:
     """Pick the registered class that is nearest to `cls`.
 
     An abstract class that is not among the real bases ranks behind the last base that implements it, and behind
-    the abstract classes that this base names itself.
+    every abstract class that is a real base.
     """
 
     def distance(candidate: type) -> float:
         if candidate in cls.__mro__:
             return cls.__mro__.index(candidate)
         bases = cls.__mro__[:-1] or (cls,)
-        last = max((index for index, base in enumerate(bases) if issubclass(base, candidate)), default=0)
-        while last + 1 < len(bases) and isinstance(bases[last + 1], ABCMeta):
-            last += 1
-        return last + 0.5
+        ahead = [index for index, base in enumerate(bases) if issubclass(base, candidate) or isinstance(base, ABCMeta)]
+        return max(ahead, default=0) + 0.5
 
     fitting = [candidate for candidate in registered if issubclass(cls, candidate)]
     narrowest = [wide for wide in fitting if not any(wide in other.__mro__[1:] for other in fitting)]
@@ -132,7 +130,7 @@ class singledispatchmethod(_MethodAdapter):
             variant = self.dispatcher.dispatch(_first_class(self.func, args))
             return variant.__get__(instance, owner)(*args, **options)
 
-        update_wrapper(bound, self.func)
+        update_wrapper(bound, getattr(self.func, "__func__", self.func))
         bound.__dict__.update(register=self.register, __isabstractmethod__=self.__isabstractmethod__)
         return bound
 

@@ -224,7 +224,9 @@ class Subscripted(Hint):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Subscripted):
             return NotImplemented
-        return self.__origin__ == other.__origin__ and self._arguments() == other._arguments()
+        # The types count too, since `Literal[1]` is not `Literal[True]`.
+        ours, theirs = ([(type(arg), arg) for arg in hint._arguments()] for hint in (self, other))
+        return self.__origin__ == other.__origin__ and ours == theirs
 
     def __hash__(self) -> int:
         return hash((self.__origin__, self.__args__))

@@ -190,6 +190,10 @@ class EnumType(type):
     def __len__(cls: Any) -> int:
         return len(cls._member_names_)
 
+    def __dir__(cls: Any) -> list[str]:
+        special = "class contains doc getitem init_subclass iter len members module name qualname"
+        return cls._member_names_ + [f"__{name}__" for name in special.split()]
+
     def __bool__(cls) -> bool:
         return True
 

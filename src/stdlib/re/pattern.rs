@@ -269,7 +269,7 @@ methods! { static METHODS;
     @getter fn groupindex(pattern: &Pattern) -> Value {
         let numbers = Dict::new();
         pattern.names.iter().try_for_each(|(name, group)| numbers.insert(name.into(), (*group).into()))?;
-        PATTERN.as_value().get_attr(name!("__dict__"))?.ty().as_value().call_on(numbers.as_value())
+        Ok(crate::types::dict::proxy(numbers.into()))
     }
 
     /// The pattern itself, since it cannot change.

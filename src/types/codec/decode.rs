@@ -22,6 +22,11 @@ impl Codec {
                 at += 2;
                 continue;
             }
+            if codec == Codec::RawUnicodeEscape && bytes[at..].starts_with(br"\\") {
+                out.push(br"\\")?;
+                at += 2;
+                continue;
+            }
             at += match codec.read(&bytes[at..]) {
                 (Ok(code), size) => out.push_code(code).map(|()| size)?,
                 (Err(reason), size) => match codec.recover(&mut out, &bytes[at..], size, handler_name(errors))? {
@@ -87,6 +92,7 @@ impl Codec {
                 Some(code) => (Ok(code), 4),
             },
             (Codec::UnicodeEscape, b'\\') => read_escape(bytes),
+            (Codec::RawUnicodeEscape, _) if matches!(bytes, [b'\\', b'u' | b'U', ..]) => read_escape(bytes),
             (_, byte) => (Ok(byte.into()), 1),
         }
     }

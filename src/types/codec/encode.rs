@@ -25,7 +25,11 @@ impl Codec {
     }
 
     fn has(self, code: u32) -> bool {
-        if self.is_utf() { !is_surrogate(code) } else { self == Codec::UnicodeEscape || self.byte_for(code).is_some() }
+        match self {
+            Codec::UnicodeEscape | Codec::RawUnicodeEscape => true,
+            _ if self.is_utf() => !is_surrogate(code),
+            _ => self.byte_for(code).is_some(),
+        }
     }
 
     fn byte_for(self, code: u32) -> Option<u8> {
@@ -54,7 +58,8 @@ impl Codec {
                 Ok(byte) => byte.escape_ascii().try_for_each(|byte| out.push([byte])),
                 Err(_) => out.push_escaped(code),
             },
-            Codec::Ascii | Codec::Latin1 | Codec::Windows1252 => out.push(self.byte_for(code).as_slice()),
+            Codec::RawUnicodeEscape if code > 0xFF => out.push_escaped(code),
+            _ => out.push(self.byte_for(code).as_slice()),
         }
     }
 

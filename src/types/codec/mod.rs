@@ -25,6 +25,8 @@ pub enum Codec {
     Utf16(ByteOrder),
     Utf32(ByteOrder),
     UnicodeEscape,
+    /// Latin-1, with `\u` and `\U` escapes for the rest.
+    RawUnicodeEscape,
 }
 
 /// What Windows-1252 has from 0x80 to 0x9F, with zero for nothing. The rest of it is Latin-1.
@@ -57,6 +59,7 @@ impl Codec {
             b"utf32le" => Codec::Utf32(Little),
             b"utf32be" => Codec::Utf32(Big),
             b"unicodeescape" => Codec::UnicodeEscape,
+            b"rawunicodeescape" => Codec::RawUnicodeEscape,
             _ => {
                 let known = "puffadder has utf-8, utf-8-sig, utf-16, utf-32, ascii, latin-1, cp1252 and unicode-escape";
                 return Err(error!(LOOKUP_ERROR, "unknown encoding: {name}").with_note(known));
@@ -75,6 +78,7 @@ impl Codec {
             Codec::Utf16(order) => format!("utf-16{}", suffix(order)),
             Codec::Utf32(order) => format!("utf-32{}", suffix(order)),
             Codec::UnicodeEscape => "unicodeescape".into(),
+            Codec::RawUnicodeEscape => "rawunicodeescape".into(),
         }
     }
 

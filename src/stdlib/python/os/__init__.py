@@ -16,17 +16,20 @@ SEEK_SET, SEEK_CUR, SEEK_END = range(3)
 remove, replace = unlink, rename
 error = OSError  # type: ignore[misc]
 
+_HOMES = {
+    "os._environment": "environ get_terminal_size getenv putenv terminal_size unsetenv",
+    "os._folders": "DirEntry PathLike makedirs removedirs scandir walk",
+}
+
 
 def __getattr__(name: str) -> Any:
     if name == "path":
         return __import__("os.path").path
+    if name == "__all__":
+        return ["path", *" ".join(_HOMES.values()).split(), *[known for known in globals() if known[0] != "_"]]
     import _lazy
 
-    homes = {
-        "os._environment": "environ getenv putenv unsetenv",
-        "os._folders": "DirEntry PathLike makedirs removedirs scandir walk",
-    }
-    return _lazy.parts(__name__, homes)(name)
+    return _lazy.parts(__name__, _HOMES)(name)
 
 
 def fsencode(filename: Any) -> bytes:

@@ -1,7 +1,8 @@
-"""`os.environ`."""
+"""What surrounds a script: its environment variables and its terminal."""
 
 import os
 import posix
+from collections import namedtuple
 from collections.abc import MutableMapping
 
 TYPE_CHECKING = False
@@ -72,3 +73,11 @@ environ = _Environ()
 def getenv(key: str, default: str | None = None) -> str | None:
     """Return an environment variable, or `default` if it is not set."""
     return environ.get(key, default)
+
+
+terminal_size = namedtuple("terminal_size", "columns lines", module="os")
+
+
+def get_terminal_size(fd: int = 1, /) -> terminal_size:
+    """Return the size of the terminal that standard output, or another descriptor, leads to."""
+    return terminal_size(*posix._window_size(fd))  # type: ignore[attr-defined]
