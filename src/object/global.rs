@@ -67,6 +67,17 @@ impl<T: Handle> Field<T> {
     }
 }
 
+impl<T: Handle + Default> Field<T> {
+    /// Look at the value without counting a reference. Meanwhile the field holds its default.
+    #[inline(always)]
+    pub fn lend<R>(&self, look: impl FnOnce(&T) -> R) -> R {
+        let value = self.0.take();
+        let result = look(&value);
+        self.0.set(value);
+        result
+    }
+}
+
 impl<T: Handle> Field<Option<T>> {
     pub fn take(&self) -> Option<T> {
         self.0.take()

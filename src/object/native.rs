@@ -76,6 +76,9 @@ pub struct Signature {
     name: &'static str,
     /// A line each: `name`, `name=default`, `/`, `*`, `*name` or `**name`.
     parameters: &'static str,
+    /// Where in that text the names of the parameters that take one argument each start and end.
+    spans: [(u16, u16); 10],
+    named: usize,
     required: usize,
     pub positional_only: usize,
     pub positional: usize,
@@ -88,6 +91,8 @@ impl Signature {
         let mut new = Signature {
             name,
             parameters,
+            spans: [(0, 0); 10],
+            named: 0,
             required: 0,
             positional_only: 0,
             positional: 0,
@@ -104,6 +109,15 @@ impl Signature {
                     break;
                 }
             }
+            if !matches!(line, [b'/' | b'*', ..]) {
+                let (start, mut len) = (parameters.len() - line.len(), 0);
+                while !matches!(line[len], b'=' | b'\n') {
+                    len += 1;
+                }
+                let raw = if matches!(line, [b'r', b'#', ..]) { 2 } else { 0 };
+                new.spans[new.named] = ((start + raw) as u16, (start + len) as u16);
+                new.named += 1;
+            }
             match line {
                 [b'/', ..] => new.positional_only = new.positional,
                 [b'*', b'*', ..] => new.has_keywords = true,
@@ -118,8 +132,7 @@ impl Signature {
 
     /// The names of the parameters that take one argument each.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        let lines = self.parameters.lines().filter(|line| !line.starts_with(['/', '*']));
-        lines.map(|line| unraw(line.split_once('=').map_or(line, |(name, _)| name)))
+        self.spans[..self.named].iter().map(|&(start, end)| &self.parameters[start.into()..end.into()])
     }
 
     /// The function as errors name it, given its receiver: a constructor goes by its type's name.
@@ -149,11 +162,11 @@ impl Signature {
         let plural = if count == 1 { "" } else { "s" };
         let is_exact = self.required == self.positional && !self.has_rest;
         let bound = if too_many { "at most " } else { "at least " };
-        let takes_keywords = self.names().count() > self.positional_only;
+        let takes_keywords = self.named > self.positional_only;
         match count {
             0 if takes_keywords => error!(TYPE_ERROR, "{name}() takes no positional arguments"),
             0 => error!(TYPE_ERROR, "{qualified}() takes no arguments ({given} given)"),
-            _ if takes_keywords && too_many && self.names().count() == count => {
+            _ if takes_keywords && too_many && self.named == count => {
                 error!(TYPE_ERROR, "{name}() takes at most {count} argument{plural} ({given} given)")
             }
             _ if takes_keywords => {
@@ -225,7 +238,7 @@ impl<'a> Binder<'a> {
 #[inline(never)]
 fn check<'a>(signature: &Signature, this: &Value, args: Args<'a>) -> PyResult<&'a [Value]> {
     let (name, positional) = (signature.name(this), args.positional());
-    if !args.names.is_empty() && !signature.has_keywords && signature.names().count() == signature.positional_only {
+    if !args.names.is_empty() && !signature.has_keywords && signature.named == signature.positional_only {
         raise!(TYPE_ERROR, "{}() takes no keyword arguments", signature.qualified_name(this));
     }
     let is_too_few = positional.len() < signature.required.min(signature.positional_only);
@@ -256,7 +269,7 @@ fn missing(signature: &Signature, this: &Value, index: usize) -> Error {
 fn wrong_type(signature: &Signature, this: &Value, index: usize, expected: fn() -> String, value: &Value) -> Error {
     let which = match signature.names().nth(index) {
         Some(name) if index >= signature.positional_only => format!(" '{name}'"),
-        _ if signature.names().count() == 1 => String::new(),
+        _ if signature.named == 1 => String::new(),
         _ => format!(" {}", index + 1),
     };
     let given = if value.is_none() { "None".into() } else { value.type_name() };
@@ -278,6 +291,7 @@ impl<'a> Keywords<'a> {
         self.args.keywords().filter(move |(keyword, _)| !is_parameter(keyword))
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.args.names.is_empty() || self.iter().next().is_none()
     }

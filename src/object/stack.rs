@@ -57,6 +57,12 @@ pub fn with_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
     if pointer() > SAFE_ABOVE.get() {
         return work();
     }
+    with_more_room(work)
+}
+
+#[cold]
+#[inline(never)]
+fn with_more_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
     let (mut work, mut result) = (Some(work), None);
     make_room(&mut || result = work.take().map(|work| work()))?;
     result.expect("the work has run")
@@ -83,7 +89,7 @@ fn make_room(work: &mut dyn FnMut()) -> PyResult<()> {
 
 /// Run one level of a recursion over nested data. `doing` ends the `RecursionError`'s message, as
 /// in `" in comparison"`.
-#[inline]
+#[inline(always)]
 pub fn nested<T>(doing: &str, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
     let depth = NESTING.get();
     if depth >= MIN_NESTING_LIMIT && depth >= crate::vm::recursion_limit().saturating_mul(4) {

@@ -2,14 +2,31 @@
 
 use smallvec::SmallVec;
 
-use crate::object::stack;
+use crate::object::{Native, stack};
 use crate::prelude::*;
 use crate::types::function::FunctionData;
+use crate::types::native_function::NativeFunctionData;
+
+const WHILE_CALLING: &str = " while calling a Python object";
 
 impl Value {
-    #[inline]
+    /// `Args` lies in memory, and a copy of one that was just written stalls. So it is made last.
     pub fn call(&self, positional: &[Value]) -> PyResult {
-        self.call_with(Args::new(positional))
+        stack::nested(WHILE_CALLING, || {
+            if let Some(function) = self.exact::<FunctionData>() {
+                crate::vm::call_function(function, None, Args::new(positional))
+            } else if let Some(native) = self.exact::<NativeFunctionData>() {
+                native.call(Args::new(positional))
+            } else {
+                self.call_slot()?(self, Args::new(positional))
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn call_slot(&self) -> PyResult<Native> {
+        let call = self.ty().slot(|slots| slots.call);
+        call.ok_or_else(|| error!(TYPE_ERROR, "'{}' object is not callable", self.type_name()))
     }
 
     /// Call with one borrowed argument.
@@ -18,11 +35,13 @@ impl Value {
         self.call(std::slice::from_ref(argument))
     }
 
+    #[inline]
     pub fn call_with(&self, args: Args) -> PyResult {
-        match self.ty().slot(|slots| slots.call) {
-            Some(call) => stack::nested(" while calling a Python object", || call(self, args)),
-            None => raise!(TYPE_ERROR, "'{}' object is not callable", self.type_name()),
-        }
+        if args.names.is_empty() { self.call(args.values) } else { self.call_with_keywords(args) }
+    }
+
+    fn call_with_keywords(&self, args: Args) -> PyResult {
+        stack::nested(WHILE_CALLING, || self.call_slot()?(self, args))
     }
 
     pub fn is_callable(&self) -> bool {

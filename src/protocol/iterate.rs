@@ -1,10 +1,15 @@
 //! Iteration.
 
+use crate::object::buffer::append_clones;
 use crate::object::stack;
 use crate::prelude::*;
-use crate::types::iterator::IndexIterator;
-use crate::types::list::{ListData, copy_of, push};
+use crate::types::dict::DictData;
+use crate::types::dict::iterator::Part;
+use crate::types::dict::view::ViewData;
+use crate::types::iterator::{IndexIterator, IndexIteratorData, LIST_ITERATOR};
+use crate::types::list::{ListData, push};
 use crate::types::range::{RangeData, Words};
+use crate::types::set::SetData;
 use crate::types::tuple::TupleData;
 
 impl Value {
@@ -31,13 +36,23 @@ impl Value {
     }
 
     /// An iterator's next item. It notices Ctrl-C, so any loop over it does.
-    #[inline]
+    #[inline(always)]
     pub fn next_item(&self) -> PyResult<Option<Value>> {
         check_interrupt()?;
-        match self.ty().slot(|slots| slots.next) {
-            Some(next) => stack::with_room(|| next(self)).or_else(Error::end_of_iteration),
-            None => raise!(TYPE_ERROR, "'{}' object is not an iterator", self.type_name()),
+        match self.cast::<IndexIteratorData>().filter(|iterator| iterator.ty().is(&LIST_ITERATOR)) {
+            Some(iterator) => Ok(iterator.step_plainly()),
+            None => self.next_by_slot(),
         }
+    }
+
+    #[inline]
+    fn next_by_slot(&self) -> PyResult<Option<Value>> {
+        #[cold]
+        fn refuse(value: &Value) -> PyResult<Option<Value>> {
+            raise!(TYPE_ERROR, "'{}' object is not an iterator", value.type_name())
+        }
+        let next = self.object_type().and_then(|ty| ty.slot(|slots| slots.next)).unwrap_or(refuse);
+        stack::with_room(move || next(self)).or_else(Error::end_of_iteration)
     }
 
     /// Loop over the value in Rust.
@@ -55,19 +70,40 @@ impl Value {
     }
 
     /// All the items of an iterable.
+    #[inline]
     pub fn to_buffer(&self) -> PyResult<Buffer<Value>> {
-        if let Some(list) = self.exact::<ListData>() {
-            return copy_of(&list.borrow());
-        }
-        if let Some(tuple) = self.exact::<TupleData>() {
-            return copy_of(tuple.items());
-        }
-        let (mut iterator, mut items) = (self.iter()?, Buffer::new_in(Heap));
-        items.try_reserve_exact(self.length_hint()?.unwrap_or(0))?;
-        while let Some(item) = iterator.try_next()? {
-            push(&mut items, item)?;
+        let mut items = Buffer::new_in(Heap);
+        if !self.append_plainly(&mut items)? {
+            self.append_by_iterating(&mut items)?;
         }
         Ok(items)
+    }
+
+    fn append_by_iterating(&self, items: &mut Buffer<Value>) -> PyResult<()> {
+        let mut iterator = self.iter()?;
+        items.try_reserve_exact(self.length_hint()?.unwrap_or(0))?;
+        while let Some(item) = iterator.try_next()? {
+            push(items, item)?;
+        }
+        Ok(())
+    }
+
+    /// Append all the items at once, if this is a built-in container, and say whether it was.
+    pub fn append_plainly(&self, items: &mut Buffer<Value>) -> PyResult<bool> {
+        if let Some(list) = self.exact::<ListData>() {
+            append_clones(items, &list.borrow())?;
+        } else if let Some(tuple) = self.exact::<TupleData>() {
+            append_clones(items, tuple.items())?;
+        } else if let Some(set) = self.cast::<SetData>().filter(|set| !set.ty().is_heap()) {
+            set.append_keys(items)?;
+        } else if let Some(view) = self.cast::<ViewData>() {
+            view.dict.append_parts(view.part, items)?;
+        } else if let Some(dict) = self.cast::<DictData>().filter(|dict| !dict.ty().is_heap()) {
+            dict.append_parts(Part::Keys, items)?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
     }
 }
 

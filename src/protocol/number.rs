@@ -3,6 +3,8 @@
 use crate::compile::UnaryOp;
 use crate::prelude::*;
 use crate::types::class::dunder::operator_names;
+use crate::types::list::ListData;
+use crate::types::tuple::TupleData;
 
 fn answered(result: Value) -> Option<Value> {
     (!result.is_not_implemented()).then_some(result)
@@ -89,6 +91,11 @@ fn unsupported(op: BinaryOp, left: &Value, right: &Value, in_place: bool) -> Err
 
 impl Value {
     pub fn binary(&self, op: BinaryOp, right: &Value) -> PyResult {
+        // Neither of these has a numeric slot that the other could use.
+        let is_sequence = self.exact::<ListData>().is_some() || self.exact::<TupleData>().is_some();
+        if is_sequence && (right.as_pooled().is_some() || right.ty().is(self.ty())) {
+            return on_sequences(op, self, right, false);
+        }
         numeric(op, self, right)?.map_or_else(|| on_sequences(op, self, right, false), Ok)
     }
 

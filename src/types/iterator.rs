@@ -26,21 +26,13 @@ py_type! {
     /// An iterator over a list.
     pub static LIST_ITERATOR: IndexIteratorData = "list_iterator" {
         methods: [METHODS],
-        slots: {
-            iter: Value::itself,
-            next: |this: &IndexIterator| this.step(|list, index| Ok(list.cast::<ListData>().and_then(|l| l.get(index)))),
-        },
+        slots: { iter: Value::itself, next: |this: &IndexIterator| Ok(this.step_plainly()) },
     }
 
     /// An iterator over a tuple.
     pub static TUPLE_ITERATOR: IndexIteratorData = "tuple_iterator" {
         methods: [METHODS],
-        slots: {
-            iter: Value::itself,
-            next: |this: &IndexIterator| {
-                this.step(|tuple, index| Ok(tuple.cast::<TupleData>().and_then(|t| t.items().get(index).cloned())))
-            },
-        },
+        slots: { iter: Value::itself, next: |this: &IndexIterator| Ok(this.step_plainly()) },
     }
 }
 
@@ -55,16 +47,32 @@ impl IndexIterator {
         IndexIterator::new(&ITEM_ITERATOR, sequence)
     }
 
+    /// Advance over a list or a tuple.
+    #[inline(always)]
+    pub fn step_plainly(&self) -> Option<Value> {
+        let index = self.index.get();
+        let item = self.sequence.lend(|sequence| match sequence.cast::<ListData>() {
+            Some(list) => list.get(index),
+            None => sequence.cast::<TupleData>()?.items().get(index).cloned(),
+        });
+        self.move_past(index, item)
+    }
+
+    #[inline(always)]
+    fn move_past(&self, index: usize, item: Option<Value>) -> Option<Value> {
+        match item {
+            Some(_) => self.index.set(index + 1),
+            None => self.sequence.set(Value::NONE),
+        }
+        item
+    }
+
     /// Advance, with `item` reading the sequence at an index.
     #[inline(always)]
     pub fn step(&self, item: impl FnOnce(&Value, usize) -> PyResult<Option<Value>>) -> PyResult<Option<Value>> {
         let (sequence, index) = (self.sequence.get(), self.index.get());
         let item = if sequence.is_none() { None } else { item(&sequence, index)? };
-        match item {
-            Some(_) => self.index.set(index + 1),
-            None => self.sequence.set(Value::NONE),
-        }
-        Ok(item)
+        Ok(self.move_past(index, item))
     }
 }
 

@@ -149,14 +149,14 @@ impl NativeFunction {
 
     fn construct(&self, args: Args) -> PyResult {
         let owner: &Type = crate::object::convert_receiver(&self.this)?;
-        let name = owner.full_name();
+        let name = std::fmt::from_fn(|out| out.write_str(&owner.full_name()));
         let Some((class, args)) = args.split_first() else {
             raise!(TYPE_ERROR, "{name}.__new__(): not enough arguments")
         };
         let Some(class) = class.cast::<TypeData>() else {
             raise!(TYPE_ERROR, "{name}.__new__(X): X is not a type object ({})", class.type_name())
         };
-        let given = class.full_name();
+        let given = std::fmt::from_fn(|out| out.write_str(&class.full_name()));
         if !class.is_subtype(owner) {
             raise!(TYPE_ERROR, "{name}.__new__({given}): {given} is not a subtype of {name}");
         }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::iterator::item_or_end;
 use super::list::ListData;
 use crate::prelude::*;
 
@@ -20,7 +21,7 @@ py_type! {
     pub static REVERSED: ReversedData = "reversed" {
         flags: SUBCLASSABLE,
         methods: [CONSTRUCTOR, METHODS],
-        slots: { iter: Value::itself, next: |this: &Reversed| this.step(super::iterator::item_or_end) },
+        slots: { iter: Value::itself, next: |this: &Reversed| this.step(|index| item_or_end(&this.sequence.get(), index)) },
     }
 
     /// An iterator over a list, from its last item to its first.
@@ -28,7 +29,7 @@ py_type! {
         methods: [METHODS],
         slots: {
             iter: Value::itself,
-            next: |this: &Reversed| this.step(|list, index| Ok(list.cast::<ListData>().and_then(|l| l.get(index)))),
+            next: |this: &Reversed| this.step(|index| Ok(this.sequence.lend(|list| list.cast::<ListData>()?.get(index)))),
         },
     }
 }
@@ -39,9 +40,9 @@ impl Reversed {
     }
 
     #[inline(always)]
-    fn step(&self, item: impl FnOnce(&Value, usize) -> PyResult<Option<Value>>) -> PyResult<Option<Value>> {
+    fn step(&self, item: impl FnOnce(usize) -> PyResult<Option<Value>>) -> PyResult<Option<Value>> {
         let index = self.remaining.get().checked_sub(1);
-        let item = index.map_or(Ok(None), |index| item(&self.sequence.get(), index));
+        let item = index.map_or(Ok(None), item);
         match (&item, index) {
             (Ok(Some(_)), Some(index)) => self.remaining.set(index),
             _ => {

@@ -5,6 +5,7 @@ mod deque;
 mod ordered_dict;
 
 pub use self::default_dict::DEFAULT_DICT;
+pub use self::deque::DequeData;
 pub use self::ordered_dict::ORDERED_DICT;
 use crate::prelude::*;
 use crate::types::dict::{DICT, DictData, Entry, hash_key};

@@ -1,6 +1,6 @@
 //! Iterators over a dict's keys, values or items, in either direction.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use super::Entry;
 use crate::object::StaticType;
@@ -26,7 +26,7 @@ impl Part {
 
 pub struct DictIteratorData {
     /// `None` once the iterator is exhausted.
-    dict: Field<Option<Dict>>,
+    dict: RefCell<Option<Dict>>,
     index: Cell<usize>,
     /// The size that the dict must keep. After a change it is one that no dict has, so the error stays.
     len: Cell<usize>,
@@ -73,7 +73,7 @@ impl DictIterator {
 
     #[inline]
     fn new(dict: &Dict, part: Part, is_backwards: bool, index: usize) -> DictIterator {
-        let (len, remaining, dict) = (dict.len().into(), dict.len().into(), Field::new(Some(dict.clone())));
+        let (len, remaining, dict) = (dict.len().into(), dict.len().into(), RefCell::new(Some(dict.clone())));
         let data = DictIteratorData { dict, index: index.into(), len, remaining, part, is_backwards };
         Ref::alloc_as(TYPES[3 * usize::from(is_backwards) + part as usize], data)
     }
@@ -81,16 +81,20 @@ impl DictIterator {
     /// Advance, and give what `take` makes of the entry. `take` must run no Python code.
     #[inline(always)]
     pub fn step<T>(&self, take: impl FnOnce(Part, &Entry) -> T) -> PyResult<Option<T>> {
-        let Some(dict) = self.dict.get() else { return Ok(None) };
+        let held = self.dict.borrow();
+        let Some(dict) = &*held else { return Ok(None) };
         let (table, mut index) = (dict.table.borrow(), self.index.get());
         if table.len() != self.len.get() {
             self.len.set(usize::MAX);
-            return Err(changed(&dict, "changed size"));
+            return Err(changed(dict, "changed size"));
         }
         let entry = if self.is_backwards { table.previous_entry(&mut index) } else { table.next_entry(&mut index) };
         let (Some(entry), Some(remaining)) = (entry, self.remaining.get().checked_sub(1)) else {
-            self.dict.set(None);
-            return entry.map_or(Ok(None), |_| Err(changed(&dict, "keys changed")));
+            let end = entry.map_or(Ok(None), |_| Err(changed(dict, "keys changed")));
+            drop(table);
+            drop(held);
+            self.dict.take();
+            return end;
         };
         self.index.set(index);
         self.remaining.set(remaining);
@@ -113,12 +117,12 @@ fn changed(dict: &Dict, how: &str) -> Error {
 methods! { static METHODS;
     /// How many items are left.
     fn __length_hint__(this: &DictIterator) -> usize {
-        Ok(this.dict.get().filter(|dict| dict.len() == this.len.get()).map_or(0, |_| this.remaining.get()))
+        Ok(this.dict.borrow().as_ref().filter(|dict| dict.len() == this.len.get()).map_or(0, |_| this.remaining.get()))
     }
 
     /// How to make a copy of the iterator.
     fn __reduce__(this: &DictIterator) -> Value {
-        let (dict, index) = (Field::new(this.dict.get()), this.index.clone());
+        let (dict, index) = (this.dict.clone(), this.index.clone());
         let copy = DictIteratorData { dict, index, len: this.len.clone(), remaining: this.remaining.clone(), ..**this };
         crate::types::iterator::reduce_to_rest(Ref::alloc(copy).as_value())
     }

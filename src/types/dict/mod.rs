@@ -12,6 +12,7 @@ pub use proxy::{MAPPING_PROXY, proxy};
 pub use table::{Entry, Table};
 
 use self::iterator::{DictIterator, Part};
+use crate::object::buffer::append_with;
 use crate::object::convert_receiver;
 use crate::prelude::*;
 
@@ -154,6 +155,12 @@ impl Dict {
     pub fn iter(&self) -> impl Iterator<Item = (Value, Value)> {
         let mut index = 0;
         std::iter::from_fn(move || self.next_entry(&mut index).map(|entry| (entry.key, entry.value)))
+    }
+
+    pub fn append_parts(&self, part: Part, items: &mut Buffer<Value>) -> PyResult<()> {
+        let table = self.table.borrow();
+        let mut entries = table.entries().iter().filter(|entry| !entry.key.is_missing());
+        append_with(items, table.len(), |_| entries.next().map(|entry| part.of(entry)).into())
     }
 
     /// A plain dict with the same items.

@@ -7,8 +7,8 @@ use crate::types::set::{Set, SetData};
 use crate::types::tuple::TupleData;
 
 pub struct ViewData {
-    dict: Dict,
-    part: Part,
+    pub dict: Dict,
+    pub part: Part,
 }
 
 pub type View = Ref<ViewData>;

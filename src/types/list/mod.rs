@@ -7,7 +7,6 @@ use std::cell::{self, RefCell};
 
 use super::iterator::{IndexIterator, LIST_ITERATOR};
 use super::sequence::{Contiguous, show_items, show_once};
-use super::tuple::TupleData;
 use crate::object::buffer::{append_clones, drop_backwards, make_room};
 use crate::prelude::*;
 
@@ -114,10 +113,8 @@ impl List {
     pub fn extend(&self, iterable: &Value) -> PyResult<()> {
         if iterable.is(self.as_value()) {
             return methods::repeat_in_place(self, 2).map(drop);
-        } else if let Some(list) = iterable.exact::<ListData>() {
-            return append_clones(&mut self.borrow_mut(), &list.borrow());
-        } else if let Some(tuple) = iterable.exact::<TupleData>() {
-            return append_clones(&mut self.borrow_mut(), tuple.items());
+        } else if iterable.append_plainly(&mut self.borrow_mut())? {
+            return Ok(());
         }
         let (mut iterator, expected) = (iterable.iter()?, iterable.length_hint()?.unwrap_or(0));
         // A hint too large to be true is ignored.

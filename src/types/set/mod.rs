@@ -10,6 +10,7 @@ use std::cell::{Cell, RefCell};
 use self::table::{Place, Probe, Slot, Table};
 use super::dict::DictData;
 use super::sequence::{show_items, show_once};
+use crate::object::buffer::append_with;
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -176,6 +177,12 @@ impl Set {
     fn slots(&self) -> impl Iterator<Item = Slot> {
         let mut position = 0;
         std::iter::from_fn(move || self.table.borrow().next_slot(&mut position).cloned())
+    }
+
+    pub fn append_keys(&self, items: &mut Buffer<Value>) -> PyResult<()> {
+        let table = self.table.borrow();
+        let mut slots = table.in_use();
+        append_with(items, table.len(), |_| slots.next().map(|slot| &slot.key).into())
     }
 
     /// The keys, each after its hash.

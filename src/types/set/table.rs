@@ -152,7 +152,7 @@ impl Table {
             filled_with((wanted + 1).next_power_of_two().max(MIN_SLOTS), |_| Slot { hash: 0, key: Value::MISSING })?;
         let old = std::mem::replace(&mut self.slots, slots);
         (self.len, self.filled) = (0, 0);
-        old.into_iter().filter(|slot| !slot.key.is_missing()).for_each(|slot| self.add_distinct(slot));
+        in_use(&old).for_each(|slot| self.add_distinct(slot.clone()));
         Ok(())
     }
 
@@ -185,7 +185,7 @@ impl Table {
         } else if self.slots.is_empty() {
             self.resize(0)?;
         }
-        other.slots.iter().filter(|slot| !slot.key.is_missing()).for_each(|slot| self.add_distinct(slot.clone()));
+        other.in_use().for_each(|slot| self.add_distinct(slot.clone()));
         Ok(true)
     }
 
@@ -220,9 +220,43 @@ impl Table {
     /// The first slot in use at or after `*position`, which moves past it.
     #[inline(always)]
     pub fn next_slot(&self, position: &mut usize) -> Option<&Slot> {
-        *position += self.slots.get(*position..)?.iter().position(|slot| !slot.key.is_missing())? + 1;
-        Some(&self.slots[*position - 1])
+        let mut rest = self.slots.get(*position..)?;
+        let offset = loop {
+            let Some((group, later)) = rest.split_first_chunk() else {
+                break rest.iter().position(|slot| !slot.key.is_missing())?;
+            };
+            match occupancy(group) {
+                0 => rest = later,
+                bits => break bits.trailing_zeros() as usize,
+            }
+        };
+        *position = self.slots.len() - rest.len() + offset + 1;
+        Some(&rest[offset])
     }
+
+    #[inline(always)]
+    pub fn in_use(&self) -> impl Iterator<Item = &Slot> {
+        in_use(&self.slots)
+    }
+}
+
+/// A bit for each slot in use. Whether one is cannot be predicted, so walks branch once for a whole group.
+#[inline(always)]
+fn occupancy(group: &[Slot; MIN_SLOTS]) -> u32 {
+    (0..MIN_SLOTS).fold(0, |bits, index| bits | u32::from(!group[index].key.is_missing()) << index)
+}
+
+#[inline(always)]
+fn in_use(slots: &[Slot]) -> impl Iterator<Item = &Slot> {
+    let (mut groups, mut bits, mut end) = (slots.as_chunks::<MIN_SLOTS>().0.iter(), 0, 0);
+    std::iter::from_fn(move || {
+        while bits == 0 {
+            (bits, end) = (occupancy(groups.next()?), end + MIN_SLOTS);
+        }
+        let position = end - MIN_SLOTS + bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        slots.get(position)
+    })
 }
 
 impl Trace for Table {

@@ -14,7 +14,8 @@ fn truth(value: &Value) -> Option<bool> {
     } else if let Some(list) = value.exact::<ListData>() {
         Some(!list.items.try_borrow().ok()?.is_empty())
     } else if let Some(ty) = value.object_type() {
-        ty.slot(|slots| slots.truth.is_none() && slots.len.is_none()).then_some(true)
+        let is_always_true = ty.slot(|slots| slots.truth.is_none() && slots.len.is_none());
+        Some(is_always_true || super::tables::len_of(value)? > 0)
     } else {
         value.is_none().then_some(false)
     }

@@ -31,7 +31,10 @@ unsafe fn builtin_result(builtin: u8, first: &Value, last: &Value) -> Option<u64
         LEN => {
             let text = || first.exact::<StrData>().filter(|text| text.is_ascii()).map(|text| text.as_bytes().len());
             // SAFETY: the items are only counted.
-            let len = unsafe { items_of(first) }.map(<[Value]>::len).or_else(text)?;
+            let len = unsafe { items_of(first) }
+                .map(<[Value]>::len)
+                .or_else(text)
+                .or_else(|| super::tables::len_of(first))?;
             Some(Value::counter(len as i64).into_bits())
         }
         ABS => match first.as_pooled() {

@@ -1,7 +1,7 @@
 //! Looking up ints, strings and tuples of ints in dicts and sets.
 
 use super::common::*;
-use crate::stdlib::collections::DEFAULT_DICT;
+use crate::stdlib::collections::{DEFAULT_DICT, DequeData};
 use crate::types::dict::{DICT, DictData};
 use crate::types::int::hash_i64;
 use crate::types::set::SetData;
@@ -51,6 +51,18 @@ unsafe fn is_in(container: &Value, key: &Value) -> Option<bool> {
     // SAFETY: as in `place_in`.
     let table = unsafe { &*container.cast::<SetData>().filter(|_| !ty.is_heap())?.table.as_ptr() };
     table.first_with_hash(plain_hash(key)?).map_or(Some(false), |found| are_plainly_equal(found, key).then_some(true))
+}
+
+/// The length of a plain dict, set or deque.
+#[inline(always)]
+pub(super) fn len_of(container: &Value) -> Option<usize> {
+    if let Some(deque) = container.exact::<DequeData>() {
+        Some(deque.items.try_borrow().ok()?.len())
+    } else if let Some(set) = container.exact::<SetData>() {
+        Some(set.table.try_borrow().ok()?.len())
+    } else {
+        Some(container.exact::<DictData>()?.table.try_borrow().ok()?.len())
+    }
 }
 
 /// The dict, if its class leaves a slot as `dict` has it.

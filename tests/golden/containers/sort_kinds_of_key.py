@@ -6,6 +6,8 @@ pick = random.randrange
 kinds = {
     "ints": lambda: pick(-50, 50),
     "wide ints": lambda: pick(-(2**62), 2**62),
+    "big ints": lambda: (pick(-1, 2) << random.choice([0, 62, 70, 2000])) + pick(-2, 2),
+    "rows": lambda: [pick(3), pick(3) << random.choice([0, 64])],
     "mixed numbers": lambda: random.choice([pick(9), pick(9) / 2, 2**70, True]),
     "floats": lambda: random.choice([0.0, -0.0, float("inf"), pick(-9, 9) / 3]),
     "strs": lambda: "prefix--"[: pick(9)] + "".join(random.choices("a\0é", k=pick(4))),

@@ -13,7 +13,7 @@ use crate::types::sequence::{cannot_concatenate, repeated_len, show_items, show_
 use crate::types::slice::position;
 
 pub struct DequeData {
-    items: RefCell<VecDeque<Value>>,
+    pub items: RefCell<VecDeque<Value>>,
     /// `usize::MAX` if there is no bound.
     max_len: Cell<usize>,
     /// Counts the changes that move items, for iterators to notice.

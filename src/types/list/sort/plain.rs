@@ -9,6 +9,7 @@ use std::cmp::Ordering;
 use super::merge;
 use crate::object::buffer::filled_with;
 use crate::prelude::*;
+use crate::types::int::IntView;
 use crate::types::str::StrData;
 use crate::types::tuple::TupleData;
 
@@ -38,7 +39,7 @@ pub fn rank(keys: &[Value]) -> PyResult<Option<Buffer<Ranked>>> {
     let packing = Packing::of(keys);
     let word = |key| packing.as_ref().map_or_else(|| leading_word(key), |packing| packing.word(key));
     let mut ranked = filled_with(keys.len(), |position| Ranked { word: word(&keys[position]), position })?;
-    if model.header().is_none() || packing.is_some_and(|packing| packing.is_whole) {
+    if keys.iter().all(|key| key.header().is_none()) || packing.is_some_and(|packing| packing.is_whole) {
         let number = |ranked: &Ranked| u128::from(ranked.word) << 64 | ranked.position as u128;
         sort_totally(&mut ranked, |left, right| number(left).cmp(&number(right)))?;
     } else {
@@ -58,7 +59,7 @@ fn is_like(key: &Value, model: &Value, depth: u32) -> bool {
             let mut pairs = key.items().iter().zip(model.items());
             depth > 0 && key.len() <= model.len() && pairs.all(|(key, model)| is_like(key, model, depth - 1))
         }
-        _ if model.as_pooled().is_some() => key.as_pooled().is_some(),
+        _ if IntView::of_plain(model).is_some() => IntView::of_plain(key).is_some(),
         _ if model.as_tagged_float().is_some() => key.as_tagged_float().is_some(),
         _ => key.exact::<StrData>().is_some() && model.exact::<StrData>().is_some(),
     }
@@ -76,6 +77,14 @@ fn leading_word(key: &Value) -> u64 {
     } else if let Some(text) = key.exact::<StrData>() {
         let (bytes, padded) = (text.as_bytes(), |index| text.as_bytes().get(index).copied().unwrap_or(0));
         u64::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(padded)))
+    } else if let Some(int) = IntView::of_plain(key) {
+        // The pool's ints take the middle half of the words, and larger ones go by their nearest float.
+        let beyond = (SIGN >> 1) + (int.abs().nearest_f64().to_bits() >> 1);
+        match int.to_i128().filter(|number| (Value::SMALL_MIN.into()..=Value::SMALL_MAX.into()).contains(number)) {
+            Some(number) => number as u64 ^ SIGN,
+            None if int.compare(0.into()).is_lt() => SIGN - beyond,
+            None => SIGN + beyond,
+        }
     } else {
         columns(key).first().map_or(0, leading_word)
     }
@@ -108,7 +117,8 @@ impl Packing {
         let mut ranges = vec![(i64::MAX, i64::MIN); ints];
         for key in keys {
             let key = Some(columns(key)).filter(|key| key.len() == model.len())?;
-            for ((low, high), number) in ranges.iter_mut().zip(key.iter().filter_map(Value::as_pooled)) {
+            for ((low, high), item) in ranges.iter_mut().zip(key) {
+                let number = item.as_pooled()?;
                 (*low, *high) = (number.min(*low), number.max(*high));
             }
         }
