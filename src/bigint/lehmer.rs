@@ -30,16 +30,20 @@ pub fn gcd_digit(a: Digit, b: Digit) -> Digit {
 /// The greatest common divisor of two numbers of up to two digits.
 #[inline]
 pub fn gcd_wide(a: Wide, b: Wide) -> Wide {
-    let (mut small, mut large) = (a.min(b), a.max(b));
+    let twos = (a | b).trailing_zeros() % 128;
+    let odd_part = |number: Wide| number >> (number.trailing_zeros() % 128);
+    let (mut small, mut large) = (odd_part(a).min(odd_part(b)), odd_part(a).max(odd_part(b)));
     while small >> 64 != 0 {
-        (small, large) = (large % small, small);
+        let gap = odd_part(large - small);
+        (small, large) = (small.min(gap), small.max(gap));
     }
     let ([low, high], small) = (split(large), small as Digit);
-    match (small, high) {
+    let odd: Wide = match (small, high) {
         (0, _) => large,
         (_, 0) => gcd_digit(small, low).into(),
         _ => gcd_digit(small, div_wide(join(low, if high < small { high } else { high % small }), small).1).into(),
-    }
+    };
+    odd << twos
 }
 
 /// A run of Euclid's steps: the pair before it is this matrix times the pair after it. The entries are below `2**63`

@@ -60,7 +60,7 @@ fn partners(rng: &mut Rng, len: usize) -> [usize; 4] {
 
 #[test]
 fn linear_passes() {
-    for_lengths(100, 30, Vec::new, |rng, len| {
+    for_lengths(120, 30, Vec::new, |rng, len| {
         let shorter = if rng.bool() { len } else { rng.usize(1..=len) };
         let (a, b, mut out) = (operand(rng, len), operand(rng, shorter), dirty(len));
         let with_top = |digits: &[Digit], top: Digit| big(digits) + (BigUint::from(top) << (64 * len));

@@ -5,6 +5,9 @@ use super::cpu::{Tier, tier};
 /// From here a linear pass repays the start of an AVX-512 loop.
 #[cfg(target_arch = "x86_64")]
 pub const VECTOR_PASS: usize = 12;
+/// From here it repays lining up with the cache first.
+#[cfg(target_arch = "x86_64")]
+pub const ALIGNED_PASS: usize = 96;
 /// From this many digit-by-digit products, IFMA repays the change to 52-bit limbs and back.
 #[cfg(target_arch = "x86_64")]
 pub const IFMA_PRODUCT: usize = 64;

@@ -6,6 +6,7 @@
 use std::arch::x86_64::*;
 
 use crate::bigint::Digit;
+use crate::bigint::thresholds::ALIGNED_PASS;
 
 /// The lanes that receive a carry, given those that make one and those that pass one on. Updates `carry`.
 #[inline(always)]
@@ -34,11 +35,13 @@ fn carry_lanes<const SUBTRACT: bool>(a: __m512i, b: __m512i, carry: &mut u32) ->
 /// Each pointer is valid for `len` digits, and `out` either equals an input or does not overlap it.
 #[target_feature(enable = "avx512f")]
 pub unsafe fn carry_pass<const SUBTRACT: bool>(out: *mut Digit, a: *const Digit, b: *const Digit, len: usize) -> bool {
-    let mut carry = 0;
-    let whole = len & !7;
+    // A store that straddles two cache lines costs double, so a long pass starts its vectors on a line.
+    let start = if len >= ALIGNED_PASS { out.align_offset(64) % 8 } else { 0 };
+    let whole = len - (len - start) % 8;
     // SAFETY: every access is below `len`, and a digit is read before it is overwritten.
     unsafe {
-        for at in (0..whole).step_by(8) {
+        let mut carry = super::portable::carry_pass::<SUBTRACT>(out, a, b, start).into();
+        for at in (start..whole).step_by(8) {
             let (a, b) = (_mm512_loadu_si512(a.add(at).cast()), _mm512_loadu_si512(b.add(at).cast()));
             _mm512_storeu_si512(out.add(at).cast(), carry_lanes::<SUBTRACT>(a, b, &mut carry));
         }

@@ -88,7 +88,7 @@ impl<'a> IntView<'a> {
 
     #[inline]
     pub fn bit_length(self) -> u64 {
-        bigint::bit_length(self.digits())
+        self.digit().map_or_else(|| bigint::bit_length(self.block), |digit| (64 - digit.leading_zeros()).into())
     }
 
     /// The magnitude, if it fits one digit.
@@ -137,9 +137,13 @@ impl<'a> IntView<'a> {
 
     #[inline(always)]
     pub fn compare(self, other: IntView) -> Ordering {
+        let by_magnitude = || match (self.digit(), other.digit()) {
+            (Some(left), Some(right)) => left.cmp(&right),
+            _ => bigint::compare(self.block, other.block),
+        };
         match (self.negative, other.negative) {
-            (false, false) => bigint::compare(self.digits(), other.digits()),
-            (true, true) => bigint::compare(other.digits(), self.digits()),
+            (false, false) => by_magnitude(),
+            (true, true) => by_magnitude().reverse(),
             (left, right) => right.cmp(&left),
         }
     }

@@ -133,6 +133,12 @@ impl Str {
         match stride.contiguous() {
             Some(range) if range.len() == self.len() => self.unchanged(),
             Some(range) => self.part(&self.as_bytes()[self.offset(range.start)..self.offset(range.end)]),
+            None if self.is_ascii() && stride.count > 1 && stride.step == -1 => {
+                let bytes = &self.as_bytes()[stride.at(stride.count - 1)..=stride.start];
+                let mut text = Str::alloc_joined(&STR, StrHead::new(stride.count), &[bytes])?;
+                text.unique_mut().expect("a new string is unique").1.reverse();
+                Ok(text)
+            }
             None if self.is_ascii() && stride.count > 1 => {
                 let bytes = self.as_bytes();
                 let head = StrHead::new(stride.count);
