@@ -6,6 +6,8 @@ use hashbrown::HashSet;
 
 use crate::object::stack;
 use crate::prelude::*;
+use crate::types::format::Spec;
+use crate::types::int;
 use crate::types::str::StrData;
 
 /// The containers whose `repr` is being made.
@@ -43,6 +45,11 @@ impl Value {
     pub fn format(&self, spec: &Str) -> PyResult<Str> {
         if spec.as_bytes().is_empty() && (self.header().is_none() || self.exact::<StrData>().is_some()) {
             return self.str();
+        }
+        if let Some(text) = self.exact::<StrData>() {
+            return Spec::parse(spec, self)?.text(text);
+        } else if let Some(int) = self.as_pooled().and_then(|_| Int::of(self)) {
+            return int::format(&int, &Spec::parse(spec, self)?);
         }
         match self.call_special(name!("__format__"), std::slice::from_ref(spec.as_value()))? {
             Some(text) => text

@@ -33,6 +33,7 @@ pub fn is_decimal(code: u32) -> bool {
 }
 
 /// The value of a decimal digit of any script. Unicode keeps each set of ten together and in order.
+#[inline]
 pub fn decimal_value(code: u32) -> Option<u8> {
     if code < 0x80 {
         return (code as u8).checked_sub(b'0').filter(|&digit| digit < 10);

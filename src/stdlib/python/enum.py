@@ -90,6 +90,13 @@ def _data_type(cls: type) -> type:
     return next(base for base in plain if "__new__" in base.__dict__ or "__dataclass_fields__" in base.__dict__)
 
 
+def _find(cls: Any, value: object) -> Any:
+    try:
+        return cls._value2member_map_.get(value)
+    except TypeError:
+        return next((each for each in cls._member_map_.values() if each._value_ == value), None)
+
+
 class EnumType(type):
     """The metaclass of enumerations."""
 
@@ -126,7 +133,7 @@ class EnumType(type):
             made._value_ = value if data_type is object else data_type(*args)
         made._name_ = name
         made.__init__(*args)
-        if (earlier := cls._find(made._value_)) is not None:
+        if (earlier := _find(cls, made._value_)) is not None:
             made = earlier
         else:
             if made._is_listed():
@@ -138,12 +145,6 @@ class EnumType(type):
         setattr(cls, name, made)
         cls._member_map_[name] = made
 
-    def _find(cls: Any, value: object) -> Any:
-        try:
-            return cls._value2member_map_.get(value)
-        except TypeError:
-            return next((each for each in cls._member_map_.values() if each._value_ == value), None)
-
     def __call__(cls: Any, value: Any, *more: Any, **options: Any) -> Any:
         """Return the member with this value. On a class without members, make a new enumeration from names."""
         if not cls._member_map_:
@@ -153,7 +154,7 @@ class EnumType(type):
             return cls._derive(value, *more, **options)
         if more:
             value = (value, *more)
-        found = value if type(value) is cls else cls._find(value)
+        found = value if type(value) is cls else _find(cls, value)
         if found is None and (found := cls._missing_(value)) is None:
             raise ValueError(f"{value!r} is not a valid {cls.__qualname__}")
         return found
@@ -198,7 +199,7 @@ class EnumType(type):
         return True
 
     def __contains__(cls: Any, value: object) -> bool:
-        return isinstance(value, cls) or cls._find(value) is not None
+        return isinstance(value, cls) or _find(cls, value) is not None
 
     def __repr__(cls) -> str:
         return f"<{'flag' if hasattr(cls, '_boundary_') else 'enum'} {cls.__name__!r}>"

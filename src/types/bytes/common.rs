@@ -159,13 +159,18 @@ pub fn hex_separator(value: &Value) -> PyResult<u8> {
 }
 
 pub fn to_hex(bytes: &[u8], separator: Option<u8>, group: isize) -> PyResult<Str> {
+    let size = if separator.is_none() || group == 0 { usize::MAX } else { group.unsigned_abs() };
+    let (first, rest) = bytes.split_at(if group < 0 { 0 } else { bytes.len() % size });
     let mut out = Builder::new();
-    for (index, byte) in bytes.iter().enumerate() {
-        let counted = if group < 0 { index } else { bytes.len() - index };
-        out.push(separator.filter(|_| index > 0 && counted.is_multiple_of(group.unsigned_abs())).as_slice())?;
-        out.push([byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]))?;
+    for group in [first].into_iter().filter(|first| !first.is_empty()).chain(rest.chunks(size)) {
+        out.push(separator.filter(|_| !out.is_empty()).as_slice())?;
+        let start = out.len();
+        out.push_copies(b"0", 2 * group.len())?;
+        for (pair, byte) in out[start..].as_chunks_mut().0.iter_mut().zip(group) {
+            *pair = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+        }
     }
-    out.finish()
+    Str::from_ascii(&out)
 }
 
 pub fn from_hex(source: &Value) -> PyResult<Builder> {

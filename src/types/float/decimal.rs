@@ -48,6 +48,13 @@ impl Digits {
         number
     }
 
+    fn of_scaled(scaled: u64, places: i64) -> Digits {
+        let mut room = itoa::Buffer::new();
+        let text = room.format(scaled);
+        let point = if scaled == 0 { 1 } else { text.len() as i64 - places };
+        Digits { digits: SmallVec::from_slice(text.trim_end_matches('0').as_bytes()), point }
+    }
+
     /// Write the digits at positions `start..start + count`, which are zeros outside the number.
     fn push_range(&self, out: &mut Builder, start: i64, count: usize) -> PyResult<()> {
         let before = ((-start).max(0) as usize).min(count);
@@ -71,12 +78,24 @@ pub trait Decimal {
     }
 }
 
+/// `number * 10**places`, rounded to even, if 128 bits can work that out. They can for everyday numbers.
+fn scaled_in_words(number: f64, places: i64) -> Option<u64> {
+    let (mantissa, shift) = (number.to_bits() & ((1 << 52) - 1) | 1 << 52, 1075 - (number.to_bits() >> 52) as i32);
+    let scale = 10u64.checked_pow(places.try_into().ok()?).filter(|_| (1..128).contains(&shift))?;
+    let exact = u128::from(mantissa) * u128::from(scale);
+    let is_odd = exact >> shift & 1;
+    ((exact + (1 << (shift - 1)) - 1 + is_odd) >> shift).try_into().ok()
+}
+
 impl Decimal for f64 {
     fn significant(&self, count: i64) -> PyResult<Digits> {
         Ok(Digits::read(format_args!("{:.*e}", (count as usize - 1).min(MAX_PLACES), self.abs())))
     }
 
     fn places(&self, places: i64) -> PyResult<Digits> {
+        if let Some(scaled) = scaled_in_words(self.abs(), places) {
+            return Ok(Digits::of_scaled(scaled, places));
+        }
         Ok(Digits::read(format_args!("{:.*}", (places as usize).min(MAX_PLACES), self.abs())))
     }
 

@@ -150,6 +150,10 @@ impl Formatter<'_> {
                 Some((_, Ok(b'a'))) => crate::types::str::ascii(&value)?.into(),
                 Some((code, _)) => raise!(VALUE_ERROR, "Unknown conversion specifier {}", shown(code)),
             };
+            if field.spec.is_empty() {
+                out.push(value.format(name!(""))?)?;
+                continue;
+            }
             let is_nested = field.spec.contains(&b'{');
             let spec = if is_nested { self.expand(field.spec, depth + 1)? } else { Str::from_encoded(field.spec)? };
             out.push(value.format(&spec)?.as_bytes())?;
@@ -158,6 +162,9 @@ impl Formatter<'_> {
     }
 
     fn value_of(&mut self, name: &[u8]) -> PyResult {
+        if name.is_empty() {
+            return self.positional(None);
+        }
         let (key, mut accessors) = split_field_name(name)?;
         let mut value = match (key.cast::<crate::types::str::StrData>(), &self.source) {
             (None, _) => self.positional(Some(key.to_isize()? as usize))?,

@@ -53,6 +53,7 @@ impl<'a> Formatter<'a> {
         self.out.push(&self.template[self.at..])
     }
 
+    #[inline(always)]
     fn take(&mut self, choices: &[u8]) -> Option<u8> {
         self.template.get(self.at).copied().filter(|next| choices.contains(next)).inspect(|_| self.at += 1)
     }
@@ -120,12 +121,16 @@ impl<'a> Formatter<'a> {
 
     fn conversion(&mut self) -> PyResult<()> {
         let keyed = self.take(b"(").map(|_| self.keyed_argument()).transpose()?;
-        let mut spec = self.spec()?;
+        let is_bare = self.template.get(self.at).is_some_and(|next| b"sdr".contains(next));
+        let mut spec = if is_bare { Spec::default() } else { self.spec()? };
         let Some(&kind) = self.template.get(self.at) else { raise!(VALUE_ERROR, "incomplete format") };
         let value = keyed.as_ref().map_or_else(|| self.argument(), Ok)?;
         spec.kind = Some(kind.into());
         self.at += 1;
         match kind {
+            b'd' if is_bare && let Some(number) = value.as_pooled() => {
+                self.out.push(itoa::Buffer::new().format(number))
+            }
             b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => self.out.push(integer(value, spec, kind)?.as_bytes()),
             b'e' | b'E' | b'f' | b'F' | b'g' | b'G' => {
                 let number = value.to_f64().map_err(|error| match self.is_str {

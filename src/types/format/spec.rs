@@ -35,12 +35,14 @@ pub struct Spec {
     pub kind: Option<char>,
 }
 
+#[inline(always)]
 fn take_one_of(text: &mut Codes, choices: &[u8]) -> Option<u8> {
     let first = text.rest().first().copied().filter(|first| choices.contains(first))?;
     text.next();
     Some(first)
 }
 
+#[inline(always)]
 fn take_align(text: &mut Codes) -> Option<Align> {
     take_one_of(text, b"<>^=").map(|symbol| match symbol {
         b'<' => Align::Left,
@@ -50,6 +52,7 @@ fn take_align(text: &mut Codes) -> Option<Align> {
     })
 }
 
+#[inline]
 pub(super) fn take_number(text: &mut Codes) -> PyResult<Option<usize>> {
     let mut number: Option<isize> = None;
     while let Some(digit) = text.clone().next().and_then(unicode::decimal_value) {
@@ -62,6 +65,7 @@ pub(super) fn take_number(text: &mut Codes) -> PyResult<Option<usize>> {
     Ok(number.map(|number| number as usize))
 }
 
+#[inline]
 fn take_grouping(text: &mut Codes) -> PyResult<Option<u8>> {
     let Some(grouping) = take_one_of(text, b",_") else { return Ok(None) };
     if take_one_of(text, if grouping == b',' { b"_" } else { b"," }).is_some() {
@@ -121,8 +125,9 @@ impl Spec {
         self.fill.unwrap_or(if self.zero_pads { b'0' } else { b' ' }.into())
     }
 
-    /// Lay out `head` and `body`, which together are `len` characters. `Inside` pads between them.
-    fn lay_out(&self, head: &[u8], body: &[u8], len: usize, align: Align) -> PyResult<Str> {
+    /// Lay out the pieces of `head` and `body`, which together are `len` characters. `Inside` pads between the two.
+    #[inline(always)]
+    fn lay_out(&self, head: &[&[u8]], body: &[&[u8]], len: usize, align: Align) -> PyResult<Str> {
         let missing = self.width.saturating_sub(len);
         let [before, inside] = match align {
             Align::Left => [0, 0],
@@ -131,16 +136,16 @@ impl Spec {
             Align::Inside => [0, missing],
         };
         let mut out = Builder::new();
-        for (fill, text) in [(before, head), (inside, body), (missing - before - inside, &[])] {
+        for (fill, pieces) in [(before, head), (inside, body), (missing - before - inside, &[])] {
             out.push_repeated(self.fill(), fill)?;
-            out.push(text)?;
+            pieces.iter().try_for_each(|piece| out.push(piece))?;
         }
-        out.finish()
+        Str::from_counted(&out, len + missing)
     }
 
     /// Pad `text`, which is `len` characters, to the width.
     pub fn pad(&self, text: &[u8], len: usize, default: Align) -> PyResult<Str> {
-        self.lay_out(&[], text, len, self.align.unwrap_or(default))
+        self.lay_out(&[], &[text], len, self.align.unwrap_or(default))
     }
 
     /// Lay out a number from its parts: a prefix such as `0x`, the digits before the point, and all that follows
@@ -152,12 +157,17 @@ impl Spec {
         whole: impl AsRef<[u8]>,
         rest: impl AsRef<[u8]>,
     ) -> PyResult<Str> {
-        let (whole, rest) = (whole.as_ref(), rest.as_ref());
-        let align = self.align.unwrap_or(if self.zero_pads { Align::Inside } else { Align::Right });
-        let (mut head, mut body) = (Builder::new(), Builder::new());
-        head.push(if negative { Some(b'-') } else { self.sign.filter(|&sign| sign != b'-') }.as_slice())?;
-        head.push(prefix)?;
+        let sign = if negative { Some(b'-') } else { self.sign.filter(|&sign| sign != b'-') };
+        self.signed([sign.as_slice(), prefix.as_ref()], whole.as_ref(), rest.as_ref())
+    }
 
+    fn signed(&self, head: [&[u8]; 2], whole: &[u8], rest: &[u8]) -> PyResult<Str> {
+        let align = self.align.unwrap_or(if self.zero_pads { Align::Inside } else { Align::Right });
+        let head_len = head[0].len() + head[1].len();
+        if self.grouping.is_none() && self.fraction_grouping.is_none() {
+            return self.lay_out(&head, &[whole, rest], head_len + whole.len() + Codes::of_str(rest).count(), align);
+        }
+        let mut body = Builder::new();
         let fraction = rest.strip_prefix(b".").unwrap_or_default();
         let fraction = &fraction[..fraction.iter().take_while(|digit| digit.is_ascii_digit()).count()];
         let fraction_marks = self.fraction_grouping.map_or(0, |_| fraction.len().saturating_sub(1) / 3);
@@ -166,7 +176,7 @@ impl Spec {
             Some(mark) => {
                 // Zeros that pad a number are grouped along with its digits.
                 let width = if align == Align::Inside && self.fill() == b'0'.into() { self.width } else { 0 };
-                let room = width.saturating_sub(head.len() + rest.len() + fraction_marks);
+                let room = width.saturating_sub(head_len + rest.len() + fraction_marks);
                 self.push_grouped(&mut body, whole, mark, room)?;
             }
         }
@@ -180,7 +190,7 @@ impl Spec {
                 body.push(&rest[1 + fraction.len()..])?;
             }
         }
-        self.lay_out(&head, &body, head.len() + Codes::of_str(&body).count(), align)
+        self.lay_out(&head, &[&body], head_len + body.len(), align)
     }
 
     fn push_grouped(&self, out: &mut Builder, digits: &[u8], mark: u8, room: usize) -> PyResult<()> {

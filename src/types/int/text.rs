@@ -92,7 +92,9 @@ pub fn format(int: &Int, spec: &Spec) -> PyResult<Str> {
         return format_character(int, spec);
     }
     let mut room = Room::new();
-    if bits == 0 {
+    if let (0, Some(word)) = (bits, int.to_i64()) {
+        return spec.number(word < 0, "", itoa::Buffer::new().format(word.unsigned_abs()), "");
+    } else if bits == 0 {
         return spec.number(number.negative, "", room.decimal(number.abs())?, "");
     }
     let text = room.zeros(number.bit_length().div_ceil(bits.into()).max(1) as usize)?;

@@ -88,7 +88,8 @@ fn casefold(text: &Str) -> PyResult<Str> {
 }
 
 fn translate(text: &Str, table: &Value) -> PyResult<Str> {
-    let (mut out, mut for_ascii) = (Builder::new(), [const { None::<Str> }; 128]);
+    // A long text asks the table once for each ASCII character.
+    let (mut out, mut for_ascii) = (Builder::new(), vec![None::<Str>; if text.len() > 32 { 128 } else { 0 }]);
     for code in text.codes() {
         match for_ascii.get_mut(code as usize) {
             Some(Some(known)) => out.push(known.as_bytes())?,

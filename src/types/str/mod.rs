@@ -102,18 +102,24 @@ impl Str {
     /// A string of bytes that are our UTF-8.
     #[inline]
     pub fn from_encoded(bytes: &[u8]) -> PyResult<Str> {
-        if bytes.len() <= 1 { Str::from_ascii(bytes) } else { Str::from_parts(&[bytes], Codes::of_str(bytes).count()) }
+        Str::from_counted(bytes, Codes::of_str(bytes).count())
+    }
+
+    /// A string of bytes that are our UTF-8 and hold `code_points` of them.
+    #[inline]
+    pub fn from_counted(bytes: &[u8], code_points: usize) -> PyResult<Str> {
+        match *bytes {
+            [] => Ok(Str::empty()),
+            [byte] => Ok(Str::from_code(byte.into())),
+            _ => Str::from_parts(&[bytes], code_points),
+        }
     }
 
     /// A string of bytes that are known to be ASCII.
     #[inline]
     pub fn from_ascii(bytes: &[u8]) -> PyResult<Str> {
         debug_assert!(bytes.is_ascii());
-        match *bytes {
-            [] => Ok(Str::empty()),
-            [byte] => Ok(Str::from_code(byte.into())),
-            _ => Str::from_parts(&[bytes], bytes.len()),
-        }
+        Str::from_counted(bytes, bytes.len())
     }
 
     pub fn empty() -> Str {

@@ -3,6 +3,8 @@
 //! In ASCII an index is an offset. Any other string, once it is indexed, gets a table with the offset of every
 //! sixteenth character, and walks on from there.
 
+use std::cell::Cell;
+
 use super::{STR, StrHead};
 use crate::object::Inline;
 use crate::prelude::*;
@@ -14,6 +16,8 @@ const SPACING: usize = 16;
 struct Summary {
     code_points: usize,
     has_surrogates: bool,
+    /// The index and the offset that were last asked for. A loop finds the next in one step from there.
+    last: Cell<(usize, usize)>,
 }
 
 type LandmarksData = Inline<Summary, usize>;
@@ -58,24 +62,37 @@ impl Str {
             return codes.rest().len();
         }
         match (index >= SPACING).then(|| self.landmarks()).flatten() {
-            Some(landmarks) => advance(bytes, landmarks.items()[index / SPACING], index % SPACING),
+            Some(landmarks) => {
+                let (last, offset) = landmarks.last.get();
+                let offset = match index.checked_sub(last) {
+                    Some(steps @ ..=1) => advance(bytes, offset, steps),
+                    _ => advance(bytes, landmarks.items()[index / SPACING], index % SPACING),
+                };
+                landmarks.last.set((index, offset));
+                offset
+            }
             None => advance(bytes, 0, index),
         }
     }
 
     /// The table for a string that is not ASCII. Without it, for lack of length or of memory, callers walk the text.
+    #[inline]
     fn landmarks(&self) -> Option<Ref<LandmarksData>> {
-        self.positions.get().downcast().ok().or_else(|| {
-            let (bytes, len, mut next) = (self.as_bytes(), Some(self.len()).filter(|&len| len >= SPACING)?, 0);
-            let landmark = |_| {
-                let following = advance(bytes, next, SPACING);
-                std::mem::replace(&mut next, following)
-            };
-            let summary = Summary { code_points: len, has_surrogates: str::from_utf8(bytes).is_err() };
-            let landmarks = Ref::alloc_with(&LANDMARKS, summary, len / SPACING, landmark).ok()?;
-            self.positions.set(landmarks.to_value());
-            Some(landmarks)
-        })
+        self.positions.get().downcast().ok().or_else(|| self.survey())
+    }
+
+    #[inline(never)]
+    fn survey(&self) -> Option<Ref<LandmarksData>> {
+        let (bytes, len, mut next) = (self.as_bytes(), Some(self.len()).filter(|&len| len >= SPACING)?, 0);
+        let landmark = |_| {
+            let following = advance(bytes, next, SPACING);
+            std::mem::replace(&mut next, following)
+        };
+        let summary =
+            Summary { code_points: len, has_surrogates: str::from_utf8(bytes).is_err(), last: Cell::default() };
+        let landmarks = Ref::alloc_with(&LANDMARKS, summary, len / SPACING, landmark).ok()?;
+        self.positions.set(landmarks.to_value());
+        Some(landmarks)
     }
 
     /// The index of the code point that starts at `offset`.

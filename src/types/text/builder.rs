@@ -1,14 +1,36 @@
-//! Gathers the bytes of a new string. Short results never touch the allocator, and long ones grow fallibly.
+//! Gathers the bytes of a new string, growing fallibly. Its buffer is handed on to the next builder, so most
+//! strings are built without the allocator.
 
+use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
-
-use smallvec::SmallVec;
 
 use super::Text;
 use crate::prelude::*;
 
-#[derive(Default)]
-pub struct Builder(SmallVec<[u8; 128]>);
+pub struct Builder(Vec<u8>);
+
+/// Empty buffers. There are a few because builders nest, as the `repr` of a list does around that of an item.
+static SPARE: Global<RefCell<Vec<Vec<u8>>>> = Global::new(RefCell::new(Vec::new()));
+const MOST_SPARES: usize = 8;
+const LARGEST_SPARE: usize = 1 << 16;
+
+impl Default for Builder {
+    #[inline(always)]
+    fn default() -> Builder {
+        Builder(SPARE.borrow_mut().pop().unwrap_or_default())
+    }
+}
+
+impl Drop for Builder {
+    #[inline]
+    fn drop(&mut self) {
+        let mut spare = SPARE.borrow_mut();
+        if self.0.capacity() <= LARGEST_SPARE && spare.len() < MOST_SPARES {
+            self.0.clear();
+            spare.push(std::mem::take(&mut self.0));
+        }
+    }
+}
 
 impl Builder {
     #[inline(always)]
@@ -21,22 +43,26 @@ impl Builder {
         if more > self.0.capacity() - self.0.len() { self.grow(more) } else { Ok(()) }
     }
 
-    #[inline(never)]
+    #[cold]
     fn grow(&mut self, more: usize) -> PyResult<()> {
-        let capacity = self.0.len().saturating_add(more).max(2 * self.0.len());
-        self.0.try_grow(capacity).map_err(|_| Error::memory())
+        Ok(self.0.try_reserve(more.max(128))?)
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, bytes: impl AsRef<[u8]>) -> PyResult<()> {
+        match *bytes.as_ref() {
+            [] => Ok(()),
+            [byte] if self.0.len() < self.0.capacity() => {
+                self.0.push(byte);
+                Ok(())
+            }
+            ref several => self.push_several(several),
+        }
     }
 
     #[inline]
-    pub fn push(&mut self, bytes: impl AsRef<[u8]>) -> PyResult<()> {
-        let bytes = bytes.as_ref();
-        self.reserve(bytes.len())?;
-        match *bytes {
-            [] => {}
-            [byte] => self.0.push(byte),
-            _ => self.0.extend_from_slice(bytes),
-        }
-        Ok(())
+    fn push_several(&mut self, bytes: &[u8]) -> PyResult<()> {
+        self.reserve(bytes.len()).map(|()| self.0.extend_from_slice(bytes))
     }
 
     /// Append a code point as UTF-8, even a surrogate.
@@ -53,19 +79,16 @@ impl Builder {
 
     #[inline]
     pub fn push_repeated(&mut self, code: u32, count: usize) -> PyResult<()> {
-        if count == 0 {
-            return Ok(());
-        }
-        let mut once = Builder::new();
-        once.push_code(code)?;
-        self.push_copies(&once, count)
+        if count == 0 { Ok(()) } else { self.push_copies(Str::from_code(code).as_bytes(), count) }
     }
 
     pub fn push_copies(&mut self, bytes: &[u8], count: usize) -> PyResult<()> {
         let (start, size) = (self.len(), bytes.len().saturating_mul(count));
         self.reserve(size)?;
-        self.0.resize(start + size, 0);
-        super::edit::fill_with_copies(&mut self[start..], bytes);
+        self.0.resize(start + size, bytes.first().copied().unwrap_or(0));
+        if bytes.len() > 1 {
+            super::edit::fill_with_copies(&mut self[start..], bytes);
+        }
         Ok(())
     }
 

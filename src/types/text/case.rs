@@ -14,27 +14,36 @@ fn case_of<T: Text>(code: u32) -> Option<Case> {
     }
 }
 
+/// A copy of a text with one byte a character, after `change` has been at it.
+#[inline(always)]
+fn bytewise<T: Text>(text: &T, change: impl FnOnce(&mut [u8])) -> PyResult<T> {
+    let mut out = Builder::new();
+    out.push(&*text.view())?;
+    change(&mut out);
+    text.part(&out)
+}
+
 /// Put each character in the case that `choose` gives from its own case and that of the one before it, if any.
 #[inline(always)]
 fn convert<T: Text>(text: &T, choose: impl Fn(Option<Case>, Option<Option<Case>>) -> Option<Case>) -> PyResult<T> {
     const SIGMA: u32 = 'Σ' as u32;
-    let (view, mut out, mut previous) = (text.view(), Builder::new(), None);
-    let mut wanted = |code| choose(case_of::<T>(code), previous.replace(case_of::<T>(code)));
+    let mut previous = None;
+    let mut wanted = |own: Option<Case>| choose(own, previous.replace(own));
+    let in_ascii = |byte: u8, case| match case {
+        Some(Case::Lower) => byte.to_ascii_lowercase(),
+        Some(_) => byte.to_ascii_uppercase(),
+        None => byte,
+    };
     if !text.is_wide() {
-        out.push(&*view)?;
-        for byte in out.iter_mut() {
-            match wanted((*byte).into()) {
-                Some(Case::Lower) => byte.make_ascii_lowercase(),
-                Some(_) => byte.make_ascii_uppercase(),
-                None => {}
-            }
-        }
-        return text.part(&out);
+        let change = |byte: &mut u8| *byte = in_ascii(*byte, wanted(case_of::<T>((*byte).into())));
+        return bytewise(text, |bytes| bytes.iter_mut().for_each(change));
     }
+    let (view, mut out) = (text.view(), Builder::new());
     let mut codes = Codes::of_str(&view);
     while let (before, Some(code)) = (&view[..view.len() - codes.rest().len()], codes.next()) {
         let ends_word = || unicode::starts_cased(Codes::of_str(before).rev()) && !unicode::starts_cased(codes.clone());
-        match wanted(code) {
+        match wanted(case_of::<T>(code)) {
+            case if code < 0x80 => out.push([in_ascii(code as u8, case)])?,
             Some(Case::Lower) if code == SIGMA && ends_word() => out.push("ς")?,
             Some(case) => unicode::in_case(code, case).try_for_each(|code| out.push_code(code))?,
             None => out.push_code(code)?,
@@ -44,11 +53,11 @@ fn convert<T: Text>(text: &T, choose: impl Fn(Option<Case>, Option<Option<Case>>
 }
 
 pub fn lower<T: Text>(text: &T) -> PyResult<T> {
-    convert(text, |_, _| Some(Case::Lower))
+    if text.is_wide() { convert(text, |_, _| Some(Case::Lower)) } else { bytewise(text, <[u8]>::make_ascii_lowercase) }
 }
 
 pub fn upper<T: Text>(text: &T) -> PyResult<T> {
-    convert(text, |_, _| Some(Case::Upper))
+    if text.is_wide() { convert(text, |_, _| Some(Case::Upper)) } else { bytewise(text, <[u8]>::make_ascii_uppercase) }
 }
 
 pub fn capitalize<T: Text>(text: &T) -> PyResult<T> {
