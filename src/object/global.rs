@@ -78,6 +78,15 @@ impl<T: Handle + Default> Field<T> {
     }
 }
 
+impl Field<Value> {
+    /// As [`Value::as_pooled`], without taking a reference.
+    #[inline(always)]
+    pub fn as_pooled(&self) -> Option<i64> {
+        // SAFETY: reading the word cannot reach this cell.
+        unsafe { (*self.0.as_ptr()).as_pooled() }
+    }
+}
+
 impl<T: Handle> Field<Option<T>> {
     pub fn take(&self) -> Option<T> {
         self.0.take()

@@ -79,6 +79,9 @@ py_type! {
     }
 }
 
+/// The strings of one character below 256, each made when it is first wanted.
+static SHARED: Global<[OnceCell<Str>; 256]> = Global::new([const { OnceCell::new() }; 256]);
+
 pub fn hash_bytes(bytes: &[u8]) -> i64 {
     let mut hasher = foldhash::fast::FixedState::with_seed(0).build_hasher();
     hasher.write(bytes);
@@ -126,10 +129,9 @@ impl Str {
         name!("").clone()
     }
 
-    /// The string of one code point. Those below 256 are made once.
+    /// The string of one code point.
     #[inline(always)]
     pub fn from_code(code: u32) -> Str {
-        static SHARED: Global<[OnceCell<Str>; 256]> = Global::new([const { OnceCell::new() }; 256]);
         #[inline(never)]
         fn make(code: u32) -> Str {
             let mut bytes = Builder::new();
@@ -137,7 +139,13 @@ impl Str {
             let made = made.unwrap_or_else(|_| crate::vm::out_of_memory());
             SHARED.get(code as usize).map_or(made.clone(), |cell| cell.get_or_init(|| made.interned()).clone())
         }
-        SHARED.get(code as usize).and_then(OnceCell::get).map_or_else(|| make(code), Str::clone)
+        Str::shared(code).map_or_else(|| make(code), Str::clone)
+    }
+
+    /// The string of one code point, if it is at hand.
+    #[inline(always)]
+    pub fn shared(code: u32) -> Option<&'static Str> {
+        SHARED.get(code as usize)?.get()
     }
 
     /// The strings in `parts`, one after another.
@@ -182,7 +190,7 @@ impl Str {
 
     #[inline(always)]
     pub fn is_ascii(&self) -> bool {
-        self.positions.get().as_pooled() == Some(self.as_bytes().len() as i64)
+        self.positions.as_pooled() == Some(self.as_bytes().len() as i64)
     }
 
     #[inline]

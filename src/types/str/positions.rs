@@ -40,10 +40,9 @@ impl Str {
     /// The number of code points.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        let positions = self.positions.get();
-        match positions.as_pooled() {
+        match self.positions.as_pooled() {
             Some(len) => len as usize,
-            None => positions.cast::<LandmarksData>().map_or(0, |landmarks| landmarks.code_points),
+            None => self.positions.get().cast::<LandmarksData>().map_or(0, |landmarks| landmarks.code_points),
         }
     }
 

@@ -23,6 +23,7 @@ const ABS: u8 = 1;
 const MIN: u8 = 2;
 const MAX: u8 = 3;
 const SQRT: u8 = 4;
+const ORD: u8 = 5;
 
 #[inline(always)]
 unsafe fn builtin_result(builtin: u8, first: &Value, last: &Value) -> Option<u64> {
@@ -42,6 +43,7 @@ unsafe fn builtin_result(builtin: u8, first: &Value, last: &Value) -> Option<u64
             Some(_) => on_ints(BinaryOp::Sub, 1, first.bits() as i64),
             None => tagged(first.as_tagged_float()?.abs()),
         },
+        ORD => super::text::code_of(first),
         SQRT => tagged(super::arithmetic::exact_float(first)?.sqrt()),
         _ => {
             let op = if builtin == MIN { Comparison::Lt } else { Comparison::Gt };
@@ -131,7 +133,7 @@ fast! {
         let Some(result) = is_expected.then(|| builtin_result(BUILTIN, first, m.peek(1))).flatten() else {
             return m.miss(general);
         };
-        if BUILTIN == LEN {
+        if BUILTIN == LEN || BUILTIN == ORD {
             m.release(first.bits());
         }
         m.release(callee.bits());
@@ -158,6 +160,7 @@ fn builtin_handler(module: &str, method: &Method, count: usize, has_blank: bool)
     Some(match (module, method.name, count, has_blank) {
         _ if !super::pool_is_whole() => return None,
         ("builtins", "len", 1, false) => builtin::<LEN, 1, 1>,
+        ("builtins", "ord", 1, false) => builtin::<ORD, 1, 1>,
         ("builtins", "abs", 1, false) => builtin::<ABS, 1, 1>,
         ("builtins", "min", 2, false) => builtin::<MIN, 2, 1>,
         ("builtins", "max", 2, false) => builtin::<MAX, 2, 1>,

@@ -31,7 +31,7 @@ pub(super) unsafe fn push_within_capacity(list: &List, word: impl FnOnce() -> u6
 }
 
 #[inline(always)]
-fn position_of(index: &Value, len: usize) -> Option<usize> {
+pub(super) fn position_of(index: &Value, len: usize) -> Option<usize> {
     let index = isize::try_from(index.as_pooled()?).ok()?;
     if (index as usize) < len { Some(index as usize) } else { position(index, len) }
 }

@@ -3,6 +3,7 @@
 use super::common::*;
 use super::items::items_of;
 use super::machine::kind_of;
+use super::text;
 use crate::types::iterator::{IndexIteratorData, LIST_ITERATOR, TUPLE_ITERATOR};
 use crate::types::range::RangeIteratorData;
 use crate::vm::generator::{self, Generator, GeneratorData, State};
@@ -152,6 +153,8 @@ pub(in crate::vm) fn handler_for(instruction: &Instruction, iterator: &Value) ->
         specialised!(instruction, [TO] range::<TO>)
     } else if is_sequence_iterator(iterator) {
         specialised!(instruction, [TO] sequence::<TO>)
+    } else if text::is_string_iterator(iterator) {
+        specialised!(instruction, [TO] text::characters::<TO>)
     } else if iterator.exact::<GeneratorData>().is_some() {
         specialised!(instruction, [TO] over_generator::<TO>)
     } else {

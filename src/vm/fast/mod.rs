@@ -16,6 +16,7 @@ pub(super) mod loops;
 mod machine;
 pub(super) mod moves;
 mod tables;
+mod text;
 
 use self::machine::specialised;
 use super::dispatch::{Handler, Instruction};

@@ -76,7 +76,7 @@ macro_rules! dict_with_own {
 fast! {
     fn get<A: Kind, B: Kind, TO: Kind>(m) {
         let (key, container) = (m.source::<B>(1), m.source::<A>(0));
-        let Some(dict) = dict_with_own!(container, get_item) else { return m.miss(ops::operators::get_item) };
+        let Some(dict) = dict_with_own!(container, get_item) else { return m.miss(super::text::get::<A, B, TO>) };
         let Some(Some(place)) = place_in(dict, key).filter(|_| m.can_store::<TO>(2)) else {
             return m.miss(ops::operators::get_item);
         };
@@ -89,7 +89,7 @@ fast! {
 
     fn set<A: Kind, B: Kind, C: Kind>(m) {
         let (key, container, value) = (m.source::<C>(2), m.source::<B>(1), m.source::<A>(0));
-        let Some(dict) = dict_with_own!(container, set_item) else { return m.miss(ops::operators::set_item) };
+        let Some(dict) = dict_with_own!(container, set_item) else { return m.miss(super::text::set::<A, B, C>) };
         let Some(Some(place)) = place_in(dict, key).filter(|_| A == STACK || !value.is_missing()) else {
             return m.miss(ops::operators::set_item);
         };
