@@ -1,6 +1,10 @@
 //! Filling and emptying buffers in bulk, which the generic vector does an item at a time.
 #![allow(unsafe_code)]
 
+use std::alloc::Layout;
+
+use allocator_api2::alloc::Allocator;
+
 use crate::prelude::*;
 
 /// Append `len` items that `item` makes from their indices, growing as [`make_room`] does.
@@ -24,10 +28,21 @@ pub fn filled_with<T>(len: usize, item: impl FnMut(usize) -> T) -> PyResult<Buff
 /// Make room for `more` items: exactly in an empty buffer, and else so that appending is linear overall.
 #[inline(always)]
 pub fn make_room<T>(buffer: &mut Buffer<T>, more: usize) -> PyResult<()> {
-    if more > buffer.capacity() - buffer.len() {
-        buffer.try_reserve_exact(more.max(buffer.len() / 2))?;
+    if more <= buffer.capacity() - buffer.len() {
+        return Ok(());
+    } else if buffer.capacity() > 0 {
+        return grow(buffer, more);
     }
+    let block =
+        Layout::array::<T>(more).ok().and_then(|layout| Heap.allocate(layout).ok()).ok_or_else(Error::memory)?;
+    // SAFETY: the block is for `more` items, and the buffer that it replaces owns nothing.
+    unsafe { std::ptr::write(buffer, Buffer::from_raw_parts_in(block.as_ptr().cast(), 0, more, Heap)) };
     Ok(())
+}
+
+#[inline(never)]
+fn grow<T>(buffer: &mut Buffer<T>, more: usize) -> PyResult<()> {
+    Ok(buffer.try_reserve_exact(more.max(buffer.len() / 2))?)
 }
 
 /// Whether no value in a short stretch is an object. It has no branch, so it becomes vector code.
@@ -38,11 +53,16 @@ fn are_immediate(values: &[Value]) -> bool {
 
 const STRETCH: usize = 16;
 
-#[inline]
+#[inline(always)]
 pub fn append_clones(buffer: &mut Buffer<Value>, values: &[Value]) -> PyResult<()> {
     if values.len() < STRETCH {
         return append_with(buffer, values.len(), |index| values[index].clone());
     }
+    append_many_clones(buffer, values)
+}
+
+#[inline(never)]
+fn append_many_clones(buffer: &mut Buffer<Value>, values: &[Value]) -> PyResult<()> {
     make_room(buffer, values.len())?;
     let (stretches, rest) = values.as_chunks::<STRETCH>();
     let with_objects = stretches.iter().filter(|stretch| !are_immediate(*stretch));

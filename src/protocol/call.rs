@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::object::{Native, stack};
+use crate::object::{Native, TypeData, stack};
 use crate::prelude::*;
+use crate::types::class::instantiate;
 use crate::types::function::FunctionData;
 use crate::types::native_function::NativeFunctionData;
 
@@ -17,6 +18,8 @@ impl Value {
                 crate::vm::call_function(function, None, Args::new(positional))
             } else if let Some(native) = self.exact::<NativeFunctionData>() {
                 native.call(Args::new(positional))
+            } else if let Some(class) = self.exact::<TypeData>() {
+                instantiate::call(class, Args::new(positional))
             } else {
                 self.call_slot()?(self, Args::new(positional))
             }

@@ -39,10 +39,14 @@ impl Value {
     #[inline(always)]
     pub fn next_item(&self) -> PyResult<Option<Value>> {
         check_interrupt()?;
-        match self.cast::<IndexIteratorData>().filter(|iterator| iterator.ty().is(&LIST_ITERATOR)) {
-            Some(iterator) => Ok(iterator.step_plainly()),
-            None => self.next_by_slot(),
-        }
+        self.next_of_list().map_or_else(|| self.next_by_slot(), |item| Ok(Some(item)))
+    }
+
+    /// The next item, if this is an iterator over a list and has one.
+    #[inline(always)]
+    pub fn next_of_list(&self) -> Option<Value> {
+        self.object_type().filter(|ty| ty.is(&LIST_ITERATOR))?;
+        self.cast::<IndexIteratorData>()?.step_plainly()
     }
 
     #[inline]

@@ -142,7 +142,7 @@ impl NativeFunction {
         std::ptr::from_ref(self.method).addr()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn call(&self, args: Args) -> PyResult {
         if self.is_constructor() { self.construct(args) } else { (self.method.call)(&self.this, args) }
     }
@@ -216,13 +216,20 @@ impl MethodDescriptor {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn call(&self, args: Args) -> PyResult {
         let Some((this, args)) = args.split_first() else {
-            raise!(TYPE_ERROR, "unbound method {}.{}() needs an argument", self.owner.name(), self.method.name)
+            return Err(self.no_receiver());
         };
-        self.check_receiver(this)?;
+        if !this.object_type().is_some_and(|ty| ty.is(&self.owner)) {
+            self.check_receiver(this)?;
+        }
         (self.method.call)(this, args)
+    }
+
+    #[cold]
+    fn no_receiver(&self) -> Error {
+        error!(TYPE_ERROR, "unbound method {}.{}() needs an argument", self.owner.name(), self.method.name)
     }
 
     fn bind(&self, instance: Option<&Value>, class: &Value) -> PyResult {

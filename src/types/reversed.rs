@@ -8,8 +8,8 @@ use crate::prelude::*;
 
 pub struct ReversedData {
     /// `None` once the iterator is exhausted.
-    sequence: Field<Value>,
-    remaining: Cell<usize>,
+    pub sequence: Field<Value>,
+    pub remaining: Cell<usize>,
 }
 
 pub type Reversed = Ref<ReversedData>;

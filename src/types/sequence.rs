@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::slice::{Stride, Subscript};
+use super::str::StrData;
 use super::text::Builder;
 use crate::object::buffer::make_room;
 use crate::prelude::*;
@@ -90,11 +91,17 @@ fn first_candidate(items: &[Value], wanted: &Value) -> Option<usize> {
         let is_barren = |stretch: &&[Value; 8]| stretch.iter().fold(true, |all, item| all & differs(item));
         skipped = 8 * items.as_chunks().0.iter().take_while(is_barren).count();
     }
+    if let Some(text) = wanted.exact::<StrData>().map(Str::as_bytes) {
+        let outline = |text: &[u8]| (text.len(), text.first().copied(), text.last().copied());
+        let differs =
+            |item: &&Value| item.exact::<StrData>().is_some_and(|item| outline(item.as_bytes()) != outline(text));
+        skipped = items.iter().take_while(differs).count();
+    }
     Some(skipped + items[skipped..].iter().position(|item| item.quick_equals(wanted) != Some(false))?)
 }
 
 /// An index or a slice; anything else is refused in the name of the sequence's `kind`.
-#[inline]
+#[inline(always)]
 pub fn subscript(key: &Value, kind: &str) -> PyResult<Subscript> {
     Subscript::of(key)?
         .ok_or_else(|| error!(TYPE_ERROR, "{kind} indices must be integers or slices, not {}", key.type_name()))

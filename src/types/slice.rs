@@ -35,7 +35,7 @@ pub enum Subscript {
 
 impl Subscript {
     /// `None` if the key is neither an index nor a slice.
-    #[inline]
+    #[inline(always)]
     pub fn of(key: &Value) -> PyResult<Option<Subscript>> {
         Ok(if let Some(slice) = key.cast::<SliceData>() {
             Some(Subscript::Slice(slice.bounds()?))
@@ -72,15 +72,21 @@ pub struct Stride {
 }
 
 /// A bound of a slice, or of a search such as `str.find`.
-#[inline]
+#[inline(always)]
 pub fn bound(value: &Value, default: isize) -> PyResult<isize> {
     if value.is_none() {
         Ok(default)
-    } else if value.as_pooled().is_some() || value.has_index() {
-        value.to_isize_clamped()
     } else {
-        raise!(TYPE_ERROR, "slice indices must be integers or None or have an __index__ method")
+        value.as_pooled().and_then(|number| number.try_into().ok()).map_or_else(|| bound_by_type(value), Ok)
     }
+}
+
+#[inline(never)]
+fn bound_by_type(value: &Value) -> PyResult<isize> {
+    if !value.has_index() {
+        raise!(TYPE_ERROR, "slice indices must be integers or None or have an __index__ method");
+    }
+    value.to_isize_clamped()
 }
 
 impl Slice {
@@ -88,7 +94,7 @@ impl Slice {
         Tuple::from([&self.start, &self.stop, &self.step].map(Value::clone))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&self) -> PyResult<Bounds> {
         let step = bound(&self.step, 1)?.max(-isize::MAX);
         if step == 0 {
@@ -100,7 +106,7 @@ impl Slice {
 }
 
 impl Bounds {
-    #[inline]
+    #[inline(always)]
     pub fn fit(self, len: usize) -> Stride {
         let (len, lowest) = (len as isize, if self.step > 0 { 0 } else { -1 });
         let fit = |bound: isize| if bound < 0 { (bound + len).max(lowest) } else { bound.min(len + lowest) };

@@ -189,12 +189,6 @@ impl Context {
     }
 
     #[inline(always)]
-    pub fn op_at(&self, label: Label) -> &crate::compile::Op {
-        // SAFETY: a label names an instruction of the routine that is running.
-        unsafe { (*self.frame.routine().instruction_at(label.0)).op() }
-    }
-
-    #[inline(always)]
     pub fn name(&self, id: NameId) -> &'static Str {
         &self.frame.routine().code.tables().names[id.0 as usize]
     }

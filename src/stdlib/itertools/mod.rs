@@ -65,8 +65,12 @@ impl Source {
         Ok(Source(Field::new(Some(iterable.get_iter()?))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn next(&self) -> Next {
+        self.0.lend(|iterator| iterator.as_ref()?.next_of_list()).map_or_else(|| self.pull(), |item| Ok(Some(item)))
+    }
+
+    fn pull(&self) -> Next {
         let Some(iterator) = self.0.get() else { return Ok(None) };
         let item = iterator.next_item()?;
         if item.is_none() {

@@ -88,6 +88,7 @@ impl Islice {
                 self.wanted.set(wanted.saturating_add(self.step).min(self.stop));
                 return Ok(Some(item));
             }
+            check_interrupt()?;
         }
     }
 }

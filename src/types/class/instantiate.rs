@@ -11,7 +11,7 @@ pub fn is_called_as_usual(class: &Type) -> bool {
     class.is_exact() || call(class.ty()) == call(&TYPE)
 }
 
-#[inline]
+#[inline(always)]
 pub fn call(class: &Type, args: Args) -> PyResult {
     if class.is(&TYPE)
         && let ([object], []) = (args.values, args.names)

@@ -101,6 +101,17 @@ impl DictIterator {
         Ok(Some(take(self.part, entry)))
     }
 
+    /// As `step`, with no call in it. It changes nothing and gives `None` in any case but the usual one.
+    #[inline(always)]
+    pub fn try_step<T>(&self, take: impl FnOnce(&Entry) -> T) -> Option<T> {
+        let held = self.dict.try_borrow().ok()?;
+        let (table, mut index) = (held.as_ref()?.table.try_borrow().ok()?, self.index.get());
+        let entry = table.next_entry(&mut index).filter(|_| !self.is_backwards && table.len() == self.len.get())?;
+        self.remaining.set(self.remaining.get().checked_sub(1)?);
+        self.index.set(index);
+        Some(take(entry))
+    }
+
     fn next(&self) -> PyResult<Option<Value>> {
         self.step(Part::of)
     }

@@ -272,7 +272,7 @@ impl Table {
         *self = Table { stamp: self.stamp, is_watched: self.is_watched, ..Table::default() };
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next_entry(&self, number: &mut usize) -> Option<&Entry> {
         let from = (*number).max(self.first as usize);
         *number = from + self.entries.get(from..)?.iter().position(|entry| !entry.key.is_missing())? + 1;

@@ -1,8 +1,8 @@
 //! The methods and operators of `list`. Each converts its arguments, which may run Python code,
 //! before it looks at the length.
 
-use super::{ListData, copy_of};
-use crate::object::buffer::{append_clones, filled_with, make_room};
+use super::ListData;
+use crate::object::buffer::{append_clones, append_with, make_room};
 use crate::prelude::*;
 use crate::types::reversed::{LIST_REVERSE_ITERATOR, Reversed};
 use crate::types::sequence::{self, Contiguous, SearchBound};
@@ -25,11 +25,11 @@ pub fn get_item(list: &List, key: &Value) -> PyResult {
         },
         Subscript::Slice(bounds) => {
             let stride = bounds.fit(items.len());
-            let picked = match stride.contiguous() {
-                Some(range) => copy_of(&items[range]),
-                None => filled_with(stride.count, |index| items[stride.at(index)].clone()),
-            };
-            Ok(List::from(picked?).into())
+            let picked = List::build(|picked| match stride.contiguous() {
+                Some(range) => append_clones(picked, &items[range]),
+                None => append_with(picked, stride.count, |index| items[stride.at(index)].clone()),
+            });
+            Ok(picked?.into())
         }
     }
 }
@@ -93,31 +93,34 @@ fn trim(items: &mut Buffer<Value>) {
 
 pub fn concat(list: &List, other: &Value) -> PyResult {
     let Some(more) = other.cast::<ListData>() else { return Err(sequence::cannot_concatenate("list", other)) };
-    let mut joined = Buffer::new_in(Heap);
-    make_room(&mut joined, list.len() + more.len())?;
-    append_clones(&mut joined, &list.borrow())?;
-    append_clones(&mut joined, &more.borrow())?;
-    Ok(List::from(joined).into())
+    let joined = List::build(|joined| {
+        make_room(joined, list.len() + more.len())?;
+        append_clones(joined, &list.borrow())?;
+        append_clones(joined, &more.borrow())
+    });
+    Ok(joined?.into())
 }
 
-pub fn repeated(items: &[Value], count: isize) -> PyResult<Buffer<Value>> {
+#[inline]
+pub fn repeated(items: &[Value], count: isize) -> PyResult<List> {
     let len = sequence::repeated_len(items.len(), count)?;
-    if let [item] = items {
-        // A copy that nothing else can reach lets the compiler test its tag once.
-        let item = item.clone();
-        return filled_with(len, move |_| item.clone());
-    }
-    let mut copies = Buffer::new_in(Heap);
-    make_room(&mut copies, len)?;
-    while copies.len() < len {
-        append_clones(&mut copies, items)?;
-    }
-    Ok(copies)
+    List::build(|copies| {
+        if let [item] = items {
+            // A copy that nothing else can reach lets the compiler test its tag once.
+            let item = item.clone();
+            return append_with(copies, len, move |_| item.clone());
+        }
+        make_room(copies, len)?;
+        while copies.len() < len {
+            append_clones(copies, items)?;
+        }
+        Ok(())
+    })
 }
 
 pub fn repeat_in_place(list: &List, count: isize) -> PyResult {
     let copies = repeated(&list.borrow(), count)?;
-    list.replace(copies);
+    list.items.swap(&copies.items);
     Ok(list.into())
 }
 
@@ -131,7 +134,7 @@ methods! { pub static METHODS;
         if !keywords.is_empty() && constructor(list.ty()) == constructor(&super::LIST) {
             raise!(TYPE_ERROR, "list() takes no keyword arguments");
         }
-        list.replace(Buffer::new_in(Heap));
+        list.clear();
         iterable.map_or(Ok(()), |iterable| list.extend(iterable))
     }
 
@@ -171,7 +174,7 @@ methods! { pub static METHODS;
 
     /// Remove every item.
     fn clear(list: &List) {
-        list.replace(Buffer::new_in(Heap));
+        list.clear();
         Ok(())
     }
 
@@ -186,7 +189,7 @@ methods! { pub static METHODS;
     /// How many items equal a value.
     fn count(list: &List, value: &Value, /) -> usize { list.count_of(value) }
     /// A new list with the same items.
-    fn copy(list: &List) -> List { Ok(copy_of(&list.borrow())?.into()) }
+    fn copy(list: &List) -> List { List::build(|copy| append_clones(copy, &list.borrow())) }
     /// An iterator from the last item to the first.
     fn __reversed__(list: &List) -> Reversed { Ok(Reversed::new(&LIST_REVERSE_ITERATOR, list.as_value(), list.len())) }
     /// The bytes that the list takes, without its items' own.

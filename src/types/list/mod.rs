@@ -34,7 +34,7 @@ py_type! {
             repr: |list: &List| show_once(list.as_value(), "[...]", || show_items(["[", "]"], list.iter())),
             concat: methods::concat,
             concat_in_place: |list: &List, more| list.extend(more).map(|()| list.into()),
-            repeat: |list: &List, count| Ok(List::from(methods::repeated(&list.borrow(), count)?).into()),
+            repeat: |list: &List, count| Ok(methods::repeated(&list.borrow(), count)?.into()),
             repeat_in_place: methods::repeat_in_place,
         },
     }
@@ -52,7 +52,7 @@ pub fn push<T>(items: &mut Buffer<T>, item: T) -> PyResult<()> {
 
 #[inline(never)]
 fn grow<T>(items: &mut Buffer<T>) -> PyResult<()> {
-    Ok(items.try_reserve_exact((items.len() / 2).max(4))?)
+    make_room(items, 4)
 }
 
 #[inline]
@@ -62,8 +62,17 @@ pub fn copy_of(items: &[Value]) -> PyResult<Buffer<Value>> {
 }
 
 impl List {
+    #[inline]
     pub fn new() -> List {
         List::from(Buffer::new_in(Heap))
+    }
+
+    /// A new list that `fill` fills. Filling a buffer first would cost a stall when that is moved in.
+    #[inline(always)]
+    pub fn build(fill: impl FnOnce(&mut Buffer<Value>) -> PyResult<()>) -> PyResult<List> {
+        let list = List::new();
+        fill(&mut list.borrow_mut())?;
+        Ok(list)
     }
 
     pub fn collect(items: impl IntoIterator<Item = Value>) -> PyResult<List> {
@@ -127,9 +136,13 @@ impl List {
         Ok(())
     }
 
-    /// Put other items in the place of all that the list has.
-    fn replace(&self, items: Buffer<Value>) {
-        drop_backwards(&mut self.items.replace(items));
+    #[inline]
+    fn clear(&self) {
+        let mut items = self.borrow_mut();
+        if items.capacity() > 0 {
+            drop_backwards(&mut items);
+            *items = Buffer::new_in(Heap);
+        }
     }
 }
 

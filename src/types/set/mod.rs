@@ -7,7 +7,7 @@ mod table;
 
 use std::cell::{Cell, RefCell};
 
-use self::table::{Place, Probe, Slot, Table};
+use self::table::{Place, Probe, Slot, Table, Walk};
 use super::dict::DictData;
 use super::sequence::{show_items, show_once};
 use crate::object::buffer::append_with;
@@ -153,7 +153,7 @@ impl Set {
         self.add_hashed(hash_element(&key)?, key)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_hashed(&self, hash: i64, key: Value) -> PyResult<()> {
         match self.find(hash, &key)? {
             Place::Taken(_) => Ok(()),
@@ -170,18 +170,20 @@ impl Set {
     }
 
     fn clear(&self) {
-        self.table.borrow_mut().replace(Table::default());
+        if !self.table.borrow().slots().is_empty() {
+            self.table.borrow_mut().replace(Table::default());
+        }
     }
 
     /// The keys with their hashes. The set may change meanwhile; that is safe, and not reported.
     fn slots(&self) -> impl Iterator<Item = Slot> {
-        let mut position = 0;
-        std::iter::from_fn(move || self.table.borrow().next_slot(&mut position).cloned())
+        let mut walk = Walk::default();
+        std::iter::from_fn(move || walk.next(self.table.borrow().slots()).cloned())
     }
 
     pub fn append_keys(&self, items: &mut Buffer<Value>) -> PyResult<()> {
         let table = self.table.borrow();
-        let mut slots = table.in_use();
+        let mut slots = table::in_use(table.slots());
         append_with(items, table.len(), |_| slots.next().map(|slot| &slot.key).into())
     }
 
@@ -232,11 +234,11 @@ impl Set {
 fn all_keys(iterable: &Value, mut test: impl FnMut(i64, Value) -> PyResult<bool>) -> PyResult<bool> {
     let (set, dict) = (iterable.cast::<SetData>(), iterable.exact::<DictData>());
     let mut items = if set.is_none() && dict.is_none() { Some(iterable.iter()?) } else { None };
-    let mut position = 0;
+    let (mut walk, mut position) = (Walk::default(), 0);
     loop {
         let next = match (&mut items, set) {
             (Some(items), _) => items.try_next()?.map(|key| hash_element(&key).map(|hash| (hash, key))).transpose()?,
-            (_, Some(set)) => set.table.borrow().next_slot(&mut position).map(|slot| (slot.hash, slot.key.clone())),
+            (_, Some(set)) => walk.next(set.table.borrow().slots()).map(|slot| (slot.hash, slot.key.clone())),
             _ => dict.and_then(|dict| dict.next_entry(&mut position)).map(|entry| (entry.hash, entry.key)),
         };
         let Some((hash, key)) = next else { return Ok(true) };

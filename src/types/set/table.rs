@@ -145,11 +145,9 @@ impl Table {
         self.resize(self.len * if self.len > 50_000 { 2 } else { 4 })
     }
 
-    /// Move to the smallest table that has more than `wanted` slots.
     #[inline(never)]
     fn resize(&mut self, wanted: usize) -> PyResult<()> {
-        let slots =
-            filled_with((wanted + 1).next_power_of_two().max(MIN_SLOTS), |_| Slot { hash: 0, key: Value::MISSING })?;
+        let slots = filled_with(size_for(wanted), |_| Slot { hash: 0, key: Value::MISSING })?;
         let old = std::mem::replace(&mut self.slots, slots);
         (self.len, self.filled) = (0, 0);
         in_use(&old).for_each(|slot| self.add_distinct(slot.clone()));
@@ -168,24 +166,29 @@ impl Table {
         (self.len, self.filled) = (self.len + 1, self.filled + 1);
     }
 
-    /// Get ready for `more` keys.
-    pub fn reserve(&mut self, more: usize) -> PyResult<()> {
-        if (self.filled + more) * 5 >= self.mask() * 3 { self.resize((self.len + more) * 2) } else { Ok(()) }
+    /// What to resize for before `more` keys are added, if there is need.
+    fn wanted_for(&self, more: usize) -> Option<usize> {
+        ((self.filled + more) * 5 >= self.mask() * 3).then_some((self.len + more) * 2)
     }
 
-    /// Take all the keys of another table, if this one has never had any.
+    pub fn reserve(&mut self, more: usize) -> PyResult<()> {
+        self.wanted_for(more).map_or(Ok(()), |wanted| self.resize(wanted))
+    }
+
+    /// Take all the keys of another table if this one is as good as new, and else only make room for them.
     pub fn fill_from(&mut self, other: &Table) -> PyResult<bool> {
-        self.reserve(other.len)?;
-        if self.filled != 0 {
-            return Ok(false);
-        } else if self.mask() == other.mask() && other.filled == other.len {
+        let wanted = self.wanted_for(other.len);
+        if self.len > 0 || self.filled > 0 && wanted.is_none() {
+            return self.reserve(other.len).map(|()| false);
+        }
+        let wanted = wanted.unwrap_or(self.mask());
+        if size_for(wanted) == other.slots.len() && other.filled == other.len {
             self.slots = filled_with(other.slots.len(), |position| other.slots[position].clone())?;
             (self.len, self.filled) = (other.len, other.len);
-            return Ok(true);
-        } else if self.slots.is_empty() {
-            self.resize(0)?;
+        } else {
+            self.resize(wanted)?;
+            in_use(&other.slots).for_each(|slot| self.add_distinct(slot.clone()));
         }
-        other.in_use().for_each(|slot| self.add_distinct(slot.clone()));
         Ok(true)
     }
 
@@ -233,11 +236,11 @@ impl Table {
         *position = self.slots.len() - rest.len() + offset + 1;
         Some(&rest[offset])
     }
+}
 
-    #[inline(always)]
-    pub fn in_use(&self) -> impl Iterator<Item = &Slot> {
-        in_use(&self.slots)
-    }
+/// The smallest size of table that is more than `wanted`.
+fn size_for(wanted: usize) -> usize {
+    (wanted + 1).next_power_of_two().max(MIN_SLOTS)
 }
 
 /// A bit for each slot in use. Whether one is cannot be predicted, so walks branch once for a whole group.
@@ -246,17 +249,34 @@ fn occupancy(group: &[Slot; MIN_SLOTS]) -> u32 {
     (0..MIN_SLOTS).fold(0, |bits, index| bits | u32::from(!group[index].key.is_missing()) << index)
 }
 
-#[inline(always)]
-fn in_use(slots: &[Slot]) -> impl Iterator<Item = &Slot> {
-    let (mut groups, mut bits, mut end) = (slots.as_chunks::<MIN_SLOTS>().0.iter(), 0, 0);
-    std::iter::from_fn(move || {
-        while bits == 0 {
-            (bits, end) = (occupancy(groups.next()?), end + MIN_SLOTS);
+/// A walk over the slots in use. The table may change on the way, and then some may be missed.
+#[derive(Default)]
+pub struct Walk {
+    /// The group of slots before this position is being walked, and these are left in it.
+    end: usize,
+    bits: u32,
+}
+
+impl Walk {
+    #[inline(always)]
+    pub fn next<'a>(&mut self, slots: &'a [Slot]) -> Option<&'a Slot> {
+        loop {
+            while self.bits == 0 {
+                (self.bits, self.end) = (occupancy(slots.get(self.end..)?.first_chunk()?), self.end + MIN_SLOTS);
+            }
+            let slot = slots.get(self.end - MIN_SLOTS + self.bits.trailing_zeros() as usize)?;
+            self.bits &= self.bits - 1;
+            if !slot.key.is_missing() {
+                return Some(slot);
+            }
         }
-        let position = end - MIN_SLOTS + bits.trailing_zeros() as usize;
-        bits &= bits - 1;
-        slots.get(position)
-    })
+    }
+}
+
+#[inline(always)]
+pub fn in_use(slots: &[Slot]) -> impl Iterator<Item = &Slot> {
+    let mut walk = Walk::default();
+    std::iter::from_fn(move || walk.next(slots))
 }
 
 impl Trace for Table {

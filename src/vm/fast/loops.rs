@@ -24,7 +24,7 @@ pub(in crate::vm) fn after_generator(instruction: &Instruction) -> &'static [Ins
 }
 
 #[inline(always)]
-fn is_sequence_iterator(iterator: &Value) -> bool {
+pub(super) fn is_sequence_iterator(iterator: &Value) -> bool {
     iterator.object_type().is_some_and(|ty| ty.is(&LIST_ITERATOR) || ty.is(&TUPLE_ITERATOR))
 }
 
@@ -158,6 +158,6 @@ pub(in crate::vm) fn handler_for(instruction: &Instruction, iterator: &Value) ->
     } else if iterator.exact::<GeneratorData>().is_some() {
         specialised!(instruction, [TO] over_generator::<TO>)
     } else {
-        ops::control::for_iter
+        super::iterators::handler_for(instruction, iterator).unwrap_or(ops::control::for_iter)
     }
 }

@@ -12,6 +12,7 @@ pub(super) mod attributes;
 mod branches;
 pub(super) mod calls;
 mod items;
+pub(super) mod iterators;
 pub(super) mod loops;
 mod machine;
 pub(super) mod moves;

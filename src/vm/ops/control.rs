@@ -1,9 +1,9 @@
 //! Jumps, loops, returns and yields.
 
 use super::common::*;
-use crate::compile::{Dst, Label, Src};
+use crate::compile::Label;
 use crate::stdlib::builtins::iteration::next_pair;
-use crate::vm::fast::loops;
+use crate::vm::fast::{iterators, loops};
 use crate::vm::generator::{self, GeneratorData, Resumed};
 use crate::vm::unwind;
 
@@ -41,7 +41,7 @@ general! {
         cx.push(iterable.get_iter()?)
     }
 
-    fn for_iter(cx, ForIter { to, body }) {
+    fn for_iter(cx, ForIter { body, .. }) {
         cx.specialise(loops::handler_for(cx.instruction, cx.peek(1)));
         if let Some(generator) = cx.peek(1).exact::<GeneratorData>()
             && let Some(next) = generator.enter(Value::NONE, loops::after_generator(cx.instruction), cx.sp())?
@@ -49,8 +49,7 @@ general! {
             return cx.go_to(next);
         }
         // `for a, b in ...` needs no tuple from an iterator that has the two in hand.
-        if to == Dst::Stack
-            && let Unpack { from: Src::Stack, len: 2 } = cx.op_at(body)
+        if iterators::unpacks_pair(cx.instruction)
             && let Some(pair) = next_pair(cx.peek(1))
         {
             let Some((first, second)) = pair? else {

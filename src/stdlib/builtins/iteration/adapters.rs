@@ -9,15 +9,15 @@ use crate::types::dict::iterator::{DictIteratorData, Part};
 use crate::types::object::refuse_keywords;
 
 pub struct EnumerateData {
-    iterator: Value,
-    count: Field<Value>,
+    pub iterator: Value,
+    pub count: Field<Value>,
 }
 
 /// Iterators that advance together.
 pub struct Lockstep {
     /// `"zip"` or `"map"`.
     name: &'static str,
-    iterators: Tuple,
+    pub iterators: Tuple,
     is_strict: Cell<bool>,
 }
 
@@ -105,7 +105,11 @@ pub fn next_tested(iterator: &Value, test: &Value, wanted: bool) -> PyResult<Opt
 }
 
 fn iterators_of(iterables: &[Value]) -> PyResult<Tuple> {
-    Tuple::collect(iterables.iter().map(Value::get_iter).collect::<PyResult<SmallVec<[Value; 4]>>>()?)
+    match iterables {
+        [only] => Ok(Tuple::from([only.get_iter()?])),
+        [first, second] => Ok(Tuple::from([first.get_iter()?, second.get_iter()?])),
+        _ => Tuple::collect(iterables.iter().map(Value::get_iter).collect::<PyResult<Vec<_>>>()?),
+    }
 }
 
 impl Lockstep {
@@ -123,16 +127,19 @@ impl Lockstep {
             [second] => {
                 second.next_item()?.map_or_else(|| self.end(1), |second| combine(&mut [first, second]).map(Some))
             }
-            _ => {
-                let mut items = SmallVec::<[Value; 8]>::new();
-                items.push(first);
-                for iterator in others {
-                    let Some(item) = iterator.next_item()? else { return self.end(items.len()) };
-                    items.push(item);
-                }
-                combine(&mut items).map(Some)
-            }
+            _ => self.advance_many(first, combine),
         }
+    }
+
+    #[inline(never)]
+    fn advance_many<T>(&self, first: Value, combine: impl FnOnce(&mut [Value]) -> PyResult<T>) -> PyResult<Option<T>> {
+        let mut items = SmallVec::<[Value; 8]>::new();
+        items.push(first);
+        for iterator in &self.iterators.items()[1..] {
+            let Some(item) = iterator.next_item()? else { return self.end(items.len()) };
+            items.push(item);
+        }
+        combine(&mut items).map(Some)
     }
 
     /// The iterator at `ended` has no more items. If we are strict, nor may any other.

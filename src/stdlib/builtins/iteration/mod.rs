@@ -5,7 +5,7 @@ mod sum;
 
 use std::cell::Cell;
 
-pub use self::adapters::{next_pair, next_tested};
+pub use self::adapters::{EnumerateData, Lockstep, next_pair, next_tested};
 use crate::object::StaticType;
 use crate::prelude::*;
 use crate::types::reversed::REVERSED;
