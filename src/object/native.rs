@@ -237,7 +237,7 @@ impl<'a> Binder<'a> {
 /// Refuse a call that has too many or too few arguments, or a keyword that does not fit.
 #[inline(never)]
 fn check<'a>(signature: &Signature, this: &Value, args: Args<'a>) -> PyResult<&'a [Value]> {
-    let (name, positional) = (signature.name(this), args.positional());
+    let (name, positional) = (std::fmt::from_fn(|out| out.write_str(signature.name(this))), args.positional());
     if !args.names.is_empty() && !signature.has_keywords && signature.named == signature.positional_only {
         raise!(TYPE_ERROR, "{}() takes no keyword arguments", signature.qualified_name(this));
     }

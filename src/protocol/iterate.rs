@@ -1,8 +1,9 @@
 //! Iteration.
 
-use crate::object::buffer::append_clones;
+use crate::object::buffer::{append_clones, make_room};
 use crate::object::stack;
 use crate::prelude::*;
+use crate::stdlib::collections::DequeData;
 use crate::types::dict::DictData;
 use crate::types::dict::iterator::Part;
 use crate::types::dict::view::ViewData;
@@ -60,7 +61,7 @@ impl Value {
     }
 
     /// Loop over the value in Rust.
-    #[inline]
+    #[inline(always)]
     pub fn iter(&self) -> PyResult<Iter> {
         Ok(if let Some(list) = self.exact::<ListData>() {
             Iter::List(list.clone(), 0)
@@ -104,6 +105,10 @@ impl Value {
             view.dict.append_parts(view.part, items)?;
         } else if let Some(dict) = self.cast::<DictData>().filter(|dict| !dict.ty().is_heap()) {
             dict.append_parts(Part::Keys, items)?;
+        } else if let Some(deque) = self.exact::<DequeData>() {
+            let ring = deque.items.borrow();
+            make_room(items, ring.len())?;
+            <[_; 2]>::from(ring.as_slices()).into_iter().try_for_each(|half| append_clones(items, half))?;
         } else {
             return Ok(false);
         }

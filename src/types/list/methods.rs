@@ -86,7 +86,7 @@ fn take(list: &List, position: usize) -> Value {
 /// Give memory back when most of it is unused.
 #[inline]
 fn trim(items: &mut Buffer<Value>) {
-    if items.capacity() > 1024 + 8 * items.len() {
+    if super::is_mostly_unused(items) {
         items.shrink_to(2 * items.len());
     }
 }

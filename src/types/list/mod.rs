@@ -7,7 +7,7 @@ use std::cell::{self, RefCell};
 
 use super::iterator::{IndexIterator, LIST_ITERATOR};
 use super::sequence::{Contiguous, show_items, show_once};
-use crate::object::buffer::{append_clones, drop_backwards, make_room};
+use crate::object::buffer::{append_clones, append_with, drop_backwards, make_room};
 use crate::prelude::*;
 
 pub struct ListData {
@@ -55,6 +55,11 @@ fn grow<T>(items: &mut Buffer<T>) -> PyResult<()> {
     make_room(items, 4)
 }
 
+#[inline(always)]
+fn is_mostly_unused(items: &Buffer<Value>) -> bool {
+    items.capacity() > 1024 + 8 * items.len()
+}
+
 #[inline]
 pub fn copy_of(items: &[Value]) -> PyResult<Buffer<Value>> {
     let mut copy = Buffer::new_in(Heap);
@@ -75,11 +80,13 @@ impl List {
         Ok(list)
     }
 
+    #[inline]
     pub fn collect(items: impl IntoIterator<Item = Value>) -> PyResult<List> {
-        let (mut items, mut buffer) = (items.into_iter(), Buffer::new_in(Heap));
-        buffer.try_reserve_exact(items.size_hint().0)?;
-        items.try_for_each(|item| push(&mut buffer, item))?;
-        Ok(buffer.into())
+        let mut items = items.into_iter();
+        List::build(|buffer| {
+            append_with(buffer, items.size_hint().0, |_| items.next().into())?;
+            items.try_for_each(|item| push(buffer, item))
+        })
     }
 
     /// The items. No Python code may run until the borrow ends, nor during `borrow_mut`.
@@ -106,6 +113,12 @@ impl List {
     #[inline(always)]
     pub fn push(&self, item: Value) -> PyResult<()> {
         push(&mut self.borrow_mut(), item)
+    }
+
+    /// Remove the last item with no call, unless it is time to give memory back.
+    #[inline(always)]
+    pub fn try_pop(&self) -> Option<Value> {
+        self.items.try_borrow_mut().ok().filter(|items| !is_mostly_unused(items))?.pop()
     }
 
     /// Put an item before a position, or at the end if there is no such position.

@@ -2,6 +2,8 @@
 //!
 //! It probes and grows by CPython's rules, so that a set of numbers iterates in the same order.
 
+use std::mem::ManuallyDrop;
+
 use crate::object::buffer::filled_with;
 use crate::prelude::*;
 
@@ -131,9 +133,28 @@ impl Table {
         if self.filled + 1 >= self.slots.len() {
             return self.grow_and_add(slot);
         }
-        let was_unused = std::mem::replace(&mut self.slots[position], slot).hash != REMOVED;
+        if self.put(position, slot) && self.filled * 5 >= (self.slots.len() - 1) * 3 { self.grow() } else { Ok(()) }
+    }
+
+    /// Make sure of a key with no call, and say whether that worked. `is_same` may miss keys that are equal.
+    #[inline(always)]
+    pub fn try_add(&mut self, hash: i64, key: &Value, is_same: impl FnOnce(&Value, &Value) -> bool) -> bool {
+        match self.next_place(&mut Probe::new(hash)) {
+            Place::Taken(position) => is_same(&self.slots[position].key, key),
+            Place::Free(_) if (self.filled + 1) * 5 + 3 >= self.slots.len() * 3 => false,
+            Place::Free(position) => {
+                self.put(position, Slot { hash, key: key.clone() });
+                true
+            }
+        }
+    }
+
+    /// Fill a free place, and say whether it had never been used.
+    #[inline(always)]
+    fn put(&mut self, position: usize, slot: Slot) -> bool {
+        let was_unused = ManuallyDrop::new(std::mem::replace(&mut self.slots[position], slot)).hash != REMOVED;
         (self.len, self.filled) = (self.len + 1, self.filled + usize::from(was_unused));
-        if was_unused && self.filled * 5 >= (self.slots.len() - 1) * 3 { self.grow() } else { Ok(()) }
+        was_unused
     }
 
     #[inline(never)]

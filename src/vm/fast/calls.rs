@@ -11,7 +11,7 @@ use super::machine::{bury, header};
 use crate::compile::Op;
 use crate::object::{Header, Method};
 use crate::types::function::FunctionData;
-use crate::types::list::{LIST, ListData};
+use crate::types::list::ListData;
 use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
 use crate::types::str::StrData;
 
@@ -193,11 +193,9 @@ pub(in crate::vm) fn handler_for(instruction: &Instruction, values: &[Value]) ->
         let module = ["builtins", "math"].into_iter().find(|module| crate::stdlib::declares(module, function.method));
         module.and_then(|module| builtin_handler(module, function.method, count, has_blank))
     } else {
-        let is_append = callee
-            .exact::<MethodDescriptorData>()
-            .is_some_and(|found| found.owner.is(&LIST) && found.method.name == "append");
         instruction.operands[0].set(callee.bits() as usize);
-        (is_append && count == 2 && !has_blank).then_some(list_append as Handler)
+        let descriptor = callee.exact::<MethodDescriptorData>().filter(|_| !has_blank);
+        descriptor.and_then(|descriptor| super::methods::handler_for(descriptor, count))
     };
     chosen.unwrap_or(ops::handler_for(instruction.op()))
 }

@@ -15,6 +15,7 @@ mod items;
 pub(super) mod iterators;
 pub(super) mod loops;
 mod machine;
+mod methods;
 pub(super) mod moves;
 mod tables;
 mod text;

@@ -10,7 +10,7 @@ use crate::types::tuple::{TupleData, TupleHash};
 
 /// The hash of a key, if it takes no call to find.
 #[inline(always)]
-fn plain_hash(key: &Value) -> Option<i64> {
+pub(super) fn plain_hash(key: &Value) -> Option<i64> {
     if let Some(number) = key.as_pooled() {
         return Some(hash_i64(number));
     } else if let Some(text) = key.exact::<StrData>() {
@@ -25,7 +25,7 @@ fn plain_hash(key: &Value) -> Option<i64> {
 
 /// Whether two keys are one object, or tuples of the same objects. If not, they may still be equal.
 #[inline(always)]
-fn are_plainly_equal(left: &Value, right: &Value) -> bool {
+pub(super) fn are_plainly_equal(left: &Value, right: &Value) -> bool {
     left.is(right)
         || left.exact::<TupleData>().zip(right.exact::<TupleData>()).is_some_and(|(left, right)| {
             left.len() == right.len() && left.items().iter().zip(right.items()).all(|(left, right)| left.is(right))
@@ -34,7 +34,7 @@ fn are_plainly_equal(left: &Value, right: &Value) -> bool {
 
 /// Where a dict keeps the value of `key`, which is nowhere if it is absent; or `None` if that is not plain to see.
 #[inline(always)]
-unsafe fn place_in(dict: &Dict, key: &Value) -> Option<Option<*mut Value>> {
+pub(super) unsafe fn place_in(dict: &Dict, key: &Value) -> Option<Option<*mut Value>> {
     // SAFETY: no dict is borrowed while bytecode runs, and this ends with the handler.
     let table = unsafe { &mut *dict.table.as_ptr() };
     let Some(number) = table.next_candidate(&mut table.probe(plain_hash(key)?)) else { return Some(None) };

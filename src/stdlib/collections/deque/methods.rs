@@ -35,7 +35,7 @@ methods! { pub static METHODS;
     /// Remove the rightmost item, and return it.
     fn pop(deque: &Deque) -> Value { deque.change().pop_back().ok_or_else(empty) }
     /// Remove the leftmost item, and return it.
-    fn popleft(deque: &Deque) -> Value { deque.change().pop_front().ok_or_else(empty) }
+    fn popleft(deque: &Deque) -> Value { deque.try_pop_front().ok_or_else(empty) }
 
     /// Put an item before an index.
     fn insert(deque: &Deque, index: isize, value: Value, /) {

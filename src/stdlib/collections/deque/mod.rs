@@ -98,6 +98,22 @@ impl Deque {
         Ok(())
     }
 
+    /// Append with no call, if there is room.
+    #[inline(always)]
+    pub fn try_push_back(&self, item: &Value) -> bool {
+        let mut items = self.change();
+        let has_room = items.len() < items.capacity() && items.len() < self.max_len.get();
+        if has_room {
+            items.push_back(item.clone());
+        }
+        has_room
+    }
+
+    #[inline(always)]
+    pub fn try_pop_front(&self) -> Option<Value> {
+        self.change().pop_front()
+    }
+
     fn extend<const FRONT: bool>(&self, iterable: &Value) -> PyResult<()> {
         let snapshot = iterable.is(self.as_value()).then(|| Tuple::from_iterable(iterable)).transpose()?;
         snapshot.as_ref().map_or(iterable, Tuple::as_value).iter()?.try_for_each(|item| self.push::<FRONT>(item?))
