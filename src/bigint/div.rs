@@ -57,6 +57,9 @@ fn divide_in_parts<const PARTS: usize>(quotient: &mut [Digit], a: &[Digit], divi
 /// The quotient and remainder of numbers of up to two digits. A one-digit divisor needs no library call.
 #[inline(always)]
 pub fn div_rem_wide(a: Wide, divisor: Wide) -> (Wide, Wide) {
+    if divisor & divisor.wrapping_sub(1) == 0 {
+        return (a >> divisor.trailing_zeros(), a & (divisor - 1));
+    }
     let ([low, high], [divisor, 0]) = (split(a), split(divisor)) else { return (a / divisor, a % divisor) };
     let (quotient_high, rest) = if high < divisor { (0, high) } else { (high / divisor, high % divisor) };
     let (quotient_low, remainder) = div_wide(join(low, rest), divisor);

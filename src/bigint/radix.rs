@@ -158,11 +158,11 @@ fn eight_characters_value(text: [u8; 8]) -> u64 {
     (fours & 0xFFFF) * 10_000 + (fours >> 32)
 }
 
-/// Fill `text` with the low end of `a` in radix `2**bits`, in lower case.
+/// Fill `text` with the low end of `a` in radix `2**bits`, up to 16, in lower case.
 pub fn write_power_of_two(text: &mut [u8], a: &[Digit], bits: u32) {
-    let per_word = 64 / bits as usize;
-    for (group, start) in text.rchunks_mut(per_word).zip((0..).step_by(per_word * bits as usize)) {
-        let mut word = bits_at(a, start);
+    // Sixteen characters fit a word in any of these radixes.
+    for (group, index) in text.rchunks_mut(16).zip(0..) {
+        let mut word = bits_at(a, 16 * index * u64::from(bits));
         for character in group.iter_mut().rev() {
             *character = b"0123456789abcdef"[(word & ((1 << bits) - 1)) as usize];
             word >>= bits;

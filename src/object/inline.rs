@@ -198,6 +198,35 @@ impl<H> Ref<Inline<H, u64>>
 where
     Inline<H, u64>: Payload,
 {
+    /// An object of the built-in type with one or two words, if a free list has a block for it. A zero `high` is left out.
+    #[inline(always)]
+    pub fn short_without_refill(head: H, low: u64, high: u64) -> Option<Self> {
+        let (object, size_class) = heap::pop_object(Inline::<H, u64>::size_for(2)?)?;
+        // SAFETY: the block was sized for two words, and an object of a built-in type like this has no record.
+        unsafe {
+            let header = Header::new(ptr::read(Inline::<H, u64>::builtin()), size_class);
+            let payload = Inline::<H, u64> { len: 1 + usize::from(high != 0), head, items: [] };
+            object.cast().write(Object { header, payload });
+            let short = Self::from_value_unchecked(Value::from_header(object));
+            short.first_item().write(low);
+            short.first_item().add(1).write(high);
+            Some(short)
+        }
+    }
+
+    /// Drop a reference without the call that freeing an object of any type takes.
+    ///
+    /// # Safety
+    /// The object is of the built-in type itself, whose head needs no drop.
+    #[inline(always)]
+    pub unsafe fn drop_plain(self) {
+        let this = std::mem::ManuallyDrop::new(self);
+        if this.header().release() {
+            // SAFETY: that was the last reference, and by the caller's promise the block is all there is to free.
+            unsafe { heap::free_object(this.as_value().pointer()) }
+        }
+    }
+
     /// A new object of `len` words that hold anything, for a kernel to overwrite. Clearing them
     /// first would cost an addition a third of its time.
     #[inline(always)]

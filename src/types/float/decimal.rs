@@ -80,7 +80,8 @@ pub trait Decimal {
 
 /// `number * 10**places`, rounded to even, if 128 bits can work that out. They can for everyday numbers.
 fn scaled_in_words(number: f64, places: i64) -> Option<u64> {
-    let (mantissa, shift) = (number.to_bits() & ((1 << 52) - 1) | 1 << 52, 1075 - (number.to_bits() >> 52) as i32);
+    let (mantissa, exponent) = super::binary::decompose(number);
+    let shift = -exponent;
     let scale = 10u64.checked_pow(places.try_into().ok()?).filter(|_| (1..128).contains(&shift))?;
     let exact = u128::from(mantissa) * u128::from(scale);
     let is_odd = exact >> shift & 1;
@@ -215,13 +216,9 @@ pub fn round(number: f64, places: isize) -> PyResult<f64> {
     if !number.is_finite() || places > 330 {
         return Ok(number);
     }
-    if let 0..=19 = places {
-        // The scale is exact and rounding keeps order, so a product that is no tie is on the right side of one.
-        let scale = 10u64.pow(places as u32) as f64;
-        let (scaled, nearest) = (number * scale, (number * scale).round_ties_even());
-        if scaled.abs() < 1e15 && (scaled - nearest).abs() != 0.5 {
-            return Ok(nearest / scale);
-        }
+    // Both sides of the division are exact, so it rounds once.
+    if let Some(units) = scaled_in_words(number.abs(), places as i64).filter(|units| units >> 53 == 0) {
+        return Ok((units as f64 / 10u64.pow(places as u32) as f64).copysign(number));
     }
     let magnitude = if places >= 0 {
         parse(format!("{:.*}", places as usize, number.abs()).as_bytes()).unwrap_or(number)

@@ -183,7 +183,9 @@ pub fn round(number: f64, ndigits: Option<&Value>) -> PyResult {
 
 /// What `float(value)` gives.
 fn construct(value: &Value) -> PyResult<f64> {
-    if let Some(number) = by_type(value)? {
+    if let Some(number) = value.as_pooled() {
+        return Ok(number as f64);
+    } else if let Some(number) = by_type(value)? {
         return Ok(number);
     }
     match with_ascii(value, |text| decimal::without_underscores(text, decimal::parse))? {

@@ -219,14 +219,20 @@ fn div_mod_digits(
     Ok((floor, remainder))
 }
 
-/// The operators on `&Int`, for Rust code. Each gives a `PyResult`, and `/` and `%` round down as in Python.
+/// The operators on `&Int`, for Rust code. Each gives a `PyResult`, and `/` rounds down as `//` does.
 macro_rules! operators {
-    ($($operator:ident $method:ident $function:path;)*) => {$(
+    ($($operator:ident $method:ident $function:path, $on_words:expr;)*) => {$(
         impl ops::$operator for &Int {
             type Output = PyResult<Int>;
 
+            #[inline]
             fn $method(self, other: &Int) -> PyResult<Int> {
-                $function(self.view(), other.view())
+                #[inline(never)]
+                fn general(left: &Int, right: &Int) -> PyResult<Int> {
+                    $function(left.view(), right.view())
+                }
+                let words = self.0.as_pooled().zip(other.0.as_pooled()).and_then(|(left, right)| $on_words(left, right));
+                words.map_or_else(|| general(self, other), |result: i64| Ok(result.into()))
             }
         }
 
@@ -234,27 +240,25 @@ macro_rules! operators {
             type Output = PyResult<Int>;
 
             fn $method(self, other: i64) -> PyResult<Int> {
-                $function(self.view(), other.into())
+                self.$method(&Int::from(other))
             }
         }
     )*};
 }
 
 operators! {
-    Add add add;
-    Sub sub sub;
-    Mul mul mul;
-    Div div floor_div;
-    Rem rem modulo;
-    Shl shl bitwise::shift_left;
-    Shr shr bitwise::shift_right;
+    Add add add, i64::checked_add;
+    Sub sub sub, i64::checked_sub;
+    Mul mul mul, i64::checked_mul;
+    Div div floor_div, |a: i64, b: i64| (b > 0).then(|| a.div_euclid(b));
+    Shl shl bitwise::shift_left, |a: i64, b: i64| a.checked_mul((0..63).contains(&b).then(|| 1 << b)?);
 }
 
 impl ops::Neg for &Int {
     type Output = PyResult<Int>;
 
     fn neg(self) -> PyResult<Int> {
-        self.view().negated().to_int()
+        self.0.as_pooled().map_or_else(|| self.view().negated().to_int(), |word| Ok((-word).into()))
     }
 }
 

@@ -242,6 +242,14 @@ impl Int {
         Int::in_block(negative, low, high)
     }
 
+    /// A number that is not negative, if making it takes no call.
+    #[inline(always)]
+    pub fn without_refill(number: Wide) -> Option<Value> {
+        let [low, high] = bigint::split(number);
+        let pooled = i64::try_from(number).ok().and_then(Value::pooled);
+        pooled.or_else(|| Ref::short_without_refill(Sign { negative: false }, low, high).map(Value::from))
+    }
+
     #[inline(never)]
     fn in_block(negative: bool, low: Digit, high: Digit) -> Int {
         let block = match high {

@@ -100,7 +100,12 @@ impl Range {
 
     /// The item that would be at `index`, within the range or not.
     fn at(&self, index: &Int) -> PyResult<Int> {
-        &self.start + &(index * &self.step)?
+        match (self.start.to_i64(), index.to_i64(), self.step.to_i64()) {
+            (Some(start), Some(index), Some(step)) => {
+                Ok((i128::from(start) + i128::from(index) * i128::from(step)).into())
+            }
+            _ => &self.start + &(index * &self.step)?,
+        }
     }
 
     /// What two ranges with the same items have in common.

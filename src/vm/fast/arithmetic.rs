@@ -58,7 +58,9 @@ fast! {
         } else {
             on_floats(op, left, right)
         };
-        let Some(result) = result.filter(|_| m.can_store::<TO>(2)) else { return m.miss(general) };
+        let Some(result) = result.filter(|_| m.can_store::<TO>(2)) else {
+            return m.miss(super::wide::binary::<A, B, TO>);
+        };
         m.store::<TO>(2, result);
         m.next()
     }

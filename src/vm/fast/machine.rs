@@ -91,7 +91,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    unsafe fn place<const K: Kind>(&self, index: usize) -> *mut Value {
+    pub unsafe fn place<const K: Kind>(&self, index: usize) -> *mut Value {
         // SAFETY: the module's trust.
         let operand = unsafe { self.operand(index) };
         ptr::with_exposed_provenance_mut(if K == LOCAL { self.frame.addr() + operand - 1 } else { operand })

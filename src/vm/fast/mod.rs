@@ -19,6 +19,7 @@ mod methods;
 pub(super) mod moves;
 mod tables;
 mod text;
+mod wide;
 
 use self::machine::specialised;
 use super::dispatch::{Handler, Instruction};
