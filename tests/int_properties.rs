@@ -3,8 +3,7 @@
 //! The operands lie on and around each boundary that the code cares about: the narrow pool's ends, the value word's,
 //! and whole digits.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use fastrand::Rng;
 use num_bigint::{BigInt, Sign};
@@ -87,10 +86,10 @@ fn operands() -> Vec<BigInt> {
 fn check_under(options: &[&str]) {
     let operands = operands();
     let calls: String = CASES.iter().map(|(expression, _)| format!("show(lambda a, b: {expression})\n")).collect();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_puffadder"));
-    let mut child = command.args(options).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    write!(child.stdin.take().unwrap(), "operands = {operands:?}{PRELUDE}{calls}").unwrap();
-    let output = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    let script = format!("operands = {operands:?}{PRELUDE}{calls}");
+    let finished = Command::new(env!("CARGO_BIN_EXE_puffadder")).args(options).args(["-c", &script]).output().unwrap();
+    assert!(finished.status.success(), "{}", String::from_utf8_lossy(&finished.stderr));
+    let output = String::from_utf8(finished.stdout).unwrap();
 
     let mut lines = output.lines();
     for (expression, reference) in CASES {
