@@ -64,12 +64,16 @@ fn insert<const RIGHT: bool>(
 
 functions! { static FUNCTIONS;
     /// The first position where `x` could go in the sorted `a[lo:hi]`. `key` is applied to the items only.
-    fn bisect_left(a: &Value, x: &Value, lo: isize = 0, hi: Option<isize> = None, *, key: Option<&Value> = None) -> usize {
+    fn bisect_left(
+        a: &Value, x: &Value, lo: isize = 0, hi: Option<isize> = None, *, key: Option<&Value> = None
+    ) -> usize {
         search::<false>(a, x, lo, hi, key)
     }
 
     /// The last position where `x` could go in the sorted `a[lo:hi]`. `key` is applied to the items only.
-    fn bisect_right(a: &Value, x: &Value, lo: isize = 0, hi: Option<isize> = None, *, key: Option<&Value> = None) -> usize {
+    fn bisect_right(
+        a: &Value, x: &Value, lo: isize = 0, hi: Option<isize> = None, *, key: Option<&Value> = None
+    ) -> usize {
         search::<true>(a, x, lo, hi, key)
     }
 

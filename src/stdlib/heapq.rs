@@ -176,7 +176,11 @@ functions! { static FUNCTIONS;
     fn heapify_max(heap: &List, /) { BinaryHeap::<true>(heap).build() }
 
     /// `sorted(iterable, key=key)[:n]`, without keeping the other items.
-    fn nsmallest(n: isize, iterable: &Value, key: Option<&Value> = None) -> List { first_in_order(n, iterable, key, false) }
+    fn nsmallest(n: isize, iterable: &Value, key: Option<&Value> = None) -> List {
+        first_in_order(n, iterable, key, false)
+    }
     /// `sorted(iterable, key=key, reverse=True)[:n]`, without keeping the other items.
-    fn nlargest(n: isize, iterable: &Value, key: Option<&Value> = None) -> List { first_in_order(n, iterable, key, true) }
+    fn nlargest(n: isize, iterable: &Value, key: Option<&Value> = None) -> List {
+        first_in_order(n, iterable, key, true)
+    }
 }

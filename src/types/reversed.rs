@@ -21,7 +21,10 @@ py_type! {
     pub static REVERSED: ReversedData = "reversed" {
         flags: SUBCLASSABLE,
         methods: [CONSTRUCTOR, METHODS],
-        slots: { iter: Value::itself, next: |this: &Reversed| this.step(|index| item_or_end(&this.sequence.get(), index)) },
+        slots: {
+            iter: Value::itself,
+            next: |this: &Reversed| this.step(|index| item_or_end(&this.sequence.get(), index)),
+        },
     }
 
     /// An iterator over a list, from its last item to its first.
@@ -29,7 +32,9 @@ py_type! {
         methods: [METHODS],
         slots: {
             iter: Value::itself,
-            next: |this: &Reversed| this.step(|index| Ok(this.sequence.lend(|list| list.cast::<ListData>()?.get(index)))),
+            next: |this: &Reversed| {
+                this.step(|index| Ok(this.sequence.lend(|list| list.cast::<ListData>()?.get(index))))
+            },
         },
     }
 }

@@ -10,9 +10,11 @@ use std::ptr;
 
 use super::context::Context;
 use crate::prelude::*;
+use crate::stdlib::collections::TupleGetter;
 use crate::types::class::shape::{self, Storage};
 use crate::types::descriptor::MemberData;
 use crate::types::module::MODULE;
+use crate::types::tuple::TupleData;
 
 const WAYS: usize = 4;
 /// How many misses to let by after one that could not be cached.
@@ -121,6 +123,12 @@ impl AttributeCache {
 
         let (base_mask, place) = if let Some(member) = inherited.as_ref().and_then(Value::cast::<MemberData>) {
             in_record(member.word).filter(|_| purpose != Purpose::Call && ty.is_subtype(&member.owner))?
+        } else if let Some(field) = inherited.as_ref().and_then(Value::cast::<TupleGetter>) {
+            let items = object.cast::<TupleData>()?.items();
+            // A named tuple's guard is its length, which lies just before its items.
+            let first = items.as_ptr().addr() - object.bits() as usize;
+            (guard_offset, guard) = (first - WORD, items.len() as u64);
+            (purpose == Purpose::Get && field.index < items.len()).then(|| (usize::MAX, first + field.index * WORD))?
         } else if inherited.as_ref().is_some_and(|found| found.ty().slot(|slots| slots.descriptor_set.is_some())) {
             return None;
         } else {

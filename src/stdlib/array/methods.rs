@@ -38,15 +38,19 @@ methods! { pub static METHODS;
     /// An array of the kind that `typecode` names, filled from bytes, text or an iterable.
     fn __new__(class: &Type, typecode: &Value, initializer?: &Value, /, **keywords) -> Array {
         crate::types::object::refuse_keywords(class, &super::ARRAY, keywords)?;
-        let Some(code) = typecode.cast::<StrData>().filter(|code| code.len() == 1).and_then(|code| code.codes().next()) else {
+        let letter = typecode.cast::<StrData>().filter(|letter| letter.len() == 1);
+        let Some(code) = letter.and_then(|letter| letter.codes().next()) else {
             raise!(TYPE_ERROR, "array() argument 1 must be a unicode character, not {}", typecode.type_name())
         };
-        let array = Ref::alloc_as(class, ArrayData { element: Element::named(code)?, bytes: Buffer::new_in(Heap).into() });
+        let array =
+            Ref::alloc_as(class, ArrayData { element: Element::named(code)?, bytes: Buffer::new_in(Heap).into() });
         match initializer {
             Some(text) if text.cast::<StrData>().is_some() && !array.element.is_character() => {
                 raise!(TYPE_ERROR, "cannot use a str to initialize an array with typecode '{}'", array.element.code)
             }
-            Some(bytes) if bytes.cast::<ArrayData>().is_none() && try_bytes_like(bytes).is_some() => array.append_packed(bytes)?,
+            Some(bytes) if bytes.cast::<ArrayData>().is_none() && try_bytes_like(bytes).is_some() => {
+                array.append_packed(bytes)?
+            }
             Some(iterable) => array.append_each(iterable)?,
             None => {}
         }
@@ -57,7 +61,9 @@ methods! { pub static METHODS;
     fn append(array: &Array, v: &Value, /) { array.push(v) }
 
     /// Add an iterable's items at the end.
-    fn extend(array: &Array, bb: &Value, /) { bb.cast().map_or_else(|| array.append_each(bb), |other| array.append_array(other)) }
+    fn extend(array: &Array, bb: &Value, /) {
+        bb.cast().map_or_else(|| array.append_each(bb), |other| array.append_array(other))
+    }
 
     /// Put an item before an index.
     fn insert(array: &Array, i: isize, v: &Value, /) {
@@ -124,7 +130,9 @@ methods! { pub static METHODS;
     }
 
     /// Write the items' bytes to a binary file.
-    fn tofile(array: &Array, f: &Value, /) { f.call_method(name!("write"), &[frozen_bytes(array.as_value())?.into()]).map(drop) }
+    fn tofile(array: &Array, f: &Value, /) {
+        f.call_method(name!("write"), &[frozen_bytes(array.as_value())?.into()]).map(drop)
+    }
     /// Reverse the bytes of each item.
     fn byteswap(array: &Array) { array.for_each_item(<[u8]>::reverse) }
     /// Add the items that some bytes hold.
@@ -134,7 +142,9 @@ methods! { pub static METHODS;
     /// The items as a list.
     fn tolist(array: &Value) -> List { Ok(array.to_buffer()?.into()) }
     /// Add a string's characters.
-    fn fromunicode(array: &Array, ustr: &Str, /) { array.expect_characters("fromunicode")?.append_each(ustr.as_value()) }
+    fn fromunicode(array: &Array, ustr: &Str, /) {
+        array.expect_characters("fromunicode")?.append_each(ustr.as_value())
+    }
     /// The characters as a string.
     fn tounicode(array: &Array) -> Str { array.expect_characters("tounicode")?.text() }
     /// The address of the items, and their number.

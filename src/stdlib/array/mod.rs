@@ -55,7 +55,10 @@ py_type! {
                 None => raise!(TYPE_ERROR, "can only extend array with array (not \"{}\")", other.type_name()),
             },
             repeat: |array: &Array, count| Ok(array.like(array.repeated(count)?).into()),
-            repeat_in_place: |array: &Array, count| array.repeated(count).map(|bytes| array.bytes.replace(bytes)).map(|_| array.into()),
+            repeat_in_place: |array: &Array, count| {
+                array.bytes.replace(array.repeated(count)?);
+                Ok(array.into())
+            },
         },
     }
 
@@ -64,7 +67,9 @@ py_type! {
         methods: [iterator::METHODS],
         slots: {
             iter: Value::itself,
-            next: |this: &IndexIterator| this.step(|array, index| array.cast().map_or(Ok(None), |array: &Array| array.get(index))),
+            next: |this: &IndexIterator| {
+                this.step(|array, index| array.cast().map_or(Ok(None), |array: &Array| array.get(index)))
+            },
         },
     }
 }

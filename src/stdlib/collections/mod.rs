@@ -77,8 +77,10 @@ fn count_in_dict(dict: &Dict, key: Value) -> PyResult<()> {
 functions! { static FUNCTIONS;
     /// Add one to a mapping's count of each item of an iterable.
     fn _count_elements(mapping: &Value, iterable: &Value, /) {
-        let is_inherited = |name| mapping.ty().lookup(name).map(|own| own.bits()) == DICT.lookup(name).map(|own| own.bits());
-        let dict = mapping.cast::<DictData>().filter(|_| is_inherited(name!("get")) && is_inherited(name!("__setitem__")));
+        let is_inherited =
+            |name| mapping.ty().lookup(name).map(|own| own.bits()) == DICT.lookup(name).map(|own| own.bits());
+        let dict =
+            mapping.cast::<DictData>().filter(|_| is_inherited(name!("get")) && is_inherited(name!("__setitem__")));
         iterable.iter()?.try_for_each(|key| match (dict, key?) {
             (Some(dict), key) => count_in_dict(dict, key),
             (None, key) => {

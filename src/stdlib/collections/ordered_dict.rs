@@ -92,14 +92,20 @@ methods! { static METHODS;
     }
 
     /// Remove a key and return its value; or `default`, if that is given and the key is absent.
-    fn pop(this: &Dict, key: &Value, default?: Value) -> Value { this.remove(key)?.or(default).ok_or_else(|| Error::key(key)) }
+    fn pop(this: &Dict, key: &Value, default?: Value) -> Value {
+        this.remove(key)?.or(default).ok_or_else(|| Error::key(key))
+    }
 
     /// The value of a key, which is added with `default` if it is absent.
     fn setdefault(this: &Value, key: &Value, default: &Value = Value::NONE_REF) -> Value {
         if this.ty().is(&ORDERED_DICT) {
             return convert_receiver::<&Dict>(this)?.get_or_insert(key, default);
         }
-        if this.contains(key)? { this.get_item(key) } else { this.set_item(key, default.clone()).map(|()| default.clone()) }
+        if this.contains(key)? {
+            this.get_item(key)
+        } else {
+            this.set_item(key, default.clone()).map(|()| default.clone())
+        }
     }
 
     /// A new ordered dict with the same items.

@@ -107,7 +107,10 @@ methods! { static METHODS;
         };
         keywords.iter().try_for_each(|(name, value)| all_keywords.insert(name.into(), value.clone()))?;
         let positional = Field::new(Tuple::collect(fill(stored.items(), args))?);
-        Ok(Ref::alloc_as(class, PartialData { function: Field::new(function), positional, keywords: Field::new(all_keywords) }))
+        Ok(Ref::alloc_as(
+            class,
+            PartialData { function: Field::new(function), positional, keywords: Field::new(all_keywords) },
+        ))
     }
 
     /// The function that is called.
@@ -120,7 +123,8 @@ methods! { static METHODS;
     /// How to make a copy.
     fn __reduce__(partial: &Partial) -> Value {
         let attributes = Some(shape::dict_of(partial.as_value())).filter(|attributes| !attributes.is_empty());
-        let state = [partial.function.get(), partial.positional.get().into(), partial.keywords.get().into(), attributes.into()];
+        let state =
+            [partial.function.get(), partial.positional.get().into(), partial.keywords.get().into(), attributes.into()];
         Ok((partial.ty(), Tuple::from([partial.function.get()]), Tuple::from(state)).into())
     }
 
@@ -133,7 +137,11 @@ methods! { static METHODS;
         let (keywords, attributes) = as_dict(keywords).zip(as_dict(attributes)).ok_or_else(invalid)?;
         let positional = positional.cast::<TupleData>().filter(|_| function.is_callable()).ok_or_else(invalid)?;
         refuse_trailing_placeholder(positional.items())?;
-        partial.positional.set(if positional.is_exact() { positional.clone() } else { Tuple::from_slice(positional.items())? });
+        partial.positional.set(if positional.is_exact() {
+            positional.clone()
+        } else {
+            Tuple::from_slice(positional.items())?
+        });
         partial.keywords.set(if keywords.is_exact() { keywords } else { keywords.copy()? });
         partial.function.set(function.clone());
         shape::set_dict(partial.as_value(), attributes);

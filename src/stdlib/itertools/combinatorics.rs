@@ -129,7 +129,8 @@ iterator_type! {
             None => pool.len(),
         };
         let (n, places) = (pool.len(), r.min(pool.len()));
-        let made = Selections::new(class, filled_with(places, |_| pool.clone())?, filled_with(n, |index| index)?, r > n);
+        let made =
+            Selections::new(class, filled_with(places, |_| pool.clone())?, filled_with(n, |index| index)?, r > n);
         made.state.borrow_mut().choices = filled_with(places, |place| n - place)?;
         Ok(made)
     }

@@ -138,15 +138,22 @@ iterator_type! {
     /// A slice of an iterable.
     ISLICE: Islice = "itertools.islice", Islice::next;
     /// Take the items up to `stop`, or from `start` to `stop` by `step`.
-    fn __new__(class: &Type, iterable: &Value, start: &Value, stop?: &Value, step?: &Value, /, **keywords) -> Ref<Islice> {
+    fn __new__(
+        class: &Type, iterable: &Value, start: &Value, stop?: &Value, step?: &Value, /, **keywords
+    ) -> Ref<Islice> {
         const RANGE: &str = "must be None or an integer: 0 <= x <= sys.maxsize.";
         refuse_keywords(class, &ISLICE, keywords)?;
         let (start, stop) = if stop.is_some() { (Some(start), stop) } else { (None, Some(start)) };
-        let Some(stop) = islice_argument(stop, usize::MAX) else { raise!(VALUE_ERROR, "Stop argument for islice() {RANGE}") };
+        let Some(stop) = islice_argument(stop, usize::MAX) else {
+            raise!(VALUE_ERROR, "Stop argument for islice() {RANGE}")
+        };
         let Some(start) = islice_argument(start, 0) else { raise!(VALUE_ERROR, "Indices for islice() {RANGE}") };
         let Some(step @ 1..) = islice_argument(step, 1) else {
             raise!(VALUE_ERROR, "Step for islice() must be a positive integer or None.")
         };
-        Ok(Ref::alloc_as(class, Islice { source: Source::of(iterable)?, taken: 0.into(), wanted: start.into(), stop, step }))
+        Ok(Ref::alloc_as(
+            class,
+            Islice { source: Source::of(iterable)?, taken: 0.into(), wanted: start.into(), stop, step },
+        ))
     }
 }

@@ -139,11 +139,15 @@ functions! { static FUNCTIONS;
     }
 
     /// The length of an object, or its own estimate of that, or else `default`.
-    fn length_hint(obj: &Value, default: isize = 0, /) -> Value { Ok(obj.length_hint()?.map_or(default.into(), Value::from)) }
+    fn length_hint(obj: &Value, default: isize = 0, /) -> Value {
+        Ok(obj.length_hint()?.map_or(default.into(), Value::from))
+    }
 
     /// Call the first argument with the others.
     fn call(..args) -> Value {
-        let Some((callable, rest)) = args.split_first() else { raise!(TYPE_ERROR, "call expected at least 1 argument, got 0") };
+        let Some((callable, rest)) = args.split_first() else {
+            raise!(TYPE_ERROR, "call expected at least 1 argument, got 0")
+        };
         callable.call_with(rest)
     }
 }

@@ -1,9 +1,19 @@
 """Priority queues kept in lists, with the smallest item first."""
 
-from _heapq import (
-    heapify, heapify_max, heappop, heappop_max, heappush, heappush_max, heappushpop, heappushpop_max, heapreplace,
-    heapreplace_max, nlargest, nsmallest,
-)  # fmt: skip
+from _heapq import (  # type: ignore[attr-defined]
+    heapify,
+    heapify_max,
+    heappop,
+    heappop_max,
+    heappush,
+    heappush_max,
+    heappushpop,
+    heappushpop_max,
+    heapreplace,
+    heapreplace_max,
+    nlargest,
+    nsmallest,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -49,6 +49,7 @@ pub fn union(left: &Value, right: &Value, start: impl FnOnce(&Dict) -> PyResult)
     convert_receiver::<&Dict>(&joined)?.merge(right).map(|()| joined)
 }
 
+#[inline(always)]
 pub fn update(dict: &Dict, source: Option<&Value>, keywords: crate::object::Keywords) -> PyResult<()> {
     source.map(|source| dict.update(source)).transpose()?;
     keywords.iter().try_for_each(|(name, value)| dict.insert(name.into(), value.clone()))

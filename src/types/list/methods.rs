@@ -126,7 +126,9 @@ pub fn repeat_in_place(list: &List, count: isize) -> PyResult {
 
 methods! { pub static METHODS;
     /// An empty list.
-    fn __new__(class: &Type, .._args) -> List { Ok(Ref::alloc_as(class, ListData { items: Buffer::new_in(Heap).into() })) }
+    fn __new__(class: &Type, .._args) -> List {
+        Ok(Ref::alloc_as(class, ListData { items: Buffer::new_in(Heap).into() }))
+    }
 
     /// Fill the list with an iterable's items.
     fn __init__(list: &List, iterable?: &Value, /, **keywords) {
@@ -144,7 +146,9 @@ methods! { pub static METHODS;
     fn extend(list: &List, iterable: &Value, /) { list.extend(iterable) }
 
     /// Put an item before an index.
-    fn insert(list: &List, index: isize, object: Value, /) { list.insert(sequence::from_end(index, list.len()), object) }
+    fn insert(list: &List, index: isize, object: Value, /) {
+        list.insert(sequence::from_end(index, list.len()), object)
+    }
 
     /// Remove the item at an index, by default the last, and return it.
     fn pop(list: &List, index: isize = -1, /) -> Value {
@@ -193,5 +197,7 @@ methods! { pub static METHODS;
     /// An iterator from the last item to the first.
     fn __reversed__(list: &List) -> Reversed { Ok(Reversed::new(&LIST_REVERSE_ITERATOR, list.as_value(), list.len())) }
     /// The bytes that the list takes, without its items' own.
-    fn __sizeof__(list: &List) -> usize { Ok(list.as_value().block_size() + list.borrow().capacity() * size_of::<Value>()) }
+    fn __sizeof__(list: &List) -> usize {
+        Ok(list.as_value().block_size() + list.borrow().capacity() * size_of::<Value>())
+    }
 }

@@ -84,7 +84,9 @@ methods! { pub static MUTABLE;
     }
 
     /// Remove some value, and return it.
-    fn pop(set: &Set) -> Value { set.table.borrow_mut().pop().ok_or_else(|| error!(KEY_ERROR, "pop from an empty set")) }
+    fn pop(set: &Set) -> Value {
+        set.table.borrow_mut().pop().ok_or_else(|| error!(KEY_ERROR, "pop from an empty set"))
+    }
 
     /// Remove every value.
     fn clear(set: &Set) {

@@ -12,6 +12,7 @@ const MIN_SLOTS: usize = 8;
 const NEIGHBOURS: usize = 9;
 /// The hash of a slot whose key was removed. No key has it.
 const REMOVED: i64 = -1;
+const UNUSED: Slot = Slot { hash: 0, key: Value::MISSING };
 
 #[derive(Clone)]
 pub struct Slot {
@@ -168,10 +169,12 @@ impl Table {
 
     #[inline(never)]
     fn resize(&mut self, wanted: usize) -> PyResult<()> {
-        let slots = filled_with(size_for(wanted), |_| Slot { hash: 0, key: Value::MISSING })?;
-        let old = std::mem::replace(&mut self.slots, slots);
+        let slots = filled_with(size_for(wanted), |_| UNUSED)?;
+        let (mut old, mut walk) = (std::mem::replace(&mut self.slots, slots), Walk::default());
         (self.len, self.filled) = (0, 0);
-        in_use(&old).for_each(|slot| self.add_distinct(slot.clone()));
+        while let Some(position) = walk.next_position(&old) {
+            self.add_distinct(std::mem::replace(&mut old[position], UNUSED));
+        }
         Ok(())
     }
 
@@ -183,8 +186,7 @@ impl Table {
         while !self.slots[position].key.is_missing() {
             position = probe.advance(mask);
         }
-        self.slots[position] = slot;
-        (self.len, self.filled) = (self.len + 1, self.filled + 1);
+        self.put(position, slot);
     }
 
     /// What to resize for before `more` keys are added, if there is need.
@@ -281,14 +283,19 @@ pub struct Walk {
 impl Walk {
     #[inline(always)]
     pub fn next<'a>(&mut self, slots: &'a [Slot]) -> Option<&'a Slot> {
+        slots.get(self.next_position(slots)?)
+    }
+
+    #[inline(always)]
+    fn next_position(&mut self, slots: &[Slot]) -> Option<usize> {
         loop {
             while self.bits == 0 {
                 (self.bits, self.end) = (occupancy(slots.get(self.end..)?.first_chunk()?), self.end + MIN_SLOTS);
             }
-            let slot = slots.get(self.end - MIN_SLOTS + self.bits.trailing_zeros() as usize)?;
+            let position = self.end - MIN_SLOTS + self.bits.trailing_zeros() as usize;
             self.bits &= self.bits - 1;
-            if !slot.key.is_missing() {
-                return Some(slot);
+            if !slots.get(position)?.key.is_missing() {
+                return Some(position);
             }
         }
     }

@@ -8,6 +8,7 @@ py_type! {
     /// A tuple whose items can also be read by name.
     static NAMED: TupleData = "structseq" {
         base: TUPLE,
+        methods: [METHODS],
         members: ["__name__", "__match_args__"],
         slots: { get_attr: get_attr, set_attr: set_attr, repr: repr },
     }
@@ -46,4 +47,13 @@ fn repr(tuple: &Tuple) -> PyResult<Str> {
         out.push(format!("{}=", name.str()?))?;
         out.push_repr(item)
     })
+}
+
+methods! { static METHODS;
+    /// Refuse: only the interpreter makes these.
+    fn __new__(class: &Type, .._args) { raise!(TYPE_ERROR, "cannot create '{}' instances", class.name()) }
+    /// The tuple itself, since it never changes.
+    fn __copy__(tuple: &Value) -> &Value { Ok(tuple) }
+    /// The tuple itself, since it never changes.
+    fn __deepcopy__(tuple: &Value, _memo: &Value, /) -> &Value { Ok(tuple) }
 }

@@ -22,7 +22,7 @@ unsafe fn find<'a, const IN_DICT: bool>(m: &Machine, object: &Value) -> Option<(
             return (table.entries().get(index)?.key.bits() == cache.name).then(|| (table.value_address(index), None));
         }
         let mut ways = cache.ways.iter().map(|way| &*way.as_ptr());
-        let way = ways.find(|way| way.version == version && (*word(way.guard_offset)).bits() == way.guard)?;
+        let way = ways.find(|way| way.version == version && *word(way.guard_offset).cast::<u64>() == way.guard)?;
         Some((ptr::with_exposed_provenance_mut((address & way.base_mask) + way.place), Some(way)))
     }
 }

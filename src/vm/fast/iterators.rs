@@ -13,6 +13,8 @@ use crate::types::reversed::{LIST_REVERSE_ITERATOR, ReversedData};
 
 /// The operand that holds the address of the instruction after the `Unpack`.
 const PAST_UNPACK: usize = 2;
+/// In other loops, it holds the address of the iterator's type.
+pub(in crate::vm) const LAST_TYPE: usize = 2;
 
 /// An iterator over a list or a tuple, and the item that it would give next.
 #[inline(always)]
@@ -86,7 +88,8 @@ fast! {
     fn keys_or_values<TO: Kind>(m) {
         let iterator = m.peek(1).cast::<DictIteratorData>().filter(|it| it.part != Part::Items && m.can_store::<TO>(0));
         let Some(iterator) = iterator else { return m.miss(ops::control::for_iter) };
-        let item = iterator.try_step(|entry| m.own::<FIXED>(if iterator.part == Part::Keys { &entry.key } else { &entry.value }));
+        let item = iterator
+            .try_step(|entry| m.own::<FIXED>(if iterator.part == Part::Keys { &entry.key } else { &entry.value }));
         let Some(item) = item else { return m.miss(ops::control::for_iter) };
         m.store::<TO>(0, item);
         m.jump(1)
@@ -115,19 +118,21 @@ pub(in crate::vm) fn unpacks_pair(instruction: &Instruction) -> bool {
 }
 
 #[inline(always)]
-pub(super) fn handler_for(instruction: &Instruction, iterator: &Value) -> Option<Handler> {
-    let part = iterator.cast::<DictIteratorData>().map(|iterator| iterator.part);
-    if part.is_some_and(|part| part != Part::Items) {
-        return Some(specialised!(instruction, [TO] keys_or_values::<TO>));
-    } else if iterator.object_type()?.is(&LIST_REVERSE_ITERATOR) {
-        return Some(specialised!(instruction, [TO] reversed::<TO>));
-    } else if !unpacks_pair(instruction) {
-        return None;
+pub(super) fn handler_for(instruction: &Instruction, iterator: &Value) -> Handler {
+    let for_pairs = |handler: Handler| {
+        instruction.operands[PAST_UNPACK].set(instruction.operands[1].get() + size_of::<Instruction>());
+        handler
+    };
+    let is_unpacked = unpacks_pair(instruction);
+    match iterator.cast::<DictIteratorData>().map(|iterator| iterator.part) {
+        Some(Part::Keys | Part::Values) => specialised!(instruction, [TO] keys_or_values::<TO>),
+        Some(Part::Items) if is_unpacked => for_pairs(entries),
+        _ if is_unpacked && iterator.exact::<EnumerateData>().is_some() => for_pairs(enumerated),
+        _ if is_unpacked && iterator.exact::<Lockstep>().is_some() => for_pairs(zipped),
+        _ if iterator.ty().is(&LIST_REVERSE_ITERATOR) => specialised!(instruction, [TO] reversed::<TO>),
+        _ => {
+            instruction.operands[LAST_TYPE].set(iterator.ty().as_value().bits() as usize);
+            ops::control::for_any
+        }
     }
-    instruction.operands[PAST_UNPACK].set(instruction.operands[1].get() + size_of::<Instruction>());
-    let is_enumerate = iterator.exact::<EnumerateData>().is_some();
-    let is_zip = iterator.exact::<Lockstep>().is_some();
-    [(part.is_some(), entries as Handler), (is_enumerate, enumerated), (is_zip, zipped)]
-        .into_iter()
-        .find_map(|(fits, handler)| fits.then_some(handler))
 }

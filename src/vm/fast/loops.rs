@@ -158,6 +158,6 @@ pub(in crate::vm) fn handler_for(instruction: &Instruction, iterator: &Value) ->
     } else if iterator.exact::<GeneratorData>().is_some() {
         specialised!(instruction, [TO] over_generator::<TO>)
     } else {
-        super::iterators::handler_for(instruction, iterator).unwrap_or(ops::control::for_iter)
+        super::iterators::handler_for(instruction, iterator)
     }
 }

@@ -7,6 +7,16 @@ use crate::vm::fast::{iterators, loops};
 use crate::vm::generator::{self, GeneratorData, Resumed};
 use crate::vm::unwind;
 
+#[inline(always)]
+fn step(cx: &mut Context, body: Label) -> PyResult<()> {
+    let Some(item) = cx.peek(1).next_item()? else {
+        cx.discard(1);
+        return Ok(());
+    };
+    cx.store(0, item)?;
+    cx.jump_if(true, body)
+}
+
 general! {
     fn jump(cx, Jump { target }) { cx.jump_if(true, target) }
 
@@ -60,12 +70,15 @@ general! {
             cx.push(first)?;
             return cx.jump_if(true, Label(body.0 + 1));
         }
-        let Some(item) = cx.peek(1).next_item()? else {
-            cx.discard(1);
-            return Ok(());
-        };
-        cx.store(0, item)?;
-        cx.jump_if(true, body)
+        step(cx, body)
+    }
+
+    /// A `ForIter` that keeps meeting one type of iterator, which has no fast handler.
+    fn for_any(cx, ForIter { body, .. }) {
+        if cx.peek(1).ty().as_value().bits() as usize != cx.instruction.operands[iterators::LAST_TYPE].get() {
+            cx.specialise(for_iter);
+        }
+        step(cx, body)
     }
 
     /// The rest of a `ForIter` whose generator has yielded the value on top.

@@ -50,7 +50,9 @@ py_type! {
         methods: [ZIP_METHODS],
         slots: {
             iter: Value::itself,
-            next: |zip: &Ref<Lockstep>| zip.advance(|items| Ok(Tuple::collect(items.iter_mut().map(std::mem::take))?.into())),
+            next: |zip: &Ref<Lockstep>| {
+                zip.advance(|items| Ok(Tuple::collect(items.iter_mut().map(std::mem::take))?.into()))
+            },
         },
     }
 
@@ -58,14 +60,20 @@ py_type! {
     pub static MAP: MapData = "map" {
         flags: SUBCLASSABLE,
         methods: [MAP_METHODS],
-        slots: { iter: Value::itself, next: |map: &Ref<MapData>| map.sources.advance(|items| map.function.call(items)) },
+        slots: {
+            iter: Value::itself,
+            next: |map: &Ref<MapData>| map.sources.advance(|items| map.function.call(items)),
+        },
     }
 
     /// An iterator of the items that pass a test, or that are true if the test is `None`.
     pub static FILTER: FilterData = "filter" {
         flags: SUBCLASSABLE,
         methods: [FILTER_METHODS],
-        slots: { iter: Value::itself, next: |filter: &Ref<FilterData>| next_tested(&filter.iterator, &filter.test, true) },
+        slots: {
+            iter: Value::itself,
+            next: |filter: &Ref<FilterData>| next_tested(&filter.iterator, &filter.test, true),
+        },
     }
 }
 
@@ -200,7 +208,10 @@ methods! { static MAP_METHODS;
     /// Apply a function to the iterables' items. With `strict`, they must be of one length.
     fn __new__(class: &Type, *arguments, strict: bool = false) -> Ref<MapData> {
         let [function, _, ..] = arguments else { raise!(TYPE_ERROR, "map() must have at least two arguments.") };
-        Ok(Ref::alloc_as(class, MapData { function: function.clone(), sources: Lockstep::new("map", &arguments[1..], strict)? }))
+        Ok(Ref::alloc_as(
+            class,
+            MapData { function: function.clone(), sources: Lockstep::new("map", &arguments[1..], strict)? },
+        ))
     }
 
     /// How to make a copy of the iterator.

@@ -18,7 +18,10 @@ py_type! {
     /// An iterator over a deque.
     pub static FORWARDS: DequeIterator = "collections._deque_iterator" {
         methods: [METHODS],
-        slots: { iter: Value::itself, next: |this: &Ref<DequeIterator>| this.step(|after| this.deque.len() - 1 - after) },
+        slots: {
+            iter: Value::itself,
+            next: |this: &Ref<DequeIterator>| this.step(|after| this.deque.len() - 1 - after),
+        },
     }
 
     /// An iterator over a deque, from right to left.

@@ -18,7 +18,9 @@ methods! { pub static METHODS;
         deque.max_len.set(match maxlen {
             None => usize::MAX,
             Some(bound) if Int::of(bound).is_none() => raise!(TYPE_ERROR, "an integer is required"),
-            Some(bound) => bound.to_isize()?.try_into().map_err(|_| error!(VALUE_ERROR, "maxlen must be non-negative"))?,
+            Some(bound) => {
+                bound.to_isize()?.try_into().map_err(|_| error!(VALUE_ERROR, "maxlen must be non-negative"))?
+            }
         });
         deque.change().clear();
         iterable.map_or(Ok(()), |iterable| deque.extend::<false>(iterable))
@@ -51,7 +53,9 @@ methods! { pub static METHODS;
     /// Remove the first item that equals a value.
     fn remove(deque: &Deque, value: &Value, /) {
         let found = deque.find(value, 0..usize::MAX, &exc::INDEX_ERROR)?;
-        found.map(|at| drop(deque.change().remove(at))).ok_or_else(|| error!(VALUE_ERROR, "deque.remove(x): x not in deque"))
+        found
+            .map(|at| drop(deque.change().remove(at)))
+            .ok_or_else(|| error!(VALUE_ERROR, "deque.remove(x): x not in deque"))
     }
 
     /// The first position of a value, between `start` and `stop`.
@@ -61,7 +65,9 @@ methods! { pub static METHODS;
     }
 
     /// How many items equal a value.
-    fn count(deque: &Deque, value: &Value, /) -> usize { count_found(|within| deque.find(value, within, &exc::RUNTIME_ERROR)) }
+    fn count(deque: &Deque, value: &Value, /) -> usize {
+        count_found(|within| deque.find(value, within, &exc::RUNTIME_ERROR))
+    }
 
     /// Move `n` items from the right end to the left, or the other way if `n` is negative.
     fn rotate(deque: &Deque, n: isize = 1, /) {

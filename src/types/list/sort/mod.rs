@@ -15,6 +15,10 @@ impl List {
         // Callbacks see an empty list, and whatever they put in it is thrown away.
         let mut items = self.items.replace(Buffer::new_in(Heap));
         let sorted = sort(&mut items, key, reverse);
+        if key.is_some() {
+            // What the keys' finalizers do to the list counts as well.
+            crate::object::run_finalizers();
+        }
         let was_modified = self.items.replace(items).capacity() != 0;
         sorted?;
         if was_modified {
