@@ -86,7 +86,7 @@ impl<'a, const MAX: bool> BinaryHeap<'a, MAX> {
 
     fn pop(&self) -> PyResult {
         let last = self.0.borrow_mut().pop().ok_or_else(empty)?;
-        if self.0.len() == 0 { Ok(last) } else { self.replace(last) }
+        if self.0.is_empty() { Ok(last) } else { self.replace(last) }
     }
 
     fn replace(&self, item: Value) -> PyResult {

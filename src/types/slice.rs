@@ -20,9 +20,8 @@ py_type! {
         slots: {
             hash: |slice: &Slice| slice.parts().as_value().hash(),
             compare: |slice: &Slice, other: &Value, op| {
-                other
-                    .cast()
-                    .map_or(Ok(Value::NOT_IMPLEMENTED), |other: &Slice| slice.parts().compare_items(&other.parts(), op))
+                let Some(other) = other.cast::<SliceData>() else { return Ok(Value::NOT_IMPLEMENTED) };
+                slice.parts().compare_items(&other.parts(), op)
             },
             repr: |slice: &Slice| show_items(["slice(", ")"], slice.parts().items().iter().cloned()),
         },

@@ -77,7 +77,7 @@ methods! { pub static METHODS;
     fn pop(array: &Array, i: isize = -1, /) -> Option<Value> {
         match position(i, array.len()) {
             Some(index) => array.get(index).inspect(|_| array.delete_at(index)),
-            None if array.len() == 0 => raise!(INDEX_ERROR, "pop from empty array"),
+            None if array.is_empty() => raise!(INDEX_ERROR, "pop from empty array"),
             None => raise!(INDEX_ERROR, "pop index out of range"),
         }
     }

@@ -91,6 +91,11 @@ impl Array {
     }
 
     #[inline]
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
     fn get(&self, index: usize) -> PyResult<Option<Value>> {
         (index < self.len()).then(|| self.element.read(&self.bytes.borrow(), index)).transpose()
     }

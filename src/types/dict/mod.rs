@@ -50,6 +50,12 @@ pub fn hash_key(key: &Value) -> PyResult<i64> {
     key.hash_as("dict key")
 }
 
+impl Default for Dict {
+    fn default() -> Dict {
+        Dict::new()
+    }
+}
+
 impl Dict {
     #[inline]
     pub fn new() -> Dict {
@@ -62,7 +68,7 @@ impl Dict {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.table.borrow().is_empty()
     }
 
     /// The index of `key`'s entry. It is valid until Python code next runs.

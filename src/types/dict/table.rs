@@ -73,6 +73,11 @@ impl Table {
         self.len as usize
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     /// The entries, holes included.
     #[inline(always)]
     pub fn entries(&self) -> &[Entry] {

@@ -154,7 +154,7 @@ methods! { pub static METHODS;
     fn pop(list: &List, index: isize = -1, /) -> Value {
         match position(index, list.len()) {
             Some(position) => Ok(take(list, position)),
-            None if list.len() == 0 => raise!(INDEX_ERROR, "pop from empty list"),
+            None if list.is_empty() => raise!(INDEX_ERROR, "pop from empty list"),
             None => raise!(INDEX_ERROR, "pop index out of range"),
         }
     }

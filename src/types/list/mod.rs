@@ -66,6 +66,12 @@ pub fn copy_of(items: &[Value]) -> PyResult<Buffer<Value>> {
     append_clones(&mut copy, items).map(|()| copy)
 }
 
+impl Default for List {
+    fn default() -> List {
+        List::new()
+    }
+}
+
 impl List {
     #[inline]
     pub fn new() -> List {
@@ -103,6 +109,11 @@ impl List {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.borrow().len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     #[inline(always)]

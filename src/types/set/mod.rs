@@ -77,6 +77,12 @@ fn hash_wanted(key: &Value) -> PyResult<i64> {
     })
 }
 
+impl Default for Set {
+    fn default() -> Set {
+        Set::new()
+    }
+}
+
 impl Set {
     #[inline]
     pub fn new() -> Set {
@@ -100,6 +106,11 @@ impl Set {
     #[inline]
     pub fn len(&self) -> usize {
         self.table.borrow().len()
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// The key's place. It is valid until Python code next runs.
@@ -194,7 +205,7 @@ impl Set {
 
     pub fn update(&self, iterable: &Value) -> PyResult<()> {
         if let Some(other) = iterable.cast::<SetData>() {
-            if other.is(self) || other.len() == 0 || self.table.borrow_mut().fill_from(&other.table.borrow())? {
+            if other.is(self) || other.is_empty() || self.table.borrow_mut().fill_from(&other.table.borrow())? {
                 return Ok(());
             }
         } else if let Some(dict) = iterable.exact::<DictData>() {
