@@ -198,7 +198,7 @@ impl<H> Ref<Inline<H, u64>>
 where
     Inline<H, u64>: Payload,
 {
-    /// An object of the built-in type with one or two words, if a free list has a block for it. A zero `high` is left out.
+    /// An object of the built-in type, if a free list has a block for it. It has one word if `high` is zero.
     #[inline(always)]
     pub fn short_without_refill(head: H, low: u64, high: u64) -> Option<Self> {
         let (object, size_class) = heap::pop_object(Inline::<H, u64>::size_for(2)?)?;

@@ -47,7 +47,9 @@ py_type! {
             binary[Add]: |left, right| arithmetic(BinaryOp::Add, left, right, |a, b| a.sum(b, |x, y| x + y)),
             binary[Sub]: |left, right| arithmetic(BinaryOp::Sub, left, right, |a, b| a.sum(b, |x, y| x - y)),
             binary[Mul]: |left, right| arithmetic(BinaryOp::Mul, left, right, Ratio::product),
-            binary[TrueDiv]: |left, right| arithmetic(BinaryOp::TrueDiv, left, right, |a, b| a.product(&b.reciprocal()?)),
+            binary[TrueDiv]: |left, right| {
+                arithmetic(BinaryOp::TrueDiv, left, right, |a, b| a.product(&b.reciprocal()?))
+            },
             binary[FloorDiv]: |left, right| {
                 arithmetic(BinaryOp::FloorDiv, left, right, |a, b| a.cross(b).and_then(|(x, y)| &x / &y))
             },
@@ -221,12 +223,15 @@ methods! { static METHODS;
     }
 
     /// The exact value of a number, but not of text.
-    @classmethod fn from_number(class: &Type, number: &Value) -> Fraction { Ok(Ref::alloc_as(class, from_number(number, "")?)) }
+    @classmethod fn from_number(class: &Type, number: &Value) -> Fraction {
+        Ok(Ref::alloc_as(class, from_number(number, "")?))
+    }
 
     /// The exact value of a float: from_float(0.3) is not Fraction(3, 10).
     @classmethod fn from_float(class: &Type, f: &Value) -> Fraction {
         if f.as_f64().is_none() && !is_kind(f, name!("Integral"))? {
-            raise!(TYPE_ERROR, "{}.from_float() only takes floats, not {} ({})", class.name(), f.repr()?, f.ty().name());
+            let (class, shown) = (class.name(), f.repr()?);
+            raise!(TYPE_ERROR, "{class}.from_float() only takes floats, not {shown} ({})", f.ty().name());
         }
         Ok(Ref::alloc_as(class, from_number(f, "")?))
     }

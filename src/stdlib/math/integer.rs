@@ -89,6 +89,9 @@ functions! { pub static FUNCTIONS;
 
     /// The number of ways to choose k things out of n.
     fn comb(n: Int, k: Int, /) -> Int {
-        if can_choose(&n, &k)? { binomial(&n, factor_count(&(&n - &k)?.min(k), "min(n - k, k)")?) } else { Ok(Int::ZERO) }
+        if !can_choose(&n, &k)? {
+            return Ok(Int::ZERO);
+        }
+        binomial(&n, factor_count(&(&n - &k)?.min(k), "min(n - k, k)")?)
     }
 }

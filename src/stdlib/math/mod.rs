@@ -209,11 +209,13 @@ functions! { static FUNCTIONS;
     }
     /// x * y + z, rounded once.
     fn fma(x: f64, y: f64, z: f64, /) -> f64 {
-        match x.mul_add(y, z) {
-            sum if sum.is_nan() && ![x, y, z].into_iter().any(f64::is_nan) => raise!(VALUE_ERROR, "invalid operation in fma"),
-            sum if sum.is_infinite() && [x, y, z].into_iter().all(f64::is_finite) => raise!(OVERFLOW_ERROR, "overflow in fma"),
-            sum => Ok(sum),
+        let sum = x.mul_add(y, z);
+        if sum.is_nan() && ![x, y, z].into_iter().any(f64::is_nan) {
+            raise!(VALUE_ERROR, "invalid operation in fma");
+        } else if sum.is_infinite() && [x, y, z].into_iter().all(f64::is_finite) {
+            raise!(OVERFLOW_ERROR, "overflow in fma");
         }
+        Ok(sum)
     }
     /// The float that lies one float, or `steps` floats, from x toward y.
     fn nextafter(x: f64, y: f64, /, *, steps: Option<Int> = None) -> f64 {

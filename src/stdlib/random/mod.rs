@@ -201,7 +201,9 @@ methods! { static METHODS;
     }
 
     /// An item of range(start, stop, step), or of range(start) if there is no stop.
-    fn randrange(this: &Random, start: Int, stop: Option<Int> = None, step?: Int) -> Int { this.range(start, stop, step) }
+    fn randrange(this: &Random, start: Int, stop: Option<Int> = None, step?: Int) -> Int {
+        this.range(start, stop, step)
+    }
 
     /// An int from a to b, both included.
     fn randint(this: &Random, a: Int, b: Int) -> Int {

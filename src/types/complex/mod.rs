@@ -220,7 +220,9 @@ fn from_parts(real: Option<&Value>, imag: Option<&Value>) -> PyResult<Complex> {
 
 methods! { static PARTS;
     /// Make a complex number from its parts.
-    fn complex(class: &Type, real?: &Value, imag?: &Value) -> Ref<Complex> { Ok(Ref::alloc_as(class, from_parts(real, imag)?)) }
+    fn complex(class: &Type, real?: &Value, imag?: &Value) -> Ref<Complex> {
+        Ok(Ref::alloc_as(class, from_parts(real, imag)?))
+    }
 }
 
 methods! { static METHODS;

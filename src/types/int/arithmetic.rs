@@ -231,7 +231,7 @@ macro_rules! operators {
                 fn general(left: &Int, right: &Int) -> PyResult<Int> {
                     $function(left.view(), right.view())
                 }
-                let words = self.0.as_pooled().zip(other.0.as_pooled()).and_then(|(left, right)| $on_words(left, right));
+                let words = self.0.as_pooled().zip(other.0.as_pooled()).and_then(|(a, b)| $on_words(a, b));
                 words.map_or_else(|| general(self, other), |result: i64| Ok(result.into()))
             }
         }
