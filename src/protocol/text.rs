@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use crate::object::stack;
 use crate::prelude::*;
 use crate::types::format::Spec;
-use crate::types::int;
+use crate::types::int::{self, IntView};
 use crate::types::str::StrData;
 
 /// The containers whose `repr` is being made.
@@ -34,6 +34,7 @@ impl Value {
     pub fn str(&self) -> PyResult<Str> {
         match self.exact::<StrData>() {
             Some(text) => Ok(text.clone()),
+            None if let Some(number) = IntView::of_plain(self) => int::repr(number),
             None => {
                 let str = self.ty().slot(|slots| slots.str).unwrap_or(Value::repr);
                 stack::nested(" while getting the str of an object", || str(self))

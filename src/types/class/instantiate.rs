@@ -2,7 +2,9 @@
 
 use super::TYPE;
 use crate::prelude::*;
+use crate::types::int;
 use crate::types::object::{Instance, OBJECT};
+use crate::types::str::STR;
 
 /// Whether the metaclass leaves calling to `type`.
 #[inline(always)]
@@ -13,10 +15,15 @@ pub fn is_called_as_usual(class: &Type) -> bool {
 
 #[inline(always)]
 pub fn call(class: &Type, args: Args) -> PyResult {
-    if class.is(&TYPE)
-        && let ([object], []) = (args.values, args.names)
-    {
-        return Ok(object.ty().into());
+    // The everyday conversions have no arguments to bind and no `__init__` to run.
+    if let ([object], []) = (args.values, args.names) {
+        if class.is(&TYPE) {
+            return Ok(object.ty().into());
+        } else if class.is(&int::INT) {
+            return int::construct(object).map(Value::from);
+        } else if class.is(&STR) {
+            return object.str().map(Value::from);
+        }
     }
     initialise(class, new(class, args)?, args)
 }

@@ -179,7 +179,7 @@ pub(super) fn modulo(a: IntView, b: IntView) -> PyResult<Int> {
 }
 
 #[inline(always)]
-pub(super) fn div_mod(a: IntView, b: IntView) -> PyResult<(Int, Int)> {
+pub fn div_mod(a: IntView, b: IntView) -> PyResult<(Int, Int)> {
     let negative = a.negative != b.negative;
     if let Some((quotient, remainder)) = div_mod_wide(a, b)? {
         return Ok((Int::from_wide(negative, quotient), Int::from_wide(b.negative, remainder)));

@@ -15,10 +15,10 @@ mod text;
 
 use std::cmp::Ordering;
 
-pub use arithmetic::{binary, binary_in_place, slot};
+pub use arithmetic::{binary, binary_in_place, div_mod, slot};
 pub use builtins::{BUILTINS, SYS_FUNCTIONS, add_to_sys};
 pub use methods::{INT, construct, invert};
-pub use text::{format, parse, split_sign, trim_space, with_ascii};
+pub use text::{format, parse, repr, split_sign, trim_space, with_ascii};
 
 use crate::bigint::{self, Digit, Halt, Natural, Outcome, Wide};
 use crate::object::Inline;

@@ -65,12 +65,20 @@ impl Room {
     }
 }
 
-#[inline]
-pub(super) fn repr(number: IntView) -> PyResult<Str> {
+#[inline(always)]
+pub fn repr(number: IntView) -> PyResult<Str> {
     match number.to_i64() {
-        Some(small) => Str::from_ascii(itoa::Buffer::new().format(small).as_bytes()),
-        None => Str::from_ascii(Room::new().decimal(number)?),
+        Some(word) => word_repr(word),
+        None => block_repr(number.negative, number.block),
     }
+}
+
+fn word_repr(word: i64) -> PyResult<Str> {
+    Str::from_ascii(itoa::Buffer::new().format(word).as_bytes())
+}
+
+fn block_repr(negative: bool, digits: &[bigint::Digit]) -> PyResult<Str> {
+    Str::from_ascii(Room::new().decimal(IntView::new(negative, digits))?)
 }
 
 pub fn format(int: &Int, spec: &Spec) -> PyResult<Str> {

@@ -2,6 +2,7 @@
 
 use super::arithmetic::exact_float;
 use super::common::*;
+use crate::types::int::IntData;
 use crate::types::list::ListData;
 use crate::types::str::StrData;
 
@@ -13,6 +14,9 @@ fn truth(value: &Value) -> Option<bool> {
         Some(number != 0)
     } else if let Some(list) = value.exact::<ListData>() {
         Some(!list.items.try_borrow().ok()?.is_empty())
+    } else if value.exact::<IntData>().is_some() {
+        // Zero is in every pool.
+        Some(true)
     } else if let Some(ty) = value.object_type() {
         let is_always_true = ty.slot(|slots| slots.truth.is_none() && slots.len.is_none());
         Some(is_always_true || super::tables::len_of(value)? > 0)

@@ -2,15 +2,17 @@
 //! too small to be worth a call.
 
 use std::cell::{Cell, UnsafeCell};
+use std::num::NonZeroU64;
 use std::ptr;
 
 use super::arithmetic::on_ints;
 use super::common::*;
 use super::items::{items_of, push_within_capacity};
 use super::machine::{bury, header};
-use crate::compile::Op;
+use crate::compile::{Op, Src};
 use crate::object::{Header, Method};
 use crate::types::function::FunctionData;
+use crate::types::int::{self, IntView};
 use crate::types::list::ListData;
 use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
 use crate::types::str::StrData;
@@ -24,6 +26,24 @@ const MIN: u8 = 2;
 const MAX: u8 = 3;
 const SQRT: u8 = 4;
 const ORD: u8 = 5;
+
+/// Whether `callee` is the native function whose declaration lies at `address`.
+#[inline(always)]
+fn is_function(callee: &Value, address: usize) -> bool {
+    callee.exact::<NativeFunctionData>().is_some_and(|found| ptr::from_ref(found.method).addr() == address)
+}
+
+/// The bits of both results, for an int and a positive word. Such a division is linear, and can fail only for want of
+/// memory, which the general handler will then find too.
+#[inline(never)]
+fn div_mod_by_word(dividend: &Value, divisor: &Value) -> Option<(u64, NonZeroU64)> {
+    let divisor = divisor.as_pooled().filter(|&divisor| divisor > 0)?;
+    let (quotient, remainder) = match dividend.as_pooled() {
+        Some(word) => (Value::counter(word.div_euclid(divisor)), Value::counter(word.rem_euclid(divisor))),
+        None => int::div_mod(IntView::of_plain(dividend)?, divisor.into()).ok().map(|(q, r)| (q.into(), r.into()))?,
+    };
+    Some((quotient.into_bits(), NonZeroU64::new(remainder.into_bits())?))
+}
 
 #[inline(always)]
 unsafe fn builtin_result(builtin: u8, first: &Value, last: &Value) -> Option<u64> {
@@ -128,8 +148,7 @@ fast! {
     /// A built-in with `N` arguments, under which lie `UNDER` values: itself, perhaps after a blank.
     fn builtin<BUILTIN: u8, N: usize, UNDER: usize>(m) {
         let (callee, first) = (m.peek(N + 1), m.peek(N));
-        let is_expected = callee.exact::<NativeFunctionData>().is_some_and(|found| ptr::from_ref(found.method).addr() == m.operand(0));
-        let is_expected = is_expected && (UNDER == 1 || m.peek(N + 2).is_missing());
+        let is_expected = is_function(callee, m.operand(0)) && (UNDER == 1 || m.peek(N + 2).is_missing());
         let Some(result) = is_expected.then(|| builtin_result(BUILTIN, first, m.peek(1))).flatten() else {
             return m.miss(general);
         };
@@ -140,6 +159,23 @@ fast! {
         m.sp = m.sp.sub(N + UNDER);
         m.push(result);
         m.next()
+    }
+
+    /// `q, r = divmod(a, b)`: the call and the `Unpack` after it, with no tuple in between.
+    fn div_mod_unpacked(m) {
+        let (callee, dividend, divisor) = (m.peek(3), m.peek(2), m.peek(1));
+        let is_unpacked = matches!((*m.ip.add(1)).op(), Op::Unpack { from: Src::Stack, len: 2 });
+        if !(is_unpacked && is_function(callee, m.operand(0))) {
+            return m.miss(general);
+        }
+        let Some((quotient, remainder)) = div_mod_by_word(dividend, divisor) else { return m.miss(general) };
+        m.release(dividend.bits());
+        m.release(callee.bits());
+        m.sp = m.sp.sub(3);
+        m.push(remainder.get());
+        m.push(quotient);
+        let after_unpack = m.ip.add(2);
+        m.go_to(after_unpack)
     }
 
     fn list_append(m) {
@@ -164,6 +200,7 @@ fn builtin_handler(module: &str, method: &Method, count: usize, has_blank: bool)
         ("builtins", "abs", 1, false) => builtin::<ABS, 1, 1>,
         ("builtins", "min", 2, false) => builtin::<MIN, 2, 1>,
         ("builtins", "max", 2, false) => builtin::<MAX, 2, 1>,
+        ("builtins", "divmod", 2, false) => div_mod_unpacked,
         ("math", "sqrt", 1, false) => builtin::<SQRT, 1, 1>,
         ("math", "sqrt", 1, true) => builtin::<SQRT, 1, 2>,
         _ => return None,
