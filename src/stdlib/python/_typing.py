@@ -155,7 +155,7 @@ def _bind(owner: object, variables: tuple[Any, ...], args: tuple[Any, ...]) -> t
     return args
 
 
-class Form(Hint):
+class Form(_Deferred):
     """A name such as `List` or `Final`. `origin` is the class that it stands for, if any."""
 
     def __init__(self, name: str, origin: Any = None, *, build: Any = None, module: str = "typing.") -> None:

@@ -1,6 +1,6 @@
 """Abstract base classes: methods that a subclass must supply, and membership by registration."""
 
-from _abc import match_like  # type: ignore[attr-defined]
+from _abc import match_like
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

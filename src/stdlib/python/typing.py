@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _GenericAlias: Anything = type(list[int])
 _ABSTRACT = """AsyncIterable AsyncIterator Awaitable Collection Container Generator Hashable ItemsView Iterable Iterator
     KeysView Mapping MappingView MutableMapping MutableSequence MutableSet Reversible Sequence Sized ValuesView"""
-# The names that stand for a class in another module, which is imported when the name is first used.
+# The names that stand for a class in another module, which is imported only if the class itself is needed.
 _ALIASES = {name: ("collections.abc", name) for name in _ABSTRACT.split()} | {
     "AbstractSet": ("collections.abc", "Set"),
     "Callable": ("collections.abc", "Callable"),
@@ -43,13 +43,7 @@ _CLASSES = """BinaryIO IO NamedTuple Protocol SupportsAbs SupportsBytes Supports
     SupportsInt SupportsRound TextIO TypedDict get_type_hints is_protocol is_typeddict runtime_checkable"""
 
 
-def __getattr__(name: str) -> Anything:
-    if name not in _ALIASES:
-        return _lazy.parts(__name__, {"_typing_classes": _CLASSES})(name)
-    module, original = _ALIASES[name]
-    __import__(module)
-    alias = Form(name, getattr(sys.modules[module], original), build=_Callable.build if name == "Callable" else None)
-    return globals().setdefault(name, alias)
+__getattr__ = _lazy.parts(__name__, {"_typing_classes": _CLASSES})
 
 
 class _AnyMeta(type):
@@ -112,6 +106,11 @@ def _literal(form: Form, *values: Anything) -> Anything:
     return Subscripted(form, tuple(value for _, value in dict.fromkeys(zip(map(type, flat), flat))), repr(form))
 
 
+def _alias(name: str, module: str, original: str) -> Form:
+    form = Form(name, build=_Callable.build if name == "Callable" else None)
+    return form._defer(__origin__=lambda: getattr(__import__(module, fromlist=[original]), original))
+
+
 Annotated = Form("Annotated", build=_Annotated.build)
 Literal = Form("Literal", build=_literal)
 Optional = Form("Optional", build=_optional)
@@ -122,6 +121,7 @@ Never, NoReturn, NotRequired, ReadOnly, Required = map(
 Self, TypeAlias, TypeGuard, TypeIs = map(Form, ("Self", "TypeAlias", "TypeGuard", "TypeIs"))
 Dict, FrozenSet, List = Form("Dict", dict), Form("FrozenSet", frozenset), Form("List", list)
 Set, Tuple, Type = Form("Set", set), Form("Tuple", tuple), Form("Type", type)
+globals().update({name: _alias(name, *home) for name, home in _ALIASES.items()})
 AnyStr = TypeVar("AnyStr", bytes, str)
 Text = str
 
@@ -212,6 +212,5 @@ def dataclass_transform(**options: object) -> Anything:
 
 __all__ = [
     *(name for name in globals() if name[0] != "_" and name not in ("Form", "Hint", "Subscripted", "as_hint", "sys")),
-    *_ALIASES,
     *_CLASSES.split(),
 ]

@@ -16,6 +16,9 @@ pub const SURROGATES: RangeInclusive<u32> = 0xD800..=0xDFFF;
 /// The private-use characters that take the place of lone surrogates, which the crates cannot match.
 pub const STAND_INS: RangeInclusive<u32> = 0xF000..=0xF7FF;
 
+/// The weight up to which `x{n}` is spelled out as `n` copies.
+const MOST_UNROLLED: u64 = 10_000;
+
 /// Which characters the text can hold, and so how it is encoded.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Alphabet {
@@ -41,10 +44,12 @@ pub struct Emitted {
     /// Whether it uses anything that a finite automaton cannot do.
     pub backtracks: bool,
     variant: Variant,
+    /// The ranges of characters so far, with each counted as often as an automaton would spell it out.
+    weight: u64,
 }
 
 pub fn emit(root: &Node, variant: Variant) -> Emitted {
-    let mut emitted = Emitted { source: String::new(), backtracks: variant.advancing, variant };
+    let mut emitted = Emitted { source: String::new(), backtracks: variant.advancing, variant, weight: 0 };
     emitted.enclose("(?:", root);
     if variant.to_end {
         emitted.source += r"\z";
@@ -103,19 +108,24 @@ impl Emitted {
     }
 
     fn repeat(&mut self, body: &Node, min: u32, max: Option<u32>, lazy: bool) {
-        if let Node::Set(set) = body {
-            self.set(set);
-        } else if body.width().min == 0 && max != Some(1) {
-            // Python runs one last, empty round of such a loop, and its groups show it. An automaton does not, so an
-            // assertion that always holds keeps the loop in the backtracking engine.
-            self.backtracking(r"(?:(?!\z\n)(?:", body);
-            self.source += ")";
-        } else if body.width().max == 0 {
-            self.enclose("(?:(?:", body);
-            self.source += r"|\z\n)"; // The backtracking engine refuses to repeat a bare assertion.
-        } else {
-            self.enclose("(?:", body);
+        let (start, outer_weight, width) = (self.source.len(), std::mem::take(&mut self.weight), body.width());
+        self.enclose("(?:", body);
+        if width.max == 0 {
+            // The backtracking engine refuses to repeat a bare assertion, so it gets an alternative that never holds.
+            self.source.insert_str(self.source.len() - 1, r"|\z\n");
         }
+        let unrolled = self.weight.saturating_mul(max.unwrap_or(min).max(1).into());
+        // Python runs one last, empty round of a loop that can match nothing, and its groups show it. An automaton does
+        // not, and nor can it count. An assertion that always holds keeps such loops in the backtracking engine.
+        if width.min == 0 && max != Some(1) || unrolled > MOST_UNROLLED {
+            self.source.insert_str(start, r"(?:(?!\z\n)");
+            self.source += ")";
+            self.backtracks = true;
+        } else {
+            self.weight = unrolled;
+        }
+        self.weight += outer_weight;
+        let (min, max) = if width.max == 0 { (min.min(1), max.map(|max| max.min(1))) } else { (min, max) };
         let max = max.map(|max| max.to_string()).unwrap_or_default();
         _ = write!(self.source, "{{{min},{max}}}{}", if lazy { "?" } else { "" });
     }
@@ -165,6 +175,7 @@ impl Emitted {
         if is_narrow {
             class.intersect(&class_of([0..=0xFF]));
         }
+        self.weight += class.ranges().len().max(1) as u64;
         let code = |c: char| if is_narrow { format!(r"\x{:02x}", c as u32) } else { format!(r"\x{{{:x}}}", c as u32) };
         self.source += &match class.ranges() {
             [] => r"[a&&b]".into(),

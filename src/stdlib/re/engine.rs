@@ -10,9 +10,8 @@ use regex_automata::{Anchored, Input, Span, meta};
 use super::emit::{Alphabet, Variant, emit};
 use super::tree::Node;
 
-/// An automaton spells out every round of `x{1000}`. Past this size, backtracking, which counts them, takes over.
-const AUTOMATON_BYTES: usize = 4 << 20;
-
+/// The size of the largest automaton that is built.
+const MOST_BYTES: usize = 100 << 20;
 /// The backtracking engine cannot be interrupted, so a hopeless search is given up after a few seconds' work.
 const MOST_BACKTRACKS: usize = 300_000_000;
 
@@ -65,19 +64,19 @@ fn compile(root: &Node, variant: Variant) -> Result<Engine, String> {
     let emitted = emit(root, variant);
     let is_unicode = variant.alphabet != Alphabet::Bytes;
     if !emitted.backtracks {
-        let built = meta::Builder::new()
+        let regex = meta::Builder::new()
             .syntax(syntax::Config::new().unicode(is_unicode).utf8(is_unicode).nest_limit(1000))
-            .configure(meta::Config::new().utf8_empty(is_unicode).nfa_size_limit(Some(AUTOMATON_BYTES)))
-            .build(&emitted.source);
-        if let Ok(regex) = built {
-            let (cache, captures) = (Box::new(regex.create_cache()), regex.create_captures());
-            return Ok(Engine::Automaton { regex, cache, captures });
-        }
+            .configure(meta::Config::new().utf8_empty(is_unicode).nfa_size_limit(Some(MOST_BYTES)))
+            .build(&emitted.source)
+            .map_err(|limit| limit.to_string())?;
+        let (cache, captures) = (Box::new(regex.create_cache()), regex.create_captures());
+        return Ok(Engine::Automaton { regex, cache, captures });
     }
     let built = RegexOptionsBuilder::new()
         .bytes_mode(if is_unicode { BytesMode::Unicode } else { BytesMode::Ascii })
         .find_not_empty(variant.advancing)
         .backref_fold(is_unicode.then_some(|c| c.to_lowercase().next().unwrap_or(c)))
+        .delegate_size_limit(MOST_BYTES)
         .backtrack_limit(MOST_BACKTRACKS)
         .build(emitted.source);
     match built {

@@ -230,7 +230,7 @@ impl Str {
         let len = self.len() + other.len();
         self.extend_in_place(other.as_bytes())?;
         self.hash.set(0);
-        self.positions.set(Value::counter(len as i64));
+        self.grown_to(len);
         Ok(())
     }
 

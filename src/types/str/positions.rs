@@ -1,32 +1,51 @@
 //! Indexing a string in constant time.
 //!
 //! In ASCII an index is an offset. Any other string, once it is indexed, gets a table with the offset of every
-//! sixteenth character, and walks on from there.
+//! sixteenth character, and walks on from there. The table grows as far as it is needed, and outlives appending.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use super::{STR, StrHead};
-use crate::object::Inline;
 use crate::prelude::*;
 use crate::types::slice::{Stride, Subscript, position};
 use crate::types::text::{Builder, Codes, Text};
 
 const SPACING: usize = 16;
 
-struct Summary {
-    code_points: usize,
-    has_surrogates: bool,
+#[derive(Default)]
+struct Landmarks {
+    code_points: Cell<usize>,
+    /// Entry `n` is the offset of the character at `(n + 1) * SPACING`.
+    offsets: RefCell<Vec<usize>>,
     /// The index and the offset that were last asked for. A loop finds the next in one step from there.
     last: Cell<(usize, usize)>,
+    has_surrogates: Cell<Option<bool>>,
 }
 
-type LandmarksData = Inline<Summary, usize>;
-
-payload!(inline LandmarksData, LANDMARKS);
+payload!(Landmarks, LANDMARKS);
 
 py_type! {
     /// Where the characters of a string lie.
-    static LANDMARKS: LandmarksData = "str_landmarks" {}
+    static LANDMARKS: Landmarks = "str_landmarks" {}
+}
+
+impl Landmarks {
+    /// Extend the table until it reaches `index` or `offset`, or memory is short, and give the index and the offset
+    /// of the last landmark that is beyond neither.
+    fn nearest(&self, bytes: &[u8], index: usize, offset: usize) -> (usize, usize) {
+        let mut offsets = self.offsets.borrow_mut();
+        while let end = offsets.last().copied().unwrap_or(0)
+            && offsets.len() < index / SPACING
+            && end < offset
+            && offsets.try_reserve(1).is_ok()
+        {
+            offsets.push(advance(bytes, end, SPACING));
+        }
+        let known = &offsets[..offsets.len().min(index / SPACING)];
+        let is_beyond = known.last().is_some_and(|&last| last > offset);
+        let count = if is_beyond { known.partition_point(|&landmark| landmark <= offset) } else { known.len() };
+        (count * SPACING, known[..count].last().copied().unwrap_or(0))
+    }
 }
 
 /// The offset that lies `count` characters after `offset`.
@@ -40,10 +59,35 @@ impl Str {
     /// The number of code points.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        match self.positions.as_pooled() {
-            Some(len) => len as usize,
-            None => self.positions.get().cast::<LandmarksData>().map_or(0, |landmarks| landmarks.code_points),
+        self.positions.as_pooled().map_or_else(|| self.landmarks().code_points.get(), |len| len as usize)
+    }
+
+    /// Note that text has been appended in place, and now there are `len` code points.
+    #[inline(always)]
+    pub(super) fn grown_to(&self, len: usize) {
+        if self.positions.as_pooled().is_some() {
+            return self.positions.set(Value::counter(len as i64));
         }
+        let landmarks = self.landmarks();
+        landmarks.code_points.set(len);
+        landmarks.has_surrogates.set(None);
+    }
+
+    /// Only for a string that is not ASCII.
+    #[inline]
+    fn landmarks(&self) -> Ref<Landmarks> {
+        self.positions.get().downcast().unwrap_or_else(|len| {
+            let code_points = Cell::new(len.as_pooled().unwrap_or_default() as usize);
+            let landmarks = Ref::alloc(Landmarks { code_points, ..Landmarks::default() });
+            self.positions.set(landmarks.to_value());
+            landmarks
+        })
+    }
+
+    /// Whether walking from the start is as quick as any table.
+    #[inline(always)]
+    fn is_short(&self) -> bool {
+        self.as_bytes().len() <= 2 * SPACING
     }
 
     /// Where the code point at `index` starts. The index is at most the length.
@@ -53,63 +97,42 @@ impl Str {
     }
 
     fn wide_offset(&self, index: usize) -> usize {
-        let (bytes, len) = (self.as_bytes(), self.len());
-        // The two ends need no table, so `s[-1]` stays cheap on a string that keeps growing.
-        if len - index < SPACING {
-            let mut codes = self.codes();
-            codes.by_ref().rev().take(len - index).for_each(drop);
-            return codes.rest().len();
+        let bytes = self.as_bytes();
+        if index == self.len() {
+            return bytes.len();
+        } else if index == 0 || self.is_short() {
+            return advance(bytes, 0, index);
         }
-        match (index >= SPACING).then(|| self.landmarks()).flatten() {
-            Some(landmarks) => {
-                let (last, offset) = landmarks.last.get();
-                let offset = match index.checked_sub(last) {
-                    Some(steps @ ..=1) => advance(bytes, offset, steps),
-                    _ => advance(bytes, landmarks.items()[index / SPACING], index % SPACING),
-                };
-                landmarks.last.set((index, offset));
-                offset
-            }
-            None => advance(bytes, 0, index),
-        }
-    }
-
-    /// The table for a string that is not ASCII. Without it, for lack of length or of memory, callers walk the text.
-    #[inline]
-    fn landmarks(&self) -> Option<Ref<LandmarksData>> {
-        self.positions.get().downcast().ok().or_else(|| self.survey())
-    }
-
-    #[inline(never)]
-    fn survey(&self) -> Option<Ref<LandmarksData>> {
-        let (bytes, len, mut next) = (self.as_bytes(), Some(self.len()).filter(|&len| len >= SPACING)?, 0);
-        let landmark = |_| {
-            let following = advance(bytes, next, SPACING);
-            std::mem::replace(&mut next, following)
+        let landmarks = self.landmarks();
+        let (known, offset) = match landmarks.last.get() {
+            last if index.wrapping_sub(last.0) <= 1 => last,
+            _ => landmarks.nearest(bytes, index, usize::MAX),
         };
-        let summary =
-            Summary { code_points: len, has_surrogates: str::from_utf8(bytes).is_err(), last: Cell::default() };
-        let landmarks = Ref::alloc_with(&LANDMARKS, summary, len / SPACING, landmark).ok()?;
-        self.positions.set(landmarks.to_value());
-        Some(landmarks)
+        let offset = advance(bytes, offset, index - known);
+        landmarks.last.set((index, offset));
+        offset
     }
 
     /// The index of the code point that starts at `offset`.
     pub fn index_at(&self, offset: usize) -> usize {
-        if self.is_ascii() {
-            return offset;
-        }
-        let (index, start) = self.landmarks().map_or((0, 0), |landmarks| {
-            let nearest = landmarks.items().partition_point(|&landmark| landmark <= offset) - 1;
-            (nearest * SPACING, landmarks.items()[nearest])
-        });
-        index + Codes::of_str(&self.as_bytes()[start..offset]).count()
+        let bytes = self.as_bytes();
+        let (index, start) = match self.is_ascii() {
+            true => return offset,
+            false if self.is_short() => (0, 0),
+            false => self.landmarks().nearest(bytes, self.len(), offset),
+        };
+        index + Codes::of_str(&bytes[start..offset]).count()
     }
 
     /// It takes constant time, but for the first call on a long string.
     pub fn has_surrogates(&self) -> bool {
         let look = || str::from_utf8(self.as_bytes()).is_err();
-        !self.is_ascii() && self.landmarks().map_or_else(look, |landmarks| landmarks.has_surrogates)
+        if self.is_ascii() || self.is_short() {
+            return !self.is_ascii() && look();
+        }
+        let known = &self.landmarks().has_surrogates;
+        known.set(Some(known.get().unwrap_or_else(look)));
+        known.get() == Some(true)
     }
 
     #[inline(always)]

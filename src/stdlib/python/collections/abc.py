@@ -1,7 +1,7 @@
 """Abstract classes for the container protocols, with the methods that follow from the abstract ones."""
 
+from _abc import match_like
 from _collections import deque
-from _abc import match_like  # type: ignore[attr-defined]
 from abc import ABCMeta, abstractmethod
 
 TYPE_CHECKING = False
