@@ -164,7 +164,9 @@ fn repr(array: &ByteArray) -> PyResult<Str> {
 
 methods! { static METHODS;
     /// An empty bytearray.
-    fn __new__(class: &Type, .._args) -> ByteArray { Ok(Ref::alloc_as(class, ByteArrayData { bytes: RefCell::new(Buffer::new_in(Heap)) })) }
+    fn __new__(class: &Type, .._args) -> ByteArray {
+        Ok(Ref::alloc_as(class, ByteArrayData { bytes: RefCell::new(Buffer::new_in(Heap)) }))
+    }
 
     /// Fill it from numbers, from other bytes, from encoded text, or with a given number of zeros.
     fn __init__(array: &ByteArray, source?: &Value, encoding?: &Str, errors?: &Str) {

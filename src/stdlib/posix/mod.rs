@@ -239,7 +239,9 @@ functions! { static DESCRIPTORS;
     fn fstat(fd: isize) -> StatResult { on_descriptor(fd, |fd| fs::fstat(fd)).map(StatResult::new) }
 
     /// Whether a descriptor is a terminal.
-    fn isatty(fd: isize, /) -> bool { Ok(on_descriptor(fd, |fd| Ok(io::IsTerminal::is_terminal(&fd))).unwrap_or(false)) }
+    fn isatty(fd: isize, /) -> bool {
+        Ok(on_descriptor(fd, |fd| Ok(rustix::termios::isatty(fd))).unwrap_or(false))
+    }
 
     /// The columns and the lines of a terminal.
     fn _window_size(fd: isize, /) -> (u32, u32) {

@@ -6,6 +6,8 @@ use super::tree::{Anchor, Folding, Node, Set, Tree, Width};
 
 /// How deeply groups may nest. The engines have limits of their own, and each of our groups costs them up to two.
 pub const MAX_DEPTH: usize = 100;
+/// How many characters a look-behind may span. The engine steps back over them at every place that it tries.
+const MAX_BEHIND: u64 = 65_535;
 
 pub fn parse(pattern: &[u32], is_bytes: bool, flags: u32) -> Parsed<Tree> {
     let mut parser = Parser {
@@ -323,7 +325,7 @@ impl Parser<'_> {
         self.groups_before_lookbehind = outer;
         let Width { min, max } = body.width();
         let complaint = match behind {
-            true if min > u64::from(u32::MAX) => "looks too much behind",
+            true if min > MAX_BEHIND => "looks too much behind",
             true if min != max => "look-behind requires fixed-width pattern",
             _ => return Ok(Node::Look { body, behind, negated }),
         };

@@ -166,6 +166,11 @@ impl Scan {
                 },
             }
         })?;
+        if count == 0
+            && let Some(text) = Str::of(&subject.original)
+        {
+            return Ok((text.unchanged()?.into(), 0));
+        }
         out.push(&subject.bytes()[rest])?;
         Ok((subject.finish(&out)?, count))
     }

@@ -149,12 +149,6 @@ impl Str {
         self.code_at(index).map(Str::from_code)
     }
 
-    /// As `item`, for an index that is known to be in range.
-    #[inline(always)]
-    pub fn char_at(&self, index: usize) -> Str {
-        self.item(index).unwrap_or_else(Str::empty)
-    }
-
     #[inline]
     pub fn get_item(&self, key: &Value) -> PyResult {
         match Subscript::of(key)? {
