@@ -2,11 +2,14 @@
 
 import _random
 from math import acos, ceil, cos, e, exp, floor, isfinite, lgamma, log, log2, pi, sin, sqrt, tau
+from sys import intern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
-    from typing import Any, NoReturn
+    from typing import Any, NoReturn, TypeVar
+
+    T = TypeVar("T")
 
 NV_MAGICCONST = 4 * exp(-0.5) / sqrt(2.0)
 SG_MAGICCONST = 1.0 + log(4.5)
@@ -97,7 +100,7 @@ class Random(_random.Random):
         """That many random bytes."""
         return self.getrandbits(8 * n).to_bytes(n, "little")
 
-    def sample[T](self, population: "Sequence[T]", k: int, *, counts: "Iterable[int] | None" = None) -> list[T]:
+    def sample(self, population: "Sequence[T]", k: int, *, counts: "Iterable[int] | None" = None) -> "list[T]":
         """The items at k different places, in the order they were drawn. counts says how often each is there."""
         if not isinstance(population, (list, range, tuple, str)):
             from collections import abc
@@ -123,7 +126,7 @@ class Random(_random.Random):
             remaining[place] = remaining[left - 1]
         return drawn
 
-    def _sample_with_counts[T](self, population: "Sequence[T]", k: int, totals: list[int]) -> list[T]:
+    def _sample_with_counts(self, population: "Sequence[T]", k: int, totals: list[int]) -> "list[T]":
         from bisect import bisect
 
         if len(totals) != len(population):
@@ -135,9 +138,9 @@ class Random(_random.Random):
             raise ValueError("Counts must be non-negative")
         return [population[bisect(totals, place)] for place in self.sample(range(total), k)]
 
-    def choices[T](
+    def choices(
         self, population: "Sequence[T]", weights: "Any" = None, *, cum_weights: "Any" = None, k: int = 1
-    ) -> list[T]:
+    ) -> "list[T]":
         """k items drawn with replacement: evenly, by their weights, or by the running totals of their weights."""
         size, random = len(population), self.random
         if weights is None and cum_weights is None:
@@ -328,4 +331,4 @@ __all__.extend(_SHARED_METHODS.split())
 
 # The module's functions are the methods of one shared generator.
 _inst = Random()
-globals().update({name: getattr(_inst, name) for name in _SHARED_METHODS.split()})
+globals().update({intern(name): getattr(_inst, name) for name in _SHARED_METHODS.split()})
