@@ -40,6 +40,8 @@ pub struct Settings {
     pub flushes_lines: bool,
     /// Colour the text of [`Failure::Exception`] for a terminal.
     pub colours_tracebacks: bool,
+    /// When bytecode is compiled to machine code.
+    pub compilation: vm::Compilation,
     /// Run the cycle collector far more often than it is needed, to test it.
     pub stresses_collector: bool,
 }
@@ -121,6 +123,7 @@ impl Interpreter {
     fn start(settings: &Settings) -> PyResult<Module> {
         COLLECTION.set(if settings.stresses_collector { Collection::Stressed } else { Collection::AsHeapGrows });
         settings.stresses_collector.then(attention::request);
+        vm::COMPILATION.set(settings.compilation);
         vm::set_recursion_limit(1000)?;
         let builtins = start_module(&stdlib::builtins::MODULE, import::builtins())?;
         start_module(&stdlib::sys::MODULE, import::sys())?;

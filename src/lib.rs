@@ -3,6 +3,8 @@
 pub mod bigint;
 pub mod compile;
 mod interpreter;
+#[cfg(feature = "jit")]
+mod jit;
 pub mod object;
 pub mod prelude;
 pub mod protocol;
@@ -13,3 +15,4 @@ pub mod vm;
 
 pub use interpreter::{Failure, Interpreter, Settings, interrupt};
 pub use object::reserve::ReserveAllocator;
+pub use vm::Compilation;

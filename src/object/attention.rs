@@ -64,3 +64,9 @@ fn stop() -> PyResult<()> {
         Ok(())
     }
 }
+
+/// The word that is negative, read as a signed number, while attention is wanted.
+#[cfg(feature = "jit")]
+pub fn tripwire() -> *const usize {
+    TRIPWIRE.as_ptr()
+}

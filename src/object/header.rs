@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use super::Type;
 
 /// One reference, as it stands in [`Header::word`].
-const ONE: u64 = 1 << 16;
+pub const ONE: u64 = 1 << 16;
 
 #[repr(C)]
 pub struct Header {

@@ -43,3 +43,5 @@ pub use slots::*;
 pub use trace::{Trace, Visit};
 pub use type_object::*;
 pub use value::Value;
+#[cfg(feature = "jit")]
+pub use {header::ONE as ONE_REFERENCE, value::FLOAT_BIAS};

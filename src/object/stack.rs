@@ -51,10 +51,21 @@ pub fn enter() {
     set_safe_above(pointer().saturating_sub(HEADROOM / 2));
 }
 
+#[inline(always)]
+pub fn has_room() -> bool {
+    pointer() > SAFE_ABOVE.get()
+}
+
+/// The word that [`has_room`] compares the stack pointer with.
+#[cfg(feature = "jit")]
+pub fn safe_above() -> *const usize {
+    SAFE_ABOVE.as_ptr()
+}
+
 /// Run `work`, on a new stretch of stack if this one is nearly used up.
 #[inline(always)]
 pub fn with_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
-    if pointer() > SAFE_ABOVE.get() {
+    if has_room() {
         return work();
     }
     with_more_room(work)
@@ -72,7 +83,7 @@ fn with_more_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
 fn make_room(work: &mut dyn FnMut()) -> PyResult<()> {
     let measure = || set_safe_above(pointer() - stacker::remaining_stack().unwrap_or(0) + HEADROOM);
     measure();
-    if pointer() > SAFE_ABOVE.get() {
+    if has_room() {
         work();
         return Ok(());
     }

@@ -17,7 +17,7 @@ use super::{Global, Header, Payload, Ref, Type, destroy};
 use crate::types::{boolean, float, int, singletons};
 
 /// Moves the exponents of everyday floats, and of zero and infinity, to where they end in `10`.
-const FLOAT_BIAS: u64 = (1 << 59) + (2 << 60);
+pub const FLOAT_BIAS: u64 = (1 << 59) + (2 << 60);
 
 /// The pool's lowest int, and how far above that its highest lies.
 static POOL: Global<Cell<(i64, u64)>> = Global::new(Cell::new((Value::SMALL_MIN, i64::MAX as u64)));

@@ -99,6 +99,12 @@ impl Value {
         numeric(op, self, right)?.map_or_else(|| on_sequences(op, self, right, false), Ok)
     }
 
+    /// Go on with an operator after the left operand's method has answered `NotImplemented`.
+    pub fn binary_declined(&self, op: BinaryOp, right: &Value, in_place: bool) -> PyResult {
+        let answer = if self.ty().is(right.ty()) { None } else { ask(op, self, right, true)? };
+        answer.map_or_else(|| on_sequences(op, self, right, in_place), Ok)
+    }
+
     pub fn in_place(&self, op: BinaryOp, right: &Value) -> PyResult {
         let own = if self.ty().has_python_in_place(op) {
             self.call_special(&operator_names(op)[2], std::slice::from_ref(right))?

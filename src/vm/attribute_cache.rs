@@ -23,7 +23,7 @@ const WORD: usize = size_of::<Value>();
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(super) struct Way {
+pub(crate) struct Way {
     pub version: u32,
     pub guard_offset: u32,
     pub guard: u64,
@@ -32,10 +32,12 @@ pub(super) struct Way {
     pub place: usize,
     /// For an assignment: what the guard word becomes.
     pub next_guard: u64,
+    /// The type is built in, and so never changes.
+    pub is_builtin: bool,
 }
 
 #[repr(C)]
-pub(super) struct AttributeCache {
+pub(crate) struct AttributeCache {
     pub ways: [Cell<Way>; WAYS],
     /// For objects that have a real `__dict__`, such as modules: the type's version, where in the
     /// object the dict is, and the entry that last held the name.
@@ -46,27 +48,32 @@ pub(super) struct AttributeCache {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(crate) enum Purpose {
     Get,
     Call,
     Set,
 }
 
 /// No type ever has this version.
-const NO_WAY: Way = Way { version: u32::MAX, guard_offset: 0, guard: 0, base_mask: 0, place: 0, next_guard: 0 };
+const NO_WAY: Way =
+    Way { version: u32::MAX, guard_offset: 0, guard: 0, base_mask: 0, place: 0, next_guard: 0, is_builtin: false };
 
-pub(super) enum Filled {
+pub(crate) enum Filled {
     Way,
     InDict,
+}
+
+/// The cache of an instruction that names an attribute, once it has run.
+#[inline(always)]
+pub(crate) fn of(instruction: &super::dispatch::Instruction) -> Option<&AttributeCache> {
+    // SAFETY: the last operand of these ops is zero, or a cache that their routine owns.
+    unsafe { ptr::with_exposed_provenance::<AttributeCache>(instruction.operands[2].get()).as_ref() }
 }
 
 /// Teach the running instruction's cache about `object`, if it can be taught.
 #[inline(always)]
 pub(super) fn refill(context: &Context, object: &Value, name: &Str, purpose: Purpose) -> Option<Filled> {
-    // SAFETY: the last operand of these ops is zero, or a cache that their routine owns.
-    let cache =
-        unsafe { ptr::with_exposed_provenance::<AttributeCache>(context.instruction.operands[2].get()).as_ref() };
-    match cache {
+    match of(context.instruction) {
         Some(cache) if cache.patience.get() > 0 => cache.patience.update(|left| left - 1),
         Some(cache) => return cache.learn(object, name, purpose),
         None => add_cache(context.frame, context.instruction, name),
@@ -90,6 +97,29 @@ fn add_cache(frame: &super::Frame, instruction: &super::dispatch::Instruction, n
 }
 
 impl AttributeCache {
+    #[cfg(feature = "jit")]
+    pub fn known_ways(&self) -> impl Iterator<Item = Way> {
+        self.ways.iter().map(Cell::get).filter(|way| way.version != NO_WAY.version)
+    }
+
+    #[cfg(feature = "jit")]
+    pub fn knows_dict(&self) -> bool {
+        self.in_dict.get().0 != NO_WAY.version
+    }
+
+    /// Where `object` holds the attribute, if that is in the entry of its `__dict__` that last did.
+    #[inline(always)]
+    pub fn entry_in_dict(&self, object: &Value) -> Option<*mut Value> {
+        let (version, offset, index) = self.in_dict.get();
+        object.object_type().filter(|ty| ty.version.get() == version)?;
+        // SAFETY: a type with that version has its record there, and no dict is borrowed while bytecode runs.
+        unsafe {
+            let word = &*ptr::with_exposed_provenance::<Value>(object.bits() as usize + offset as usize);
+            let table = &mut *word.cast::<crate::types::dict::DictData>()?.table.as_ptr();
+            (table.entries().get(index)?.key.bits() == self.name).then(|| table.value_address(index))
+        }
+    }
+
     #[inline(never)]
     fn learn(&self, object: &Value, name: &Str, purpose: Purpose) -> Option<Filled> {
         let filled = self.try_learn(object, name, purpose);
@@ -166,6 +196,7 @@ impl AttributeCache {
             base_mask,
             place,
             next_guard: next_shape.unwrap_or(guard),
+            is_builtin: !ty.is_heap(),
         };
         self.ways[self.next_way.replace(self.next_way.get() + 1) % WAYS].set(way);
         Some(Filled::Way)

@@ -38,26 +38,34 @@ pub(super) unsafe fn run(ip: Ip, sp: Sp, frame: *const Frame, body: impl FnOnce(
 }
 
 /// Declare general handlers. Each gets the op's fields, and its body is safe code. The work is
-/// done in a function apart, since one with locals to drop could not jump to the next handler.
+/// done in a function apart, `name::work`, since one with locals to drop could not jump to the next
+/// handler. Compiled code calls that too.
 macro_rules! general {
     ($($(#[$doc:meta])* fn $name:ident($context:ident $(, $op:pat_param)?) $body:block)*) => {$(
+        #[allow(non_camel_case_types)]
+        pub(in crate::vm) enum $name {}
+
+        impl $name {
+            #[allow(unsafe_code, improper_ctypes_definitions)]
+            #[inline(never)]
+            pub(in crate::vm) unsafe extern "C" fn work(ip: Ip, sp: Sp, frame: *const Frame) -> Next {
+                #[inline(always)]
+                fn body($context: &mut Context) -> PyResult<()> {
+                    $(let $op = *$context.instruction.op() else { unreachable!() };)?
+                    $body
+                }
+                // SAFETY: a handler is called as `dispatch` says.
+                unsafe { $crate::vm::context::run(ip, sp, frame, body) }
+            }
+        }
+
         $(#[$doc])*
         #[allow(unsafe_code)]
         #[inline(never)]
         pub(in crate::vm) unsafe fn $name(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
-            #[inline(always)]
-            fn body($context: &mut Context) -> PyResult<()> {
-                $(let $op = *$context.instruction.op() else { unreachable!() };)?
-                $body
-            }
-            #[inline(never)]
-            unsafe fn work(ip: Ip, sp: Sp, frame: *const Frame) -> Next {
-                // SAFETY: a handler is called as `dispatch` says.
-                unsafe { $crate::vm::context::run(ip, sp, frame, body) }
-            }
             // SAFETY: `work` gives a state of the frame that it leaves current.
             unsafe {
-                let Next(ip, sp) = work(ip, sp, frame);
+                let Next(ip, sp) = $name::work(ip, sp, frame);
                 $crate::vm::dispatch::dispatch(ip, sp, $crate::vm::frame::CALLS.current.get())
             }
         }
@@ -202,7 +210,7 @@ impl Context {
     /// Use another handler from now on.
     #[inline(always)]
     pub fn specialise(&self, handler: Handler) {
-        self.instruction.handler.set(handler);
+        self.instruction.specialise(handler);
     }
 
     /// Go on with what `prepare_call` gave; its result is pushed, and then `resume` runs.

@@ -17,28 +17,59 @@ use crate::object::{attention, run_finalizers, stack};
 use crate::prelude::*;
 use crate::types::function::Function;
 
-pub(super) type Ip = *const Instruction;
-pub(super) type Sp = *mut Value;
-pub(super) type Handler = unsafe fn(Ip, Sp, *const Frame) -> Exit;
+pub(crate) type Ip = *const Instruction;
+pub(crate) type Sp = *mut Value;
+pub(crate) type Handler = unsafe fn(Ip, Sp, *const Frame) -> Exit;
+/// A general handler without its jump to the next instruction.
+pub(crate) type Work = unsafe extern "C" fn(Ip, Sp, *const Frame) -> Next;
 
 #[repr(C)]
-pub(super) struct Instruction {
-    /// It changes as the instruction learns what it is given.
+pub(crate) struct Instruction {
+    /// What runs: the plain handler, or a hook of the compiler's in front of it.
     pub handler: Cell<Handler>,
     /// The op's sources, destination and label, in the order of its fields; see `link`. One that
     /// the op leaves free is its fast handler's.
     pub operands: [Cell<usize>; 3],
     pub op: *const Op,
+    /// It changes as the instruction learns what it is given.
+    pub plain: Cell<Handler>,
+    /// The address of the machine code that starts here, or zero.
+    #[cfg(feature = "jit")]
+    pub compiled: Cell<usize>,
+    /// How often its hook lets it run before the next step toward compiling it, and which step that is.
+    #[cfg(feature = "jit")]
+    pub fuel: Cell<u32>,
+    #[cfg(feature = "jit")]
+    pub stage: Cell<u8>,
 }
 
 /// An operand that is on the stack. A local is its offset in the frame plus one, and a constant or
 /// a global is its address.
-pub(super) const ON_STACK: usize = 0;
+pub(crate) const ON_STACK: usize = 0;
 
 impl Instruction {
     /// An instruction that belongs to no routine: what a caller does when its callee comes back.
     pub const fn continuation(handler: Handler) -> Instruction {
-        Instruction { handler: Cell::new(handler), operands: [const { Cell::new(0) }; 3], op: &Op::Pop }
+        Instruction {
+            handler: Cell::new(handler),
+            operands: [const { Cell::new(0) }; 3],
+            op: &Op::Pop,
+            plain: Cell::new(handler),
+            #[cfg(feature = "jit")]
+            compiled: Cell::new(0),
+            #[cfg(feature = "jit")]
+            fuel: Cell::new(0),
+            #[cfg(feature = "jit")]
+            stage: Cell::new(0),
+        }
+    }
+
+    /// Use another handler from now on, behind any hook.
+    #[inline(always)]
+    pub fn specialise(&self, handler: Handler) {
+        if self.handler.get() as usize == self.plain.replace(handler) as usize {
+            self.handler.set(handler);
+        }
     }
 
     #[inline(always)]
@@ -50,7 +81,7 @@ impl Instruction {
 
 /// Why the handlers returned.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Exit {
+pub(crate) enum Exit {
     /// The frame that was entered from Rust has returned or yielded its result.
     Value,
     Finished,
@@ -62,15 +93,16 @@ pub(super) enum Exit {
 
 /// Where to go on, in the frame that is current.
 #[derive(Clone, Copy)]
-pub(super) struct Next(pub Ip, pub Sp);
+#[repr(C)]
+pub(crate) struct Next(pub Ip, pub Sp);
 
 static PAUSED: Global<Cell<Next>> = Global::new(Cell::new(Next(ptr::null(), ptr::null_mut())));
 
-pub(super) static TO_RUST: Global<[Instruction; 2]> = Global::new([
+pub(crate) static TO_RUST: Global<[Instruction; 2]> = Global::new([
     Instruction::continuation(|_, _, _| Exit::Value),
     Instruction::continuation(|_, _, _| Exit::Finished),
 ]);
-pub(super) static RAISE_TO_RUST: Global<Instruction> = Global::new(Instruction::continuation(|_, _, _| Exit::Raised));
+pub(crate) static RAISE_TO_RUST: Global<Instruction> = Global::new(Instruction::continuation(|_, _, _| Exit::Raised));
 static PAUSE: Global<Instruction> = Global::new(Instruction::continuation(|_, _, _| Exit::Paused));
 
 /// Run the instruction at `ip`.
@@ -78,7 +110,7 @@ static PAUSE: Global<Instruction> = Global::new(Instruction::continuation(|_, _,
 /// # Safety
 /// `frame` is current, and `ip` and `sp` are a state that its code can be in.
 #[inline(always)]
-pub(super) unsafe fn dispatch(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
+pub(crate) unsafe fn dispatch(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
     if cfg!(tail_calls) {
         // SAFETY: the caller's promise.
         unsafe { (*ip).handler.get()(ip, sp, frame) }
@@ -89,14 +121,14 @@ pub(super) unsafe fn dispatch(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
 }
 
 #[inline(always)]
-pub(super) fn wants_attention() -> bool {
+pub(crate) fn wants_attention() -> bool {
     attention::is_wanted(stack::pointer())
 }
 
 /// Serve a request for attention before going on to `next`.
 #[cold]
 #[inline(never)]
-pub(super) fn attend_before(next: Next) -> Next {
+pub(crate) fn attend_before(next: Next) -> Next {
     let Some(frame) = Frame::current().filter(|frame| frame.routine().op_index(next.0).is_some()) else {
         // A continuation is no place to raise in, and the request stands until the next check.
         run_finalizers();
@@ -115,7 +147,7 @@ pub(super) fn attend_before(next: Next) -> Next {
 
 /// Run a frame, starting where `start` says once the frame is current, until it comes back.
 #[inline(always)]
-pub(super) fn run(frame: &Frame, start: impl FnOnce() -> Next) -> PyResult<(Value, Exit)> {
+pub(crate) fn run(frame: &Frame, start: impl FnOnce() -> Next) -> PyResult<(Value, Exit)> {
     let mut result = MaybeUninit::<Value>::uninit();
     frame.activate(TO_RUST.as_ptr(), result.as_mut_ptr());
     let mut next = start();
@@ -132,14 +164,14 @@ pub(super) fn run(frame: &Frame, start: impl FnOnce() -> Next) -> PyResult<(Valu
 }
 
 /// What calling a function gives at first.
-pub(super) enum Called {
+pub(crate) enum Called {
     /// A frame with its arguments bound, ready to be activated.
     Frame(&'static Frame),
     Generator(Value),
 }
 
 #[inline(always)]
-pub(super) fn prepare_call(function: &Function, first: Option<&Value>, args: Args) -> PyResult<Called> {
+pub(crate) fn prepare_call(function: &Function, first: Option<&Value>, args: Args) -> PyResult<Called> {
     // SAFETY: the function keeps every routine that it has had.
     let routine = unsafe { &**function.routine.as_ptr() };
     if routine.entry.get().is_null() {

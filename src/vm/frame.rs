@@ -24,23 +24,23 @@ const CHUNK: usize = 128 << 10;
 #[repr(C)]
 pub struct Frame {
     /// The instruction that is running, as of the last time the frame left the fast handlers.
-    pub(super) ip: Cell<*const Instruction>,
+    pub(crate) ip: Cell<*const Instruction>,
     /// The top of the value stack, while a generator or the dispatch loop is suspended.
-    pub(super) sp: Cell<*mut Value>,
-    pub(super) back: Cell<*const Frame>,
+    pub(crate) sp: Cell<*mut Value>,
+    pub(crate) back: Cell<*const Frame>,
     /// Where the caller goes on. For a generator, that is on a yield, and the next is on a return.
-    pub(super) resume: Cell<*const Instruction>,
+    pub(crate) resume: Cell<*const Instruction>,
     /// Where on the caller's stack the result goes.
-    pub(super) result: Cell<*mut Value>,
-    pub(super) routine: *const RoutineData,
-    pub(super) extras: UnsafeCell<Option<allocator_api2::boxed::Box<Extras, Heap>>>,
+    pub(crate) result: Cell<*mut Value>,
+    pub(crate) routine: *const RoutineData,
+    pub(crate) extras: UnsafeCell<Option<allocator_api2::boxed::Box<Extras, Heap>>>,
     /// It comes last, so that it is released with the locals as one more of them.
-    pub(super) function: Function,
+    pub(crate) function: Function,
 }
 
 /// What few frames need. A frame that has it leaves by the general path.
 #[derive(Default)]
-pub(super) struct Extras {
+pub(crate) struct Extras {
     /// How many of the exceptions being handled are this frame's.
     pub handling: Cell<usize>,
     /// Those exceptions, while its generator is suspended.
@@ -52,7 +52,7 @@ pub(super) struct Extras {
 }
 
 #[repr(C)]
-pub(super) struct CallStack {
+pub(crate) struct CallStack {
     pub current: Cell<*const Frame>,
     pub top: Cell<*mut u8>,
     pub end: Cell<*mut u8>,
@@ -63,7 +63,7 @@ pub(super) struct CallStack {
     chunks_in_use: Cell<usize>,
 }
 
-pub(super) static CALLS: Global<CallStack> = Global::new(CallStack {
+pub(crate) static CALLS: Global<CallStack> = Global::new(CallStack {
     current: Cell::new(ptr::null()),
     top: Cell::new(ptr::null_mut()),
     end: Cell::new(ptr::null_mut()),
@@ -90,13 +90,14 @@ pub fn set_recursion_limit(limit: usize) -> PyResult<()> {
     Ok(())
 }
 
-/// The bytes of a frame with that many locals and stack values. A generator is resumed with one more.
-pub(super) fn size_for(values: usize) -> usize {
-    size_of::<Frame>() + (values + 1) * size_of::<Value>()
+/// The bytes of a frame with that many locals and stack values. A generator is resumed with one
+/// more, and an operator that calls a method keeps its two operands under the answer.
+pub(crate) fn size_for(values: usize) -> usize {
+    size_of::<Frame>() + (values + 3) * size_of::<Value>()
 }
 
 #[inline(always)]
-pub(super) fn check_depth() -> PyResult<()> {
+pub(crate) fn check_depth() -> PyResult<()> {
     if CALLS.headroom.get() <= 0 {
         raise!(RECURSION_ERROR, "maximum recursion depth exceeded");
     }
@@ -145,7 +146,7 @@ impl Frame {
     /// # Safety
     /// `place` has `routine.frame_size` free bytes, and `routine` is the function's and is linked.
     #[inline(always)]
-    pub(super) unsafe fn initialise(place: *mut Frame, function: &Function, routine: &RoutineData) -> &'static Frame {
+    pub(crate) unsafe fn initialise(place: *mut Frame, function: &Function, routine: &RoutineData) -> &'static Frame {
         // SAFETY: the caller's promise. Volatile, so that these few words are not given to `memset`.
         unsafe {
             let locals = place.add(1).cast::<Value>();
@@ -167,7 +168,7 @@ impl Frame {
 
     /// A new frame on the call stack, which must then be activated or popped.
     #[inline(always)]
-    pub(super) fn push(function: &Function, routine: &RoutineData) -> PyResult<&'static Frame> {
+    pub(crate) fn push(function: &Function, routine: &RoutineData) -> PyResult<&'static Frame> {
         check_depth()?;
         let is_full = CALLS.end.get().addr() - CALLS.top.get().addr() < routine.frame_size;
         let previous_chunk = if is_full { Some(CALLS.start_chunk(routine.frame_size)?) } else { None };
@@ -182,7 +183,7 @@ impl Frame {
 
     /// Make this the running frame, called by the one that was.
     #[inline(always)]
-    pub(super) fn activate(&self, resume: *const Instruction, result: *mut Value) {
+    pub(crate) fn activate(&self, resume: *const Instruction, result: *mut Value) {
         self.back.set(CALLS.current.replace(self));
         self.resume.set(resume);
         self.result.set(result);
@@ -190,7 +191,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(super) fn deactivate(&self) {
+    pub(crate) fn deactivate(&self) {
         CALLS.current.set(self.back.get());
         CALLS.headroom.set(CALLS.headroom.get() + 1);
     }
@@ -199,7 +200,7 @@ impl Frame {
     ///
     /// # Safety
     /// As for [`Frame::clear`].
-    pub(super) unsafe fn pop(&self) {
+    pub(crate) unsafe fn pop(&self) {
         let previous_chunk = self.existing_extras().and_then(|extras| extras.previous_chunk.get());
         // SAFETY: the caller's promise.
         unsafe { self.clear() };
@@ -213,7 +214,7 @@ impl Frame {
     ///
     /// # Safety
     /// Its value stack is empty, and it is not used again.
-    pub(super) unsafe fn clear(&self) {
+    pub(crate) unsafe fn clear(&self) {
         if let Some(extras) = self.existing_extras() {
             self.stop_handling(0);
             if let Some(object) = extras.object.take() {
@@ -228,7 +229,7 @@ impl Frame {
     ///
     /// # Safety
     /// The frame is not used again, and no frame object points to it.
-    pub(super) unsafe fn drop_contents(&self, values: usize) {
+    pub(crate) unsafe fn drop_contents(&self, values: usize) {
         // SAFETY: the caller's promise.
         unsafe {
             *self.extras.get() = None;
@@ -244,7 +245,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(super) fn first_local(&self) -> *mut Value {
+    pub(crate) fn first_local(&self) -> *mut Value {
         ptr::with_exposed_provenance_mut(ptr::from_ref(self).addr() + size_of::<Frame>())
     }
 
@@ -255,7 +256,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(super) fn stack_base(&self) -> *mut Value {
+    pub(crate) fn stack_base(&self) -> *mut Value {
         self.first_local().wrapping_add(self.routine().local_count as usize)
     }
 
@@ -272,12 +273,12 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(super) fn existing_extras(&self) -> Option<&Extras> {
+    pub(crate) fn existing_extras(&self) -> Option<&Extras> {
         // SAFETY: once they exist, they are replaced only when the frame ends.
         unsafe { (*self.extras.get()).as_deref() }
     }
 
-    pub(super) fn extras(&self) -> &Extras {
+    pub(crate) fn extras(&self) -> &Extras {
         // SAFETY: there is no reference to extras that do not exist.
         self.existing_extras().unwrap_or_else(|| unsafe {
             (*self.extras.get()).insert(allocator_api2::boxed::Box::new_in(Extras::default(), Heap))
@@ -298,17 +299,17 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(super) fn handling(&self) -> usize {
+    pub(crate) fn handling(&self) -> usize {
         self.existing_extras().map_or(0, |extras| extras.handling.get())
     }
 
-    pub(super) fn start_handling(&self, exception: Exception) {
+    pub(crate) fn start_handling(&self, exception: Exception) {
         HANDLED.borrow_mut().push(exception);
         self.extras().handling.update(|count| count + 1);
     }
 
     /// Stop handling all but the outermost `keep` of this frame's exceptions.
-    pub(super) fn stop_handling(&self, keep: usize) {
+    pub(crate) fn stop_handling(&self, keep: usize) {
         if let Some(dropped @ 1..) = self.handling().checked_sub(keep) {
             let mut handled = HANDLED.borrow_mut();
             let len = handled.len() - dropped;

@@ -20,7 +20,7 @@ use crate::types::exception::{Exception, HANDLED};
 use crate::types::function::{Function, assigned};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum State {
+pub(crate) enum State {
     Created,
     Suspended,
     /// Suspended inside an `except` or `finally` block, with its exceptions set aside.
@@ -31,9 +31,9 @@ pub(super) enum State {
 
 #[repr(C)]
 pub struct GeneratorHead {
-    pub(super) state: Cell<State>,
+    pub(crate) state: Cell<State>,
     /// The instruction that takes the next value sent.
-    pub(super) continue_at: Cell<Ip>,
+    pub(crate) continue_at: Cell<Ip>,
     frame: Cell<*const Frame>,
     function: Function,
     name: Field<Option<Str>>,
@@ -44,7 +44,7 @@ pub struct GeneratorHead {
 pub type GeneratorData = Inline<GeneratorHead, u64>;
 pub type Generator = Ref<GeneratorData>;
 
-const FRAME_OFFSET: usize = size_of::<Header>() + size_of::<GeneratorData>();
+pub(crate) const FRAME_OFFSET: usize = size_of::<Header>() + size_of::<GeneratorData>();
 
 payload!(inline GeneratorData, GENERATOR, traced);
 
@@ -98,7 +98,7 @@ impl Drop for GeneratorHead {
     }
 }
 
-pub(super) fn create(function: &Function, routine: &RoutineData, first: Option<&Value>, args: Args) -> PyResult {
+pub(crate) fn create(function: &Function, routine: &RoutineData, first: Option<&Value>, args: Args) -> PyResult {
     let start = routine.entry.get().wrapping_sub(1);
     let head = GeneratorHead {
         state: Cell::new(State::Created),
@@ -121,7 +121,7 @@ pub(super) fn create(function: &Function, routine: &RoutineData, first: Option<&
 
 /// The generator that holds `frame`, which is a generator's.
 #[inline(always)]
-pub(super) fn of(frame: &Frame) -> ManuallyDrop<Generator> {
+pub(crate) fn of(frame: &Frame) -> ManuallyDrop<Generator> {
     let object = ptr::with_exposed_provenance_mut(ptr::from_ref(frame).addr() - FRAME_OFFSET);
     // SAFETY: such a frame lies at this offset in its generator, and the result is not dropped.
     ManuallyDrop::new(unsafe { Ref::from_value_unchecked(Value::from_header(NonNull::new_unchecked(object))) })
@@ -129,7 +129,7 @@ pub(super) fn of(frame: &Frame) -> ManuallyDrop<Generator> {
 
 /// Yield `value` from the current frame, to go on at `continue_at` when something is sent.
 #[inline(always)]
-pub(super) fn suspend(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> Next {
+pub(crate) fn suspend(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> Next {
     let generator = of(frame);
     generator.state.set(State::Suspended);
     generator.continue_at.set(continue_at);
@@ -142,7 +142,7 @@ pub(super) fn suspend(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> N
 }
 
 /// [`suspend`], for a frame that may be handling exceptions.
-pub(super) fn suspend_handling(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> Next {
+pub(crate) fn suspend_handling(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> Next {
     let next = suspend(frame, sp, continue_at, value);
     if frame.handling() > 0 {
         let (extras, mut handled) = (frame.extras(), HANDLED.borrow_mut());
@@ -166,14 +166,14 @@ impl Generator {
     }
 
     /// The frame, which only a finished generator lacks.
-    pub(super) fn frame(&self) -> Option<&'static Frame> {
+    pub(crate) fn frame(&self) -> Option<&'static Frame> {
         // SAFETY: it is whole until then.
         (self.state.get() != State::Finished).then(|| unsafe { &*self.frame_address() })
     }
 
     /// Mark a generator that is at rest as running, and give its frame.
     #[inline(always)]
-    pub(super) fn wake(&self) -> &'static Frame {
+    pub(crate) fn wake(&self) -> &'static Frame {
         self.state.set(State::Running);
         // SAFETY: it is not finished.
         unsafe { &*self.frame_address() }
@@ -181,7 +181,7 @@ impl Generator {
 
     /// Where a woken generator goes on, once `sent` is on its stack.
     #[inline(always)]
-    pub(super) fn receive(&self, frame: &Frame, sent: Value) -> Next {
+    pub(crate) fn receive(&self, frame: &Frame, sent: Value) -> Next {
         // SAFETY: a frame has room for one value more than its code pushes.
         unsafe { frame.sp.get().write(sent) };
         Next(self.continue_at.get(), frame.sp.get().wrapping_add(1))
@@ -211,7 +211,7 @@ impl Generator {
     }
 
     /// Resume it in the running dispatch loop; `None` if it is finished.
-    pub(super) fn enter(&self, sent: Value, resume: &[Instruction; 2], result: Sp) -> PyResult<Option<Next>> {
+    pub(crate) fn enter(&self, sent: Value, resume: &[Instruction; 2], result: Sp) -> PyResult<Option<Next>> {
         self.check_sent(&sent)?;
         Ok(self.try_wake()?.map(|frame| {
             frame.activate(resume.as_ptr(), result);
@@ -272,7 +272,7 @@ impl Generator {
         unsafe { (*(*frame.ip.get()).op() == Op::YieldFrom).then(|| (*frame.sp.get().sub(1)).clone()) }
     }
 
-    pub(super) fn close(&self) -> PyResult {
+    pub(crate) fn close(&self) -> PyResult {
         let is_guarded = |frame: &Frame| frame.routine().compiled().handler_for(frame.op_index()).is_some();
         let has_work =
             self.state.get() != State::Created && (self.frame().is_some_and(is_guarded) || self.delegate().is_some());
@@ -299,7 +299,7 @@ impl Generator {
     }
 
     /// Clear the frame, whose stack is empty.
-    pub(super) fn finish(&self) {
+    pub(crate) fn finish(&self) {
         let Some(frame) = self.frame() else { return };
         self.state.set(State::Finished);
         self.header().mark(Mark::Finalized, true);
@@ -318,7 +318,7 @@ fn stop_iteration(result: Value) -> Error {
 
 impl Resumed {
     /// From the outcome of an iterator's `__next__`, `send` or `throw`.
-    pub(super) fn from_outcome(outcome: PyResult<Option<Value>>) -> PyResult<Resumed> {
+    pub(crate) fn from_outcome(outcome: PyResult<Option<Value>>) -> PyResult<Resumed> {
         match outcome {
             Ok(item) => Ok(item.map_or(Resumed::Returned(Value::NONE), Resumed::Yielded)),
             Err(error) if error.is(&exc::STOP_ITERATION) => Ok(Resumed::Returned(error.value().member(0))),

@@ -26,7 +26,7 @@ pub(super) fn unbound() -> usize {
 }
 
 #[derive(Default)]
-pub(super) struct Bindings {
+pub(crate) struct Bindings {
     operands: RefCell<Vec<*const Cell<usize>>>,
     /// The routine's place among the watchers, while it has any.
     place: Cell<usize>,

@@ -41,7 +41,7 @@ pub(super) fn link(routine: &RoutineData) -> PyResult<()> {
             free.next().map(|slot: &Cell<usize>| slot.set(operand)).expect("no op has more than three");
         });
         if let Some(handler) = fast::handler_for(instruction, code.kind) {
-            instruction.handler.set(handler);
+            instruction.specialise(handler);
         }
     }
 
@@ -51,5 +51,7 @@ pub(super) fn link(routine: &RoutineData) -> PyResult<()> {
     if code.kind != CodeKind::Generator && code.parameters.count() == code.parameters.positional as usize {
         routine.plain_arity.set(code.parameters.positional);
     }
+    #[cfg(feature = "jit")]
+    crate::jit::watch(routine);
     Ok(())
 }

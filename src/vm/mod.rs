@@ -5,23 +5,23 @@
 //! the rest. The types need the VM only for what this file exports.
 
 mod arguments;
-mod attribute_cache;
+pub(crate) mod attribute_cache;
 pub mod code;
 mod context;
-mod dispatch;
-mod fast;
-mod frame;
+pub(crate) mod dispatch;
+pub(crate) mod fast;
+pub(crate) mod frame;
 pub mod frame_object;
 pub mod generator;
 pub mod globals;
 pub mod import;
 mod link;
-mod ops;
+pub(crate) mod ops;
 mod reports;
 pub mod routine;
 pub mod source;
 pub mod traceback;
-mod unwind;
+pub(crate) mod unwind;
 
 pub use dispatch::{call_function, run_in_namespace};
 pub use frame::{Frame, recursion_limit, set_recursion_limit};
@@ -43,6 +43,20 @@ pub enum Collection {
 }
 
 pub static COLLECTION: Global<Cell<Collection>> = Global::new(Cell::new(Collection::AsHeapGrows));
+
+/// When bytecode is compiled to machine code, in a build that can do that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Compilation {
+    /// Only interpret.
+    Never,
+    /// Compile loops and functions that have run often.
+    #[default]
+    WhenHot,
+    /// Compile whatever runs twice, to test the compiler.
+    Always,
+}
+
+pub static COMPILATION: Global<Cell<Compilation>> = Global::new(Cell::new(Compilation::WhenHot));
 
 /// Do what has been waiting for the VM to be between instructions.
 #[cold]

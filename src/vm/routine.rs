@@ -17,22 +17,24 @@ use crate::types::module::ModuleData;
 #[repr(C)]
 pub struct RoutineData {
     /// How many positional arguments make a call that needs no binding. None does, until it is linked.
-    pub(super) plain_arity: Cell<u32>,
-    pub(super) local_count: u32,
-    pub(super) frame_size: usize,
-    pub(super) entry: Cell<*const Instruction>,
+    pub(crate) plain_arity: Cell<u32>,
+    pub(crate) local_count: u32,
+    pub(crate) frame_size: usize,
+    pub(crate) entry: Cell<*const Instruction>,
+    #[cfg(feature = "jit")]
+    pub(crate) jit: crate::jit::State,
     pub code: CodeObject,
     pub globals: Dict,
     pub builtins: Value,
     /// Its `Name` operands look in a namespace before the globals.
-    pub(super) has_namespace: bool,
+    pub(crate) has_namespace: bool,
     /// A generator that is dropped halfway may have `finally` blocks to run.
-    pub(super) needs_closing: Cell<bool>,
+    pub(crate) needs_closing: Cell<bool>,
     /// One for each op, after one that starts a generator.
-    pub(super) instructions: OnceCell<Box<[Instruction]>>,
+    pub(crate) instructions: OnceCell<Box<[Instruction]>>,
     #[expect(clippy::vec_box, reason = "instructions point to the caches")]
-    pub(super) caches: RefCell<Vec<Box<AttributeCache>>>,
-    pub(super) bindings: Bindings,
+    pub(crate) caches: RefCell<Vec<Box<AttributeCache>>>,
+    pub(crate) bindings: Bindings,
     children: Box<[OnceCell<Routine>]>,
 }
 
@@ -61,6 +63,8 @@ impl Routine {
             local_count: locals.len() as u32,
             frame_size: super::frame::size_for(locals.len() + *max_stack as usize),
             entry: Cell::new(ptr::null()),
+            #[cfg(feature = "jit")]
+            jit: Default::default(),
             code: code.clone(),
             globals: globals.clone(),
             builtins,
@@ -81,24 +85,35 @@ impl RoutineData {
     }
 
     #[inline]
-    pub(super) fn child(&self, index: usize) -> &Routine {
+    pub(crate) fn child(&self, index: usize) -> &Routine {
         self.children[index]
             .get_or_init(|| Routine::with_builtins(self.code.child(index), &self.globals, self.builtins.clone(), false))
     }
 
     /// The built-ins, if they are the interpreter's own.
-    pub(super) fn standard_builtins(&self) -> Option<&Dict> {
+    pub(crate) fn standard_builtins(&self) -> Option<&Dict> {
         self.builtins.exact::<DictData>().filter(|builtins| builtins.is(super::import::builtins()))
     }
 
     /// Which op `instruction` is, if it is one of this routine's.
-    pub(super) fn op_index(&self, instruction: *const Instruction) -> Option<u32> {
+    pub(crate) fn op_index(&self, instruction: *const Instruction) -> Option<u32> {
         let all = self.instructions.get()?.as_ptr_range();
         let index = || (instruction.addr() - all.start.addr()) / size_of::<Instruction>();
         all.contains(&instruction).then(|| index().saturating_sub(1) as u32)
     }
 
-    pub(super) fn instruction_at(&self, op: u32) -> *const Instruction {
+    /// The instructions of a routine that is linked: the one that starts a generator, and one for each op.
+    #[cfg(feature = "jit")]
+    pub(crate) fn linked(&self) -> &[Instruction] {
+        self.instructions.get().map_or(&[], |all| all)
+    }
+
+    #[cfg(feature = "jit")]
+    pub(crate) fn instruction(&self, op: u32) -> &Instruction {
+        &self.linked()[1 + op as usize]
+    }
+
+    pub(crate) fn instruction_at(&self, op: u32) -> *const Instruction {
         self.entry.get().wrapping_add(op as usize)
     }
 }

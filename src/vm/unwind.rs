@@ -17,13 +17,13 @@ use crate::prelude::*;
 static RECORDED: Global<Cell<u64>> = Global::new(Cell::new(0));
 
 /// Raise an exception again, with no new line in its traceback for this frame.
-pub(super) fn again(error: Error) -> Error {
+pub(crate) fn again(error: Error) -> Error {
     RECORDED.set(error.value().bits());
     error
 }
 
 /// Raise an exception at a narrower place than the whole op.
-pub(super) fn blame(error: Error, frame: &Frame, position: Position) -> Error {
+pub(crate) fn blame(error: Error, frame: &Frame, position: Position) -> Error {
     traceback::extend(&error.0, frame, position);
     again(error)
 }
@@ -56,7 +56,7 @@ fn leave(frame: &Frame) {
 }
 
 /// Return from the current frame.
-pub(super) fn finish(frame: &Frame, sp: Sp, value: Value) -> Next {
+pub(crate) fn finish(frame: &Frame, sp: Sp, value: Value) -> Next {
     let is_generator = frame.routine().compiled().kind == CodeKind::Generator;
     let (resume, result) = (frame.resume.get().wrapping_add(usize::from(is_generator)), frame.result.get());
     cut_stack(frame, sp, 0);
@@ -69,7 +69,7 @@ pub(super) fn finish(frame: &Frame, sp: Sp, value: Value) -> Next {
 /// Find who handles an exception that the current frame's running instruction raised.
 #[cold]
 #[inline(never)]
-pub(super) fn raise(mut error: Error, mut sp: Sp) -> Next {
+pub(crate) fn raise(mut error: Error, mut sp: Sp) -> Next {
     let mut is_recorded = RECORDED.replace(0) == error.value().bits();
     loop {
         let frame = Frame::current().expect("a frame is running");

@@ -36,11 +36,17 @@ fn new(class: &Type, args: Args) -> PyResult {
     }
 }
 
+/// Whether making an instance only takes a block: the class has `object`'s `__new__`, and is not abstract.
+#[inline(always)]
+pub fn is_plainly_allocated(class: &Type) -> bool {
+    let constructor = |class: &Type| class.slot(|slots| slots.new).map(|new| new as usize);
+    constructor(class) == constructor(&OBJECT) && !class.has(flag::ABSTRACT)
+}
+
 /// The `__new__` of a class that has an `__init__` of its own, and so may be given any arguments.
 #[inline(always)]
 pub fn allocate(class: &Type, args: Args) -> PyResult {
-    let constructor = |class: &Type| class.slot(|slots| slots.new).map(|new| new as usize);
-    if constructor(class) == constructor(&OBJECT) && !class.has(flag::ABSTRACT) {
+    if is_plainly_allocated(class) {
         return Ok(Ref::alloc_as(class, Instance).into());
     }
     new(class, args)

@@ -5,7 +5,7 @@ use crate::compile::Op;
 
 /// `op` on two ints of the pool, if the result is one too. An int `n` is the word `2n + 1`.
 #[inline(always)]
-pub(super) fn on_ints(op: BinaryOp, left: i64, right: i64) -> Option<u64> {
+pub(crate) fn on_ints(op: BinaryOp, left: i64, right: i64) -> Option<u64> {
     let (a, b) = (left >> 1, right >> 1);
     let is_power_of_two = b > 0 && b & (b - 1) == 0;
     Some(match op {

@@ -3,7 +3,6 @@
 use std::ptr;
 
 use super::common::*;
-use crate::types::dict::DictData;
 use crate::vm::attribute_cache::{AttributeCache, Filled, Purpose, Way};
 
 /// Where the attribute lies, and the way that says so.
@@ -16,10 +15,7 @@ unsafe fn find<'a, const IN_DICT: bool>(m: &Machine, object: &Value) -> Option<(
     unsafe {
         let cache = &*ptr::with_exposed_provenance::<AttributeCache>(m.operand(2));
         if IN_DICT {
-            let (wanted, offset, index) = cache.in_dict.get();
-            let dict = (version == wanted).then(|| (*word(offset)).cast::<DictData>())??;
-            let table = &mut *dict.table.as_ptr();
-            return (table.entries().get(index)?.key.bits() == cache.name).then(|| (table.value_address(index), None));
+            return Some((cache.entry_in_dict(object)?, None));
         }
         let mut ways = cache.ways.iter().map(|way| &*way.as_ptr());
         let way = ways.find(|way| way.version == version && *word(way.guard_offset).cast::<u64>() == way.guard)?;

@@ -17,7 +17,8 @@ use crate::types::list::ListData;
 use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
 use crate::types::str::StrData;
 
-pub(in crate::vm) static AFTER_INIT: Global<Instruction> = Global::new(Instruction::continuation(after_init));
+pub(crate) static AFTER_OPERATOR: Global<Instruction> = Global::new(Instruction::continuation(after_operator));
+pub(crate) static AFTER_INIT: Global<Instruction> = Global::new(Instruction::continuation(after_init));
 
 /// The built-in functions that have handlers of their own.
 const LEN: u8 = 0;
@@ -136,6 +137,8 @@ fast! {
         }
         m.switch(Next(resume, result.add(1)), caller)
     }
+
+    fn after_operator(m) { m.continue_with(ops::operators::take_answer) }
 
     fn after_init(m) {
         m.ip = (*m.frame).ip.get();

@@ -13,13 +13,13 @@ const fn after_loop_generator<const TO: Kind>() -> [Instruction; 2] {
 }
 
 /// What a loop does when its generator yields, and when it returns, by the kind of its target.
-static AFTER_GENERATOR: Global<[[Instruction; 2]; 3]> =
+pub(in crate::vm) static AFTER_GENERATOR: Global<[[Instruction; 2]; 3]> =
     Global::new([after_loop_generator::<STACK>(), after_loop_generator::<LOCAL>(), after_loop_generator::<FIXED>()]);
 /// The same for a `yield from`.
 pub(in crate::vm) static AFTER_DELEGATE: Global<[Instruction; 2]> =
     Global::new([Instruction::continuation(pass_on_yielded), Instruction::continuation(end_delegation)]);
 
-pub(in crate::vm) fn after_generator(instruction: &Instruction) -> &'static [Instruction; 2] {
+pub(crate) fn after_generator(instruction: &Instruction) -> &'static [Instruction; 2] {
     &AFTER_GENERATOR[usize::from(kind_of(instruction.operands[0].get()))]
 }
 
@@ -106,13 +106,7 @@ fast! {
         m.jump(1)
     }
 
-    fn end_loop(m) {
-        m.ip = (*m.frame).ip.get();
-        let (result, generator) = (m.source::<STACK>(0).bits(), m.source::<STACK>(0).bits());
-        m.release(result);
-        m.release(generator);
-        m.next()
-    }
+    fn end_loop(m) { m.continue_with(ops::control::end_loop) }
 
     fn yield_value<A: Kind>(m) {
         let item = m.source::<A>(0);
@@ -139,12 +133,7 @@ fast! {
         suspend(m, continue_at, item)
     }
 
-    fn end_delegation(m) {
-        m.ip = (*m.frame).ip.get();
-        let result = m.source::<STACK>(0).bits();
-        m.replace(m.sp.sub(1), result);
-        m.next()
-    }
+    fn end_delegation(m) { m.continue_with(ops::control::end_delegation) }
 }
 
 #[inline(always)]

@@ -180,6 +180,13 @@ impl Machine {
         unsafe { general(self.ip, self.first_sp, self.frame) }
     }
 
+    /// In a continuation: have a general handler finish the instruction that made the call.
+    #[inline(always)]
+    pub unsafe fn continue_with(self, general: Handler) -> Exit {
+        // SAFETY: the module's trust.
+        unsafe { general((*self.frame).ip.get(), self.first_sp, self.frame) }
+    }
+
     #[inline(always)]
     pub unsafe fn next(self) -> Exit {
         let ip = self.ip.wrapping_add(1);

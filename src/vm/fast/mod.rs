@@ -7,13 +7,13 @@
 //! last call would not be a jump.
 #![allow(unsafe_code)]
 
-mod arithmetic;
+pub(crate) mod arithmetic;
 pub(super) mod attributes;
 mod branches;
-pub(super) mod calls;
+pub(crate) mod calls;
 mod items;
 pub(super) mod iterators;
-pub(super) mod loops;
+pub(crate) mod loops;
 mod machine;
 mod methods;
 pub(super) mod moves;
@@ -37,7 +37,7 @@ mod common {
 }
 
 /// Whether a fast handler may make any int that fits the word, without asking the pool.
-fn pool_is_whole() -> bool {
+pub(crate) fn pool_is_whole() -> bool {
     Value::pool() == (Value::SMALL_MIN..=Value::SMALL_MAX)
 }
 

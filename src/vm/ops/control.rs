@@ -88,6 +88,12 @@ general! {
         cx.jump_if(true, body)
     }
 
+    /// The rest of one whose generator has returned.
+    fn end_loop(cx) {
+        cx.discard(2);
+        Ok(())
+    }
+
     fn return_value(cx) {
         let [value] = cx.sources()?;
         cx.go_to(unwind::finish(cx.frame, cx.sp(), value))
@@ -123,5 +129,12 @@ general! {
     fn pass_on_yielded(cx) {
         let item = cx.pop();
         cx.go_to(generator::suspend_handling(cx.frame, cx.sp(), cx.instruction, item))
+    }
+
+    /// The rest of one whose generator has returned the value on top.
+    fn end_delegation(cx) {
+        cx.top_mut(2).swap(0, 1);
+        cx.discard(1);
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ pub(super) mod building;
 pub(super) mod calls;
 pub(super) mod control;
 pub(super) mod exceptions;
-pub(super) mod operators;
+pub(crate) mod operators;
 mod patterns;
 mod statements;
 pub(super) mod variables;
@@ -22,100 +22,132 @@ mod common {
     pub(super) use crate::vm::frame::Frame;
 }
 
-pub(super) fn handler_for(op: &Op) -> Handler {
-    use Op::*;
-    match op {
-        Load { .. } => variables::load,
-        LoadTwo { .. } => variables::load_two,
-        LoadThree { .. } => variables::load_three,
-        Store { .. } => variables::store,
-        StoreTwo { .. } => variables::store_two,
-        Delete { .. } => variables::delete,
-        Clear { .. } => variables::clear,
-        MakeCell { .. } => variables::make_cell,
-        LoadCell { .. } => variables::load_cell,
-        StoreCell { .. } => variables::store_cell,
-        DeleteCell { .. } => variables::delete_cell,
-        LoadClosure { .. } => variables::load_closure,
-        LoadNamespace => variables::load_namespace,
-        LookUp { .. } => variables::look_up,
-        Pop => variables::pop,
-        Copy { .. } => variables::copy,
-        Swap { .. } => variables::swap,
+/// Pair each op with its general handler. There is no catch-all, so a new op needs a row here.
+macro_rules! handlers {
+    ($($op:pat => $module:ident::$handler:ident,)*) => {
+        pub(super) fn handler_for(op: &Op) -> Handler {
+            use Op::*;
+            match op { $($op => $module::$handler,)* }
+        }
 
-        Unary { .. } => operators::unary,
-        Binary { .. } => operators::binary,
-        InPlace { .. } => operators::in_place,
-        Compare { .. } => operators::compare,
-        Is { .. } => operators::is,
-        In { .. } => operators::contains,
-        GetItem { .. } => operators::get_item,
-        SetItem { .. } => operators::set_item,
-        DeleteItem { .. } => operators::delete_item,
+        #[cfg(feature = "jit")]
+        pub(crate) fn work_for(op: &Op) -> super::dispatch::Work {
+            use Op::*;
+            match op { $($op => $module::$handler::work,)* }
+        }
+    };
+}
 
-        Jump { .. } => control::jump,
-        JumpIf { .. } => control::jump_if,
-        JumpIfOrPop { .. } => control::jump_if_or_pop,
-        JumpIfCompare { .. } => control::jump_if_compare,
-        JumpIfIs { .. } => control::jump_if_is,
-        JumpIfIn { .. } => control::jump_if_in,
-        GetIter { .. } => control::get_iter,
-        ForIter { .. } => control::for_iter,
-        Return { .. } => control::return_value,
-        Yield { .. } => control::yield_value,
-        YieldFrom => control::yield_from,
+handlers! {
+    Load { .. } => variables::load,
+    LoadTwo { .. } => variables::load_two,
+    LoadThree { .. } => variables::load_three,
+    Store { .. } => variables::store,
+    StoreTwo { .. } => variables::store_two,
+    Delete { .. } => variables::delete,
+    Clear { .. } => variables::clear,
+    MakeCell { .. } => variables::make_cell,
+    LoadCell { .. } => variables::load_cell,
+    StoreCell { .. } => variables::store_cell,
+    DeleteCell { .. } => variables::delete_cell,
+    LoadClosure { .. } => variables::load_closure,
+    LoadNamespace => variables::load_namespace,
+    LookUp { .. } => variables::look_up,
+    Pop => variables::pop,
+    Copy { .. } => variables::copy,
+    Swap { .. } => variables::swap,
 
-        GetAttr { .. } => attributes::get_attr,
-        SetAttr { .. } => attributes::set_attr,
-        DeleteAttr { .. } => attributes::delete_attr,
-        LoadMethod { .. } => attributes::load_method,
-        LoadSuperMethod { .. } => attributes::load_super_method,
+    Unary { .. } => operators::unary,
+    Binary { .. } => operators::binary,
+    InPlace { .. } => operators::in_place,
+    Compare { .. } => operators::compare,
+    Is { .. } => operators::is,
+    In { .. } => operators::contains,
+    GetItem { .. } => operators::get_item,
+    SetItem { .. } => operators::set_item,
+    DeleteItem { .. } => operators::delete_item,
 
-        Call { .. } => calls::call,
-        CallMethod { .. } => calls::call_method,
-        CallKeywords { .. } => calls::call_keywords,
-        CallUnpacked { .. } => calls::call_unpacked,
-        MergeKeywords => calls::merge_keywords,
-        MakeFunction { .. } => calls::make_function,
+    Jump { .. } => control::jump,
+    JumpIf { .. } => control::jump_if,
+    JumpIfOrPop { .. } => control::jump_if_or_pop,
+    JumpIfCompare { .. } => control::jump_if_compare,
+    JumpIfIs { .. } => control::jump_if_is,
+    JumpIfIn { .. } => control::jump_if_in,
+    GetIter { .. } => control::get_iter,
+    ForIter { .. } => control::for_iter,
+    Return { .. } => control::return_value,
+    Yield { .. } => control::yield_value,
+    YieldFrom => control::yield_from,
 
-        BuildTuple { .. } => building::tuple,
-        BuildList { .. } => building::list,
-        BuildSet { .. } => building::set,
-        BuildDict { .. } => building::dict,
-        BuildSlice => building::slice,
-        BuildString { .. } => building::string,
-        Format { .. } => building::format,
-        ListAppend { .. } => building::list_append,
-        SetAdd { .. } => building::set_add,
-        DictInsert { .. } => building::dict_insert,
-        ListExtend => building::list_extend,
-        SetUpdate => building::set_update,
-        DictUpdate => building::dict_update,
-        ListToTuple => building::list_to_tuple,
-        Unpack { .. } => building::unpack,
-        UnpackStar { .. } => building::unpack_star,
+    GetAttr { .. } => attributes::get_attr,
+    SetAttr { .. } => attributes::set_attr,
+    DeleteAttr { .. } => attributes::delete_attr,
+    LoadMethod { .. } => attributes::load_method,
+    LoadSuperMethod { .. } => attributes::load_super_method,
 
-        Raise { .. } => exceptions::raise,
-        RaiseHandled | Propagate => exceptions::raise_handled,
-        FailAssertion { .. } => exceptions::fail_assertion,
-        JumpUnlessCaught { .. } => exceptions::jump_unless_caught,
-        LoadHandled => exceptions::load_handled,
-        LeaveHandler => exceptions::leave_handler,
-        EnterWith => exceptions::enter_with,
-        ExitWith { .. } => exceptions::exit_with,
+    Call { .. } => calls::call,
+    CallMethod { .. } => calls::call_method,
+    CallKeywords { .. } => calls::call_keywords,
+    CallUnpacked { .. } => calls::call_unpacked,
+    MergeKeywords => calls::merge_keywords,
+    MakeFunction { .. } => calls::make_function,
 
-        MatchSequence => patterns::sequence,
-        MatchMapping => patterns::mapping,
-        GetLen => patterns::len,
-        MatchKeys => patterns::keys,
-        MatchRest => patterns::rest,
-        MatchClass { .. } => patterns::class,
+    BuildTuple { .. } => building::tuple,
+    BuildList { .. } => building::list,
+    BuildSet { .. } => building::set,
+    BuildDict { .. } => building::dict,
+    BuildSlice => building::slice,
+    BuildString { .. } => building::string,
+    Format { .. } => building::format,
+    ListAppend { .. } => building::list_append,
+    SetAdd { .. } => building::set_add,
+    DictInsert { .. } => building::dict_insert,
+    ListExtend => building::list_extend,
+    SetUpdate => building::set_update,
+    DictUpdate => building::dict_update,
+    ListToTuple => building::list_to_tuple,
+    Unpack { .. } => building::unpack,
+    UnpackStar { .. } => building::unpack_star,
 
-        Import { .. } => statements::import,
-        ImportFrom { .. } => statements::import_from,
-        ImportStar => statements::import_star,
-        LoadBuildClass => statements::load_build_class,
-        LoadTypingHelper { .. } => statements::load_typing_helper,
-        Echo => statements::echo,
-    }
+    Raise { .. } => exceptions::raise,
+    RaiseHandled | Propagate => exceptions::raise_handled,
+    FailAssertion { .. } => exceptions::fail_assertion,
+    JumpUnlessCaught { .. } => exceptions::jump_unless_caught,
+    LoadHandled => exceptions::load_handled,
+    LeaveHandler => exceptions::leave_handler,
+    EnterWith => exceptions::enter_with,
+    ExitWith { .. } => exceptions::exit_with,
+
+    MatchSequence => patterns::sequence,
+    MatchMapping => patterns::mapping,
+    GetLen => patterns::len,
+    MatchKeys => patterns::keys,
+    MatchRest => patterns::rest,
+    MatchClass { .. } => patterns::class,
+
+    Import { .. } => statements::import_module,
+    ImportFrom { .. } => statements::import_from,
+    ImportStar => statements::import_star,
+    LoadBuildClass => statements::load_build_class,
+    LoadTypingHelper { .. } => statements::load_typing_helper,
+    Echo => statements::echo,
+}
+
+/// What the caller's instruction has left to do, if `ip` is a continuation.
+#[cfg(feature = "jit")]
+pub(crate) fn continuation_work(ip: super::dispatch::Ip) -> Option<super::dispatch::Work> {
+    use super::fast::{
+        calls::{AFTER_INIT, AFTER_OPERATOR},
+        loops::{AFTER_DELEGATE, AFTER_GENERATOR},
+    };
+    let is = |continuation| std::ptr::eq(ip, continuation);
+    Some(match () {
+        () if is(&*AFTER_INIT) => calls::check_init_result::work,
+        () if is(&*AFTER_OPERATOR) => operators::take_answer::work,
+        () if is(&AFTER_DELEGATE[0]) => control::pass_on_yielded::work,
+        () if is(&AFTER_DELEGATE[1]) => control::end_delegation::work,
+        () if AFTER_GENERATOR.iter().any(|[on_yield, _]| is(on_yield)) => control::take_yielded::work,
+        () if AFTER_GENERATOR.iter().any(|[_, on_return]| is(on_return)) => control::end_loop::work,
+        () => return None,
+    })
 }

@@ -1,9 +1,15 @@
 //! Operators and subscripts.
 
+use std::ptr::NonNull;
+
 use super::common::*;
+use crate::types::class::dunder::operator_names;
 use crate::types::dict::DictData;
+use crate::types::function::FunctionData;
 use crate::types::int;
 use crate::types::str::StrData;
+use crate::vm::dispatch::prepare_call;
+use crate::vm::fast::calls::AFTER_OPERATOR;
 
 /// Apply `op` inside `left`'s own block, if nothing else refers to it.
 #[inline(always)]
@@ -17,12 +23,32 @@ fn reuse(op: BinaryOp, left: &mut Value, right: &Value) -> Option<PyResult<()>> 
     int::binary_in_place(op, left, right).then_some(Ok(()))
 }
 
+/// Where the Python function is that has the first say on this operation, if it is the left operand's
+/// plain method. That can be called without leaving the dispatch loop.
+pub(crate) fn python_method(op: crate::compile::Op, left: &Value, right: &Value) -> Option<NonNull<Value>> {
+    let (Binary { op: operator, .. } | InPlace { op: operator, .. }) = op else { return None };
+    let (class, [plain, _, in_place]) = (left.object_type()?, operator_names(operator));
+    let is_first = class.has_python_operator(operator) && (right.ty().is(class) || !right.ty().is_heap());
+    let is_function = || class.lookup(plain).is_some_and(|method| method.exact::<FunctionData>().is_some());
+    (is_first && is_function() && (matches!(op, Binary { .. }) || class.locate(in_place).is_none()))
+        .then(|| class.locate(plain))?
+}
+
 #[inline(always)]
 fn operate(cx: &mut Context, op: BinaryOp, by_type: fn(&Value, BinaryOp, &Value) -> PyResult) -> PyResult<()> {
     if let Some(outcome) = cx.update_in_place(|left, right| reuse(op, left, right)) {
         return outcome;
     }
     let [mut left, right] = cx.sources()?;
+    if left.object_type().is_some_and(|class| class.has_python_operator(op))
+        && python_method(*cx.instruction.op(), &left, &right).is_some()
+        && let Some(Ok(method)) = left.ty().lookup(&operator_names(op)[0]).map(Value::downcast)
+    {
+        let called = prepare_call(&method, Some(&left), Args::new(std::slice::from_ref(&right)))?;
+        cx.push(left)?;
+        cx.push(right)?;
+        return cx.enter(called, Some(&AFTER_OPERATOR));
+    }
     let result = match reuse(op, &mut left, &right) {
         Some(outcome) => outcome.map(|()| left)?,
         None => int::binary(op, &left, &right).unwrap_or_else(|| by_type(&left, op, &right))?,
@@ -39,6 +65,15 @@ general! {
     fn binary(cx, Binary { op, .. }) { operate(cx, op, Value::binary) }
 
     fn in_place(cx, InPlace { op, .. }) { operate(cx, op, Value::in_place) }
+
+    /// The rest of an operator whose method has answered; its operands lie under the answer.
+    fn take_answer(cx, op @ (Binary { op: operator, .. } | InPlace { op: operator, .. })) {
+        let (answer, right, left) = (cx.pop(), cx.pop(), cx.pop());
+        match answer.is_not_implemented() {
+            true => cx.store(2, left.binary_declined(operator, &right, matches!(op, InPlace { .. }))?),
+            false => cx.store(2, answer),
+        }
+    }
 
     fn compare(cx, Compare { op, .. }) {
         let [left, right] = cx.sources()?;

@@ -1,0 +1,82 @@
+//! The shape of a routine's control flow: where it can be entered, where paths meet, and which
+//! locals matter there.
+
+use crate::compile::{CellId, Code, CodeKind, Dst, Local, Op, Src};
+
+/// A bit for each of the first locals. The compiler assumes nothing about the others.
+pub type LocalSet = u128;
+
+fn target(mut op: Op) -> Option<u32> {
+    op.target().map(|label| label.0)
+}
+
+/// The ops that are worth entering compiled code at: the first, the tops of loops, and those after yields.
+pub fn entries(code: &Code) -> impl Iterator<Item = u32> {
+    let later = code.ops.iter().zip(0..).filter_map(|(&op, index)| match op {
+        Op::Yield { .. } => Some(index + 1),
+        _ => target(op).filter(|&target| target <= index).map(|top| past_pair(code, op).unwrap_or(top)),
+    });
+    // A generator starts at an instruction of its own, before the first op.
+    (code.kind != CodeKind::Generator).then_some(0).into_iter().chain(later)
+}
+
+/// Where a `for a, b in` loop may go on instead, with the two values and no tuple to unpack.
+pub fn past_pair(code: &Code, op: Op) -> Option<u32> {
+    let Op::ForIter { to: Dst::Stack, body } = op else { return None };
+    (code.ops[body.0 as usize] == Op::Unpack { from: Src::Stack, len: 2 }).then_some(body.0 + 1)
+}
+
+/// The ops that are jumped to.
+pub fn merges(code: &Code) -> impl Iterator<Item = u32> {
+    code.ops.iter().flat_map(|&op| target(op).into_iter().chain(past_pair(code, op)))
+}
+
+/// The locals that an op assigns to or unbinds.
+pub fn written(mut op: Op) -> impl Iterator<Item = Local> {
+    let mut locals = match op {
+        Op::StoreTwo { first, second } => [Some(first), Some(second)],
+        Op::Clear { slot } | Op::MakeCell { slot } => [Some(slot), None],
+        _ => [None; 2],
+    };
+    op.for_each_operand(|_, field| {
+        if let Some(Dst::Local(local)) = field.destination() {
+            locals[0] = Some(local);
+        }
+    });
+    locals.into_iter().flatten()
+}
+
+fn bit(local: Local) -> LocalSet {
+    LocalSet::checked_shl(1, local.0).unwrap_or(0)
+}
+
+fn read(mut op: Op) -> LocalSet {
+    let mut locals = match op {
+        Op::LoadCell { cell: CellId::Own(local) } | Op::StoreCell { cell: CellId::Own(local) } => bit(local),
+        _ => 0,
+    };
+    op.for_each_operand(|_, field| {
+        if let Some(Src::Local(local)) = field.source() {
+            locals |= bit(local);
+        }
+    });
+    locals
+}
+
+/// For each op, the locals that may be read before they are next written. It only guides what is
+/// worth checking, so it can ignore exceptions.
+pub fn live_locals(code: &Code) -> Vec<LocalSet> {
+    let effects: Vec<_> =
+        code.ops.iter().map(|&op| (read(op), written(op).map(bit).fold(0, |all, one| all | one))).collect();
+    let mut live = vec![0; code.ops.len() + 1];
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for (index, &op) in code.ops.iter().enumerate().rev() {
+            let after = target(op).map_or(0, |target| live[target as usize])
+                | if op.falls_through() { live[index + 1] } else { 0 };
+            let before = after & !effects[index].1 | effects[index].0;
+            has_changed |= std::mem::replace(&mut live[index], before) != before;
+        }
+    }
+    live
+}

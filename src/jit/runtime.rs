@@ -1,0 +1,156 @@
+//! What compiled code calls. Each of these is a thin door to a routine that the interpreter uses too.
+//!
+//! Arguments are borrowed words. A result is an owned word, or zero if an exception was raised.
+
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+
+use super::Compiled;
+use crate::object::{Header, Method, destroy, stack};
+use crate::prelude::*;
+use crate::types::complex::Complex;
+use crate::types::dict::DictData;
+use crate::types::exception::Exception;
+use crate::types::int;
+use crate::types::object::Instance;
+use crate::types::range::{RangeIteratorData, Words};
+use crate::vm::dispatch::{Next, Sp};
+use crate::vm::frame::{CALLS, Frame};
+
+#[repr(transparent)]
+pub struct Borrowed(ManuallyDrop<Value>);
+
+impl std::ops::Deref for Borrowed {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        &self.0
+    }
+}
+
+static RAISED: Global<Field<Option<Exception>>> = Global::new(Field::new(None));
+
+pub fn take_raised() -> Error {
+    Error(RAISED.take().expect("a helper that gives zero has left its exception"))
+}
+
+#[inline(always)]
+fn word(result: PyResult<impl Into<Value>>) -> u64 {
+    result.map(|value| value.into().into_bits()).unwrap_or_else(|error| {
+        RAISED.set(Some(error.0));
+        0
+    })
+}
+
+/// Go on with whatever a general handler or a callee has left unfinished, for as long as that is
+/// compiled too, and until it comes back to `frame`.
+pub unsafe extern "C" fn finish(mut next: Next, frame: *const Frame) -> Next {
+    while next.0.addr() & 1 == 0 && stack::has_room() {
+        let current = CALLS.current.get();
+        // SAFETY: `next` is a state of the current frame.
+        next = unsafe {
+            if current.is_null() || current != frame && (*current).back.get() != frame {
+                break;
+            }
+            match ((*next.0).compiled.get(), crate::vm::ops::continuation_work(next.0)) {
+                (_, Some(work)) => work((*current).ip.get(), next.1, current),
+                (code @ 1.., _) if current != frame => std::mem::transmute::<usize, Compiled>(code)(current),
+                _ => break,
+            }
+        };
+    }
+    next
+}
+
+pub unsafe extern "C" fn free(object: NonNull<Header>) {
+    // SAFETY: compiled code has just released the last reference.
+    unsafe { destroy(object) }
+}
+
+pub extern "C" fn box_float(number: f64) -> u64 {
+    Value::from(number).into_bits()
+}
+
+pub extern "C" fn box_complex(re: f64, im: f64) -> u64 {
+    Value::from(Complex::new(re, im)).into_bits()
+}
+
+pub extern "C" fn box_wide(low: u64, high: u64) -> u64 {
+    Value::from(Int::from_wide(false, u128::from(high) << 64 | u128::from(low))).into_bits()
+}
+
+pub extern "C" fn wide_remainder(low: u64, high: u64, divisor: u64) -> u64 {
+    ((u128::from(high) << 64 | u128::from(low)) % u128::from(divisor)) as u64
+}
+
+/// Not finite if it overflows.
+pub extern "C" fn magnitude(re: f64, im: f64) -> f64 {
+    Complex::new(re, im).magnitude().unwrap_or(f64::INFINITY)
+}
+
+pub extern "C" fn range_iterator(start: i64, stop: i64, step: i64) -> u64 {
+    Value::from(RangeIteratorData::new(Words::between(start, stop, step))).into_bits()
+}
+
+pub extern "C" fn instance(class: ManuallyDrop<Type>) -> u64 {
+    Value::from(Ref::alloc_as(&class, Instance)).into_bits()
+}
+
+/// A tuple that takes over the `N` values at `items`.
+pub unsafe extern "C" fn tuple<const N: usize>(items: Sp) -> u64 {
+    // SAFETY: compiled code gives the values up.
+    Value::from(Tuple::from(std::array::from_fn::<_, N, _>(|index| unsafe { items.add(index).read_volatile() })))
+        .into_bits()
+}
+
+/// It takes over the item's reference.
+pub extern "C" fn append(list: ManuallyDrop<List>, item: Value) -> u64 {
+    word(list.push(item))
+}
+
+pub extern "C" fn binary(left: Borrowed, right: Borrowed, op: usize) -> u64 {
+    let op = BinaryOp::ALL[op];
+    word(int::binary(op, &left, &right).unwrap_or_else(|| left.binary(op, &right)))
+}
+
+pub extern "C" fn satisfies(left: Borrowed, right: Borrowed, op: usize) -> u64 {
+    word(left.satisfies(Comparison::ALL[op], &right))
+}
+
+pub extern "C" fn truth(value: Borrowed) -> u64 {
+    word(value.is_true())
+}
+
+pub extern "C" fn contains(item: Borrowed, container: Borrowed) -> u64 {
+    word(container.contains(&item))
+}
+
+pub extern "C" fn get_item(container: Borrowed, key: Borrowed) -> u64 {
+    word(match container.exact::<DictData>() {
+        Some(dict) => dict.get(&key).and_then(|found| found.ok_or_else(|| Error::key(&key))),
+        None => container.get_item(&key),
+    })
+}
+
+pub extern "C" fn set_item(value: Borrowed, container: Borrowed, key: Borrowed) -> u64 {
+    word(container.set_item(&key, value.clone()))
+}
+
+pub extern "C" fn get_iter(iterable: Borrowed) -> u64 {
+    word(iterable.get_iter())
+}
+
+/// `MISSING` if there are no more items.
+pub extern "C" fn next_item(iterator: Borrowed) -> u64 {
+    word(iterator.next_item().map(|item| item.unwrap_or(Value::MISSING)))
+}
+
+pub unsafe extern "C" fn call_native(method: &Method, this: Borrowed, arguments: *const Value, count: usize) -> u64 {
+    // SAFETY: compiled code has laid the arguments out there.
+    word((method.call)(&this, Args::new(unsafe { std::slice::from_raw_parts(arguments, count) })))
+}
+
+/// Where an object that has a real `__dict__` holds the attribute, or null.
+pub extern "C" fn entry_in_dict(cache: &crate::vm::attribute_cache::AttributeCache, object: Borrowed) -> *mut Value {
+    cache.entry_in_dict(&object).unwrap_or_default()
+}

@@ -1,0 +1,166 @@
+//! Tests, and the jumps that depend on them.
+
+use super::common::*;
+use super::emit::helper;
+use crate::compile::UnaryOp;
+
+const ON_INTS: [IntCC; 6] = [
+    IntCC::SignedLessThan,
+    IntCC::SignedLessThanOrEqual,
+    IntCC::Equal,
+    IntCC::NotEqual,
+    IntCC::SignedGreaterThan,
+    IntCC::SignedGreaterThanOrEqual,
+];
+pub const ON_FLOATS: [FloatCC; 6] = [
+    FloatCC::LessThan,
+    FloatCC::LessThanOrEqual,
+    FloatCC::Equal,
+    FloatCC::NotEqual,
+    FloatCC::GreaterThan,
+    FloatCC::GreaterThanOrEqual,
+];
+
+fn is_one_number(kinds: Kinds) -> bool {
+    kinds == Kinds::INT || kinds == Kinds::FLOAT
+}
+
+impl Translator<'_> {
+    /// Whether a helper has answered `True`.
+    fn is_true(&mut self, mut answer: Item) -> Reg {
+        let word = self.word(&mut answer);
+        self.e.equals(word, Value::TRUE.bits())
+    }
+
+    /// An item's truth, if the kinds that it has been `seen` to be need no call for that.
+    fn plain_truth(&mut self, item: &mut Item, seen: Kinds) -> Option<Reg> {
+        let (word, falsehood) = match (item.form, seen) {
+            (Form::Bool(truth), _) => return Some(truth),
+            (_, Kinds::BOOL) => (self.word_of(item, seen), Value::FALSE.bits()),
+            (_, Kinds::INT) => (self.word_of(item, seen), Value::counter(0).bits()),
+            (_, Kinds::LIST | Kinds::TUPLE | Kinds::STR) => {
+                let (object, offset) =
+                    (self.word_of(item, seen), if seen == Kinds::LIST { self.measured.list.len } else { layout::LEN });
+                (self.e.load(object, offset), 0)
+            }
+            _ => return None,
+        };
+        Some(self.e.compare(IntCC::NotEqual, word, falsehood as i64))
+    }
+
+    fn truth(&mut self) -> Reg {
+        let [mut item] = self.sources();
+        let Some(truth) = self.plain_truth(&mut item, self.site().operands[0]) else {
+            let answer = self.ask(helper!(runtime::truth), &mut [item], None);
+            return self.is_true(answer);
+        };
+        self.commit();
+        self.release(item);
+        truth
+    }
+
+    /// Whether two strings are equal. Only long ones that start alike need a call.
+    fn strings_equal(&mut self, [left, right]: &mut [Item; 2]) -> Reg {
+        let objects = [self.word_of(left, Kinds::STR), self.word_of(right, Kinds::STR)];
+        let (is_same, yes) = (self.e.ins().icmp(IntCC::Equal, objects[0], objects[1]), self.e.bits(Value::TRUE.bits()));
+        let bytes = self.measured.str_bytes;
+        let answer = self.e.or_else(is_same, yes, false, |e| {
+            let (lens, no) = (objects.map(|object| e.load(object, layout::LEN)), e.bits(Value::FALSE.bits()));
+            let firsts = [0, 1].map(|side| {
+                let (is_empty, zero) = (e.equals(lens[side], 0), e.int(0));
+                e.or_else(is_empty, zero, false, |e| e.load_byte(objects[side], bytes))
+            });
+            let start_alike = e.both_equal([lens[0], firsts[0]], [lens[1], firsts[1]]);
+            let (differ, op) = (e.not(start_alike), e.int(Comparison::Eq as usize));
+            e.or_else(differ, no, false, |e| {
+                e.call(helper!(runtime::satisfies), &[objects[0], objects[1], op], &[I64])[0]
+            })
+        });
+        self.e.equals(answer, Value::TRUE.bits())
+    }
+
+    /// The truth of a comparison; `None`, with nothing emitted, if its very result is wanted and may be anything.
+    fn comparison(&mut self, op: Comparison, only_truth: bool) -> Option<Reg> {
+        let [left, right, _] = self.site().operands;
+        let (both, is_numeric) = (left | right, is_one_number(left) && is_one_number(right));
+        let (is_textual, is_wide) =
+            (both == Kinds::STR && op.is_equality(), both.within(Kinds::WORD) && !self.site().has_negative);
+        if !(is_numeric || is_textual || is_wide || only_truth) {
+            return None;
+        }
+        let mut operands = self.sources::<2>();
+        let holds = if both == Kinds::INT {
+            let [a, b] = operands.each_mut().map(|operand| self.word_of(operand, Kinds::INT));
+            self.e.ins().icmp(ON_INTS[op as usize], a, b)
+        } else if is_numeric {
+            let (a, b) = (self.number(&mut operands[0], left), self.number(&mut operands[1], right));
+            self.e.ins().fcmp(ON_FLOATS[op as usize], a, b)
+        } else if is_wide {
+            let (a, b) = (self.digit(&mut operands[0], left), self.digit(&mut operands[1], right));
+            self.e.ins().icmp(ON_INTS[op as usize].unsigned(), a, b)
+        } else if is_textual {
+            let are_equal = self.strings_equal(&mut operands);
+            if op == Comparison::Eq { are_equal } else { self.e.not(are_equal) }
+        } else {
+            let answer = self.ask(helper!(runtime::satisfies), &mut operands, Some(op as usize));
+            return Some(self.is_true(answer));
+        };
+        self.commit();
+        operands.into_iter().for_each(|operand| self.release(operand));
+        Some(holds)
+    }
+
+    fn identity(&mut self) -> Reg {
+        let mut operands = self.sources::<2>();
+        operands.iter_mut().for_each(|operand| self.expect(operand, Kinds::VALUE));
+        self.commit();
+        let [left, right] = operands.each_mut().map(|operand| self.word(operand));
+        operands.into_iter().for_each(|operand| self.release(operand));
+        self.e.ins().icmp(IntCC::Equal, left, right)
+    }
+
+    fn membership(&mut self) -> Reg {
+        let mut operands = self.sources::<2>();
+        let answer = self.ask(helper!(runtime::contains), &mut operands, None);
+        self.is_true(answer)
+    }
+
+    /// Whether the op pushes `True`, or jumps.
+    fn test(&mut self, op: Op) -> Option<Reg> {
+        let (holds, when) = match op {
+            Op::Unary { op: UnaryOp::Not, .. } => (self.truth(), false),
+            Op::JumpIf { when, .. } => (self.truth(), when),
+            Op::Compare { op, .. } => (self.comparison(op, false)?, true),
+            Op::JumpIfCompare { op, when, .. } => (self.comparison(op, true)?, when),
+            Op::Is { when, .. } | Op::JumpIfIs { when, .. } => (self.identity(), when),
+            Op::In { when, .. } | Op::JumpIfIn { when, .. } => (self.membership(), when),
+            _ => return None,
+        };
+        Some(if when { holds } else { self.e.not(holds) })
+    }
+
+    pub(super) fn push_test(&mut self, op: Op) -> Option<Flow> {
+        let holds = self.test(op)?;
+        self.push(Item::bool(holds))
+    }
+
+    pub(super) fn jump(&mut self, target: u32) -> Option<Flow> {
+        self.go_to(target);
+        Some(Flow::Ends)
+    }
+
+    pub(super) fn jump_on_test(&mut self, op: Op, target: u32) -> Option<Flow> {
+        let jumps = self.test(op)?;
+        self.side_path(jumps, |this| this.go_to(target));
+        Some(Flow::Continues)
+    }
+
+    pub(super) fn jump_if_or_pop(&mut self, when: bool, target: u32) -> Option<Flow> {
+        let mut top = self.peek(1);
+        let truth = self.plain_truth(&mut top, self.site().operands[0])?;
+        self.commit();
+        let jumps = if when { truth } else { self.e.not(truth) };
+        self.side_path(jumps, |this| this.go_to(target));
+        self.discard_top()
+    }
+}
