@@ -1,17 +1,17 @@
 //! A small, very fast Python.
 
-pub mod bigint;
-pub mod compile;
+mod bigint;
+mod compile;
 mod interpreter;
 #[cfg(feature = "jit")]
 mod jit;
-pub mod object;
-pub mod prelude;
-pub mod protocol;
-pub mod stdlib;
-pub mod syntax;
-pub mod types;
-pub mod vm;
+mod object;
+mod prelude;
+mod protocol;
+mod stdlib;
+mod syntax;
+mod types;
+mod vm;
 
 pub use interpreter::{Failure, Interpreter, Settings, interrupt};
 pub use object::reserve::ReserveAllocator;

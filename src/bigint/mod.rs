@@ -44,7 +44,7 @@ pub use modpow::{mod_pow, mod_pow_digit};
 pub use mul::{mul, pow};
 pub use natural::Natural;
 pub use radix::{decimal_len_bound, parse, parse_short_decimal, parsed_len_bound, write_decimal, write_power_of_two};
-pub use scratch::{Scratch, assume_written};
+pub use scratch::Scratch;
 pub use sqrt::{sqrt, sqrt_wide};
 
 /// One place of a number in base `B = 2**64`.

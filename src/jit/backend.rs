@@ -77,9 +77,9 @@ pub fn compile(routine: &RoutineData, profile: &mut Profile, entry: &Instruction
         depth,
     );
     let id = module.declare_anonymous_function(&context.func.signature).ok()?;
-    let defined = stack::with_room(|| Ok(module.define_function(id, context))).ok()?;
+    let defined = stack::with_room(|| Ok(module.define_function(id, context).map_err(Box::new))).ok()?;
     debug_assert!(defined.is_ok(), "{defined:?}\n{}", context.func.display());
-    defined.and_then(|()| module.finalize_definitions()).ok()?;
+    defined.ok().and_then(|()| module.finalize_definitions().ok())?;
     region.address = module.get_finalized_function(id).expose_provenance();
     Some(region)
 }

@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr};
 use crate::object::StaticType;
 use crate::prelude::*;
 use crate::types::int::IntView;
-use crate::types::{bytearray, complex, dict, function, iterator, list, range, str, tuple};
+use crate::types::{bytearray, complex, function, iterator, list, range, str, tuple};
 
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
 pub struct Kinds(u32);
@@ -29,16 +29,15 @@ impl Kinds {
     pub const TUPLE: Kinds = Kinds(1 << 9);
     pub const STR: Kinds = Kinds(1 << 10);
     pub const BYTEARRAY: Kinds = Kinds(1 << 11);
-    pub const DICT: Kinds = Kinds(1 << 12);
-    pub const COMPLEX: Kinds = Kinds(1 << 13);
-    pub const FUNCTION: Kinds = Kinds(1 << 14);
-    pub const GENERATOR: Kinds = Kinds(1 << 15);
-    pub const RANGE_ITERATOR: Kinds = Kinds(1 << 16);
-    pub const LIST_ITERATOR: Kinds = Kinds(1 << 17);
-    pub const TUPLE_ITERATOR: Kinds = Kinds(1 << 18);
+    pub const COMPLEX: Kinds = Kinds(1 << 12);
+    pub const FUNCTION: Kinds = Kinds(1 << 13);
+    pub const GENERATOR: Kinds = Kinds(1 << 14);
+    pub const RANGE_ITERATOR: Kinds = Kinds(1 << 15);
+    pub const LIST_ITERATOR: Kinds = Kinds(1 << 16);
+    pub const TUPLE_ITERATOR: Kinds = Kinds(1 << 17);
 
     pub const IMMEDIATE: Kinds = Kinds((1 << 5) - 1);
-    pub const ANYTHING: Kinds = Kinds((1 << 19) - 1);
+    pub const ANYTHING: Kinds = Kinds((1 << 18) - 1);
     /// Anything but `MISSING`.
     pub const VALUE: Kinds = Kinds::ANYTHING.without(Kinds::MISSING);
     pub const NUMBER: Kinds = Kinds(Kinds::INT.0 | Kinds::FLOAT.0);
@@ -90,12 +89,11 @@ impl Kinds {
 }
 
 /// The types of the kinds from `LIST` on.
-static TYPES: [&StaticType; 11] = [
+static TYPES: [&StaticType; 10] = [
     &list::LIST,
     &tuple::TUPLE,
     &str::STR,
     &bytearray::BYTEARRAY,
-    &dict::DICT,
     &complex::COMPLEX,
     &function::FUNCTION,
     &crate::vm::generator::GENERATOR,

@@ -37,7 +37,6 @@ pub use header::{Header, Mark};
 pub use heap::{Buffer, Heap};
 pub use inline::Inline;
 pub use native::*;
-pub use record::Record;
 pub use reference::{Layout, Payload, Ref};
 pub use slots::*;
 pub use trace::{Trace, Visit};

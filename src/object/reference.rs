@@ -1,7 +1,7 @@
 //! Typed references to objects, and how an object is laid out in its block.
 //!
 //! A block holds a [`Header`], the payload of the built-in type at the root of the object's class,
-//! and then, if the class has attributes, a [`Record`](super::Record).
+//! and then, if the class has attributes, a record.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;

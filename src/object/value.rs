@@ -160,7 +160,7 @@ impl Value {
     #[inline(always)]
     pub fn header(&self) -> Option<&Header> {
         // SAFETY: an untagged word points to an object that this value keeps alive.
-        (self.bits() & 0b111 == 0).then(|| unsafe { self.0.as_ref() })
+        if self.bits() & 0b111 == 0 { Some(unsafe { self.0.as_ref() }) } else { None }
     }
 
     /// The type, if the value is an object on the heap.

@@ -115,7 +115,10 @@ methods! { static METHODS;
         file.codes().map(|mut codes| codes.truncate(size)).map(|()| size)
     }
     /// Drop the text, and refuse any further use of the stream.
-    fn close(file: &StringIo) { Ok(drop(file.codes.take())) }
+    fn close(file: &StringIo) {
+        file.codes.take();
+        Ok(())
+    }
     /// Always true.
     fn readable(file: &StringIo) -> bool { file.codes().map(|_| true) }
     /// Always true.

@@ -73,7 +73,7 @@ impl Class {
 impl Type {
     #[inline]
     fn class(&self) -> &Class {
-        self.class.get().map_or_else(|| self.prepare_builtin(), |class| class)
+        self.class.get().map_or_else(|| self.prepare_builtin(), Box::as_ref)
     }
 
     #[cold]

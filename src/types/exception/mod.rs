@@ -8,7 +8,7 @@ mod os;
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
-pub use kinds::{attribute_error, import_error, name_error, syntax_error};
+pub use kinds::{attribute_error, import_error, name_error};
 
 use crate::prelude::*;
 

@@ -10,7 +10,7 @@ unsafe fn cell<const FREE: bool>(m: &mut Machine) -> Option<*mut Value> {
     unsafe {
         Some(match FREE {
             true => {
-                Ref::<CellData>::borrow_unchecked((&(*m.frame).function).closure.items().get_unchecked(m.operand(0)))
+                Ref::<CellData>::borrow_unchecked((*m.frame).function().closure.items().get_unchecked(m.operand(0)))
                     .value
                     .as_ptr()
             }
