@@ -45,7 +45,10 @@ impl IntView<'_> {
         let power = match (modulus.digit(), exponent.digit()) {
             (_, Some(0)) => Int::from(1),
             (_, Some(1)) => base,
-            (Some(modulus), _) => bigint::mod_pow_digit(base.view().low, exponent.digits(), modulus).into(),
+            // The loop for one digit does not look out for Ctrl-C.
+            (Some(modulus), _) if exponent.bit_length() < 1 << 20 => {
+                bigint::mod_pow_digit(base.view().low, exponent.digits(), modulus).into()
+            }
             _ => Int::from_natural(bigint::mod_pow(base.view().digits(), exponent.digits(), modulus.digits()))?,
         };
         if modulus.negative && !power.is_zero() { sub(power.view(), modulus.abs()) } else { Ok(power) }
