@@ -13,6 +13,6 @@ mod syntax;
 mod types;
 mod vm;
 
-pub use interpreter::{Failure, Interpreter, Settings, interrupt};
+pub use interpreter::{Failure, Interpreter, Settings, Stage, interrupt};
 pub use object::reserve::ReserveAllocator;
 pub use vm::Compilation;

@@ -1,5 +1,7 @@
 //! The public face of the runtime: make an interpreter, run source in it, and see what came of it.
 
+mod stages;
+
 use std::cell::Cell;
 use std::ffi::OsString;
 use std::fmt;
@@ -7,6 +9,8 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use stages::Stage;
 
 use crate::compile::{Mode, Source};
 use crate::object::{
@@ -53,6 +57,8 @@ pub enum Failure {
     Exception(String),
     /// The same, for a `KeyboardInterrupt`.
     Interrupted(String),
+    /// The code ran, but what it printed could not be written, as on a full disk. This says why.
+    LostOutput(String),
     /// `SystemExit` was raised, for this exit status.
     Exit(i32),
 }
@@ -60,7 +66,9 @@ pub enum Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Failure::Exception(traceback) | Failure::Interrupted(traceback) => out.write_str(traceback.trim_end()),
+            Failure::Exception(text) | Failure::Interrupted(text) | Failure::LostOutput(text) => {
+                out.write_str(text.trim_end())
+            }
             Failure::Exit(status) => write!(out, "exited with status {status}"),
         }
     }
@@ -142,7 +150,13 @@ impl Interpreter {
         let outcome = work(&self.main);
         run_finalizers();
         let flushed = io::flush_standard_streams();
-        outcome.and_then(|result| flushed.map(|()| result)).map_err(|error| self.failure(error))
+        let result = outcome.map_err(|error| self.failure(error))?;
+        flushed.map(|()| result).map_err(|error| {
+            Failure::LostOutput(format!(
+                "Exception ignored while flushing sys.stdout:\n{}",
+                report(&error.0, self.style)
+            ))
+        })
     }
 
     fn failure(&self, error: Error) -> Failure {

@@ -1,0 +1,109 @@
+//! Runs the main program, and ends the process as CPython would.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use puffadder::{Failure, Interpreter, Settings, Stage};
+
+use super::console::{self, Palette};
+use super::options::{Options, Program, variable};
+use super::signals;
+
+/// CPython's status when output could not be written at the end.
+const LOST_OUTPUT: i32 = 120;
+
+/// A script's bytes, and the name that tracebacks give it.
+fn read(program: &Program) -> Result<(Vec<u8>, PathBuf)> {
+    match program {
+        Program::Code(code) => Ok((code.clone().into_bytes(), "<string>".into())),
+        Program::Module(_) => bail!("--dump needs a file or -c"),
+        Program::Stdin => {
+            let mut script = Vec::new();
+            io::stdin().read_to_end(&mut script).context("can't read standard input")?;
+            Ok((script, "<stdin>".into()))
+        }
+        Program::File(path) => {
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+            let script = std::fs::read(&path).map_err(|error| anyhow!("can't open file '{}': {error}", path.display()));
+            Ok((script?, path))
+        }
+    }
+}
+
+/// The settings, with `sys.path`: where the program is, and then `PYTHONPATH`.
+pub fn settings(options: &Options) -> Settings {
+    let first = match &options.program {
+        Program::File(folder) if folder.is_dir() => std::path::absolute(folder).ok(),
+        Program::File(path) => path.canonicalize().ok().and_then(|path| path.parent().map(Path::to_path_buf)),
+        Program::Module(_) => std::env::current_dir().ok(),
+        Program::Code(_) | Program::Stdin => None,
+    };
+    let more = variable("PYTHONPATH");
+    let more = more.iter().flat_map(std::env::split_paths).map(|path| std::path::absolute(&path).unwrap_or(path));
+    Settings {
+        search_path: std::iter::once(first.unwrap_or_default()).chain(more).collect(),
+        colours_tracebacks: Palette::of(io::stderr()).has_colour,
+        ..options.settings.clone()
+    }
+}
+
+fn run_main(python: &mut Interpreter, program: &Program) -> Result<Result<(), Failure>> {
+    Ok(match program {
+        Program::Code(code) => python.run(&textwrap::dedent(code)),
+        Program::Module(name) => python.run_module(name),
+        Program::File(folder) if folder.is_dir() && !folder.join("__main__.py").exists() => {
+            Err(Failure::Exception(format!("puffadder: '{}' is a folder with no __main__.py\n", folder.display())))
+        }
+        Program::File(folder) if folder.is_dir() => run_main(python, &Program::File(folder.join("__main__.py")))?,
+        Program::File(_) | Program::Stdin => {
+            let (script, path) = read(program)?;
+            signals::catch_interrupts();
+            python.run_script(script, &path)
+        }
+    })
+}
+
+/// Returns only if the program cannot be started.
+pub fn run(options: &Options) -> Result<()> {
+    let mut python = Interpreter::new(settings(options))?;
+    if matches!(options.program, Program::Code(_) | Program::Module(_)) {
+        signals::catch_interrupts();
+    }
+    let outcome = run_main(&mut python, &options.program)?;
+    end(python, outcome)
+}
+
+/// Print a failure's traceback, if it has one.
+pub fn report(failure: &Failure) {
+    if let Failure::Exception(text) | Failure::Interrupted(text) | Failure::LostOutput(text) = failure {
+        console::complain(text);
+    }
+}
+
+/// Finalize and flush, and leave the heap for the system to take back.
+fn end(mut python: Interpreter, outcome: Result<(), Failure>) -> ! {
+    outcome.as_ref().inspect_err(|failure| report(failure)).ok();
+    let finished = python.finish();
+    if finished != outcome {
+        finished.as_ref().inspect_err(|failure| report(failure)).ok();
+    }
+    std::process::exit(match (outcome, finished) {
+        (Err(Failure::Interrupted(_)), _) => signals::die_of_interrupt(),
+        (Err(Failure::LostOutput(_)), _) | (_, Err(Failure::LostOutput(_))) => LOST_OUTPUT,
+        (Err(Failure::Exit(status)), _) => status,
+        (Ok(()), Ok(())) => 0,
+        _ => 1,
+    })
+}
+
+pub fn dump(stage: Stage, options: &Options) -> Result<i32> {
+    let (script, path) = read(&options.program)?;
+    match Interpreter::new(settings(options))?.dump(stage, script, &path.to_string_lossy()) {
+        Ok(text) => console::print(text).map(|()| 0),
+        Err(failure) => {
+            report(&failure);
+            Ok(1)
+        }
+    }
+}
