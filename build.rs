@@ -8,7 +8,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     // Built-in types, methods and Unicode data are static tables full of addresses. At a fixed
     // address they are used as they lie in the file; otherwise relocating them doubles start-up.
-    if std::env::var("TARGET")?.ends_with("-linux-gnu") && !std::env::var("CARGO_CFG_TARGET_FEATURE")?.contains("crt-static") {
+    if std::env::var("TARGET")?.ends_with("-linux-gnu")
+        && !std::env::var("CARGO_CFG_TARGET_FEATURE")?.contains("crt-static")
+    {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
     lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").process()

@@ -35,9 +35,10 @@ impl Kinds {
     pub const RANGE_ITERATOR: Kinds = Kinds(1 << 15);
     pub const LIST_ITERATOR: Kinds = Kinds(1 << 16);
     pub const TUPLE_ITERATOR: Kinds = Kinds(1 << 17);
+    pub const STR_ITERATOR: Kinds = Kinds(1 << 18);
 
     pub const IMMEDIATE: Kinds = Kinds((1 << 5) - 1);
-    pub const ANYTHING: Kinds = Kinds((1 << 18) - 1);
+    pub const ANYTHING: Kinds = Kinds((1 << 19) - 1);
     /// Anything but `MISSING`.
     pub const VALUE: Kinds = Kinds::ANYTHING.without(Kinds::MISSING);
     pub const NUMBER: Kinds = Kinds(Kinds::INT.0 | Kinds::FLOAT.0);
@@ -89,7 +90,7 @@ impl Kinds {
 }
 
 /// The types of the kinds from `LIST` on.
-static TYPES: [&StaticType; 10] = [
+static TYPES: [&StaticType; 11] = [
     &list::LIST,
     &tuple::TUPLE,
     &str::STR,
@@ -100,6 +101,7 @@ static TYPES: [&StaticType; 10] = [
     &range::RANGE_ITERATOR,
     &iterator::LIST_ITERATOR,
     &iterator::TUPLE_ITERATOR,
+    &str::STR_ITERATOR,
 ];
 
 impl BitOr for Kinds {

@@ -39,6 +39,8 @@ pub const LOCALS: usize = size_of::<Frame>();
 
 offsets! {
     VERSION = PAYLOAD, TypeData, version;
+    FIRST_SHAPE = PAYLOAD, TypeData, first_shape;
+    PROPERTY_GETTER = PAYLOAD, crate::types::property::PropertyData, getter;
     CELL_VALUE = PAYLOAD, CellData, value;
     REAL = PAYLOAD, Complex, re;
     IMAGINARY = PAYLOAD, Complex, im;

@@ -66,6 +66,20 @@ pub struct State {
     side_exits: RefCell<Vec<Box<SideExit>>>,
 }
 
+impl Trace for State {
+    fn trace(&self, visit: Visit) {
+        self.profile.trace(visit);
+    }
+}
+
+impl State {
+    /// The profile of a routine that is being inlined.
+    fn lend_profile(&self) -> Option<&Profile> {
+        // SAFETY: nothing is profiled while a region is being translated.
+        unsafe { self.profile.try_borrow_unguarded() }.ok()?.as_deref()
+    }
+}
+
 /// A way out of compiled code. It is returned in place of an instruction, with its low bit set.
 #[derive(Clone, Copy)]
 struct SideExit {

@@ -7,11 +7,14 @@ use super::kinds::Kinds;
 use crate::compile::{Code, Op};
 use crate::object::{Method, TypeData};
 use crate::prelude::*;
+use crate::types::function::FunctionData;
 use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
+use crate::types::property::PropertyData;
 use crate::types::range::RANGE;
 use crate::vm::dispatch::{Instruction, ON_STACK, Sp};
 use crate::vm::fast::arithmetic::on_ints;
 use crate::vm::frame::Frame;
+use crate::vm::routine::Routine;
 
 /// How many runs of an op are looked at. Side exits add to that.
 const SAMPLES: u32 = 40;
@@ -43,11 +46,11 @@ impl<T: PartialEq + Copy> Steady<T> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Callee {
     Function,
-    Native(*const Method),
+    Native,
     /// A method of a built-in type, whose descriptor is immortal, and the type of its receiver if that is one too.
     Descriptor {
         descriptor: u64,
-        method: *const Method,
+        method: Native,
         receiver: Option<u64>,
     },
     Range,
@@ -56,11 +59,25 @@ pub enum Callee {
         version: u32,
         init: *const Value,
     },
+    /// A class whose attribute is a property with a Python getter, and where that property is.
+    Getter {
+        version: u32,
+        property: *const Value,
+    },
     /// A class that defines the op's operator, and where that method is.
     Operator {
         version: u32,
         method: *const Value,
     },
+}
+
+#[derive(Clone, Copy)]
+pub struct Native(pub &'static Method);
+
+impl PartialEq for Native {
+    fn eq(&self, other: &Native) -> bool {
+        ptr::eq(self.0, other.0)
+    }
 }
 
 #[derive(Default)]
@@ -74,6 +91,12 @@ pub struct Site {
     /// The last source, if it is an int of the pool.
     pub last_int: Steady<i64>,
     pub callee: Steady<Callee>,
+    pub native: Steady<Native>,
+    /// The routine of the Python function that it has called, which is kept alive, and whether there were others.
+    routine: Option<Routine>,
+    has_many_routines: bool,
+    /// Whether a conditional jump has been taken.
+    pub jumps: Steady<bool>,
     pub has_blank: Steady<bool>,
     /// Where paths meet: what each local has held.
     pub locals: Option<Box<[Kinds]>>,
@@ -88,6 +111,12 @@ pub struct Site {
 pub struct Profile {
     sites: Box<[Site]>,
     pub live: Vec<LocalSet>,
+}
+
+impl Trace for Profile {
+    fn trace(&self, visit: Visit) {
+        self.sites.iter().for_each(|site| site.routine.trace(visit));
+    }
 }
 
 impl Profile {
@@ -132,6 +161,11 @@ impl Profile {
             Op::Call { count } => site.see_call(top(count as usize + 1)),
             Op::CallMethod { count } => site.see_call(top(count as usize + 2)),
             Op::ForIter { .. } | Op::JumpIfOrPop { .. } => site.see_operands(top(1).iter()),
+            Op::GetAttr { name, .. } => {
+                let object = sources(instruction, sp, frame)[0];
+                site.see_operands([object].into_iter());
+                site.see_getter(object, &frame.routine().code.tables().names[name.0 as usize]);
+            }
             op => site.see_sources(op, &sources(instruction, sp, frame)),
         }
         site.has_learnt |= site.summary() != before;
@@ -157,8 +191,40 @@ fn sources<'a>(instruction: &Instruction, sp: Sp, frame: &'a Frame) -> smallvec:
 }
 
 impl Site {
+    pub fn routine(&self) -> Option<&Routine> {
+        self.routine.as_ref().filter(|_| !self.has_many_routines)
+    }
+
+    fn see_function(&mut self, function: Option<&Value>) {
+        if let Some(routine) = function.and_then(Value::exact::<FunctionData>).map(|function| function.routine.get()) {
+            self.has_many_routines |= !self.routine.get_or_insert_with(|| routine.clone()).is(&routine);
+        }
+    }
+
+    fn see_getter(&mut self, object: &Value, name: &Str) {
+        let Some(class) = (!object.is_missing()).then(|| object.ty()) else { return };
+        let is_plain = class.is_heap()
+            && class.slot(|slots| slots.get_attr.is_none())
+            && class.locate(name!("__getattr__")).is_none();
+        let getter =
+            class.lookup(name).filter(|_| is_plain).and_then(|found| Some(found.exact::<PropertyData>()?.getter.get()));
+        self.see_function(getter.as_ref());
+        let getter = getter.filter(|getter| Kinds::of(getter) == Kinds::FUNCTION);
+        self.callee.see(getter.and_then(|_| {
+            Some(Callee::Getter { property: class.locate(name)?.as_ptr(), version: class.assigned_version()? })
+        }));
+    }
+
     fn summary(&self) -> impl PartialEq + use<> {
-        (self.operands, self.has_negative, self.has_overflowed, self.last_int, self.callee)
+        (
+            self.operands,
+            self.has_negative,
+            self.has_overflowed,
+            self.last_int,
+            self.callee,
+            self.native,
+            self.has_many_routines,
+        )
     }
 
     fn see_operands<'a>(&mut self, values: impl Iterator<Item = &'a Value>) {
@@ -171,6 +237,16 @@ impl Site {
 
     fn see_sources(&mut self, op: Op, sources: &[&Value]) {
         self.see_operands(sources.iter().copied());
+        self.jumps.see(match (op, sources) {
+            (Op::JumpIfCompare { op, when, .. }, [left, right]) => {
+                left.quick_order(right).map(|order| op.accepts(order) == when)
+            }
+            (Op::JumpIfIs { when, .. }, [left, right]) => Some(left.is(right) == when),
+            (Op::JumpIf { when, .. }, [test]) if test.header().is_none() && !test.is_not_implemented() => {
+                test.is_true().ok().map(|truth| truth == when)
+            }
+            _ => None,
+        });
         let (Op::Binary { op: operator, .. } | Op::InPlace { op: operator, .. }, &[left, right]) = (op, sources) else {
             return;
         };
@@ -181,6 +257,8 @@ impl Site {
             self.has_overflowed |= on_ints(operator, left.bits() as i64, right.bits() as i64).is_none();
         }
         let method = crate::vm::ops::operators::python_method(op, left, right);
+        // SAFETY: it has just been located.
+        self.see_function(method.map(|method| unsafe { method.as_ref() }));
         self.callee.see(method.and_then(|method| {
             Some(Callee::Operator { version: left.ty().assigned_version()?, method: method.as_ptr() })
         }));
@@ -190,15 +268,19 @@ impl Site {
         self.has_blank.see(Some(values[0].is_missing()));
         let [callee, arguments @ ..] = &values[usize::from(values[0].is_missing())..] else { return };
         self.see_operands(arguments.iter());
+        self.see_function(
+            callee.cast().and_then(|class: &Type| class.lookup(name!("__init__"))).as_ref().or(Some(callee)),
+        );
         self.callee.see(if Kinds::of(callee) == Kinds::FUNCTION {
             Some(Callee::Function)
         } else if let Some(native) = callee.exact::<NativeFunctionData>() {
-            (!native.is_constructor()).then_some(Callee::Native(native.method))
+            self.native.see(Some(Native(native.method)));
+            Some(Callee::Native)
         } else if let Some(descriptor) = callee.exact::<MethodDescriptorData>() {
             let receiver =
                 arguments.first().map(Value::ty).filter(|ty| !ty.is_heap() && ty.is_subtype(&descriptor.owner));
             let receiver = receiver.filter(|_| arguments[0].header().is_some()).map(|ty| ty.as_value().bits());
-            Some(Callee::Descriptor { descriptor: callee.bits(), method: descriptor.method, receiver })
+            Some(Callee::Descriptor { descriptor: callee.bits(), method: Native(descriptor.method), receiver })
         } else if callee.is(RANGE.as_value()) {
             Some(Callee::Range)
         } else {

@@ -12,9 +12,11 @@ use crate::types::complex::Complex;
 use crate::types::dict::DictData;
 use crate::types::exception::Exception;
 use crate::types::int;
+use crate::types::native_function::NativeFunction;
 use crate::types::object::Instance;
 use crate::types::range::{RangeIteratorData, Words};
 use crate::vm::dispatch::{Next, Sp};
+use crate::vm::fast::{iterators, tables};
 use crate::vm::frame::{CALLS, Frame};
 
 #[repr(transparent)]
@@ -122,14 +124,15 @@ pub extern "C" fn truth(value: Borrowed) -> u64 {
 }
 
 pub extern "C" fn contains(item: Borrowed, container: Borrowed) -> u64 {
-    word(container.contains(&item))
+    // SAFETY: bytecode is running.
+    word(unsafe { tables::is_in(&container, &item) }.map_or_else(|| container.contains(&item), Ok))
 }
 
 pub extern "C" fn get_item(container: Borrowed, key: Borrowed) -> u64 {
-    word(match container.exact::<DictData>() {
-        Some(dict) => dict.get(&key).and_then(|found| found.ok_or_else(|| Error::key(&key))),
-        None => container.get_item(&key),
-    })
+    // SAFETY: bytecode is running, and the place is read at once.
+    let plain =
+        container.exact::<DictData>().and_then(|dict| unsafe { Some((*tables::place_in(dict, &key)??).clone()) });
+    word(plain.map_or_else(|| container.get_item(&key), Ok))
 }
 
 pub extern "C" fn set_item(value: Borrowed, container: Borrowed, key: Borrowed) -> u64 {
@@ -145,7 +148,7 @@ pub extern "C" fn next_item(iterator: Borrowed) -> u64 {
     word(iterator.next_item().map(|item| item.unwrap_or(Value::MISSING)))
 }
 
-pub unsafe extern "C" fn call_native(method: &Method, this: Borrowed, arguments: *const Value, count: usize) -> u64 {
+pub unsafe extern "C" fn call_method(this: Borrowed, method: &Method, arguments: *const Value, count: usize) -> u64 {
     // SAFETY: compiled code has laid the arguments out there.
     word((method.call)(&this, Args::new(unsafe { std::slice::from_raw_parts(arguments, count) })))
 }
@@ -153,4 +156,20 @@ pub unsafe extern "C" fn call_native(method: &Method, this: Borrowed, arguments:
 /// Where an object that has a real `__dict__` holds the attribute, or null.
 pub extern "C" fn entry_in_dict(cache: &crate::vm::attribute_cache::AttributeCache, object: Borrowed) -> *mut Value {
     cache.entry_in_dict(&object).unwrap_or_default()
+}
+
+pub unsafe extern "C" fn call_function(
+    function: ManuallyDrop<NativeFunction>,
+    _: &Method,
+    arguments: *const Value,
+    count: usize,
+) -> u64 {
+    // SAFETY: compiled code has laid the arguments out there.
+    word(function.call(Args::new(unsafe { std::slice::from_raw_parts(arguments, count) })))
+}
+
+/// Push the halves of an iterator's next pair, the first on top, if that runs no Python code.
+pub unsafe extern "C" fn next_pair(iterator: Borrowed, slots: *mut [u64; 2]) -> usize {
+    // SAFETY: bytecode is running, and the frame has room for what `Unpack` would have pushed.
+    unsafe { iterators::take_pair(&iterator).map(|[first, second]| slots.write([second, first])).is_some().into() }
 }

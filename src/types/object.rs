@@ -80,6 +80,9 @@ fn set_class(object: &Value, class: Option<&Value>) -> PyResult<()> {
     }
     // A shape means something only to its own class.
     shape::dict_of(object);
+    if old.descriptor_slots() != new.descriptor_slots() {
+        super::class::forget_everything();
+    }
     object.set_class(new);
     Ok(())
 }

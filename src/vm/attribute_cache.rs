@@ -9,10 +9,13 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::context::Context;
+use crate::object::TypeData;
 use crate::prelude::*;
 use crate::stdlib::collections::TupleGetter;
+use crate::types::class::TYPE;
 use crate::types::class::shape::{self, Storage};
 use crate::types::descriptor::MemberData;
+use crate::types::function::FunctionData;
 use crate::types::module::MODULE;
 use crate::types::tuple::TupleData;
 
@@ -132,6 +135,9 @@ impl AttributeCache {
 
     fn try_learn(&self, object: &Value, name: &Str, purpose: Purpose) -> Option<Filled> {
         let ty = object.object_type()?;
+        if let Some(class) = object.cast::<TypeData>() {
+            return self.learn_of_class(class, name).filter(|_| purpose == Purpose::Get).map(|way| self.add(way));
+        }
         let is_intercepted =
             ty.slot(|slots| if purpose == Purpose::Set { slots.set_attr.is_some() } else { slots.get_attr.is_some() });
         if is_intercepted && !ty.is(&MODULE) {
@@ -139,10 +145,6 @@ impl AttributeCache {
         }
         let (address, version) = (ty.locate(name), ty.assigned_version()?);
         let inherited = ty.lookup(name);
-        // A descriptor's own class could gain a `__get__` or `__set__` without this one changing.
-        if inherited.as_ref().is_some_and(|found| found.ty().is_heap()) {
-            return None;
-        }
         let is_descriptor =
             |found: &Value| found.ty().slot(|slots| slots.descriptor_get.is_some() || slots.descriptor_set.is_some());
         let record = ty.layout.fixed_size();
@@ -198,7 +200,34 @@ impl AttributeCache {
             next_guard: next_shape.unwrap_or(guard),
             is_builtin: !ty.is_heap(),
         };
+        Some(self.add(way))
+    }
+
+    fn add(&self, way: Way) -> Filled {
         self.ways[self.next_way.replace(self.next_way.get() + 1) % WAYS].set(way);
-        Some(Filled::Way)
+        Filled::Way
+    }
+
+    /// An attribute of a class itself. The guard is the word that holds the class's own version.
+    fn learn_of_class(&self, class: &Type, name: &Str) -> Option<Way> {
+        let get_attr = |metaclass: &Type| metaclass.slot(|slots| slots.get_attr).map(|get| get as usize);
+        let is_unbound = class.lookup(name).is_some_and(|found| {
+            found.exact::<FunctionData>().is_some() || found.ty().slot(|slots| slots.descriptor_get.is_none())
+        });
+        (is_unbound && get_attr(class.ty()) == get_attr(&TYPE) && class.ty().locate(name).is_none()).then_some(())?;
+        let (place, _) = (class.locate(name)?.as_ptr().expose_provenance(), class.assigned_version()?);
+        let guard_offset = class.version.as_ptr().addr() - class.as_value().bits() as usize;
+        // SAFETY: the version and the flags fill that word.
+        let guard = unsafe { class.version.as_ptr().cast::<u64>().read() };
+        let version = class.ty().assigned_version()?;
+        Some(Way {
+            version,
+            guard_offset: guard_offset as u32,
+            guard,
+            base_mask: 0,
+            place,
+            next_guard: guard,
+            is_builtin: false,
+        })
     }
 }

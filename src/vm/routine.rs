@@ -40,6 +40,9 @@ pub struct RoutineData {
 
 pub type Routine = Ref<RoutineData>;
 
+#[cfg(feature = "jit")]
+payload!(RoutineData, ROUTINE, trace: globals, builtins, children, jit);
+#[cfg(not(feature = "jit"))]
 payload!(RoutineData, ROUTINE, trace: globals, builtins, children);
 
 py_type! {

@@ -4,6 +4,7 @@ use cranelift_codegen::ir::BlockArg;
 
 use super::common::*;
 use super::variables::Place;
+use crate::jit::profile::Callee;
 use crate::vm::attribute_cache::{self, Way};
 
 impl Translator<'_> {
@@ -20,7 +21,11 @@ impl Translator<'_> {
     /// The address of the attribute. For an assignment, also of the guard word, and what that becomes.
     fn attribute(&mut self, item: &mut Item) -> [Reg; 3] {
         let object = self.boxed_word(item);
-        let (class, ways) = (self.guard_object(object, item.kinds), self.ways());
+        let ways = self.ways();
+        if let Some(way) = ways.iter().find(|way| self.state.checked.contains(&(object, way.version, way.guard))) {
+            return self.places(object, way);
+        }
+        let class = self.guard_object(object, item.kinds);
         if ways.is_empty() {
             let cache = self.e.int(self.instruction().operands[2].get());
             let address = self.e.call(super::emit::helper!(runtime::entry_in_dict), &[cache, object], &[I64])[0];
@@ -39,16 +44,25 @@ impl Translator<'_> {
                 let has_shape = self.e.equals(shape, way.guard);
                 self.e.unless(has_shape, otherwise);
             }
-            let address =
-                if way.base_mask == 0 { self.e.int(way.place) } else { self.e.plus(object, way.place as i64) };
-            let arguments = [address, self.e.plus(object, way.guard_offset.into()), self.e.bits(way.next_guard)];
+            let arguments = self.places(object, way);
             self.e.ins().jump(found, &arguments.map(BlockArg::from));
             self.e.switch_to_block(if index + 1 == ways.len() { found } else { otherwise });
+        }
+        if let [only] = ways[..] {
+            self.state.checked.push((object, only.version, only.guard));
         }
         results
     }
 
+    fn places(&mut self, object: Reg, way: &Way) -> [Reg; 3] {
+        let address = if way.base_mask == 0 { self.e.int(way.place) } else { self.e.plus(object, way.place as i64) };
+        [address, self.e.plus(object, way.guard_offset.into()), self.e.bits(way.next_guard)]
+    }
+
     pub(super) fn get_attr(&mut self) -> Option<Flow> {
+        if let Some(Callee::Getter { version, property }) = self.site().callee.get() {
+            return self.call_getter(version, property);
+        }
         let mut operands = self.is_cached().then(|| self.sources::<1>())?;
         let [address, ..] = self.attribute(&mut operands[0]);
         let mut value = Item::new(Form::Word(self.e.load(address, 0)), Kinds::ANYTHING, Hold::Fragile);
@@ -69,6 +83,7 @@ impl Translator<'_> {
         let adds = |way: &Way| way.next_guard != way.guard;
         if self.ways().iter().any(adds) {
             self.e.store(next_guard, guard_word, 0);
+            self.state.checked.clear();
         }
         if !self.ways().is_empty() && self.ways().iter().all(adds) {
             let word = self.owned_word(&mut value);

@@ -135,8 +135,8 @@ impl Translator<'_> {
         let (callee, has_blank) = (self.site().callee.get()?, self.site().has_blank.get()?);
         let count = used - 1 - usize::from(has_blank);
         let is_fit = match callee {
-            Callee::Range => self.is_range_for_loop(count),
-            Callee::Descriptor { receiver, .. } => receiver.is_some(),
+            Callee::Range => self.attempt.calls.is_empty() && self.is_range_for_loop(count),
+            Callee::Descriptor { receiver, .. } => self.attempt.calls.is_empty() && receiver.is_some(),
             _ => true,
         };
         let mut values = is_fit.then(|| self.pop_many(used))?;
@@ -153,8 +153,7 @@ impl Translator<'_> {
             Callee::Function => self.call_function(&mut values),
             Callee::Class { version, init } => self.call_class(version, init, &mut values),
             Callee::Range => self.call_range(&mut values),
-            // SAFETY: native methods are statics.
-            Callee::Native(method) => self.call_builtin(unsafe { &*method }, &mut values),
+            Callee::Native => self.call_builtin(&mut values),
             Callee::Descriptor { descriptor, method, receiver } => {
                 let [callee, this] = [0, 1].map(|index| self.boxed_word(&mut values[index]));
                 let class = self.guard_object(this, values[1].kinds);
@@ -164,20 +163,42 @@ impl Translator<'_> {
                 }
                 self.commit();
                 values[0].hold = if values[0].hold == Hold::Fragile { Hold::Lasting } else { values[0].hold };
-                // SAFETY: as above.
-                if receiver == Some(LIST.as_value().bits()) && count == 2 && unsafe { (*method).name } == "append" {
+                if receiver == Some(LIST.as_value().bits()) && count == 2 && method.0.name == "append" {
                     self.append(this, values[2], &values[..2]);
                     values[..2].iter().for_each(|&value| self.release(value));
                     return self.push(Item::constant(&Value::NONE));
                 }
                 self.steady_word(&mut values[1]);
-                self.call_native(method, this, &mut values, 2)
+                let method = self.e.address(method.0);
+                self.call_native(helper!(runtime::call_method), [this, method], &mut values, 2)
             }
-            Callee::Operator { .. } => unreachable!("only operators have these"),
+            Callee::Operator { .. } | Callee::Getter { .. } => unreachable!("calls do not have these"),
         }
     }
 
+    /// A real call ends an attempt at inlining.
+    fn must_be_outermost(&self) -> Option<()> {
+        self.attempt.calls.is_empty().then_some(())
+    }
+
+    /// A property whose getter is a Python function.
+    pub(super) fn call_getter(&mut self, version: u32, property: *const Value) -> Option<Flow> {
+        let [mut object] = self.sources();
+        let word = self.boxed_word(&mut object);
+        let class = self.guard_object(word, object.kinds);
+        let has_version = self.e.has_version(class, version);
+        self.guard(has_version);
+        let property = self.e.load_from(property);
+        object.kinds = object.kinds.without(Kinds::IMMEDIATE);
+        let getter = Item::fragile(self.e.load(property, layout::PROPERTY_GETTER));
+        self.call_function(&mut [getter, object])
+    }
+
     fn call_function(&mut self, values: &mut [Item]) -> Option<Flow> {
+        if let Some(result) = self.try_inline(values, |_| true) {
+            return self.produce(result, Dst::Stack, values);
+        }
+        self.must_be_outermost()?;
         let arguments = values.len() - 1;
         let (target, resume) = (self.target(&mut values[0], arguments), self.routine.instruction(self.op + 1));
         self.commit();
@@ -194,6 +215,11 @@ impl Translator<'_> {
         let has_version = self.e.has_version(class, version);
         self.guard(has_version);
         let mut init = Item::new(Form::Word(self.e.load_from(init)), Kinds::FUNCTION, Hold::Fragile);
+        let with_init: Vec<Item> = std::iter::once(init).chain(values.iter().copied()).collect();
+        if let Some(instance) = self.try_construct(class, version, &with_init) {
+            return self.produce(instance, Dst::Stack, values);
+        }
+        self.must_be_outermost()?;
         let target = self.target(&mut init, values.len());
         self.commit();
         let instance = self.e.call(helper!(runtime::instance), &[class], &[I64])[0];
@@ -217,9 +243,10 @@ impl Translator<'_> {
         self.guard(has_version);
         // Any other right operand could be of a subclass, which would be asked first.
         if right_kind.within(Kinds::IMMEDIATE) {
-            let wanted = if matches!(right.form, Form::Float(_)) { Kinds::FLOAT } else { Kinds::IMMEDIATE };
             self.expect(&mut right, Kinds::VALUE);
-            self.expect(&mut right, wanted);
+            if !matches!(right.form, Form::Float(_)) {
+                self.expect(&mut right, Kinds::IMMEDIATE);
+            }
         } else {
             let other = self.boxed_word(&mut right);
             let other_class = self.guard_object(other, right.kinds);
@@ -227,6 +254,12 @@ impl Translator<'_> {
             self.guard(is_same);
         }
         let mut function = Item::new(Form::Word(self.e.load_from(method)), Kinds::FUNCTION, Hold::Fragile);
+        left.kinds = left.kinds.without(Kinds::IMMEDIATE);
+        // An answer that might be `NotImplemented` needs the real call's way back.
+        if let Some(result) = self.try_inline(&[function, left, right], |answer| !answer.may_decline()) {
+            return self.produce(result, to, &[left, right]);
+        }
+        self.must_be_outermost()?;
         let (target, place) = (self.target(&mut function, 2), self.place_for(to, 2, None));
         self.commit();
         // The operands stay on the stack, in case the method declines.
@@ -273,32 +306,40 @@ impl Translator<'_> {
         self.push(Item::owned(Form::Word(iterator), Kinds::RANGE_ITERATOR))
     }
 
-    fn call_builtin(&mut self, method: &'static Method, values: &mut [Item]) -> Option<Flow> {
+    fn call_builtin(&mut self, values: &mut [Item]) -> Option<Flow> {
         let function = self.boxed_word(&mut values[0]);
         let class = self.guard_object(function, values[0].kinds);
         let is_native = self.e.equals(class, NATIVE_FUNCTION.as_value().bits());
         self.guard(is_native);
         let found = self.e.load(function, layout::NATIVE_METHOD);
+        let Some(method) = self.site().native.get().map(|native| native.0).filter(|method| method.name != "__new__")
+        else {
+            self.must_be_outermost()?;
+            self.commit();
+            self.steady_word(&mut values[0]);
+            return self.call_native(helper!(runtime::call_function), [function, found], values, 1);
+        };
         let is_expected = self.e.equals(found, std::ptr::from_ref(method).addr() as u64);
         self.guard(is_expected);
         if let Some(result) = self.inline_builtin(method, &mut values[1..]) {
             return self.produce(result, Dst::Stack, values);
         }
+        self.must_be_outermost()?;
         self.commit();
         self.steady_word(&mut values[0]);
         let this = self.e.load(function, layout::NATIVE_THIS);
-        self.call_native(method, this, values, 1)
+        self.call_native(helper!(runtime::call_method), [this, found], values, 1)
     }
 
     /// Call a native method with `values[first..]` as its arguments.
-    fn call_native(&mut self, method: *const Method, this: Reg, values: &mut [Item], first: usize) -> Option<Flow> {
+    fn call_native(&mut self, helper: usize, callee: [Reg; 2], values: &mut [Item], first: usize) -> Option<Flow> {
         let depth = self.state.stack.len();
         for (index, value) in values[first..].iter_mut().enumerate() {
             let (word, offset) = (self.steady_word(value), self.stack_offset(depth + index));
             self.e.store(word, self.frame, offset);
         }
-        let arguments = [self.e.address(method), this, self.stack_address(depth), self.e.int(values.len() - first)];
-        let result = self.call_helper(helper!(runtime::call_native), &arguments, values);
+        let arguments = [callee[0], callee[1], self.stack_address(depth), self.e.int(values.len() - first)];
+        let result = self.call_helper(helper, &arguments, values);
         self.push(result)
     }
 

@@ -126,7 +126,7 @@ impl Translator<'_> {
     }
 
     /// Whether the op pushes `True`, or jumps.
-    fn test(&mut self, op: Op) -> Option<Reg> {
+    pub(super) fn test(&mut self, op: Op) -> Option<Reg> {
         let (holds, when) = match op {
             Op::Unary { op: UnaryOp::Not, .. } => (self.truth(), false),
             Op::JumpIf { when, .. } => (self.truth(), when),

@@ -35,10 +35,29 @@ impl Translator<'_> {
         }
         let exists = self.e.ins().icmp(IntCC::UnsignedLessThan, position, len);
         self.guard(exists);
+        self.item_address(items, position, kind)
+    }
+
+    pub(super) fn item_address(&mut self, items: Reg, position: Reg, kind: Kinds) -> Reg {
         if kind.within(Kinds::LIST | Kinds::TUPLE) {
             self.e.element(items, position)
         } else {
             self.e.ins().iadd(items, position)
+        }
+    }
+
+    pub(super) fn item_at(&mut self, address: Reg, kind: Kinds) -> Item {
+        match kind {
+            Kinds::BYTEARRAY => {
+                let byte = self.e.load_byte(address, 0);
+                Item::int(self.e.tag(byte))
+            }
+            Kinds::STR => {
+                let (table, code) = (self.e.address(self.measured.characters.as_ptr()), self.e.load_byte(address, 0));
+                let entry = self.e.element(table, code);
+                Item::new(Form::Word(self.e.load(entry, 0)), Kinds::STR, Hold::Lasting)
+            }
+            _ => Item::fragile(self.e.load(address, 0)),
         }
     }
 
@@ -57,18 +76,7 @@ impl Translator<'_> {
         }
         let [container, index] = &mut operands;
         let address = self.locate(container, kind, index);
-        let item = match kind {
-            Kinds::BYTEARRAY => {
-                let byte = self.e.load_byte(address, 0);
-                Item::int(self.e.tag(byte))
-            }
-            Kinds::STR => {
-                let (table, code) = (self.e.address(self.measured.characters.as_ptr()), self.e.load_byte(address, 0));
-                let entry = self.e.element(table, code);
-                Item::new(Form::Word(self.e.load(entry, 0)), Kinds::STR, Hold::Lasting)
-            }
-            _ => Item::fragile(self.e.load(address, 0)),
-        };
+        let item = self.item_at(address, kind);
         self.produce(item, to, &operands)
     }
 

@@ -3,6 +3,7 @@
 use super::common::*;
 use super::emit::helper;
 use super::variables::Place;
+use crate::jit::flow;
 use crate::vm::fast::loops::after_generator;
 use crate::vm::generator::{FRAME_OFFSET, State};
 
@@ -22,11 +23,11 @@ impl Translator<'_> {
             Kinds::RANGE_ITERATOR => self.over_range(to, body),
             Kinds::LIST_ITERATOR => self.over_sequence(Kinds::LIST_ITERATOR, Kinds::LIST, to, body),
             Kinds::TUPLE_ITERATOR => self.over_sequence(Kinds::TUPLE_ITERATOR, Kinds::TUPLE, to, body),
+            Kinds::STR_ITERATOR => self.over_sequence(Kinds::STR_ITERATOR, Kinds::STR, to, body),
             Kinds::GENERATOR => return self.over_generator(to, body),
-            seen if seen.may_be(Kinds::GENERATOR)
-                || crate::jit::flow::past_pair(self.routine.compiled(), *self.instruction().op()).is_some() =>
-            {
-                return None;
+            seen if seen.may_be(Kinds::GENERATOR) => return None,
+            _ if flow::past_pair(self.routine.compiled(), *self.instruction().op()).is_some() => {
+                return self.over_pairs(body);
             }
             _ => self.over_anything(to, body)?,
         }
@@ -74,11 +75,12 @@ impl Translator<'_> {
         let (items, len) = self.contents(sequence, kind);
         let has_more = self.e.ins().icmp(IntCC::UnsignedLessThan, index, len);
         self.side_path(has_more, |this| {
-            let (place, address) = (this.place_for(to, 0, None), this.e.element(items, index));
+            let place = this.place_for(to, 0, None);
             this.commit();
             this.e.add_to(iterator, layout::ITERATOR_INDEX, 1);
-            let item = this.e.load(address, 0);
-            this.take_turn(place, Item::fragile(item), body);
+            let address = this.item_address(items, index, kind);
+            let item = this.item_at(address, kind);
+            this.take_turn(place, item, body);
         });
         self.commit();
         let address = self.e.plus(iterator, layout::ITERATED as i64);
@@ -96,6 +98,19 @@ impl Translator<'_> {
         let has_more = self.e.compare(IntCC::NotEqual, word, Value::MISSING.bits() as i64);
         self.side_path(has_more, |this| this.take_turn(place, item, body));
         Some(())
+    }
+
+    /// `for a, b in`, over an iterator that has the two in hand. Its end is left to the general handler.
+    fn over_pairs(&mut self, body: u32) -> Option<Flow> {
+        self.flush();
+        let (mut iterator, slots) = (self.peek(1), self.stack_address(self.state.stack.len()));
+        let iterator = self.word(&mut iterator);
+        let has_pair = self.e.call(helper!(runtime::next_pair), &[iterator, slots], &[I64])[0];
+        self.side_path(has_pair, |this| {
+            this.state.stack.extend([Item::SPILLED; 2]);
+            this.go_to(body + 1);
+        });
+        Some(self.general())
     }
 
     fn over_generator(&mut self, to: Dst, body: u32) -> Option<Flow> {

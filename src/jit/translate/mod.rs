@@ -12,6 +12,7 @@ mod attributes;
 mod calls;
 mod control;
 mod emit;
+mod inlining;
 mod items;
 mod loops;
 mod numbers;
@@ -52,7 +53,7 @@ mod common {
     pub use crate::object::Value;
 }
 
-use common::Reg;
+use common::{Reg, Value};
 
 /// A region stops growing at this many ops; the rest are left to the interpreter and to other regions.
 const MAX_OPS: usize = 1500;
@@ -92,6 +93,7 @@ struct Translator<'a> {
     #[expect(clippy::vec_box, reason = "compiled code points to them")]
     side_exits: Vec<Box<SideExit>>,
     ops_left: usize,
+    attempt: inlining::Attempt,
 }
 
 pub fn region(
@@ -129,6 +131,7 @@ pub fn region(
         deferred: Vec::new(),
         side_exits: Vec::new(),
         ops_left: MAX_OPS,
+        attempt: Default::default(),
     };
     if starts_call || starts_generator {
         translator.start_frame(code.kind != CodeKind::Generator);
@@ -198,7 +201,7 @@ impl<'a> Translator<'a> {
                     self.e.ins().jump(rejoin, &[]);
                 }
                 self.e.switch_to_block(rejoin);
-                self.state = State { locals: locals_before, stack: vec![Item::SPILLED; depth] };
+                self.state = State { locals: locals_before, stack: vec![Item::SPILLED; depth], checked: Vec::new() };
                 self.forget(op);
                 self.op = index;
                 flow = if goes_on(op) { Flow::Continues } else { self.e.unreachable() };
@@ -250,6 +253,7 @@ impl<'a> Translator<'a> {
 
     /// Where to go if one of the op's bets is lost.
     fn failure(&mut self) -> Block {
+        self.attempt.has_failed |= self.attempt.has_allocated;
         if let Some(block) = self.failure {
             return block;
         }
@@ -279,7 +283,9 @@ impl<'a> Translator<'a> {
 
     /// The op has made its last guard, and may now change things.
     fn commit(&mut self) {
-        (self.before, self.failure) = (None, None);
+        if self.attempt.calls.is_empty() {
+            (self.before, self.failure) = (None, None);
+        }
     }
 
     /// A block that leaves with the state as it is now.
@@ -457,6 +463,10 @@ impl<'a> Translator<'a> {
     }
 
     fn call_helper(&mut self, helper: usize, arguments: &[Reg], operands: &[Item]) -> Item {
+        if !self.attempt.calls.is_empty() {
+            self.note_effect();
+            return Item::constant(&Value::NONE);
+        }
         self.settle();
         self.record_position();
         let result = self.e.call(helper, arguments, &[I64])[0];

@@ -81,6 +81,12 @@ impl Item {
         (self.kinds == Kinds::INT).then_some(bits as i64 >> 1)
     }
 
+    /// Whether it could be `NotImplemented`: it was read from somewhere, and not made or checked.
+    pub fn may_decline(&self) -> bool {
+        self.hold != Hold::Owned && self.kinds.may_be(Kinds::OTHER) && self.kinds.may_be(Kinds::IMMEDIATE)
+            || matches!(self.form, Form::Constant(bits) if bits == Value::NOT_IMPLEMENTED.bits())
+    }
+
     fn is_boxed(self) -> bool {
         matches!(self.form, Form::Word(_) | Form::Constant(_) | Form::Spilled)
     }
@@ -101,6 +107,8 @@ pub struct Local {
 pub struct State {
     pub locals: Vec<Local>,
     pub stack: Vec<Item>,
+    /// Objects whose type's version and guard word have been checked since Python code last ran.
+    pub checked: Vec<(Reg, u32, u64)>,
 }
 
 impl State {
@@ -108,11 +116,13 @@ impl State {
         State {
             locals: vec![Local { kinds: Kinds::ANYTHING, word: None, float: None }; locals],
             stack: vec![Item::SPILLED; depth],
+            checked: Vec::new(),
         }
     }
 
     /// After a call it is cheaper to read a value from the frame again than to have kept it.
     pub fn forget_values(&mut self) {
+        self.checked.clear();
         self.locals.iter_mut().for_each(|local| (local.word, local.float) = (None, None));
         self.stack.iter_mut().filter(|item| item.is_stored).for_each(|item| item.form = Form::Spilled);
     }
@@ -208,6 +218,9 @@ impl Translator<'_> {
                 self.e.or_else(fits, word, false, |e| e.call(helper!(runtime::box_wide), &[low, high], &[I64])[0])
             }
         };
+        if item.kinds != Kinds::BOOL {
+            self.note_effect();
+        }
         *item = Item::owned(Form::Word(word), item.kinds);
         word
     }
@@ -216,6 +229,7 @@ impl Translator<'_> {
     pub(super) fn owned_word(&mut self, item: &mut Item) -> Reg {
         let word = self.word(item);
         if item.is_borrowed() {
+            self.note_effect();
             self.e.if_counted(word, item.kinds, |e| e.add_to(word, 0, ONE_REFERENCE as i64));
         }
         item.hold = Hold::Owned;
@@ -248,6 +262,7 @@ impl Translator<'_> {
         if item.hold != Hold::Owned || !item.kinds.may_be_counted() || !item.is_boxed() {
             return;
         }
+        self.note_effect();
         self.settle();
         let word = self.word(&mut item);
         self.e.if_counted(word, item.kinds, |e| {
@@ -266,6 +281,7 @@ impl Translator<'_> {
     /// Be done with an object that something else is known to keep alive.
     pub(super) fn release_shared(&mut self, mut item: Item) {
         if item.hold == Hold::Owned {
+            self.note_effect();
             let word = self.word(&mut item);
             self.e.add_to(word, 0, -(ONE_REFERENCE as i64));
         }

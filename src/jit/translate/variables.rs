@@ -11,6 +11,8 @@ pub enum Place {
     /// The local, and the float that it is about to hold if it is one.
     Local(usize, Option<Reg>),
     At(Reg),
+    /// A local of the function that is being inlined.
+    Inlined(usize),
 }
 
 impl Translator<'_> {
@@ -45,7 +47,10 @@ impl Translator<'_> {
                     let item = self.pop();
                     Item::new(item.form, item.kinds.without(Kinds::MISSING), item.hold)
                 }
-                Src::Local(local) => self.local(local.0 as usize),
+                Src::Local(local) => match self.attempt.calls.last() {
+                    Some(call) => call.locals[local.0 as usize],
+                    None => self.local(local.0 as usize),
+                },
                 Src::Const(id) => Item::constant(&self.routine.code.tables().constants[id.0 as usize]),
                 Src::Global(_) | Src::Name(_) => {
                     let address = self.global_address(operand);
@@ -66,6 +71,7 @@ impl Translator<'_> {
     pub(super) fn place_for(&mut self, to: Dst, operand: usize, item: Option<&mut Item>) -> Place {
         match to {
             Dst::Stack => Place::Stack,
+            Dst::Local(local) if !self.attempt.calls.is_empty() => Place::Inlined(local.0 as usize),
             Dst::Local(local) => Place::Local(local.0 as usize, item.and_then(|item| self.narrow_for_local(item))),
             Dst::Global(_) | Dst::Name(_) => {
                 let address = self.global_address(operand);
@@ -90,8 +96,14 @@ impl Translator<'_> {
     }
 
     pub(super) fn put(&mut self, place: Place, mut item: Item) -> Option<Flow> {
-        if let Place::Stack = place {
-            return self.push(item);
+        match (&place, self.attempt.calls.last_mut()) {
+            (Place::Stack, _) => return self.push(item),
+            // A new instance would have nobody to release it.
+            (&Place::Inlined(index), Some(call)) if !self.attempt.has_allocated => call.locals[index] = item,
+            _ => self.note_effect(),
+        }
+        if !self.attempt.calls.is_empty() {
+            return Some(Flow::Continues);
         }
         let word = self.owned_word(&mut item);
         let old = match place {
@@ -107,7 +119,7 @@ impl Translator<'_> {
                 self.e.store(word, address, 0);
                 Item::owned(Form::Word(old), Kinds::ANYTHING)
             }
-            Place::Stack => unreachable!(),
+            Place::Stack | Place::Inlined(_) => unreachable!(),
         };
         self.release(old);
         Some(Flow::Continues)
@@ -164,7 +176,8 @@ impl Translator<'_> {
                 object
             }
             CellId::Free(index) => {
-                let function = self.e.load(self.frame, layout::FRAME_FUNCTION);
+                let inlined = self.attempt.calls.last().map(|call| call.function);
+                let function = inlined.unwrap_or_else(|| self.e.load(self.frame, layout::FRAME_FUNCTION));
                 let closure = self.e.load(function, layout::FUNCTION_CLOSURE);
                 self.e.load(closure, layout::TUPLE_ITEMS + index as usize * layout::WORD)
             }

@@ -82,10 +82,8 @@ impl Type {
     /// Set or delete an attribute in the class's own namespace, and return the old one.
     pub fn define(&self, name: &Str, value: Option<Value>) -> PyResult<Option<Value>> {
         let dict = &self.class().dict;
-        let is_plain = |value: &Value| {
-            !value.ty().is_heap()
-                && value.ty().slot(|slots| slots.descriptor_get.is_none() && slots.descriptor_set.is_none())
-        };
+        let is_plain =
+            |value: &Value| value.ty().slot(|slots| slots.descriptor_get.is_none() && slots.descriptor_set.is_none());
         let (index, old) = (dict.find_name(name), dict.get_name(name));
         let is_special = name.as_bytes().starts_with(b"__") && name.as_bytes().ends_with(b"__");
         if is_special || !(old.as_ref().is_some_and(is_plain) && value.as_ref().is_some_and(is_plain)) {
@@ -102,9 +100,17 @@ impl Type {
         }
         drop(table);
         if is_special {
+            let was_descriptor = self.descriptor_slots();
             self.for_each_descendant(super::dunder::update_slots);
+            if was_descriptor != self.descriptor_slots() {
+                forget_everything();
+            }
         }
         Ok(old)
+    }
+
+    pub fn descriptor_slots(&self) -> [bool; 2] {
+        self.slot(|slots| [slots.descriptor_get.is_some(), slots.descriptor_set.is_some()])
     }
 
     /// Visit this class and all that derive from it, each once.
@@ -140,4 +146,10 @@ impl Type {
 #[inline(always)]
 fn line_for(version: u32, name: &Str) -> &'static Cell<Line> {
     &CACHE[(version as usize ^ (name.as_value().bits() >> 4) as usize) % LINES]
+}
+
+/// Spoil every cache: objects have become descriptors, or stopped being so, and any class may hold one.
+#[cold]
+pub fn forget_everything() {
+    crate::types::object::OBJECT.for_each_descendant(|class| class.version.set(0));
 }

@@ -92,6 +92,7 @@ fn set_bases(class: &Type, bases: Tuple) -> PyResult<()> {
         (previous, family.iter().try_for_each(update_mro))
     };
     let (previous, outcome) = adopt(new, bases);
+    super::forget_everything();
     outcome.or_else(|error| adopt(old, previous).1.and(Err(error)))
 }
 

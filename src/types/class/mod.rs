@@ -11,6 +11,7 @@ pub mod shape;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+pub use cache::forget_everything;
 pub use create::build_class;
 pub use instantiate::is_called_as_usual;
 pub use relations::{is_instance, is_subclass};

@@ -8,7 +8,7 @@ pub mod view;
 
 use std::cell::RefCell;
 
-pub use proxy::{proxy};
+pub use proxy::proxy;
 pub use table::{Entry, Table};
 
 use self::iterator::{DictIterator, Part};

@@ -58,6 +58,14 @@ fn take_entry(iterator: &Value) -> Option<[u64; 2]> {
     iterator.try_step(|entry| [entry.key.clone().into_bits(), entry.value.clone().into_bits()])
 }
 
+/// The next pair of any of the three.
+#[cfg(feature = "jit")]
+#[inline(always)]
+pub(crate) unsafe fn take_pair(iterator: &Value) -> Option<[u64; 2]> {
+    // SAFETY: the caller's promise.
+    unsafe { take_enumerated(iterator).or_else(|| take_zipped(iterator)).or_else(|| take_entry(iterator)) }
+}
+
 #[inline(always)]
 unsafe fn continue_with_pair(mut m: Machine, pair: Option<[u64; 2]>) -> Exit {
     // SAFETY: the handler's own promise. The `Unpack` would have pushed as much.

@@ -12,12 +12,12 @@ pub(super) mod attributes;
 mod branches;
 pub(crate) mod calls;
 mod items;
-pub(super) mod iterators;
+pub(crate) mod iterators;
 pub(crate) mod loops;
 mod machine;
 mod methods;
 pub(super) mod moves;
-mod tables;
+pub(crate) mod tables;
 mod text;
 mod wide;
 

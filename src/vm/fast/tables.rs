@@ -34,7 +34,7 @@ pub(super) fn are_plainly_equal(left: &Value, right: &Value) -> bool {
 
 /// Where a dict keeps the value of `key`, which is nowhere if it is absent; or `None` if that is not plain to see.
 #[inline(always)]
-pub(super) unsafe fn place_in(dict: &Dict, key: &Value) -> Option<Option<*mut Value>> {
+pub(crate) unsafe fn place_in(dict: &Dict, key: &Value) -> Option<Option<*mut Value>> {
     // SAFETY: no dict is borrowed while bytecode runs, and this ends with the handler.
     let table = unsafe { &mut *dict.table.as_ptr() };
     let Some(number) = table.next_candidate(&mut table.probe(plain_hash(key)?)) else { return Some(None) };
@@ -42,7 +42,7 @@ pub(super) unsafe fn place_in(dict: &Dict, key: &Value) -> Option<Option<*mut Va
 }
 
 #[inline(always)]
-unsafe fn is_in(container: &Value, key: &Value) -> Option<bool> {
+pub(crate) unsafe fn is_in(container: &Value, key: &Value) -> Option<bool> {
     let ty = container.object_type()?;
     if ty.is(&DICT) || ty.is(&DEFAULT_DICT) {
         // SAFETY: the caller's promise.

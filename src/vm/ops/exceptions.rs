@@ -3,6 +3,7 @@
 use super::common::*;
 use crate::object::TypeData;
 use crate::types::exception::{Exception, being_handled};
+use crate::types::function::{BoundMethodData, FunctionData};
 use crate::types::tuple::TupleData;
 use crate::vm::unwind;
 
@@ -18,6 +19,18 @@ fn manager_method(manager: &Value, name: &Str) -> PyResult {
     manager
         .special(name)?
         .ok_or_else(|| error!(TYPE_ERROR, "'{}' object {protocol} (missed {name} method)", manager.ty().dotted_name()))
+}
+
+/// Call a bound method, in this dispatch loop if it is written in Python, and push its result.
+#[inline(always)]
+fn call_method(cx: &mut Context, method: &Value, arguments: &[Value]) -> PyResult<()> {
+    match method
+        .exact::<BoundMethodData>()
+        .and_then(|bound| Some((bound.function.exact::<FunctionData>()?, &bound.this)))
+    {
+        Some((function, this)) => cx.call(function, Some(this), Args::new(arguments)),
+        None => cx.push(method.call(arguments)?),
+    }
 }
 
 general! {
@@ -63,9 +76,8 @@ general! {
     fn enter_with(cx) {
         let manager = cx.pop();
         let (exit, enter) = (manager_method(&manager, name!("__exit__"))?, manager_method(&manager, name!("__enter__"))?);
-        let entered = enter.call(&[])?;
         cx.push(exit)?;
-        cx.push(entered)
+        call_method(cx, &enter, &[])
     }
 
     fn exit_with(cx, ExitWith { failed }) {
@@ -73,7 +85,7 @@ general! {
             Some(exception) => [exception.ty().into(), exception.to_value(), exception.traceback.get()],
             None => [Value::NONE; 3],
         };
-        let result = cx.pop().call(&details)?;
-        cx.push(result)
+        let exit = cx.pop();
+        call_method(cx, &exit, &details)
     }
 }
