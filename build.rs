@@ -1,4 +1,4 @@
-//! Turns `grammar/python.lalrpop` into the parser's tables, and says whether handlers may jump to one another.
+//! Turns `grammar/python.lalrpop` into the parser's tables, and sets up dispatch and linking for the target.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rustc-check-cfg=cfg(tail_calls)");
@@ -12,6 +12,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         && !std::env::var("CARGO_CFG_TARGET_FEATURE")?.contains("crt-static")
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // Not every linker that a user may have chosen reads such a script.
+        let flags = std::env::var("CARGO_ENCODED_RUSTFLAGS")?;
+        if std::env::var_os("RUSTC_LINKER").is_none() && !flags.contains("link") {
+            println!("cargo::rerun-if-changed=startup.ld");
+            println!("cargo::rustc-link-arg-bins=-T{}/startup.ld", std::env::var("CARGO_MANIFEST_DIR")?);
+        }
     }
     lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").process()
 }

@@ -25,12 +25,12 @@ use std::cell::{Cell, RefCell};
 use std::ptr;
 
 use self::profile::Profile;
-use crate::compile::CodeKind;
+use crate::compile::{CodeKind, Op};
 use crate::prelude::*;
 use crate::vm::dispatch::{self, Exit, Instruction, Ip, Next, Sp};
 use crate::vm::frame::{CALLS, Frame};
 use crate::vm::routine::RoutineData;
-use crate::vm::{Compilation, unwind};
+use crate::vm::{Compilation, ops, unwind};
 
 /// A region's machine code. It runs the frame from its entry, and says where to go on.
 type Compiled = unsafe extern "C" fn(*const Frame) -> Next;
@@ -187,7 +187,14 @@ unsafe fn record(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
         is_entry
     }
     // SAFETY: a handler is called as `dispatch` says.
-    unsafe { if note(&*ip, sp, &*frame) { count(ip, sp, frame) } else { (*ip).plain.get()(ip, sp, frame) } }
+    unsafe {
+        match (*ip).op() {
+            _ if note(&*ip, sp, &*frame) => count(ip, sp, frame),
+            // A call's fast handler may do the next op's work too, and that op must be seen.
+            op @ Op::Call { .. } => ops::handler_for(op)(ip, sp, frame),
+            _ => (*ip).plain.get()(ip, sp, frame),
+        }
+    }
 }
 
 fn compile(entry: &Instruction, sp: Sp, frame: &Frame) {

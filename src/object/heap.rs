@@ -22,8 +22,9 @@ const GRAIN: usize = 16;
 const CLASSES: usize = 33;
 /// With the free lists off, every block is large, so memory checkers see each one.
 const MAX_SMALL: usize = if cfg!(feature = "no-free-lists") { 0 } else { GRAIN * (CLASSES - 1) };
-const CHUNK: usize = 8 << 10;
-const REGION: usize = 2 << 20;
+const CHUNK: usize = 4 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+const REGION: usize = HUGE_PAGE;
 /// How much the heap may grow before the first cycle collection, and at least between two.
 const MIN_ALLOWANCE: usize = 4 << 20;
 
@@ -110,9 +111,29 @@ fn new_region() -> Option<NonNull<u8>> {
     if bytes_in_use() > 0 {
         reserve::replenish();
     }
-    // SAFETY: the layout has a size, and a power of two for alignment.
-    reserve::retrying(|| unsafe { alloc::alloc(Layout::from_size_align_unchecked(REGION, CHUNK)) })
+    // A small program must not pay for a whole huge page.
+    let is_huge = bytes_in_use() >= 3 * HUGE_PAGE;
+    let layout = Layout::from_size_align(REGION, if is_huge { HUGE_PAGE } else { CHUNK }).ok()?;
+    // SAFETY: the layout is not empty.
+    reserve::retrying(|| unsafe { alloc::alloc(layout) }).inspect(|&region| ask_for_huge_pages(region, REGION))
 }
+
+/// Ask that the huge pages that lie wholly in a block be used as such: it saves most of their faults.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(block: NonNull<u8>, size: usize) {
+    const PAGE: usize = 4 << 10;
+    if block.align_offset(HUGE_PAGE) + HUGE_PAGE <= size {
+        // The advice covers the block's first page, or the kernel would split the mapping and `realloc` could not move it.
+        let start = block.as_ptr().map_addr(|address| address & !(PAGE - 1));
+        // SAFETY: this advice changes no contents. It is only advice, so a refusal does not matter.
+        let _ = unsafe {
+            rustix::mm::madvise(start.cast(), size + block.addr().get() % PAGE, rustix::mm::Advice::LinuxHugepage)
+        };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_: NonNull<u8>, _: usize) {}
 
 fn blocks_of(chunk: *mut Chunk, block_size: usize) -> impl DoubleEndedIterator<Item = *mut FreeBlock> {
     let first = chunk.wrapping_add(1).cast::<u8>();
@@ -218,6 +239,7 @@ fn alloc_object_slowly(size: usize) -> Option<(NonNull<Header>, u8)> {
     // SAFETY: the layout is not empty.
     let large = reserve::retrying_if_small(size, || unsafe { alloc::alloc(layout) })?.cast::<Large>();
     count_growth(size);
+    ask_for_huge_pages(large.cast(), size);
     let mut all = LARGE_OBJECTS.borrow_mut();
     // SAFETY: the block starts with room for the prefix.
     unsafe {
@@ -370,5 +392,6 @@ fn alloc_large_buffer(layout: Layout) -> Option<NonNull<u8>> {
     // SAFETY: a large layout is not empty.
     let block = reserve::retrying_if_small(layout.size(), || unsafe { alloc::alloc(layout) })?;
     count_growth(layout.size());
+    ask_for_huge_pages(block, layout.size());
     Some(block)
 }

@@ -25,7 +25,7 @@ mod common {
 /// Pair each op with its general handler. There is no catch-all, so a new op needs a row here.
 macro_rules! handlers {
     ($($op:pat => $module:ident::$handler:ident,)*) => {
-        pub(super) fn handler_for(op: &Op) -> Handler {
+        pub(crate) fn handler_for(op: &Op) -> Handler {
             use Op::*;
             match op { $($op => $module::$handler,)* }
         }
