@@ -13,6 +13,7 @@ mod syntax;
 mod types;
 mod vm;
 
-pub use interpreter::{Failure, Interpreter, Settings, Stage, interrupt};
+pub use interpreter::{Completions, Failure, Interpreter, Settings, Stage, interrupt};
 pub use object::reserve::ReserveAllocator;
+pub use syntax::{Lexeme, Span, Token, needs_more_lines, scan_leniently};
 pub use vm::Compilation;

@@ -2,12 +2,15 @@
 //!
 //! A case about identity or size names its own pool, with `# puffadder: -X int_pool=default` or `=-5..256`.
 
+use std::fs;
+use std::path::Path;
 use std::process::Command;
 
-fn check(options: &[&str]) {
+fn check_in(folder: &Path, options: &[&str]) {
     let run = Command::new(env!("CARGO_BIN_EXE_puffadder"))
         .args(options)
-        .args(["--timeout", "120", "--check", "tests/golden"])
+        .args(["--timeout", "120", "--check"])
+        .arg(folder)
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .expect("the command starts");
@@ -16,6 +19,27 @@ fn check(options: &[&str]) {
     // A skipped case is a script whose expected output was forgotten.
     let is_clean = run.status.success() && report.ends_with(" 0 failed\n");
     assert!(is_clean, "{}\n{}", trouble.join("\n"), String::from_utf8_lossy(&run.stderr));
+}
+
+fn check(options: &[&str]) {
+    check_in(Path::new("tests/golden"), options);
+}
+
+/// Each `pycon` block in the README and the docs is a transcript.
+#[test]
+fn transcripts_in_the_docs() {
+    let (root, cases) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir().unwrap());
+    let files = [root.to_owned(), root.join("docs")].into_iter().flat_map(|folder| folder.read_dir().unwrap());
+    for page in files.map(|file| file.unwrap().path()).filter(|file| file.extension().is_some_and(|it| it == "md")) {
+        let text = fs::read_to_string(&page).unwrap();
+        for (start, fence) in text.match_indices("```pycon\n") {
+            let (transcript, _) = text[start + fence.len()..].split_once("```").unwrap();
+            let name =
+                format!("{}-line-{}.repl", page.file_stem().unwrap().display(), text[..start].lines().count() + 1);
+            fs::write(cases.path().join(name), transcript).unwrap();
+        }
+    }
+    check_in(cases.path(), &[]);
 }
 
 #[test]

@@ -21,6 +21,17 @@ pub fn complain(text: impl Display) {
     let _ = io::stderr().write_all(text.to_string().as_bytes());
 }
 
+/// The width of the terminal, or 80 without one.
+pub fn columns() -> usize {
+    let size = rustix::termios::tcgetwinsize(io::stdout()).ok();
+    size.map(|size| size.ws_col.into()).filter(|&columns| columns > 0).unwrap_or(80)
+}
+
+/// Whether the terminal is one of those that rustyline knows to have no escape sequences.
+pub fn is_dumb() -> bool {
+    variable("TERM").is_some_and(|term| ["dumb", "cons25", "emacs"].iter().any(|dumb| term.eq_ignore_ascii_case(dumb)))
+}
+
 /// Whether what is written to a stream may be coloured.
 #[derive(Clone, Copy)]
 pub struct Palette {
@@ -32,15 +43,23 @@ pub enum Colour {
     Red = 31,
     Green = 32,
     Yellow = 33,
+    Blue = 94,
+    Magenta = 35,
+    Cyan = 36,
+    Grey = 90,
 }
 
 impl Palette {
     pub fn of(stream: impl IsTerminal) -> Palette {
-        let is_wanted = variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|term| term != "dumb");
+        let is_wanted = variable("NO_COLOR").is_none() && !is_dumb();
         Palette { has_colour: is_wanted && stream.is_terminal() }
     }
 
     pub fn paint(self, colour: Colour, text: &str) -> String {
-        if self.has_colour { format!("\x1b[{}m{text}\x1b[0m", colour as u8) } else { text.to_owned() }
+        if self.has_colour && !text.is_empty() {
+            format!("\x1b[{}m{text}\x1b[0m", colour as u8)
+        } else {
+            text.to_owned()
+        }
     }
 }

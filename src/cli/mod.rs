@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod options;
 mod program;
+mod prompt;
 mod signals;
 
 use options::{Action, Options};
@@ -27,7 +28,7 @@ fn perform(options: Options) -> anyhow::Result<i32> {
         Action::Version => console::print(format_args!("{}\n", options::VERSION))?,
         Action::Dump(stage) => return program::dump(*stage, &options),
         Action::Check { blesses } => return check::run(&options, *blesses),
-        Action::Run => program::run(&options)?,
+        Action::Run | Action::Replay => program::run(&options)?,
     }
     Ok(0)
 }

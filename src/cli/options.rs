@@ -18,6 +18,7 @@ pub enum Action {
     Check {
         blesses: bool,
     },
+    Replay,
     Help,
     Version,
 }
@@ -75,6 +76,7 @@ impl Options {
                 Long("dump") => self.action = Action::Dump(stage(&parser.value()?.string()?)?),
                 Long("check") if matches!(self.action, Action::Check { .. }) => {}
                 Long(name @ ("check" | "bless")) => self.action = Action::Check { blesses: name == "bless" },
+                Long("replay") => (self.action, self.settings.flushes_lines) = (Action::Replay, true),
                 Long("timeout") => self.time_limit = Some(seconds(&parser.value()?.string()?)?),
                 _ => bail!(argument.unexpected()),
             }

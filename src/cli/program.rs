@@ -1,14 +1,14 @@
 //! Runs the main program, and ends the process as CPython would.
 
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use puffadder::{Failure, Interpreter, Settings, Stage};
 
 use super::console::{self, Palette};
-use super::options::{Options, Program, variable};
-use super::signals;
+use super::options::{Action, Options, Program, variable};
+use super::{prompt, signals};
 
 /// CPython's status when output could not be written at the end.
 const LOST_OUTPUT: i32 = 120;
@@ -57,8 +57,7 @@ fn run_main(python: &mut Interpreter, program: &Program) -> Result<Result<(), Fa
         }
         Program::File(folder) if folder.is_dir() => run_main(python, &Program::File(folder.join("__main__.py")))?,
         Program::File(_) | Program::Stdin => {
-            let (script, path) = read(program)?;
-            signals::catch_interrupts();
+            let (script, path) = signals::fatal_during(|| read(program))?;
             python.run_script(script, &path)
         }
     })
@@ -67,10 +66,19 @@ fn run_main(python: &mut Interpreter, program: &Program) -> Result<Result<(), Fa
 /// Returns only if the program cannot be started.
 pub fn run(options: &Options) -> Result<()> {
     let mut python = Interpreter::new(settings(options))?;
-    if matches!(options.program, Program::Code(_) | Program::Module(_)) {
-        signals::catch_interrupts();
-    }
-    let outcome = run_main(&mut python, &options.program)?;
+    signals::catch_interrupts();
+    let is_only_prompt =
+        matches!(options.program, Program::Stdin) && (options.opens_prompt || io::stdin().is_terminal());
+    let outcome = match (&options.action, &options.program) {
+        (Action::Replay, Program::File(transcript)) => prompt::replay(&mut python, transcript)?,
+        (Action::Replay, _) => bail!("--replay needs a file"),
+        _ if is_only_prompt => prompt::run(&mut python, options, true)?,
+        (_, program) if options.opens_prompt => {
+            run_main(&mut python, program)?.unwrap_or_else(|failure| report(&failure));
+            prompt::run(&mut python, options, false)?
+        }
+        (_, program) => run_main(&mut python, program)?,
+    };
     end(python, outcome)
 }
 

@@ -21,6 +21,14 @@ pub fn catch_interrupts() {
     }
 }
 
+/// Let SIGINT end the process during `wait`, which is for something that would not notice it.
+pub fn fatal_during<T>(wait: impl FnOnce() -> T) -> T {
+    let handler = handle_with(SigHandler::SigDfl);
+    let result = wait();
+    handler.map(handle_with);
+    result
+}
+
 /// End by the signal itself, so that a shell loop around us stops too.
 pub fn die_of_interrupt() -> ! {
     handle_with(SigHandler::SigDfl);

@@ -1,5 +1,8 @@
 //! The public face of the runtime: make an interpreter, run source in it, and see what came of it.
 
+mod completion;
+mod inspection;
+mod interactive;
 mod stages;
 
 use std::cell::Cell;
@@ -10,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use completion::Completions;
 pub use stages::Stage;
 
 use crate::compile::{Mode, Source};
@@ -202,11 +206,6 @@ impl Interpreter {
     /// The `repr` of an expression's value.
     pub fn evaluate(&mut self, expression: &str) -> Result<String, Failure> {
         self.attempt(|main| Ok(Interpreter::run_text(main, expression, "<string>", Mode::Eval)?.repr()?.to_string()))
-    }
-
-    /// Run statements as the prompt does, printing the value of each expression. Tracebacks call them `name`.
-    pub fn run_interactive(&mut self, source: &str, name: &str) -> Result<(), Failure> {
-        self.attempt(|main| Interpreter::run_text(main, source, name, Mode::Interactive).map(drop))
     }
 
     /// Run the bytes of a script as the file `path`. They are UTF-8, unless a coding line says otherwise.

@@ -26,6 +26,18 @@ macro_rules! slots {
         impl Slots {
             pub const EMPTY: Slots = Slots { $($name: None,)* binary: [None; OPERATORS], in_place: [None; OPERATORS] };
 
+            /// The names of the slots that are filled, or that a type's `python_operators` stand in for.
+            pub fn filled(&self, python_operators: u32) -> Vec<String> {
+                let mut names = Vec::new();
+                $(names.extend(self.$name.map(|_| stringify!($name).to_owned()));)*
+                for (slots, shift, suffix) in [(&self.binary, 0, ""), (&self.in_place, 16, "=")] {
+                    let is_filled = |op: usize| slots[op].is_some() || python_operators >> shift >> op & 1 != 0;
+                    let filled = BinaryOp::ALL.iter().filter(|&&op| is_filled(op as usize));
+                    names.extend(filled.map(|op| format!("{}{suffix}", op.symbol())));
+                }
+                names
+            }
+
             /// Fill the gaps from `base`.
             pub const fn inherit(mut self, base: &Slots) -> Slots {
                 $(if self.$name.is_none() { self.$name = base.$name })*

@@ -147,12 +147,12 @@ impl Token {
         matches!(self, String | FStringStart | FStringText | FStringRawText | FStringEnd)
     }
 
-    pub(super) fn opens(self) -> bool {
+    pub fn opens(self) -> bool {
         use Token::*;
         matches!(self, LeftParen | LeftBracket | LeftBrace | WithParen | FStringStart)
     }
 
-    pub(super) fn closes(self) -> bool {
+    pub fn closes(self) -> bool {
         matches!(self, Token::RightParen | Token::RightBracket | Token::RightBrace | Token::FStringEnd)
     }
 

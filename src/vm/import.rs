@@ -185,6 +185,12 @@ pub fn module(name: &str) -> PyResult {
     Ok(module)
 }
 
+/// Import a module of our library, unless a user's file would be run in its place.
+pub fn library_module(name: &str) -> Option<Value> {
+    let is_ours = |name| matches!(locate(name), Ok(Origin::Embedded(_)));
+    (name.split('.').take(1).all(is_ours) && is_ours(name)).then(|| module(name).ok())?
+}
+
 /// Run a module as the main script, for `-m`.
 pub fn run_as_main(name: &str, main: &Module) -> PyResult<()> {
     let origin = locate(name)?;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use similar::TextDiff;
 
 use super::process::{BOM, Runner};
+use super::transcript::with_wildcards;
 
 const MAX_DIFF_LINES: usize = 100;
 const MAX_DIFF_WIDTH: usize = 1000;
@@ -131,7 +132,10 @@ impl Case {
             true => line.strip_prefix("$ puffadder"),
             false => line.strip_prefix("# puffadder:"),
         });
-        let run = runner.run(&self.path, options.flat_map(str::split_whitespace), self.is_transcript)?;
+        let mut run = runner.run(&self.path, options.flat_map(str::split_whitespace), self.is_transcript)?;
+        if self.is_transcript {
+            run.output = with_wildcards(&String::from_utf8_lossy(&run.output), &source).into_bytes();
+        }
         let has_failed = run.status != 0 && !self.is_transcript;
         // A script that must fail needs no `.out` file if it prints nothing.
         let expected_out = out.or_else(|| (err.is_some() && (has_failed || !blesses)).then(Vec::new));

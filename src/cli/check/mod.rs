@@ -2,6 +2,7 @@
 
 mod case;
 mod process;
+mod transcript;
 
 use std::io;
 use std::num::NonZero;

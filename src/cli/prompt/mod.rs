@@ -1,0 +1,55 @@
+//! The interactive prompt.
+//!
+//! ```text
+//! editor (a terminal) --\
+//! plain  (a pipe)      ---> input: text -> statements --> session: run one, or obey a command
+//! replay (a transcript) /
+//! ```
+
+mod commands;
+mod editor;
+mod helper;
+mod highlight;
+mod history;
+mod input;
+mod keys;
+mod margin;
+mod plain;
+mod session;
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use puffadder::{Failure, Interpreter};
+
+use self::session::Session;
+use super::console;
+use super::options::{Options, VERSION};
+
+/// Talk with the user until they leave. That is an exit with some status, unless the output is lost.
+pub fn run(python: &mut Interpreter, options: &Options, greets: bool) -> Result<Result<(), Failure>> {
+    let is_on_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
+    if greets && is_on_screen && !options.is_quiet {
+        console::print(format_args!("{VERSION}\n:help lists the commands; Ctrl-D leaves.\n"))?;
+    }
+    let mut session = Session::new(python, is_on_screen)?;
+    if is_on_screen && !console::is_dumb() { editor::converse(&mut session) } else { Ok(plain::converse(&mut session)) }
+}
+
+/// Type in the inputs of a transcript, and print the transcript that results.
+pub fn replay(python: &mut Interpreter, path: &Path) -> Result<Result<(), Failure>> {
+    let transcript = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let transcript = transcript.trim_start_matches('\u{feff}');
+    let heading = transcript.lines().take_while(|line| !line.starts_with(margin::FIRST.trim_end()));
+    console::print(heading.map(|line| format!("{line}\n")).collect::<String>())?;
+    let mut session = Session::new(python, false)?;
+    for typed in margin::inputs(transcript.lines()) {
+        let shown = format!("{}{}", margin::FIRST, margin::add(&typed));
+        console::print(shown.lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>())?;
+        if let Err(exit) = session.run_all(&input::statements(&typed), |_| ()) {
+            return Ok(Err(exit));
+        }
+    }
+    Ok(Ok(()))
+}

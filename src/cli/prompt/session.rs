@@ -1,0 +1,85 @@
+//! Runs the statements of a conversation, and remembers those that succeeded.
+
+use std::time::{Duration, Instant};
+
+use puffadder::{Failure, Interpreter};
+
+use super::commands;
+use crate::cli::console::{self, Colour, Palette};
+use crate::cli::program;
+
+const LONG_TIME: Duration = Duration::from_secs(1);
+
+pub struct Session<'a> {
+    pub python: &'a mut Interpreter,
+    /// The inputs that succeeded.
+    pub script: String,
+    inputs: usize,
+    is_on_screen: bool,
+}
+
+/// Say how long something took, to three figures.
+pub fn report_time(time: Duration) {
+    let seconds = time.as_secs_f64();
+    let (amount, unit) = match seconds {
+        1.0.. => (seconds, "s"),
+        0.001.. => (seconds * 1e3, "ms"),
+        _ => (seconds * 1e6, "µs"),
+    };
+    let places = usize::from(amount < 100.0) + usize::from(amount < 10.0);
+    let text = format!("took {amount:.places$} {unit}");
+    console::complain(Palette::of(std::io::stderr()).paint(Colour::Grey, &text) + "\n");
+}
+
+impl Session<'_> {
+    pub fn new(python: &mut Interpreter, is_on_screen: bool) -> Result<Session<'_>, Failure> {
+        python.prepare_prompt(is_on_screen)?;
+        Ok(Session { python, script: String::new(), inputs: 0, is_on_screen })
+    }
+
+    pub fn remember(&mut self, source: &str) {
+        // A blank line after a block lets the script be pasted into any prompt.
+        self.script.extend([source, if source.contains('\n') { "\n\n" } else { "\n" }]);
+    }
+
+    /// Run Python source, and give the time that it took.
+    pub fn run_source(&mut self, source: &str) -> Result<Duration, Failure> {
+        self.inputs += 1;
+        let (name, start) = (format!("<input-{}>", self.inputs), Instant::now());
+        self.python.run_interactive(source, &name)?;
+        let time = start.elapsed();
+        self.remember(source);
+        Ok(time)
+    }
+
+    fn run(&mut self, statement: &str) -> Result<(), Failure> {
+        match statement.trim() {
+            "" => Ok(()),
+            word @ ("exit" | "quit" | "help") if !self.python.has_variable(word) => commands::obey(self, word),
+            command if command.starts_with(':') => commands::obey(self, &command[1..]),
+            _ => self.run_source(statement.trim_end()).map(|time| {
+                if self.is_on_screen && time > LONG_TIME {
+                    report_time(time);
+                }
+            }),
+        }
+    }
+
+    /// Run statements, handing each to `announce` first. An exception is reported and the rest go on, but Ctrl-C drops
+    /// them, and gives `false`. An error is the end of the conversation.
+    pub fn run_all(&mut self, statements: &[String], mut announce: impl FnMut(&str)) -> Result<bool, Failure> {
+        for statement in statements {
+            announce(statement);
+            match self.run(statement).inspect_err(|failure| {
+                if !matches!(failure, Failure::LostOutput(_)) {
+                    program::report(failure);
+                }
+            }) {
+                Ok(()) | Err(Failure::Exception(_)) => {}
+                Err(Failure::Interrupted(_)) => return Ok(false),
+                Err(end) => return Err(end),
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,223 @@
+//! The command line: where the program comes from, what it is told, and how the process ends.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Stdio};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use tempfile::TempDir;
+
+/// A folder of files to run the command in.
+struct Folder(TempDir);
+
+#[derive(Debug)]
+struct Ran {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
+        }
+        Folder(folder)
+    }
+
+    fn read(&self, name: &str) -> Option<String> {
+        fs::read_to_string(self.0.path().join(name)).ok()
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_puffadder"));
+        command.args(arguments).current_dir(&self.0).env_clear().stdout(Stdio::piped()).stderr(Stdio::piped());
+        if let Ok(input) = File::open(self.0.path().join("stdin")) {
+            command.stdin(input);
+        }
+        command
+    }
+
+    fn finish(&self, command: &mut Command) -> Ran {
+        let (output, here) = (command.output().unwrap(), self.0.path().canonicalize().unwrap());
+        let text = |bytes| String::from_utf8(bytes).unwrap().replace(here.to_str().unwrap(), "HERE");
+        Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    fn run(&self, arguments: &[&str]) -> Ran {
+        self.finish(&mut self.command(arguments))
+    }
+}
+
+impl Ran {
+    /// Check the status, and that this is in the output or the errors.
+    #[track_caller]
+    fn is(&self, status: i32, part: &str) -> &Ran {
+        assert!(self.status == status && (self.out.contains(part) || self.err.contains(part)), "{self:#?}");
+        self
+    }
+}
+
+mod running {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_program_gets_its_arguments_and_path() {
+        let code = "import sys; print(sys.argv, sys.path[:1], __name__)";
+        let folder = Folder::with(&[("sub/main.py", code), ("sub/__main__.py", code), ("stdin", code)]);
+        folder.run(&["sub/main.py", "-i", "x"]).is(0, "['sub/main.py', '-i', 'x'] ['HERE/sub'] __main__\n");
+        folder.run(&["sub"]).is(0, "['sub'] ['HERE/sub'] __main__\n");
+        folder.run(&["-uc", code, "--help"]).is(0, "['-c', '--help'] [''] __main__\n");
+        folder.run(&["-m", "sub.main", "x"]).is(0, "['HERE/sub/main.py', 'x'] ['HERE'] __main__\n");
+        folder.run(&["-", "x"]).is(0, "['-', 'x'] [''] __main__\n");
+        folder.run(&[]).is(0, "[''] [''] __main__\n");
+    }
+
+    #[test]
+    fn pythonpath_is_searched() {
+        let folder = Folder::with(&[("lib/found.py", "print(__file__)")]);
+        folder.finish(folder.command(&["-c", "import found"]).env("PYTHONPATH", "no:lib")).is(0, "HERE/lib/found.py");
+    }
+
+    #[test]
+    fn a_piped_prompt_follows_the_program_and_shares_its_input() {
+        let folder = Folder::with(&[("stdin", "input()\nword\nif x:\n  10**x\n\nif x:\n  x")]);
+        let ran = folder.run(&["-i", "-c", "x = 3000; 1 / 0"]);
+        assert_eq!(ran.is(0, "ZeroDivisionError").out, format!("'word'\n1{}\n3000\n", "0".repeat(3000)));
+    }
+
+    #[test]
+    fn statuses_are_cpythons() {
+        let folder = Folder::with(&[("empty/file", "")]);
+        folder.run(&["-c", "print('said'); exit(7)"]).is(7, "said");
+        folder.run(&["-c", "exit('why')"]).is(1, "why\n");
+        folder.run(&["-c", "1 +"]).is(1, "SyntaxError");
+        folder.run(&["-m", "missing"]).is(1, "No module named");
+        folder.run(&["missing.py"]).is(2, "can't open file 'HERE/missing.py': No such file");
+        folder.run(&["empty"]).is(1, "folder with no __main__.py");
+        folder.run(&["--nonsense"]).is(2, "--help");
+        folder.run(&["-X", "int_pool=1..2"]).is(2, "such as -5..256");
+        folder.run(&["--version"]).is(0, env!("CARGO_PKG_VERSION"));
+        folder.run(&["--help"]).is(0, "Usage:");
+    }
+
+    #[test]
+    fn stages_are_dumped_and_not_run() {
+        let folder = Folder::with(&[("x.py", "exit(9)")]);
+        folder.run(&["--dump", "tokens", "x.py"]).is(0, "1:6     Int");
+        folder.run(&["--dump", "ast", "x.py"]).is(0, "└─ Call");
+        folder.run(&["--dump=bytecode", "-c", "a + 1"]).is(0, "left: a");
+        folder.run(&["--dump", "ast", "-c", "("]).is(1, "never closed");
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_full_disk_is_reported_once() {
+        let folder = Folder::with(&[]);
+        for code in ["print(1)", "print(1); exit(0)"] {
+            let ran = folder.finish(folder.command(&["-c", code]).stdout(File::create("/dev/full").unwrap()));
+            assert_eq!(ran.is(120, "sys.stdout").err.matches("No space left on device").count(), 1);
+        }
+    }
+
+    #[test]
+    fn a_closed_pipe_is_reported() {
+        let (folder, (_, pipe)) = (Folder::with(&[]), std::io::pipe().unwrap());
+        folder.finish(folder.command(&["-c", "print(1)"]).stdout(pipe)).is(120, "BrokenPipeError");
+    }
+
+    #[test]
+    fn an_uncaught_interrupt_flushes_and_ends_by_the_signal() {
+        let folder = Folder::with(&[]);
+        let code = "import sys\nprint('kept')\nprint(file=sys.stderr)\nwhile True: pass";
+        let mut child = folder.command(&["-c", code]).spawn().unwrap();
+        let (mut errors, mut text) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+        errors.read_line(&mut text).unwrap();
+        kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+        errors.read_to_string(&mut text).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.signal(), &output.stdout[..]), (Some(Signal::SIGINT as i32), &b"kept\n"[..]));
+        assert!(text.ends_with("KeyboardInterrupt\n"), "{text}");
+    }
+}
+
+mod checking {
+    use super::*;
+
+    #[test]
+    fn cases_pass_however_their_files_were_saved() {
+        let folder = Folder::with(&[
+            ("echo.py", "print(int(input()) * 2)"),
+            ("echo.in", "\u{feff}21\r\n"),
+            ("echo.out", "\u{feff}42\r\n"),
+            ("deep/fails.py", "exit('no')"),
+            ("deep/fails.err", "no\r\n"),
+            ("talk.repl", "\u{feff}>>> id([])\r\n[..]\r\n>>> 1 + 1\r\n2\r\n"),
+            ("unrecorded.py", ""),
+            ("_helper.py", ""),
+        ]);
+        folder.run(&["--check", "."]).is(0, "[2/4] ok    ./echo.py\n").is(0, "\n3 passed, 0 failed, 1 skipped\n");
+    }
+
+    #[test]
+    fn each_failure_is_explained() {
+        let folder = Folder::with(&[
+            ("differs.py", "print(1); print(3)"),
+            ("differs.out", "1\n2\n"),
+            ("raises.py", "1 / 0"),
+            ("raises.out", ""),
+            ("succeeds.py", ""),
+            ("succeeds.err", "Error\n"),
+            ("spaces.py", "print('a ')"),
+            ("spaces.out", "a\n"),
+            ("talk.repl", ">>> 12\n[..]3\n"),
+        ]);
+        let ran = folder.run(&["--check", "."]);
+        ran.is(1, " 1\n-2\n+3\n")
+            .is(1, "status 1\nTraceback")
+            .is(1, "says that it must fail")
+            .is(1, "only in white space");
+        ran.is(1, "-[..]3\n+12\n").is(1, "\n0 passed, 5 failed\n");
+    }
+
+    #[test]
+    fn a_case_has_a_time_limit() {
+        let folder = Folder::with(&[("loops.py", "while True: pass"), ("loops.out", "")]);
+        folder.run(&["--check", ".", "--timeout", "0.1"]).is(1, "still running after 100ms");
+    }
+
+    #[test]
+    fn finding_no_case_is_a_failure() {
+        let folder = Folder::with(&[("alone.py", "")]);
+        folder.run(&["--check", "."]).is(1, "found no case");
+        folder.run(&["--check", "alone.py"]).is(1, "there is no alone.out");
+        folder.run(&["--check", "missing"]).is(2, "missing");
+    }
+
+    #[test]
+    fn a_cases_own_options_prevail() {
+        let code = "a = 256; print(a + 1 is a + 1)";
+        let own = format!("# puffadder: -X int_pool=default\n{code}");
+        let folder = Folder::with(&[("a.py", code), ("a.out", "False\n"), ("b.py", &own), ("b.out", "True\n")]);
+        folder.run(&["-X", "int_pool=-5..256", "--check", "."]).is(0, "2 passed");
+    }
+
+    #[test]
+    fn blessing_writes_what_checking_expects() {
+        let folder = Folder::with(&[
+            ("fails.py", "x"),
+            ("mended.py", "print(1)"),
+            ("mended.err", "old"),
+            ("talk.repl", "A note.\n>>> id([])\n[..]\n>>> 1 + 1\n3\n"),
+        ]);
+        folder.run(&["--bless", "."]).is(0, "3 written");
+        assert!(folder.read("fails.err").unwrap().contains("File \"fails.py\", line 1"));
+        assert_eq!((folder.read("mended.out").unwrap(), folder.read("mended.err")), ("1\n".to_owned(), None));
+        assert_eq!(folder.read("talk.repl").unwrap(), "A note.\n>>> id([])\n[..]\n>>> 1 + 1\n2\n");
+        folder.run(&["--check", "."]).is(0, "3 passed, 0 failed\n");
+    }
+}

@@ -1,0 +1,2 @@
+print("loading")
+answer = 42

@@ -1,0 +1,311 @@
+//! Uses the prompt as a person would, through a pseudo-terminal, and checks the screen.
+
+mod terminal;
+
+use std::fs;
+
+use terminal::Terminal;
+use vt100::Color;
+
+const UP: &str = "\x1b[A";
+const LEFT: &str = "\x1b[D";
+const RIGHT: &str = "\x1b[C";
+const BACKSPACE: &str = "\x7f";
+const CTRL_C: &str = "\x03";
+const CTRL_D: &str = "\x04";
+
+mod typing {
+    use super::*;
+
+    #[test]
+    fn blocks_indent_and_dedent_themselves() {
+        let mut prompt = Terminal::new();
+        prompt.keys("def sign(n):\r").sees_at(">>> def sign(n):\n...", 8);
+        prompt.keys("if n < 0:\r").sees_at("...     if n < 0:\n...", 12);
+        prompt.keys("n = -1\r").sees_at("...         n = -1\n...", 12);
+        prompt.keys("else:\r").sees_at("...     else:\n...", 12);
+        prompt.keys("return 1\r").sees_at("...         return 1\n...", 8);
+        prompt.keys("return n\r").sees_at("...     return n\n...", 4);
+        prompt.keys("\r").sees("...     return n\n...\n>>>").enter("sign(-7), sign(7)", "(-1, 1)\n");
+    }
+
+    #[test]
+    fn an_indent_can_be_typed_by_hand() {
+        let mut prompt = Terminal::new();
+        prompt.keys("if True:\r").sees_at("...", 8).keys("  x = 1\r").sees_at("...   x = 1\n...", 6);
+        prompt.keys(BACKSPACE).sees_at("...", 4).keys("\t").sees_at("...", 8);
+        prompt.keys(BACKSPACE).keys(BACKSPACE).sees_at("...   x = 1", 11);
+    }
+
+    #[test]
+    fn a_string_is_not_indented() {
+        let mut prompt = Terminal::new();
+        prompt.keys("('''a:\r").sees_at("...", 4).keys("b''')\r").sees("'a:\\nb'\n>>>");
+    }
+
+    #[test]
+    fn a_block_is_recalled_and_edited_whole() {
+        let mut prompt = Terminal::new();
+        prompt.keys("for n in 1, 2:\r    print(n)\r\r").sees("1\n2\n>>>");
+        prompt.keys(UP).sees("2\n>>> for n in 1, 2:\n...     print(n)");
+        prompt
+            .keys(&format!("\x01{LEFT}{LEFT}, 3{RIGHT}{RIGHT}"))
+            .sees_at(">>> for n in 1, 2, 3:\n...     print(n)", 4);
+        prompt.keys("\x1b\r").sees("...     print(n)\n1\n2\n3\n>>>");
+    }
+
+    #[test]
+    fn two_prompts_keep_each_others_history() {
+        let state = tempfile::tempdir().unwrap();
+        let (mut one, mut other) = (Terminal::with_history_in(state.path()), Terminal::with_history_in(state.path()));
+        one.enter("'one\\n'", "'one\\n'\n");
+        other.keys("if 1:\r    2\r\r").sees("2\n>>>");
+        one.enter("3", "3\n");
+        let stored = fs::read_to_string(state.path().join("puffadder/history")).unwrap();
+        assert_eq!(stored, ">>> 'one\\n'\n>>> if 1:\n...     2\n>>> 3\n");
+        let mut later = Terminal::with_history_in(state.path());
+        later.keys(UP).sees(">>> 3").keys(UP).sees(">>> if 1:\n...     2");
+    }
+
+    #[test]
+    fn history_is_searched_and_suggested() {
+        let mut prompt = Terminal::new();
+        prompt.enter("600 + 66", "666\n").enter("1", "1\n");
+        prompt.keys("\x12+ 6").sees("600 + 66").keys("\r").sees("1\n>>> 600 + 66\n666\n>>>");
+        prompt.keys("60").sees_at(">>> 600 + 66", 6);
+        assert_eq!(prompt.colour(6), Color::Idx(8));
+        prompt.keys("\r").sees(">>> 60\n60\n>>>");
+        prompt.keys("600").keys(RIGHT).sees_at(">>> 600 + 66", 12);
+    }
+
+    #[test]
+    fn tokens_are_coloured_as_they_are_typed() {
+        let mut prompt = Terminal::new();
+        prompt.keys("x if 1 else 'a' # b").sees_at("# b", 23);
+        let colours = [4, 6, 9, 17, 22].map(|column| prompt.colour(column));
+        assert_eq!(colours, [Color::Default, Color::Idx(12), Color::Idx(3), Color::Idx(2), Color::Idx(8)]);
+    }
+
+    #[test]
+    fn tab_completes() {
+        let mut prompt = Terminal::new();
+        fs::write(prompt.home.path().join("puzzle.py"), "print('imported')").unwrap();
+        prompt.enter("数字列 = [1]", "");
+        for (typed, completed) in [
+            ("whi", "while"),
+            ("divm", "divmod"),
+            ("数\t.app", "数字列.append"),
+            ("'a'.upp", "'a'.upper"),
+            ("import itert", "import itertools"),
+            ("import puz", "import puzzle"),
+            ("import os.pa", "import os.path"),
+            ("from math import facto", "from math import factorial"),
+            (":ins\tint.from_b", ":inspect int.from_bytes"),
+            (":load puz", ":load puzzle.py"),
+        ] {
+            prompt.keys(typed).keys("\t").sees(&format!(">>> {completed}")).keys("\x15").sees(">>>");
+        }
+        prompt.keys("is\t").sees("isinstance  issubclass\n>>> is");
+    }
+
+    #[test]
+    fn tab_runs_none_of_the_users_code() {
+        let mut prompt = Terminal::new();
+        fs::write(prompt.home.path().join("random.py"), "print('ran' * 2)").unwrap();
+        prompt.keys("class A:\r    __dir__ = __getattr__ = lambda *_: print('ran' * 2)\r    lazy = property(__dir__)\r\ra = A()\r");
+        prompt
+            .sees("a = A()\n>>>")
+            .keys("a.la\t.\t;a.other.\t;from random import \t#")
+            .sees(">>> a.lazy.;a.other.;from random import #");
+        assert!(!prompt.text().contains("ranran"));
+    }
+
+    #[test]
+    fn there_are_many_ways_out() {
+        for (keys, status) in [("exit\r", 0), ("quit\r", 0), (CTRL_D, 0), ("exit(3)\r", 3), ("1\r\x04", 0)] {
+            assert_eq!(Terminal::new().keys(keys).status().code(), Some(status));
+        }
+    }
+
+    #[test]
+    fn help_needs_no_brackets() {
+        Terminal::new().keys("help\r").sees("Ctrl-R searches history.\n>>>").enter("help = 1", "").enter("help", "1\n");
+    }
+
+    #[test]
+    fn output_without_a_line_break_stays() {
+        Terminal::new().enter("print('half', end='')", "half\n");
+    }
+
+    #[test]
+    fn input_reads_from_the_terminal() {
+        Terminal::new().keys("input('name? ')\r").sees("\nname?").keys("Ada\r").sees("name? Ada\n'Ada'\n>>>");
+    }
+
+    #[test]
+    fn wide_characters_wrap_on_a_narrow_screen() {
+        let mut prompt = Terminal::with(40, |command| command);
+        prompt.enter("0", "0\n").keys(&format!("len('{}')\r", "蛇".repeat(20)));
+        prompt.sees(&format!(">>> 0\n0\n>>> len('{}\n{}')\n20\n>>>", "蛇".repeat(15), "蛇".repeat(5)));
+    }
+
+    #[test]
+    fn a_dumb_terminal_gets_no_escapes() {
+        let mut prompt = Terminal::with(80, |command| command.env("TERM", "dumb"));
+        prompt.keys("def f():\r    x = 6\r\r    return x * 7\r\rf()\r").sees("42\n>>>");
+        prompt.keys("1 / 0\r").sees("division by zero\n>>>");
+        assert!(!prompt.raw.contains(&0x1b));
+    }
+
+    #[test]
+    fn no_color_is_obeyed() {
+        let mut prompt = Terminal::with(80, |command| command.env("NO_COLOR", "1"));
+        prompt.keys("if 1:\r").sees_at("...", 8).keys("1 / 0\r\r").sees("division by zero\n>>>");
+        let is_colour =
+            |sequence: &str| sequence.trim_start_matches(|it: char| it.is_ascii_digit() || it == ';').starts_with('m');
+        assert!(!String::from_utf8_lossy(&prompt.raw).split("\x1b[").any(is_colour));
+    }
+
+    #[test]
+    fn history_needs_no_writable_home() {
+        Terminal::with(80, |command| command.env("HOME", "/dev/null"))
+            .enter("6 * 7", "42\n")
+            .keys(UP)
+            .sees("42\n>>> 6 * 7");
+    }
+}
+
+mod pasting {
+    use super::*;
+
+    /// Paste the text with brackets and without, and with each kind of line break.
+    #[track_caller]
+    fn pasted(text: &str, screen: &str) {
+        Terminal::new().paste(text).keys("\r").sees(screen);
+        for line_break in ["\r", "\n", "\r\n"] {
+            Terminal::new().keys(&text.replace('\n', line_break)).sees(screen);
+        }
+    }
+
+    #[test]
+    fn blank_lines_inside_a_function() {
+        pasted("def f():\n    x = 6\n\n\n    return x * 7\nf()\n", "...\n...\n...     return x * 7\n>>> f()\n42\n>>>");
+    }
+
+    #[test]
+    fn a_common_indent() {
+        pasted(
+            "    if 1:\n        x = 2\n    else:\n        x = 3\n    x\n",
+            "... else:\n...     x = 3\n>>> x\n2\n>>>",
+        );
+    }
+
+    #[test]
+    fn tabs() {
+        pasted("for n in 1, 2:\n\tif n > 1:\n\t\tx = n\nx\n", ">>> x\n2\n>>>");
+    }
+
+    #[test]
+    fn a_transcript() {
+        pasted(
+            ">>> 1 + 1\nold\n>>> def f():\n...     return 3\n...\n>>> f()\nold\n",
+            "2\n>>> def f():\n...     return 3\n...\n>>> f()\n3\n>>>",
+        );
+    }
+
+    #[test]
+    fn each_expression_shows_its_value() {
+        pasted(
+            "1\n'''a\n\n b'''\n[2,\n3]\n",
+            ">>> 1\n1\n>>> '''a\n...\n...  b'''\n'a\\n\\n b'\n>>> [2,\n... 3]\n[2, 3]\n>>>",
+        );
+    }
+
+    #[test]
+    fn decorators_comments_and_backslashes() {
+        pasted("@str\n# why\ndef f():\n# here\n    pass\n1 + \\\n2\n", "...     pass\n>>> 1 + \\\n... 2\n3\n>>>");
+    }
+
+    #[test]
+    fn an_error_loses_no_later_line() {
+        pasted("1 +* 2\n1 / 0\n3\n", "ZeroDivisionError: division by zero\n>>> 3\n3\n>>>");
+    }
+
+    #[test]
+    fn an_unfinished_line_waits() {
+        Terminal::new().keys("1\r2 +").sees("1\n>>> 2 +").keys(" 3\r").sees("5\n>>>");
+        Terminal::new().paste("1\n2 +").sees(">>> 1\n... 2 +").keys(" 3\r").sees(">>> 1\n1\n>>> 2 + 3\n5\n>>>");
+    }
+
+    #[test]
+    fn two_thousand_lines() {
+        pasted(&format!("n = 0\n{}n\n", "n += 1\n".repeat(2000)), ">>> n\n2000\n>>>");
+    }
+}
+
+mod calculating {
+    use super::*;
+
+    #[test]
+    fn results_are_numbered() {
+        Terminal::new().enter("6", "6\n").enter("None", "").enter("7", "7\n").enter("_1 * _2 + _", "49\n");
+    }
+
+    #[test]
+    fn a_huge_int_is_cut_short_but_printed_whole() {
+        let mut prompt = Terminal::new();
+        let zeros = "0".repeat(35);
+        prompt.enter("10**2000 + 7", &format!("1{zeros}...{zeros}7\n(2,001 digits; print(_1) shows all)\n"));
+        prompt.keys("print(_1)\r").sees("0\n7\n>>>");
+        assert!(prompt.text().replace('\n', "").contains(&format!("1{}7", "0".repeat(1999))));
+    }
+
+    #[test]
+    fn a_huge_container_is_cut_short() {
+        let mut prompt = Terminal::new();
+        prompt.keys("list(range(10**6))\r").sees("999999]\n(1,000,000 items; print(_1) shows all)\n>>>");
+        assert!(prompt.text().starts_with(">>> list(range(10**6))\n[0, 1, 2, "));
+    }
+
+    #[test]
+    fn a_slow_statement_says_how_long_it_took() {
+        let mut prompt = Terminal::new();
+        prompt.enter("import time", "").keys("time.sleep(1.01)\r").sees(" s\n>>>");
+        assert!(prompt.text().contains("\ntook "));
+    }
+
+    #[test]
+    fn slips_get_a_tip() {
+        let mut prompt = Terminal::new();
+        prompt.keys("sqrt(2)\r").sees("\nTo use it, type: from math import sqrt\n>>>");
+        prompt.keys("5!\r").sees("\nFor a factorial, type: import math; math.factorial(5)\n>>>");
+    }
+
+    #[test]
+    fn ctrl_c_stops_anything_and_keeps_variables() {
+        let mut prompt = Terminal::new();
+        prompt.enter("import itertools, time; kept = 3", "");
+        for work in [
+            "any(0 for _ in itertools.count())",
+            "sum(itertools.count())",
+            "str(kept**10**9)",
+            "time.sleep(999)",
+            "input()",
+        ] {
+            prompt.keys(&format!("print('go', flush=True); {work}\rkept = 0\r")).sees("\ngo");
+            prompt.keys(CTRL_C).sees("KeyboardInterrupt\n>>>").enter("kept", "3\n");
+        }
+        prompt.keys("kept = (\r").sees("...").keys(CTRL_C).sees("KeyboardInterrupt\n>>>").enter("kept", "3\n");
+    }
+
+    #[test]
+    fn saving_asks_before_it_overwrites() {
+        let mut prompt = Terminal::new();
+        let file = prompt.home.path().join("kept.py");
+        fs::write(&file, "old").unwrap();
+        prompt.enter("x = 1", "").keys(":save kept.py\r").sees("[y/N]").keys("\r").sees("Not saved.\n>>>");
+        assert_eq!(fs::read_to_string(&file).unwrap(), "old");
+        prompt.keys(":save kept.py\r").sees("[y/N]").keys("y\r").sees("Saved to kept.py.\n>>>");
+        assert_eq!(fs::read_to_string(&file).unwrap(), "x = 1\n");
+    }
+}
