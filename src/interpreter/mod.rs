@@ -86,6 +86,8 @@ impl std::error::Error for Failure {}
 pub struct Interpreter {
     pub(crate) main: Module,
     style: Style,
+    /// A failure to flush, kept until there is no other failure to report.
+    lost_output: Option<Failure>,
     /// It comes last, so that the values above are dropped while it is held.
     _lock: Lock,
 }
@@ -128,6 +130,7 @@ impl Interpreter {
         Ok(Interpreter {
             main,
             style: if settings.colours_tracebacks { Style::Coloured } else { Style::Plain },
+            lost_output: None,
             _lock: lock,
         })
     }
@@ -153,14 +156,12 @@ impl Interpreter {
         stack::enter();
         let outcome = work(&self.main);
         run_finalizers();
-        let flushed = io::flush_standard_streams();
+        if let Err(error) = io::flush_standard_streams() {
+            let text = format!("Exception ignored while flushing sys.stdout:\n{}", report(&error.0, self.style));
+            self.lost_output = Some(Failure::LostOutput(text));
+        }
         let result = outcome.map_err(|error| self.failure(error))?;
-        flushed.map(|()| result).map_err(|error| {
-            Failure::LostOutput(format!(
-                "Exception ignored while flushing sys.stdout:\n{}",
-                report(&error.0, self.style)
-            ))
-        })
+        self.lost_output.take().map_or(Ok(result), Err)
     }
 
     fn failure(&self, error: Error) -> Failure {
