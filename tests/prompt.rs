@@ -38,6 +38,28 @@ mod typing {
     }
 
     #[test]
+    fn a_closing_bracket_dedents() {
+        let mut prompt = Terminal::new();
+        prompt
+            .keys("[\r")
+            .sees_at("...", 8)
+            .keys("1,\r")
+            .sees_at("1,\n...", 8)
+            .keys("]\r")
+            .sees("...     1,\n... ]\n[1]\n>>>");
+    }
+
+    #[test]
+    fn a_block_found_by_searching_runs_whole() {
+        let mut prompt = Terminal::new();
+        prompt
+            .keys("if 1 < 2:\r    7\r\r")
+            .sees("7\n>>>")
+            .keys("\x12< 2\r")
+            .sees("7\n>>> if 1 < 2:\n...     7\n7\n>>>");
+    }
+
+    #[test]
     fn a_string_is_not_indented() {
         let mut prompt = Terminal::new();
         prompt.keys("('''a:\r").sees_at("...", 4).keys("b''')\r").sees("'a:\\nb'\n>>>");
@@ -202,6 +224,8 @@ mod pasting {
 
     #[test]
     fn tabs() {
+        pasted("\tif 1:\n\t\tx = 5\n\tx\n", ">>> x\n5\n>>>");
+        pasted("x =\t'a\tb'\nx\n", ">>> x\n'a\\tb'\n>>>");
         pasted("for n in 1, 2:\n\tif n > 1:\n\t\tx = n\nx\n", ">>> x\n2\n>>>");
     }
 

@@ -91,7 +91,7 @@ fn exports(module: &str) -> Vec<String> {
 }
 
 /// Every name that may follow `context` and then `owner`, which is empty or ends with a dot.
-fn candidates(main: &Module, context: &str, owner: &str) -> Vec<String> {
+fn candidates(main: &Module, context: &str, owner: &str, typed: &str) -> Vec<String> {
     let statement = context.rsplit(['\n', ';']).next().unwrap_or_default();
     match (&Vec::from_iter(statement.split_whitespace())[..], owner.strip_suffix('.')) {
         (["import", ..] | ["from"], package) => modules_in(package.unwrap_or_default()),
@@ -99,6 +99,7 @@ fn candidates(main: &Module, context: &str, owner: &str) -> Vec<String> {
         (["from", module, "import", ..], _) => exports(module),
         (_, Some("")) if context.ends_with(['"', '\'']) => class_attributes(&STR),
         (_, Some(owner)) => resolve(main, owner).as_ref().map(attributes).unwrap_or_default(),
+        (_, None) if typed.is_empty() => Vec::new(),
         (_, None) => {
             [keys(&main.dict()), keys(import::builtins()), KEYWORDS.split(' ').map(Into::into).collect()].concat()
         }
@@ -120,7 +121,7 @@ impl Interpreter {
         if ends_in_text(source) {
             return Completions::default();
         }
-        let mut names = self.attempt(|main| Ok(candidates(main, context, owner))).unwrap_or_default();
+        let mut names = self.attempt(|main| Ok(candidates(main, context, owner, typed))).unwrap_or_default();
         // Private names wait for their underscore, and special ones for both.
         let underscores = |name: &str| name.bytes().take(2).take_while(|&byte| byte == b'_').count();
         names.retain(|name| {

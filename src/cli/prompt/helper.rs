@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
+use puffadder::Completions;
 use rustyline::completion::{Completer, FilenameCompleter};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::Hinter;
@@ -49,7 +50,9 @@ impl Completer for Helper<'_, '_> {
             }
             _ => {
                 let found = self.session.borrow_mut().python.complete(commands::source_in(&input));
-                (cursor - found.typed, found.names)
+                // With no name begun, a tab is just a tab: it may be part of a paste.
+                let is_plain_tab = found == Completions::default() && !input.ends_with('.');
+                (cursor - found.typed, if is_plain_tab { vec!["\t".to_owned()] } else { found.names })
             }
         })
     }

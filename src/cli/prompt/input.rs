@@ -13,7 +13,11 @@ pub fn indent_of(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
-pub fn last_line(text: &str) -> &str {
+pub fn shallower(indent: &str) -> &str {
+    indent.strip_suffix(INDENT).or(indent.strip_suffix('\t')).unwrap_or(indent)
+}
+
+fn last_line(text: &str) -> &str {
     text.rsplit('\n').next().unwrap_or_default()
 }
 
@@ -113,7 +117,7 @@ pub fn next_indent(source: &str) -> String {
         _ if line.depth > 0 || physical.trim().is_empty() => indent_of(physical).to_owned(),
         (_, Token::Colon) => deeper(line.indent),
         (Token::Return | Token::Pass | Token::Break | Token::Continue | Token::Raise, _) => {
-            line.indent.strip_suffix(step).unwrap_or(line.indent).to_owned()
+            shallower(line.indent).to_owned()
         }
         _ => line.indent.to_owned(),
     }

@@ -28,7 +28,7 @@ pub struct Entered {
     pub after: String,
     /// It starts with the Enter itself.
     pub ahead: String,
-    /// It was Alt-Enter, which runs the input wherever the cursor is.
+    /// It was Alt-Enter or ended a search, so the input runs wherever the cursor is.
     pub is_forced: bool,
     /// Ctrl-D came after `ahead`.
     pub is_last: bool,
@@ -41,6 +41,8 @@ pub struct Keys {
     pub entered: Option<Entered>,
     /// The cursor stands after an indent that we made, and no key has been pressed since.
     pub has_fresh_indent: bool,
+    /// Ctrl-R has the keyboard.
+    is_searching: bool,
     /// The text so far of a bracketed paste.
     paste: Option<String>,
 }
@@ -141,10 +143,18 @@ impl Keys {
         let is_at_break = after.starts_with(BREAK);
         let has_fresh_indent = std::mem::take(&mut self.has_fresh_indent) && is_in_indent;
         let KeyEvent(code, modifiers) = meaning(key);
+        let was_searching = self.is_searching;
+        self.is_searching = match (code, modifiers) {
+            (KeyCode::Char('R'), Modifiers::CTRL) => true,
+            (KeyCode::Char(_) | KeyCode::Backspace, Modifiers::NONE) | (KeyCode::Char('S'), Modifiers::CTRL) => {
+                was_searching
+            }
+            _ => false,
+        };
         match (code, modifiers) {
             (KeyCode::Enter, _) => {
                 let (before, after, is_forced) =
-                    (margin::remove(before), margin::remove(after), modifiers == Modifiers::ALT);
+                    (margin::remove(before), margin::remove(after), modifiers == Modifiers::ALT || was_searching);
                 self.entered =
                     Some(Entered { before, after, ahead: character(key)?.into(), is_forced, is_last: false });
                 wait_for_keys(0);
@@ -163,6 +173,10 @@ impl Keys {
                     self.replace(if has_own_indent { start } else { cursor }..cursor, margin::add(&paste))
                 }
             }
+            _ if was_searching => None,
+            (KeyCode::Char(bracket @ (')' | ']' | '}')), Modifiers::NONE) if has_fresh_indent => {
+                self.replace(start..cursor, format!("{}{bracket}", input::shallower(line)))
+            }
             // Whoever starts a line with a space is typing their own indent.
             (KeyCode::Char(' '), Modifiers::NONE) if has_fresh_indent => self.replace(start..cursor, " "),
             (KeyCode::Char(':'), Modifiers::NONE) if start > 0 => {
@@ -170,8 +184,11 @@ impl Keys {
                 let indent = input::indent_of_clause(&source)?;
                 self.replace(start..cursor, format!("{indent}{}:", line.trim_start()))
             }
-            (KeyCode::Tab, Modifiers::NONE) if is_in_indent => self
-                .replace(cursor..cursor, if line.contains('\t') { "\t" } else { &INDENT[line.len() % INDENT.len()..] }),
+            // On a first line it may be the start of a paste, whose later lines will have real tabs.
+            (KeyCode::Tab, Modifiers::NONE) if is_in_indent => self.replace(
+                cursor..cursor,
+                if start == 0 || line.contains('\t') { "\t" } else { &INDENT[line.len() % INDENT.len()..] },
+            ),
             (KeyCode::Backspace, Modifiers::NONE) | (KeyCode::Char('W' | 'U'), Modifiers::CTRL) if is_at_margin => {
                 self.replace(cursor - BREAK.len()..cursor, "")
             }
