@@ -173,3 +173,7 @@ pub unsafe extern "C" fn next_pair(iterator: Borrowed, slots: *mut [u64; 2]) -> 
     // SAFETY: bytecode is running, and the frame has room for what `Unpack` would have pushed.
     unsafe { iterators::take_pair(&iterator).map(|[first, second]| slots.write([second, first])).is_some().into() }
 }
+
+pub extern "C" fn square(base: f64) -> f64 {
+    crate::types::float::square(base)
+}

@@ -372,13 +372,7 @@ impl Translator<'_> {
             }
             ("builtins", "abs", [number], Kinds::COMPLEX, _) => {
                 let (re, im) = self.complex(number);
-                let (magnitude, limit) = (
-                    self.e.call(helper!(runtime::magnitude), &[re, im], &[F64])[0],
-                    self.e.ins().f64const(f64::INFINITY),
-                );
-                let is_finite = self.e.ins().fcmp(FloatCC::LessThan, magnitude, limit);
-                self.guard(is_finite);
-                Item::float(magnitude)
+                self.finite(helper!(runtime::magnitude), &[re, im])
             }
             ("builtins", name @ ("min" | "max"), [first, last], Kinds::INT, Kinds::INT) => {
                 let (first, last) = (self.word_of(first, Kinds::INT), self.word_of(last, Kinds::INT));

@@ -23,6 +23,8 @@ impl Translator<'_> {
             Self::on_ints
         } else if both.within(Kinds::WIDE) && !site.has_negative && self.is_on_wide(op) {
             Self::on_wide
+        } else if op == Pow && left == Kinds::FLOAT && site.last_int.get() == Some(2) {
+            Self::on_square
         } else if both == Kinds::COMPLEX && matches!(op, Add | Sub | Mul) {
             Self::on_complex
         } else if both.may_be(Kinds::FLOAT)
@@ -187,6 +189,21 @@ impl Translator<'_> {
                 self.e.ins().fdiv(a, b)
             }
         })
+    }
+
+    fn on_square(&mut self, _: BinaryOp, [left, right]: &mut [Item; 2]) -> Item {
+        let (base, exponent) = (self.float(left), self.word_of(right, Kinds::INT));
+        let is_two = self.e.equals(exponent, Value::counter(2).bits());
+        self.guard(is_two);
+        self.finite(helper!(runtime::square), &[base])
+    }
+
+    /// The float that a helper gives, guarded to be below infinity: an overflow is the interpreter's to raise.
+    pub(super) fn finite(&mut self, helper: usize, arguments: &[Reg]) -> Item {
+        let (result, limit) = (self.e.call(helper, arguments, &[F64])[0], self.e.ins().f64const(f64::INFINITY));
+        let is_finite = self.e.ins().fcmp(FloatCC::LessThan, result, limit);
+        self.guard(is_finite);
+        Item::float(result)
     }
 
     pub(super) fn complex(&mut self, item: &mut Item) -> (Reg, Reg) {

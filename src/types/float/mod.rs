@@ -157,10 +157,24 @@ pub fn floor_div_mod(a: f64, b: f64) -> PyResult<(f64, f64)> {
     Ok((if quotient == 0.0 { quotient.copysign(a / b) } else { whole }, remainder))
 }
 
+/// `base ** 2`, exactly as `pow` gives it. That is off by at most 0.54 of the last place, so it agrees
+/// with the product unless the true square lies nearly halfway between two floats.
+#[inline]
+pub fn square(base: f64) -> f64 {
+    // Dekker's split gives the product's rounding error with no fused multiply-add.
+    let (product, scaled) = (base * base, base * 134_217_729.0);
+    let high = scaled - (scaled - base);
+    let low = base - high;
+    let error = high * high - product + 2.0 * high * low + low * low;
+    let last_place = product - f64::from_bits(product.to_bits().saturating_sub(1));
+    let is_clear = (1e-200..1e200).contains(&product) && error.abs() < 0.45 * last_place;
+    if is_clear { product } else { base.powf(std::hint::black_box(2.0)) }
+}
+
 /// `base ** exponent`, which is complex for a negative base and a fractional exponent.
 #[inline]
 pub fn power(base: f64, exponent: f64) -> PyResult {
-    let result = base.powf(exponent);
+    let result = if exponent == 2.0 { square(base) } else { base.powf(exponent) };
     if result.is_finite() || !base.is_finite() || !exponent.is_finite() {
         Ok(result.into())
     } else if base == 0.0 {
