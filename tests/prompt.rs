@@ -137,8 +137,8 @@ mod typing {
         prompt.keys("class A:\r    __dir__ = __getattr__ = lambda *_: print('ran' * 2)\r    lazy = property(__dir__)\r\ra = A()\r");
         prompt
             .sees("a = A()\n>>>")
-            .keys("a.la\t.\t;a.other.\t;from random import \t#")
-            .sees(">>> a.lazy.;a.other.;from random import #");
+            .keys("a.la\t.\t;a.other.\t;from random import s\t#")
+            .sees(">>> a.lazy.;a.other.;from random import s#");
         assert!(!prompt.text().contains("ranran"));
     }
 
