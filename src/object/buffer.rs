@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::alloc::Layout;
+use std::cell::RefCell;
 
 use allocator_api2::alloc::Allocator;
 
@@ -17,6 +18,35 @@ pub fn append_with<T>(buffer: &mut Buffer<T>, len: usize, mut item: impl FnMut(u
     // SAFETY: those `len` places have just been written.
     unsafe { buffer.set_len(buffer.len() + len) };
     Ok(())
+}
+
+/// Append an item that is made in its place, with no copy on the stack.
+#[inline(always)]
+pub fn push_with<T>(buffer: &mut Buffer<T>, item: impl FnOnce() -> T) -> PyResult<()> {
+    if buffer.len() == buffer.capacity() {
+        grow(buffer, 4)?;
+    }
+    // SAFETY: there is room, and the place is written before it is counted.
+    unsafe {
+        let len = buffer.len();
+        buffer.as_mut_ptr().add(len).write(item());
+        buffer.set_len(len + 1);
+    }
+    Ok(())
+}
+
+/// Empty a buffer whose items own nothing any more, without a look at them.
+#[inline(always)]
+pub fn forget_items<T>(buffer: &mut Buffer<T>) {
+    // SAFETY: at worst this leaks.
+    unsafe { buffer.set_len(0) };
+}
+
+/// A value in a shared buffer. Counting the borrow would cost a loop more than the rest of its step.
+#[inline(always)]
+pub fn value_at(buffer: &RefCell<Buffer<Value>>, index: usize) -> Option<Value> {
+    // SAFETY: cloning a value cannot reach the cell.
+    unsafe { buffer.try_borrow_unguarded() }.expect("no change is under way").get(index).cloned()
 }
 
 #[inline(always)]

@@ -68,12 +68,12 @@ impl<T: Handle> Field<T> {
 }
 
 impl<T: Handle + Default> Field<T> {
-    /// Look at the value without counting a reference. Meanwhile the field holds its default.
+    /// Look at the value without counting a reference. Meanwhile the field holds its default, and is not set.
     #[inline(always)]
     pub fn lend<R>(&self, look: impl FnOnce(&T) -> R) -> R {
         let value = self.0.take();
         let result = look(&value);
-        self.0.set(value);
+        std::mem::forget(self.0.replace(value));
         result
     }
 }

@@ -113,6 +113,27 @@ where
     }
 }
 
+/// Most strings are short, and for those two moves that overlap are much quicker than a call.
+///
+/// # Safety
+/// As for [`ptr::copy_nonoverlapping`].
+#[inline(always)]
+unsafe fn copy_bytes(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: the caller's promise, and `width` is at most `size`.
+    unsafe {
+        let both_ends = |width: usize| {
+            to.copy_from_nonoverlapping(from, width);
+            to.add(size - width).copy_from_nonoverlapping(from.add(size - width), width);
+        };
+        match size {
+            8..=16 => both_ends(8),
+            4..8 => both_ends(4),
+            2..4 => both_ends(2),
+            _ => to.copy_from_nonoverlapping(from, size),
+        }
+    }
+}
+
 impl<H, I: Copy> Ref<Inline<H, I>>
 where
     Inline<H, I>: Payload,
@@ -126,7 +147,7 @@ where
             let object = Self::uninitialised(ty, head, len)?;
             let mut next = object.first_item();
             for part in parts {
-                next.copy_from_nonoverlapping(part.as_ptr(), part.len());
+                copy_bytes(part.as_ptr().cast(), next.cast(), size_of_val(*part));
                 next = next.add(part.len());
             }
             Ok(object)

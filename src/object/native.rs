@@ -24,11 +24,18 @@ impl<'a> Args<'a> {
         Args { values, names: &[] }
     }
 
+    /// The same arguments, to pass on. A plain copy goes through memory, and stalls if that was just written.
+    #[inline(always)]
+    pub fn anew(&self) -> Args<'a> {
+        Args { values: self.values, names: self.names }
+    }
+
     #[inline(always)]
     pub fn positional(&self) -> &'a [Value] {
         &self.values[..self.values.len() - self.names.len()]
     }
 
+    #[inline(always)]
     pub fn keywords(&self) -> impl Iterator<Item = (&'a Str, &'a Value)> + use<'a> {
         let values = &self.values[self.values.len() - self.names.len()..];
         self.names.iter().zip(values).filter_map(|(name, value)| Some((name.cast()?, value)))
@@ -197,7 +204,16 @@ impl<'a> Binder<'a> {
     pub fn new(signature: &'static Signature, this: &'a Value, args: Args<'a>) -> PyResult<Binder<'a>> {
         let count = args.values.len();
         let fits = signature.required <= count && (signature.has_rest || count <= signature.positional);
-        let positional = if fits && args.names.is_empty() { args.values } else { check(signature, this, args)? };
+        let takes_any_keywords = signature.has_keywords && signature.named == signature.positional_only;
+        let positional = match args.names {
+            [] if fits => args.values,
+            _ if takes_any_keywords
+                && (signature.required..=signature.positional).contains(&args.positional().len()) =>
+            {
+                args.positional()
+            }
+            _ => check(signature, this, &args)?,
+        };
         Ok(Binder { this, signature, args, positional, next: 0 })
     }
 
@@ -236,7 +252,7 @@ impl<'a> Binder<'a> {
 
 /// Refuse a call that has too many or too few arguments, or a keyword that does not fit.
 #[inline(never)]
-fn check<'a>(signature: &Signature, this: &Value, args: Args<'a>) -> PyResult<&'a [Value]> {
+fn check<'a>(signature: &Signature, this: &Value, args: &Args<'a>) -> PyResult<&'a [Value]> {
     let (name, positional) = (std::fmt::from_fn(|out| out.write_str(signature.name(this))), args.positional());
     if !args.names.is_empty() && !signature.has_keywords && signature.named == signature.positional_only {
         raise!(TYPE_ERROR, "{}() takes no keyword arguments", signature.qualified_name(this));
@@ -284,11 +300,14 @@ pub struct Keywords<'a> {
 }
 
 impl<'a> Keywords<'a> {
+    #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = (&'a Str, &'a Value)> + use<'a> {
         let signature = self.signature;
         let is_parameter =
             move |keyword: &Str| signature.names().skip(signature.positional_only).any(|name| keyword == name);
-        self.args.keywords().filter(move |(keyword, _)| !is_parameter(keyword))
+        self.args
+            .keywords()
+            .filter(move |(keyword, _)| signature.named == signature.positional_only || !is_parameter(keyword))
     }
 
     #[inline]

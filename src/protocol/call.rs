@@ -13,17 +13,21 @@ const WHILE_CALLING: &str = " while calling a Python object";
 impl Value {
     /// `Args` lies in memory, and a copy of one that was just written stalls. So it is made last.
     pub fn call(&self, positional: &[Value]) -> PyResult {
-        stack::nested(WHILE_CALLING, || {
-            if let Some(function) = self.exact::<FunctionData>() {
-                crate::vm::call_function(function, None, Args::new(positional))
-            } else if let Some(native) = self.exact::<NativeFunctionData>() {
-                native.call(Args::new(positional))
-            } else if let Some(class) = self.exact::<TypeData>() {
-                instantiate::call(class, Args::new(positional))
-            } else {
-                self.call_slot()?(self, Args::new(positional))
-            }
-        })
+        stack::nested(
+            WHILE_CALLING,
+            #[inline(always)]
+            move || {
+                if let Some(function) = self.exact::<FunctionData>() {
+                    crate::vm::call_function(function, None, Args::new(positional))
+                } else if let Some(native) = self.exact::<NativeFunctionData>() {
+                    native.call(Args::new(positional))
+                } else if let Some(class) = self.exact::<TypeData>() {
+                    instantiate::call(class, Args::new(positional))
+                } else {
+                    self.call_slot()?(self, Args::new(positional))
+                }
+            },
+        )
     }
 
     #[inline(always)]
@@ -56,11 +60,19 @@ impl Value {
     }
 
     /// Call an attribute of this value's type as a method of the value.
+    #[inline(always)]
     pub fn call_bound(&self, attribute: &Value, args: Args) -> PyResult {
-        if attribute.ty().has(flag::BINDS_SELF) {
-            call_with_first(attribute, self, args)
-        } else {
-            attribute.clone().bind(Some(self), self.ty())?.call_with(args)
+        #[inline(never)]
+        fn call_other(this: &Value, attribute: &Value, args: Args) -> PyResult {
+            if attribute.ty().has(flag::BINDS_SELF) {
+                call_with_first(attribute, this, args)
+            } else {
+                attribute.clone().bind(Some(this), this.ty())?.call_with(args)
+            }
+        }
+        match attribute.exact::<FunctionData>() {
+            Some(function) => crate::vm::call_function(function, Some(self), args.anew()),
+            None => call_other(self, attribute, args.anew()),
         }
     }
 

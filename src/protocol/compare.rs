@@ -7,7 +7,7 @@ use crate::prelude::*;
 use crate::types::int::{INT, IntView, hash_i64};
 use crate::types::list::ListData;
 use crate::types::str::{STR, StrData};
-use crate::types::tuple::{TUPLE, TupleData};
+use crate::types::tuple::{TUPLE, TupleData, TupleHash};
 
 impl Comparison {
     /// The same test with the operands exchanged.
@@ -81,7 +81,22 @@ impl Value {
         }
     }
 
+    /// The hash of a pooled int, a plain string or a tuple of those. It runs no Python code.
+    #[inline(always)]
+    pub fn quick_hash(&self) -> Option<i64> {
+        let of_atom = |atom: &Value| atom.as_pooled().map(hash_i64).or_else(|| atom.exact::<StrData>().map(Str::hash));
+        let Some(tuple) = self.exact::<TupleData>() else { return of_atom(self) };
+        let mut hash = TupleHash::START;
+        for item in tuple.items() {
+            hash = hash.with(of_atom(item)?);
+        }
+        Some(hash.finish(tuple.len()))
+    }
+
     fn hash_by_type(&self) -> PyResult<i64> {
+        if let Some(hash) = self.quick_hash() {
+            return Ok(hash);
+        }
         match self.ty().slot(|slots| slots.hash) {
             Some(hash) => stack::with_room(|| hash(self)),
             None => raise!(TYPE_ERROR, "unhashable type: '{}'", self.type_name()),

@@ -10,6 +10,7 @@ use crate::types::dict::view::ViewData;
 use crate::types::iterator::{IndexIterator, IndexIteratorData, LIST_ITERATOR};
 use crate::types::list::{ListData, push};
 use crate::types::range::{RangeData, Words};
+use crate::types::reversed::ReversedData;
 use crate::types::set::SetData;
 use crate::types::tuple::TupleData;
 
@@ -43,11 +44,11 @@ impl Value {
         self.next_of_list().map_or_else(|| self.next_by_slot(), |item| Ok(Some(item)))
     }
 
-    /// The next item, if this is an iterator over a list and has one.
+    /// The next item, if this is an iterator over a list and has one. It makes no call.
     #[inline(always)]
     pub fn next_of_list(&self) -> Option<Value> {
         self.object_type().filter(|ty| ty.is(&LIST_ITERATOR))?;
-        self.cast::<IndexIteratorData>()?.step_plainly()
+        self.cast::<IndexIteratorData>()?.step_in_list()
     }
 
     #[inline]
@@ -109,6 +110,8 @@ impl Value {
             let ring = deque.items.borrow();
             make_room(items, ring.len())?;
             <[_; 2]>::from(ring.as_slices()).into_iter().try_for_each(|half| append_clones(items, half))?;
+        } else if let Some(reversed) = self.cast::<ReversedData>() {
+            return reversed.append_rest_of_list(items);
         } else {
             return Ok(false);
         }

@@ -156,7 +156,11 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn abs(&self) -> PyResult {
+        if let Some(number) = self.as_pooled() {
+            return Ok(number.abs().into());
+        }
         match self.ty().slot(|slots| slots.abs) {
             Some(abs) => abs(self),
             None => raise!(TYPE_ERROR, "bad operand type for abs(): '{}'", self.type_name()),

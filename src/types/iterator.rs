@@ -47,6 +47,28 @@ impl IndexIterator {
         IndexIterator::new(&ITEM_ITERATOR, sequence)
     }
 
+    /// The string, if this is a string's own iterator, whose index counts bytes.
+    fn text(&self) -> Option<Str> {
+        self.sequence.get().downcast().ok().filter(|_| self.ty().is(&super::str::STR_ITERATOR))
+    }
+
+    /// How many items have been passed.
+    fn position(&self) -> usize {
+        self.text().map_or(self.index.get(), |text| text.index_at(self.index.get()))
+    }
+
+    /// Advance over a list, unless it is at the end.
+    #[inline(always)]
+    pub fn step_in_list(&self) -> Option<Value> {
+        let index = self.index.get();
+        let item = self.sequence.lend(
+            #[inline(always)]
+            |list| list.cast::<ListData>()?.get(index),
+        )?;
+        self.index.set(index + 1);
+        Some(item)
+    }
+
     /// Advance over a list or a tuple.
     #[inline(always)]
     pub fn step_plainly(&self) -> Option<Value> {
@@ -92,7 +114,7 @@ methods! { pub static METHODS;
         let sequence = this.sequence.get();
         Ok(match sequence.ty().slot(|slots| slots.len) {
             _ if sequence.is_none() => 0.into(),
-            Some(len) => len(&sequence)?.saturating_sub(this.index.get()).into(),
+            Some(len) => len(&sequence)?.saturating_sub(this.position()).into(),
             None => Value::NOT_IMPLEMENTED,
         })
     }
@@ -103,14 +125,15 @@ methods! { pub static METHODS;
         Ok(match sequence.is_none() {
             true if this.ty().is(&LIST_ITERATOR) => (iter, Tuple::from([List::new().into()])).into(),
             true => (iter, Tuple::from([Tuple::empty().into()])).into(),
-            false => (iter, Tuple::from([sequence]), this.index.get()).into(),
+            false => (iter, Tuple::from([sequence]), this.position()).into(),
         })
     }
 
     /// Move to an index.
     fn __setstate__(this: &IndexIterator, index: isize, /) {
         let len = if this.ty().is(&ITEM_ITERATOR) { usize::MAX } else { this.sequence.get().len().unwrap_or(0) };
-        this.index.set(len.min(index.max(0) as usize));
+        let index = len.min(index.max(0) as usize);
+        this.index.set(this.text().map_or(index, |text| text.offset(index.min(text.len()))));
         Ok(())
     }
 }

@@ -144,7 +144,7 @@ impl NativeFunction {
 
     #[inline(always)]
     pub fn call(&self, args: Args) -> PyResult {
-        if self.is_constructor() { self.construct(args) } else { (self.method.call)(&self.this, args) }
+        if self.is_constructor() { self.construct(args.anew()) } else { (self.method.call)(&self.this, args.anew()) }
     }
 
     fn construct(&self, args: Args) -> PyResult {
@@ -221,7 +221,7 @@ impl MethodDescriptor {
         let Some((this, args)) = args.split_first() else {
             return Err(self.no_receiver());
         };
-        if !this.object_type().is_some_and(|ty| ty.is(&self.owner)) {
+        if !this.ty().is(&self.owner) {
             self.check_receiver(this)?;
         }
         (self.method.call)(this, args)

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::iterator::item_or_end;
 use super::list::ListData;
+use crate::object::buffer::append_clones;
 use crate::prelude::*;
 
 pub struct ReversedData {
@@ -42,6 +43,16 @@ py_type! {
 impl Reversed {
     pub fn new(class: &Type, sequence: &Value, len: usize) -> Reversed {
         Ref::alloc_as(class, ReversedData { sequence: Field::new(sequence.clone()), remaining: Cell::new(len) })
+    }
+
+    /// Move all that is left to `items`, if it is in a list that is not being changed, and say whether it was.
+    pub fn append_rest_of_list(&self, items: &mut Buffer<Value>) -> PyResult<bool> {
+        let (sequence, start) = (self.sequence.get(), items.len());
+        let list = sequence.cast::<ListData>().filter(|_| self.ty().is(&LIST_REVERSE_ITERATOR));
+        let Some(list) = list.and_then(|list| list.items.try_borrow().ok()) else { return Ok(false) };
+        append_clones(items, list.get(..self.remaining.get()).unwrap_or_default())?;
+        items[start..].reverse();
+        self.step(|_| Ok(None)).map(|_| true)
     }
 
     #[inline(always)]

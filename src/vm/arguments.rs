@@ -12,7 +12,7 @@ pub(super) fn bind(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult
     let (skip, wanted) = (usize::from(first.is_some()), parameters.positional as usize);
     let given = skip + args.values.len();
     if given > wanted || !args.names.is_empty() || parameters.count() != wanted {
-        return bind_in_full(frame, first, args);
+        return bind_in_full(frame, first, args.values, args.names);
     }
     if let Some(first) = first {
         locals[0].initialise(first.clone());
@@ -22,7 +22,8 @@ pub(super) fn bind(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult
 }
 
 #[inline(never)]
-fn bind_in_full(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult<()> {
+fn bind_in_full(frame: &Frame, first: Option<&Value>, values: &[Value], names: &[Value]) -> PyResult<()> {
+    let args = Args { values, names };
     let (parameters, locals) = (frame.routine().compiled().parameters, frame.locals());
     let Parameters { positional, positional_only, keyword_only, star, double_star } = parameters;
     let (wanted, named) = (positional as usize, (positional + keyword_only) as usize);
@@ -46,7 +47,7 @@ fn bind_in_full(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult<()
             (Some(index), _) if locals[positional_only as usize + index].replace(value.clone()).is_missing() => {}
             (Some(_), _) => return Err(complain(frame, format!("got multiple values for argument '{keyword}'"))),
             (None, Some(others)) => others.insert(keyword.into(), value.clone())?,
-            (None, None) => return Err(unexpected(frame, args, keyword)),
+            (None, None) => return Err(unexpected(frame, args.anew(), keyword)),
         }
     }
     if let Some(others) = others {
@@ -55,7 +56,7 @@ fn bind_in_full(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult<()
     if given > wanted && !star {
         return Err(too_many(frame, given));
     }
-    if given < wanted {
+    if locals[given.min(wanted)..wanted].iter().any(Field::is_missing) {
         fill_positional_defaults(frame, given)?;
     }
     let mut unfilled =
@@ -85,18 +86,23 @@ fn fill_positional_defaults(frame: &Frame, given: usize) -> PyResult<()> {
 
 /// Refuse the call if any of these parameters still has no value.
 fn require(frame: &Frame, parameters: std::ops::Range<usize>, kind: &str) -> PyResult<()> {
+    let is_complete = !frame.locals()[parameters.clone()].iter().any(Field::is_missing);
+    if is_complete { Ok(()) } else { Err(missing(frame, parameters, kind)) }
+}
+
+#[cold]
+fn missing(frame: &Frame, parameters: std::ops::Range<usize>, kind: &str) -> Error {
     let names = &frame.routine().code.tables().local_names;
     let missing: Vec<_> = parameters
         .filter(|&index| frame.locals()[index].is_missing())
         .map(|index| format!("'{}'", names[index]))
         .collect();
     let (plural, listed) = match &missing[..] {
-        [] => return Ok(()),
-        [only] => ("", only.clone()),
+        [] | [_] => ("", missing.concat()),
         [first, second] => ("s", format!("{first} and {second}")),
         [others @ .., last] => ("s", format!("{}, and {last}", others.join(", "))),
     };
-    Err(complain(frame, format!("missing {} required {kind} argument{plural}: {listed}", missing.len())))
+    complain(frame, format!("missing {} required {kind} argument{plural}: {listed}", missing.len()))
 }
 
 #[cold]

@@ -178,17 +178,25 @@ pub(crate) fn prepare_call(function: &Function, first: Option<&Value>, args: Arg
         super::link::link(routine)?;
     }
     if routine.compiled().kind == CodeKind::Generator {
-        return generator::create(function, routine, first, args).map(Called::Generator);
+        return generator::create(function, routine, first, args.anew()).map(Called::Generator);
     }
     let frame = Frame::push(function, routine)?;
     // SAFETY: the frame has not run.
-    arguments::bind(frame, first, args).inspect_err(|_| unsafe { frame.pop() })?;
+    arguments::bind(frame, first, args.anew()).inspect_err(|_| unsafe { frame.pop() })?;
     Ok(Called::Frame(frame))
 }
 
 #[inline(always)]
 fn call_and_run(function: &Function, first: Option<&Value>, args: Args, namespace: Option<&Value>) -> PyResult {
-    stack::with_room(|| match prepare_call(function, first, args)? {
+    #[cold]
+    #[inline(never)]
+    fn on_more_stack(function: &Function, first: Option<&Value>, args: Args, namespace: Option<&Value>) -> PyResult {
+        stack::with_room(|| call_and_run(function, first, args, namespace))
+    }
+    if !stack::has_room() {
+        return on_more_stack(function, first, args.anew(), namespace);
+    }
+    match prepare_call(function, first, args.anew())? {
         Called::Generator(generator) => Ok(generator),
         Called::Frame(frame) => {
             if let Some(namespace) = namespace {
@@ -196,7 +204,7 @@ fn call_and_run(function: &Function, first: Option<&Value>, args: Args, namespac
             }
             run(frame, || Next(frame.ip.get(), frame.sp.get())).map(|(result, _)| result)
         }
-    })
+    }
 }
 
 /// Call a Python function from Rust, with `first` before the other arguments.

@@ -62,8 +62,12 @@ fn call(partial: &Partial, args: Args) -> PyResult {
         let given = given.len();
         raise!(TYPE_ERROR, "missing positional arguments in 'partial' call; expected at least {open}, got {given}");
     } else if keywords.is_empty() {
-        if let ([first], [second], [], 0) = (stored.items(), args.values, args.names, open) {
-            return function.call(&[first.clone(), second.clone()]);
+        match (stored.items(), args.values, args.names, open) {
+            ([first], [second], [], 0) => return function.call(&[first.clone(), second.clone()]),
+            ([first], [second, third], [], 0) | ([first, second], [third], [], 0) => {
+                return function.call(&[first.clone(), second.clone(), third.clone()]);
+            }
+            _ => {}
         }
         return function.call_with(Args { values: &fill(stored.items(), args.values), names: args.names });
     }

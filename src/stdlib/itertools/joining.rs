@@ -36,7 +36,13 @@ impl Chain {
         Ok(Ref::alloc_as(class, Chain { iterables: Source::of(iterables)?, current: Source(Field::new(None)) }))
     }
 
+    #[inline(always)]
     fn next(&self) -> Next {
+        self.current.next_of_list().map_or_else(|| self.next_of_any(), |item| Ok(Some(item)))
+    }
+
+    #[inline(never)]
+    fn next_of_any(&self) -> Next {
         loop {
             if let Some(item) = self.current.next()? {
                 return Ok(Some(item));

@@ -67,7 +67,15 @@ impl Source {
 
     #[inline(always)]
     fn next(&self) -> Next {
-        self.0.lend(|iterator| iterator.as_ref()?.next_of_list()).map_or_else(|| self.pull(), |item| Ok(Some(item)))
+        self.next_of_list().map_or_else(|| self.pull(), |item| Ok(Some(item)))
+    }
+
+    #[inline(always)]
+    fn next_of_list(&self) -> Option<Value> {
+        self.0.lend(
+            #[inline(always)]
+            |iterator| iterator.as_ref()?.next_of_list(),
+        )
     }
 
     fn pull(&self) -> Next {

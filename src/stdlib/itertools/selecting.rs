@@ -76,7 +76,21 @@ impl Compress {
 }
 
 impl Islice {
+    #[inline(always)]
     fn next(&self) -> Next {
+        let index = self.taken.get();
+        if (self.wanted.get()..self.stop).contains(&index)
+            && let Some(item) = self.source.next_of_list()
+        {
+            self.taken.set(index + 1);
+            self.wanted.set(self.wanted.get().saturating_add(self.step).min(self.stop));
+            return Ok(Some(item));
+        }
+        self.next_of_any()
+    }
+
+    #[inline(never)]
+    fn next_of_any(&self) -> Next {
         loop {
             let (index, wanted) = (self.taken.get(), self.wanted.get());
             if index >= wanted.max(self.stop) {

@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
 
     fn value(&mut self) -> PyResult {
         match self.rest {
-            [b'"', ..] => self.string(|reader, text| reader.document.part(text)).map(Value::from),
+            [b'"', ..] => self.string(|reader, text| reader.document.field(text)).map(Value::from),
             [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => self.number(),
             [b'[', ..] => stack::nested(" while decoding a JSON array from a unicode string", || self.array()),
             [b'{', ..] => stack::nested(" while decoding a JSON object from a unicode string", || self.object()),

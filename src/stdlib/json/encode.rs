@@ -19,10 +19,10 @@ functions! { pub static FUNCTIONS;
         let (out, open, depth) = Default::default();
         let mut writer = Writer {
             default, indent, item_separator, key_separator, skips_keys, ensures_ascii, allows_nan, sorts_keys,
-            out, open, depth,
+            written: Str::empty(), out, open, depth,
         };
         writer.value(value)?;
-        writer.out.finish()
+        writer.flush().map(|()| writer.written)
     }
 }
 
@@ -35,13 +35,21 @@ struct Writer<'a> {
     ensures_ascii: bool,
     allows_nan: bool,
     sorts_keys: bool,
+    /// The text so far is this and then `out`. It grows in place, so a large document is never held twice.
+    written: Str,
     out: Builder,
     /// The identities of the containers that are being written.
     open: hashbrown::HashSet<u64, foldhash::fast::FixedState>,
     depth: usize,
 }
 
+const FLUSH_AT: usize = 16 << 10;
+
 impl Writer<'_> {
+    fn flush(&mut self) -> PyResult<()> {
+        self.written.append(&std::mem::take(&mut self.out).finish()?)
+    }
+
     fn value(&mut self, value: &Value) -> PyResult<()> {
         if let Some(text) = Str::of(value) {
             return self.string(text);
@@ -128,6 +136,9 @@ impl Writer<'_> {
             }
             self.new_line()?;
             write(self, item?)?;
+            if self.out.len() >= FLUSH_AT {
+                self.flush()?;
+            }
         }
         self.depth -= 1;
         if !is_empty {

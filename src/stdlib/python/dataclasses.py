@@ -233,10 +233,12 @@ class _Writer:
     def comparison(self, name: str, symbol: str) -> Any:
         names = [each.name for each in self.stored if each.compare]
         if symbol == "==":
-            test = "self is other or " + (" and ".join([f"self.{key} == other.{key}" for key in names]) or "True")
+            test = " and ".join([f"self.{key} == other.{key}" for key in names]) or "True"
         else:
             test = f"{_tuple_text('self', names)} {symbol} {_tuple_text('other', names)}"
         lines = [f"if other.__class__ is self.__class__: return {test}", "return NotImplemented"]
+        if symbol == "==":
+            lines.insert(0, "if self is other: return True")
         return self.function(name, ["self", "other"], lines)
 
     def hash(self) -> Any:

@@ -4,6 +4,7 @@
 
 use fancy_regex::{BytesMode, CompileError, RegexInput, RegexOptionsBuilder};
 use regex_automata::util::captures::Captures;
+use regex_automata::util::primitives::NonMaxUsize;
 use regex_automata::util::syntax;
 use regex_automata::{Anchored, Input, Span, meta};
 
@@ -46,9 +47,9 @@ impl Engines {
                 let input =
                     Input::new(text).range(start..).anchored(if anchored { Anchored::Yes } else { Anchored::No });
                 regex.search_captures_with(cache, &input, captures);
-                Ok(captures
-                    .is_match()
-                    .then(|| (0..captures.group_len()).map(|group| captures.get_group(group)).collect()))
+                let span =
+                    |&[start, end]: &[Option<NonMaxUsize>; 2]| Some(Span { start: start?.get(), end: end?.get() });
+                Ok(captures.is_match().then(|| captures.slots().as_chunks().0.iter().map(span).collect()))
             }
             Engine::Backtracker(regex) => {
                 let input = RegexInput::new(text).from_pos(start).anchored(anchored);

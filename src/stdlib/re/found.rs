@@ -48,7 +48,7 @@ impl Match {
     }
 
     fn text_or(&self, group: usize, default: &Value) -> PyResult {
-        self.spans[group].map_or_else(|| Ok(default.clone()), |span| self.subject.part(span))
+        self.spans[group].map_or_else(|| Ok(default.clone()), |span| self.subject.field(span))
     }
 
     fn group(&self, key: &Value) -> PyResult {

@@ -75,6 +75,7 @@ impl Scan {
         Ok(Scan { pattern: pattern.clone(), position: Cell::new(Some((subject.window.start, false))), subject })
     }
 
+    #[inline(always)]
     fn search(&self, start: usize, reach: Reach) -> PyResult<Option<Spans>> {
         let (text, alphabet) = self.subject.haystack();
         if start > text.len() {
@@ -97,6 +98,7 @@ impl Scan {
     }
 
     /// An empty match may follow one that is not, and the other way round, but never another empty one.
+    #[inline]
     fn next(&self, reach: Reach) -> PyResult<Option<Spans>> {
         let found = match self.position.get() {
             None => None,
@@ -135,6 +137,7 @@ impl Scan {
         while let Some(spans) = self.next(Reach::Anywhere)? {
             found.push(match &spans[..] {
                 [only] | [_, only] => text_of(only)?,
+                [_, first, second] => (text_of(first)?, text_of(second)?).into(),
                 all => super::found::tuple_of(all[1..].iter().map(text_of))?.into(),
             })?;
         }

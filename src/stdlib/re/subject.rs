@@ -110,6 +110,14 @@ impl Subject {
         }
     }
 
+    /// The same, for a group that a script asks a match for.
+    pub fn field(&self, span: Span) -> PyResult {
+        match &self.content {
+            Content::Str(text) => text.field(&text.as_bytes()[span]).map(Value::from),
+            Content::Bytes(_) => self.part(span),
+        }
+    }
+
     /// New text of the same kind.
     pub fn finish(&self, out: &Builder) -> PyResult {
         match self.content {

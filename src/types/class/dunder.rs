@@ -272,6 +272,7 @@ pub(super) fn update_slots(ty: &Type) {
     ty.python_operators.set(python_operators);
 }
 
+#[inline(always)]
 fn send_args(this: &Value, name: &Str, args: Args) -> PyResult {
     this.call_bound(&this.ty().lookup(name).ok_or_else(|| Error::new(&exc::ATTRIBUTE_ERROR, name))?, args)
 }

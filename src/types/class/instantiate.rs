@@ -25,13 +25,13 @@ pub fn call(class: &Type, args: Args) -> PyResult {
             return object.str().map(Value::from);
         }
     }
-    initialise(class, new(class, args)?, args)
+    initialise(class, new(class, args.anew())?, args.anew())
 }
 
 #[inline(always)]
 fn new(class: &Type, args: Args) -> PyResult {
     match class.slot(|slots| slots.new) {
-        Some(new) => new(class.as_value(), args),
+        Some(new) => new(class.as_value(), args.anew()),
         None => raise!(TYPE_ERROR, "cannot create '{}' instances", class.full_name()),
     }
 }
@@ -49,7 +49,7 @@ pub fn allocate(class: &Type, args: Args) -> PyResult {
     if is_plainly_allocated(class) {
         return Ok(Ref::alloc_as(class, Instance).into());
     }
-    new(class, args)
+    new(class, args.anew())
 }
 
 #[inline(always)]
@@ -57,7 +57,7 @@ pub fn initialise(class: &Type, instance: Value, args: Args) -> PyResult {
     if let Some(init) =
         instance.object_type().and_then(|ty| ty.slot(|slots| slots.init)).filter(|_| instance.is_a(class))
     {
-        check_init_result(&init(&instance, args)?)?;
+        check_init_result(&init(&instance, args.anew())?)?;
     }
     Ok(instance)
 }

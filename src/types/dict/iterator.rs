@@ -113,7 +113,16 @@ impl DictIterator {
     }
 
     fn next(&self) -> PyResult<Option<Value>> {
-        self.step(Part::of)
+        #[inline(never)]
+        fn in_any_case(this: &DictIterator) -> PyResult<Option<Value>> {
+            this.step(Part::of)
+        }
+        let plain = match self.part {
+            Part::Keys => self.try_step(|entry| entry.key.clone()),
+            Part::Values => self.try_step(|entry| entry.value.clone()),
+            Part::Items => None,
+        };
+        plain.map_or_else(|| in_any_case(self), |item| Ok(Some(item)))
     }
 }
 

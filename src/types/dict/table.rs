@@ -5,7 +5,7 @@
 //! numbers, whose spare high bits hold bits of the hash, so that a collision seldom costs a look at
 //! an entry. A slot that leads to a hole is as good as a tombstone, so removing never touches it.
 
-use crate::object::buffer::filled_with;
+use crate::object::buffer::{filled_with, make_room, push_with};
 use crate::prelude::*;
 use crate::types::str::StrData;
 
@@ -148,17 +148,41 @@ impl Table {
     }
 
     /// Add an entry whose key is not in the table.
-    #[inline]
-    pub fn append(&mut self, entry: Entry) -> PyResult<()> {
+    #[inline(always)]
+    pub fn append(&mut self, Entry { hash, key, value }: Entry) -> PyResult<()> {
+        self.append_words(hash, key, value)
+    }
+
+    /// An entry would be passed in memory, and a copy of one that was just written stalls.
+    fn append_words(&mut self, hash: i64, key: Value, value: Value) -> PyResult<()> {
         if self.room == 0 {
-            self.rebuild((2 * self.len()).max(4))?;
+            self.grow()?;
         }
         if self.is_watched {
-            crate::vm::globals::key_added(self, &entry.key);
+            crate::vm::globals::key_added(self, &key.clone());
         }
-        self.link(entry.hash, self.entries.len(), true);
-        self.entries.push(entry);
+        self.link(hash, self.entries.len(), true);
+        push_with(&mut self.entries, || Entry { hash, key, value })?;
         (self.len, self.room) = (self.len + 1, self.room - 1);
+        Ok(())
+    }
+
+    /// Make room for more entries. They grow in two steps for each doubling of the index, which wastes less.
+    #[inline(never)]
+    fn grow(&mut self) -> PyResult<()> {
+        let (len, most) = (self.len(), self.index.len() * 2 / 3);
+        if self.entries.capacity() == 0 && self.index.is_empty() {
+            make_room(&mut self.entries, MAX_UNINDEXED / 2)?;
+            self.room = self.entries.capacity() as u32;
+        } else if len < self.entries.capacity() {
+            return self.rebuild((2 * len).max(MAX_UNINDEXED / 2));
+        } else if len < most && self.index.iter().filter(|&&slot| slot != EMPTY).count() == len {
+            self.entries.try_reserve_exact(most - len)?;
+            self.room = (most - len) as u32;
+        } else {
+            return self.rebuild(if len < MAX_UNINDEXED { (2 * len).clamp(4, MAX_UNINDEXED) } else { len + 2 });
+        }
+        self.entries_moved();
         Ok(())
     }
 
@@ -195,7 +219,7 @@ impl Table {
             return Err(Error::memory());
         }
         let slots = if wanted <= MAX_UNINDEXED { 0 } else { (wanted * 3 / 2).next_power_of_two() };
-        let capacity = (slots * 2 / 3).max(wanted);
+        let capacity = if wanted <= slots / 2 { slots / 2 } else { (slots * 2 / 3).max(wanted) };
         let mut index = Buffer::new_in(Heap);
         index.try_reserve_exact(slots)?;
         index.resize(slots, EMPTY);
@@ -279,9 +303,15 @@ impl Table {
 
     #[inline(always)]
     pub fn next_entry(&self, number: &mut usize) -> Option<&Entry> {
-        let from = (*number).max(self.first as usize);
-        *number = from + self.entries.get(from..)?.iter().position(|entry| !entry.key.is_missing())? + 1;
-        Some(&self.entries[*number - 1])
+        let mut next = *number;
+        loop {
+            let entry = self.entries.get(next)?;
+            if !entry.key.is_missing() {
+                *number = next + 1;
+                return Some(entry);
+            }
+            next = (next + 1).max(self.first as usize);
+        }
     }
 
     /// The last entry before `*number`, which moves back to it.

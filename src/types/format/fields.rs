@@ -16,6 +16,7 @@ pub struct Template<'a>(pub &'a [u8]);
 
 impl<'a> Template<'a> {
     /// The next run of literal text, and the field after it if there is one.
+    #[inline(always)]
     pub fn next_piece(&mut self) -> PyResult<Option<(&'a [u8], Option<ReplacementField<'a>>)>> {
         let text = self.0;
         let at = text.iter().position(|byte| b"{}".contains(byte)).unwrap_or(text.len());
@@ -26,6 +27,10 @@ impl<'a> Template<'a> {
             [brace, next, ..] if brace == next => {
                 self.0 = &text[at + 2..];
                 (&text[..=at], None)
+            }
+            [b'{', b'}', ..] => {
+                self.0 = &text[at + 2..];
+                (&text[..at], Some(ReplacementField { name: &[], conversion: None, spec: &[] }))
             }
             [b'{', _, ..] => (&text[..at], Some(self.field()?)),
             [brace, ..] => raise!(VALUE_ERROR, "Single '{}' encountered in format string", char::from(brace)),
@@ -142,7 +147,7 @@ impl Formatter<'_> {
         while let Some((literal, field)) = template.next_piece()? {
             out.push(literal)?;
             let Some(field) = field else { continue };
-            let value = self.value_of(field.name)?;
+            let value = if field.name.is_empty() { self.positional(None)? } else { self.value_of(field.name)? };
             let value = match field.conversion.map(|code| (code, u8::try_from(code))) {
                 None => value,
                 Some((_, Ok(b's'))) => value.str()?.into(),
@@ -151,7 +156,11 @@ impl Formatter<'_> {
                 Some((code, _)) => raise!(VALUE_ERROR, "Unknown conversion specifier {}", shown(code)),
             };
             if field.spec.is_empty() {
-                out.push(value.format(name!(""))?)?;
+                match (value.as_pooled(), value.exact::<crate::types::str::StrData>()) {
+                    (Some(number), _) => out.push(itoa::Buffer::new().format(number))?,
+                    (_, Some(text)) => out.push(text)?,
+                    _ => out.push(value.format(name!(""))?)?,
+                }
                 continue;
             }
             let is_nested = field.spec.contains(&b'{');
@@ -162,9 +171,6 @@ impl Formatter<'_> {
     }
 
     fn value_of(&mut self, name: &[u8]) -> PyResult {
-        if name.is_empty() {
-            return self.positional(None);
-        }
         let (key, mut accessors) = split_field_name(name)?;
         let mut value = match (key.cast::<crate::types::str::StrData>(), &self.source) {
             (None, _) => self.positional(Some(key.to_isize()? as usize))?,
@@ -180,6 +186,7 @@ impl Formatter<'_> {
         Ok(value)
     }
 
+    #[inline]
     fn positional(&mut self, written: Option<usize>) -> PyResult {
         const AUTOMATIC: &str = "automatic field numbering";
         const BY_HAND: &str = "manual field specification";

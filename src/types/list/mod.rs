@@ -43,16 +43,7 @@ py_type! {
 /// Append to a buffer whose growth a script controls.
 #[inline(always)]
 pub fn push<T>(items: &mut Buffer<T>, item: T) -> PyResult<()> {
-    if items.len() == items.capacity() {
-        grow(items)?;
-    }
-    items.push(item);
-    Ok(())
-}
-
-#[inline(never)]
-fn grow<T>(items: &mut Buffer<T>) -> PyResult<()> {
-    make_room(items, 4)
+    crate::object::buffer::push_with(items, || item)
 }
 
 #[inline(always)]
@@ -118,7 +109,7 @@ impl List {
 
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<Value> {
-        self.borrow().get(index).cloned()
+        crate::object::buffer::value_at(&self.items, index)
     }
 
     #[inline(always)]

@@ -36,6 +36,10 @@ impl Set {
         Set::alloc_as(if is_mutable { &SET } else { &FROZENSET }, SetData::default())
     }
 
+    fn select_plainly(&self, walked: &Set, searched: &Set, are_in: bool) -> PyResult<bool> {
+        self.table.borrow_mut().select_plainly(&walked.table.borrow(), &searched.table.borrow(), are_in)
+    }
+
     pub(super) fn copy(&self) -> PyResult<Set> {
         let copy = self.empty_like();
         copy.update(self.as_value()).map(|()| copy)
@@ -71,6 +75,11 @@ impl Set {
             return self.copy();
         }
         let (common, (searched, walked)) = (self.empty_like(), self.larger_first(other));
+        if let Some(walked) = walked.cast()
+            && common.select_plainly(walked, searched, true)?
+        {
+            return Ok(common);
+        }
         all_keys(walked, |hash, key| {
             if !searched.contains_hashed(hash, &key)? {
                 return Ok(true);
@@ -93,6 +102,11 @@ impl Set {
             return rest.difference_update(other).map(|()| rest);
         }
         let rest = self.empty_like();
+        if let Some(other) = set
+            && rest.select_plainly(self, other, false)?
+        {
+            return Ok(rest);
+        }
         for slot in self.slots() {
             let is_in_other = match (set, dict) {
                 (Some(set), _) => set.contains_hashed(slot.hash, &slot.key)?,

@@ -9,6 +9,7 @@ use std::cell::{Cell, RefCell};
 
 use self::table::{Place, Probe, Slot, Table, Walk};
 use super::dict::DictData;
+use super::list::ListData;
 use super::sequence::{show_items, show_once};
 use crate::object::buffer::append_with;
 use crate::prelude::*;
@@ -206,6 +207,15 @@ impl Set {
     pub fn update(&self, iterable: &Value) -> PyResult<()> {
         if let Some(other) = iterable.cast::<SetData>() {
             if other.is(self) || other.is_empty() || self.table.borrow_mut().fill_from(&other.table.borrow())? {
+                return Ok(());
+            }
+            let other = other.table.borrow();
+            let keys = table::in_use(other.slots()).map(|slot| (Some(slot.hash), &slot.key));
+            if self.table.borrow_mut().add_plainly(keys)? {
+                return Ok(());
+            }
+        } else if let Some(list) = iterable.exact::<ListData>() {
+            if self.table.borrow_mut().add_plainly(list.borrow().iter().map(|key| (key.quick_hash(), key)))? {
                 return Ok(());
             }
         } else if let Some(dict) = iterable.exact::<DictData>() {

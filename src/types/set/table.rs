@@ -4,7 +4,7 @@
 
 use std::mem::ManuallyDrop;
 
-use crate::object::buffer::filled_with;
+use crate::object::buffer::{filled_with, forget_items};
 use crate::prelude::*;
 
 const MIN_SLOTS: usize = 8;
@@ -134,7 +134,49 @@ impl Table {
         if self.filled + 1 >= self.slots.len() {
             return self.grow_and_add(slot);
         }
-        if self.put(position, slot) && self.filled * 5 >= (self.slots.len() - 1) * 3 { self.grow() } else { Ok(()) }
+        if self.put(position, slot) && self.is_crowded() { self.grow() } else { Ok(()) }
+    }
+
+    /// Add keys with their hashes, and say whether that was all: it stops at one that has no hash or needs `__eq__`.
+    #[inline(always)]
+    pub fn add_plainly<'a>(&mut self, keys: impl Iterator<Item = (Option<i64>, &'a Value)>) -> PyResult<bool> {
+        for (hash, key) in keys {
+            let Some(hash) = hash else { return Ok(false) };
+            match self.find(hash, key) {
+                Some(Place::Free(position)) => self.occupy(position, Slot { hash, key: key.clone() })?,
+                Some(Place::Taken(_)) => {}
+                None => return Ok(false),
+            }
+            check_interrupt()?;
+        }
+        Ok(true)
+    }
+
+    /// Fill an empty table with the keys of `walked` that are in `searched`, or else those that are not. If only
+    /// `__eq__` can tell, it stays empty and says so.
+    pub fn select_plainly(&mut self, walked: &Table, searched: &Table, are_in: bool) -> PyResult<bool> {
+        let mut walk = Walk::default();
+        while let Some(slot) = walk.next(&walked.slots) {
+            let Some(place) = searched.find(slot.hash, &slot.key) else {
+                *self = Table::default();
+                return Ok(false);
+            };
+            if matches!(place, Place::Taken(_)) == are_in {
+                if self.slots.is_empty() {
+                    self.resize(0)?;
+                }
+                self.add_distinct(slot.clone());
+                if self.is_crowded() {
+                    check_interrupt().and_then(|()| self.grow())?;
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn is_crowded(&self) -> bool {
+        self.filled * 5 >= (self.slots.len() - 1) * 3
     }
 
     /// Make sure of a key with no call, and say whether that worked. `is_same` may miss keys that are equal.
@@ -175,6 +217,7 @@ impl Table {
         while let Some(position) = walk.next_position(&old) {
             self.add_distinct(std::mem::replace(&mut old[position], UNUSED));
         }
+        forget_items(&mut old);
         Ok(())
     }
 
@@ -239,8 +282,9 @@ impl Table {
     }
 
     /// Take another table's keys in the place of these.
-    pub fn replace(&mut self, other: Table) {
-        *self = Table { finger: self.finger, ..other };
+    pub fn replace(&mut self, mut other: Table) {
+        other.finger = self.finger;
+        *self = other;
     }
 
     /// The first slot in use at or after `*position`, which moves past it.
@@ -269,7 +313,26 @@ fn size_for(wanted: usize) -> usize {
 /// A bit for each slot in use. Whether one is cannot be predicted, so walks branch once for a whole group.
 #[inline(always)]
 fn occupancy(group: &[Slot; MIN_SLOTS]) -> u32 {
-    (0..MIN_SLOTS).fold(0, |bits, index| bits | u32::from(!group[index].key.is_missing()) << index)
+    bits_for(group, |key| !key.is_missing())
+}
+
+#[inline(always)]
+fn bits_for(group: &[Slot; MIN_SLOTS], test: impl Fn(&Value) -> bool) -> u32 {
+    (0..MIN_SLOTS).fold(0, |bits, index| bits | u32::from(test(&group[index].key)) << index)
+}
+
+impl Drop for Table {
+    #[inline]
+    fn drop(&mut self) {
+        for group in self.slots.as_chunks_mut().0 {
+            let mut objects = bits_for(group, |key| key.header().is_some());
+            while objects != 0 {
+                group[objects.trailing_zeros() as usize].key = Value::MISSING;
+                objects &= objects - 1;
+            }
+        }
+        forget_items(&mut self.slots);
+    }
 }
 
 /// A walk over the slots in use. The table may change on the way, and then some may be missed.

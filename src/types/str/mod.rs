@@ -8,8 +8,9 @@ mod builtins;
 mod intern;
 mod methods;
 mod positions;
+mod sharing;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::hash::{BuildHasher, Hasher};
@@ -72,15 +73,21 @@ py_type! {
         methods: [iterator::METHODS],
         slots: {
             iter: Value::itself,
-            next: |this: &IndexIterator| {
-                this.step(|text, index| Ok(Str::of(text).and_then(|text| text.item(index)).map(Value::from)))
-            },
+            next: next_character,
         },
     }
 }
 
-/// The strings of one character below 256, each made when it is first wanted.
-static SHARED: Global<[OnceCell<Str>; 256]> = Global::new([const { OnceCell::new() }; 256]);
+/// The iterator's index counts bytes.
+fn next_character(this: &IndexIterator) -> PyResult<Option<Value>> {
+    let offset = this.index.get();
+    let character = this.sequence.lend(|text| Str::of(text)?.character_at(offset));
+    match &character {
+        Some(character) => this.index.set(offset + character.as_bytes().len()),
+        None => this.sequence.set(Value::NONE),
+    }
+    Ok(character.map(Value::from))
+}
 
 pub fn hash_bytes(bytes: &[u8]) -> i64 {
     let mut hasher = foldhash::fast::FixedState::with_seed(0).build_hasher();
@@ -109,13 +116,9 @@ impl Str {
     }
 
     /// A string of bytes that are our UTF-8 and hold `code_points` of them.
-    #[inline]
+    #[inline(always)]
     pub fn from_counted(bytes: &[u8], code_points: usize) -> PyResult<Str> {
-        match *bytes {
-            [] => Ok(Str::empty()),
-            [byte] => Ok(Str::from_code(byte.into())),
-            _ => Str::from_parts(&[bytes], code_points),
-        }
+        if bytes.len() <= 2 { Ok(Str::tiny(bytes)) } else { Str::from_parts(&[bytes], code_points) }
     }
 
     /// A string of bytes that are known to be ASCII.
@@ -127,25 +130,6 @@ impl Str {
 
     pub fn empty() -> Str {
         name!("").clone()
-    }
-
-    /// The string of one code point.
-    #[inline(always)]
-    pub fn from_code(code: u32) -> Str {
-        #[inline(never)]
-        fn make(code: u32) -> Str {
-            let mut bytes = Builder::new();
-            let made = bytes.push_code(code).and_then(|()| Str::from_parts(&[&bytes], 1));
-            let made = made.unwrap_or_else(|_| crate::vm::out_of_memory());
-            SHARED.get(code as usize).map_or(made.clone(), |cell| cell.get_or_init(|| made.interned()).clone())
-        }
-        Str::shared(code).map_or_else(|| make(code), Str::clone)
-    }
-
-    /// The string of one code point, if it is at hand.
-    #[inline(always)]
-    pub fn shared(code: u32) -> Option<&'static Str> {
-        SHARED.get(code as usize)?.get()
     }
 
     /// The strings in `parts`, one after another.
@@ -295,7 +279,7 @@ impl Text for Str {
         if self.is_exact() { Ok(self.clone()) } else { self.part(self.as_bytes()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn part(&self, bytes: &[u8]) -> PyResult<Str> {
         if self.is_ascii() { Str::from_ascii(bytes) } else { Str::from_encoded(bytes) }
     }

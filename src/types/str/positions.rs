@@ -50,16 +50,27 @@ impl Landmarks {
 
 /// The offset that lies `count` characters after `offset`.
 #[inline]
-fn advance(bytes: &[u8], offset: usize, count: usize) -> usize {
-    (0..count)
-        .fold(offset, |offset, _| offset + bytes.get(offset).map_or(0, |lead| lead.leading_ones().max(1) as usize))
+fn advance(bytes: &[u8], mut offset: usize, mut count: usize) -> usize {
+    const ONES: u64 = u64::MAX / 0xFF;
+    while let Some(&word) = bytes.get(offset..).and_then(<[u8]>::first_chunk) {
+        let word = u64::from_le_bytes(word);
+        // Each byte becomes the number of characters that start at it or before it.
+        let started = ((!word >> 7 | word >> 6) & ONES).wrapping_mul(ONES);
+        let Some(left) = count.checked_sub((started >> 56) as usize) else {
+            let beyond = (started + (0x7F - count as u64) * ONES) & ONES << 7;
+            return offset + beyond.trailing_zeros() as usize / 8;
+        };
+        (offset, count) = (offset + 8, left);
+    }
+    (offset..bytes.len()).filter(|&offset| bytes[offset] & 0xC0 != 0x80).nth(count).unwrap_or(bytes.len())
 }
 
 impl Str {
     /// The number of code points.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.positions.as_pooled().map_or_else(|| self.landmarks().code_points.get(), |len| len as usize)
+        let counted = |known: &Value| known.exact::<Landmarks>().map_or(0, |landmarks| landmarks.code_points.get());
+        self.positions.as_pooled().map_or_else(|| self.positions.lend(counted), |len| len as usize)
     }
 
     /// Note that text has been appended in place, and now there are `len` code points.
@@ -98,14 +109,15 @@ impl Str {
 
     fn wide_offset(&self, index: usize) -> usize {
         let bytes = self.as_bytes();
-        if index == self.len() {
-            return bytes.len();
-        } else if index == 0 || self.is_short() {
+        if index < SPACING || self.is_short() {
             return advance(bytes, 0, index);
+        } else if index == self.len() {
+            return bytes.len();
         }
         let landmarks = self.landmarks();
         let (known, offset) = match landmarks.last.get() {
-            last if index.wrapping_sub(last.0) <= 1 => last,
+            last if index == last.0 => return last.1,
+            last if index.wrapping_sub(last.0) < SPACING => last,
             _ => landmarks.nearest(bytes, index, usize::MAX),
         };
         let offset = advance(bytes, offset, index - known);
@@ -146,7 +158,7 @@ impl Str {
     /// The string of the one code point at `index`.
     #[inline(always)]
     pub fn item(&self, index: usize) -> Option<Str> {
-        self.code_at(index).map(Str::from_code)
+        self.character_at(self.offset(index.min(self.len())))
     }
 
     #[inline]
@@ -161,11 +173,16 @@ impl Str {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice(&self, stride: Stride) -> PyResult<Str> {
         match stride.contiguous() {
             Some(range) if range.len() == self.len() => self.unchanged(),
-            Some(range) => self.part(&self.as_bytes()[self.offset(range.start)..self.offset(range.end)]),
+            Some(range) => {
+                let (bytes, start) = (self.as_bytes(), self.offset(range.start));
+                let is_near = !self.is_ascii() && stride.count <= 2 * SPACING;
+                let end = if is_near { advance(bytes, start, stride.count) } else { self.offset(range.end) };
+                Str::from_counted(&bytes[start..end], stride.count)
+            }
             None if self.is_ascii() && stride.count > 1 && stride.step == -1 => {
                 let bytes = &self.as_bytes()[stride.at(stride.count - 1)..=stride.start];
                 let mut text = Str::alloc_joined(&STR, StrHead::new(stride.count), &[bytes])?;

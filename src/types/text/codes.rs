@@ -65,6 +65,10 @@ impl Iterator for Codes<'_> {
             self.rest = rest;
             return Some(first.into());
         }
+        if let (..0xE0, [tail, rest @ ..]) = (first, rest) {
+            self.rest = rest;
+            return Some(u32::from(first & 0x1F) << 6 | u32::from(tail & 0x3F));
+        }
         self.rest.split_off(..first.leading_ones() as usize).map(decode)
     }
 

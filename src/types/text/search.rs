@@ -34,8 +34,11 @@ pub fn for_each_occurrence(
     limit: usize,
     mut visit: impl FnMut(usize) -> PyResult<()>,
 ) -> PyResult<()> {
+    if let &[byte] = needle {
+        return for_each_byte(haystack, byte, limit, visit);
+    }
     // A finder pays for its set-up only on a long haystack.
-    let finder = (needle.len() > 1 && haystack.len() >= 64).then(|| memmem::Finder::new(needle));
+    let finder = (haystack.len() >= 64).then(|| memmem::Finder::new(needle));
     let mut from = 0;
     for _ in 0..limit {
         let rest = &haystack[from..];
@@ -43,6 +46,31 @@ pub fn for_each_occurrence(
         let Some(found) = found else { break };
         visit(from + found)?;
         from += found + needle.len();
+    }
+    Ok(())
+}
+
+/// The same for one byte. Separators lie close together, so a word is read at a time before a search is begun.
+#[inline(always)]
+fn for_each_byte(
+    haystack: &[u8],
+    byte: u8,
+    limit: usize,
+    mut visit: impl FnMut(usize) -> PyResult<()>,
+) -> PyResult<()> {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let in_word = |word: &[u8; 8]| {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+        let zeros = differences.wrapping_sub(ONES) & !differences & ONES << 7;
+        (zeros != 0).then(|| zeros.trailing_zeros() as usize / 8)
+    };
+    let mut from = 0;
+    for _ in 0..limit {
+        let rest = &haystack[from..];
+        let near = || in_word(rest.first_chunk()?).or_else(|| Some(8 + in_word(rest[8..].first_chunk()?)?));
+        let Some(found) = near().or_else(|| locate(rest, &[byte], End::Front)) else { break };
+        visit(from + found)?;
+        from += found + 1;
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use super::search::{End, for_each_occurrence, locate};
 use super::{Builder, Codes, Text, View, operand};
+use crate::object::buffer::make_room;
 use crate::prelude::*;
 use crate::types::list::{ListData, push};
 use crate::types::unicode;
@@ -18,9 +19,27 @@ fn separator<T: Text>(value: &Value) -> PyResult<View<'_>> {
 
 /// `split` and `rsplit`.
 pub fn split<T: Text>(text: &T, around: Option<&Value>, limit: usize, from: End) -> PyResult<List> {
-    let (view, mut parts) = (text.view(), Buffer::<Value>::new_in(Heap));
-    let mut keep = |part: &[u8]| push(&mut parts, text.part(part)?.into());
+    List::build(|parts| split_into(parts, text, around, limit, from))
+}
+
+#[inline(always)]
+fn split_into<T: Text>(
+    parts: &mut Buffer<Value>,
+    text: &T,
+    around: Option<&Value>,
+    limit: usize,
+    from: End,
+) -> PyResult<()> {
+    let view = text.view();
+    make_room(parts, if view.len() < 24 { 4 } else { 8 })?;
+    let mut keep = inlined(
+        #[inline(always)]
+        |part| push(parts, text.part(part)?.into()),
+    );
     match around {
+        None if from == End::Front && !text.is_wide() => {
+            split_words::<T>(Codes::new(&view, false), limit, End::Front, keep)?
+        }
         None => split_words::<T>(Codes::new(&view, text.is_wide()), limit, from, keep)?,
         Some(value) if T::IS_STR && T::of(value).is_none() => {
             raise!(TYPE_ERROR, "must be str or None, not {}", value.type_name())
@@ -45,7 +64,13 @@ pub fn split<T: Text>(text: &T, around: Option<&Value>, limit: usize, from: End)
     if from == End::Back {
         parts.reverse();
     }
-    Ok(parts.into())
+    Ok(())
+}
+
+/// A closure can be marked for inlining only where it is an argument.
+#[inline(always)]
+fn inlined<F: FnMut(&[u8]) -> PyResult<()>>(closure: F) -> F {
+    closure
 }
 
 #[inline(always)]

@@ -58,9 +58,13 @@ general! {
 
     fn load_method(cx, LoadMethod { name, .. }) {
         let ([object], name) = (cx.sources()?, cx.name(name));
-        learn(cx, &object, name, Purpose::Call);
+        // A value in a word has no header for a cache to check, and no attributes of its own.
+        let is_object = object.header().is_some();
+        if is_object {
+            learn(cx, &object, name, Purpose::Call);
+        }
         if let Some(method) = usual_lookup(&object, name).filter(|found| found.ty().has(flag::BINDS_SELF))
-            && shape::get(&object, name)?.is_none()
+            && (!is_object || shape::get(&object, name)?.is_none())
         {
             return push_method(cx, method, Some(object));
         }

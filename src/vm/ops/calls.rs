@@ -7,6 +7,7 @@ use crate::types::class::{self, instantiate};
 use crate::types::dict::{DictData, for_each_item};
 use crate::types::function::{BoundMethodData, Function, FunctionData};
 use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
+use crate::types::tuple::TupleData;
 use crate::vm::dispatch::{Called, prepare_call};
 use crate::vm::fast::calls::{AFTER_INIT, handler_for};
 
@@ -21,19 +22,19 @@ enum Begun {
 #[inline(always)]
 fn begin(callee: &Value, args: Args) -> PyResult<Begun> {
     if let Some(function) = callee.exact::<NativeFunctionData>() {
-        return function.call(args).map(Begun::Done);
+        return function.call(args.anew()).map(Begun::Done);
     }
     if let Some(method) = callee.exact::<MethodDescriptorData>() {
-        return method.call(args).map(Begun::Done);
+        return method.call(args.anew()).map(Begun::Done);
     }
     if let Some(class) = callee.cast::<TypeData>().filter(|class| class::is_called_as_usual(class)) {
-        return begin_instance(class, args);
+        return begin_instance(class, args.anew());
     }
     let (target, first) =
         callee.exact::<BoundMethodData>().map_or((callee, None), |bound| (&bound.function, Some(&bound.this)));
     match target.exact::<FunctionData>() {
-        Some(function) => prepare_call(function, first, args).map(Begun::Function),
-        None => callee.call_with(args).map(Begun::Done),
+        Some(function) => prepare_call(function, first, args.anew()).map(Begun::Function),
+        None => callee.call_with(args.anew()).map(Begun::Done),
     }
 }
 
@@ -41,13 +42,13 @@ fn begin(callee: &Value, args: Args) -> PyResult<Begun> {
 fn begin_instance(class: &Type, args: Args) -> PyResult<Begun> {
     let init = if class.is_heap() { class.lookup(name!("__init__")) } else { None };
     let Some(init) = init.as_ref().and_then(Value::exact::<FunctionData>) else {
-        return instantiate::call(class, args).map(Begun::Done);
+        return instantiate::call(class, args.anew()).map(Begun::Done);
     };
-    let instance = instantiate::allocate(class, args)?;
+    let instance = instantiate::allocate(class, args.anew())?;
     if !instance.ty().is(class) {
-        return instantiate::initialise(class, instance, args).map(Begun::Done);
+        return instantiate::initialise(class, instance, args.anew()).map(Begun::Done);
     }
-    let called = prepare_call(init, Some(&instance), args)?;
+    let called = prepare_call(init, Some(&instance), args.anew())?;
     Ok(Begun::Initialising(instance, called))
 }
 
@@ -112,7 +113,10 @@ general! {
     fn call_unpacked(cx, CallUnpacked { keywords }) {
         let used = 2 + usize::from(keywords);
         let [callee, positional, keywords @ ..] = cx.top(used) else { unreachable!() };
-        if !positional.is_iterable() {
+        if let (Some(tuple), []) = (positional.exact::<TupleData>(), keywords) {
+            let begun = begin(callee, Args::new(tuple.items()))?;
+            return proceed(cx, begun, used);
+        } else if !positional.is_iterable() {
             raise!(TYPE_ERROR, "{} argument after * must be an iterable, not {}", describe(callee)?, positional.type_name());
         }
         let mut arguments = Arguments::from(positional.to_buffer()?);

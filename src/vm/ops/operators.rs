@@ -7,6 +7,7 @@ use crate::types::class::dunder::operator_names;
 use crate::types::dict::DictData;
 use crate::types::function::FunctionData;
 use crate::types::int;
+use crate::types::set::SetData;
 use crate::types::str::StrData;
 use crate::vm::dispatch::prepare_call;
 use crate::vm::fast::calls::AFTER_OPERATOR;
@@ -90,7 +91,8 @@ general! {
 
     fn contains(cx, In { when, .. }) {
         let [item, container] = cx.sources()?;
-        cx.push(container.contains(&item)? == when)
+        let is_in = container.exact::<SetData>().map_or_else(|| container.contains(&item), |set| set.contains(&item))?;
+        cx.push(is_in == when)
     }
 
     fn get_item(cx) {

@@ -1,0 +1,79 @@
+//! Short strings that are made once and shared, which saves memory and the work of hashing them again.
+
+use std::cell::OnceCell;
+
+use super::hash_bytes;
+use crate::prelude::*;
+use crate::types::text::{Builder, Text};
+
+/// The strings of one character that takes at most two bytes, each made when it is first wanted.
+static CHARACTERS: Global<[OnceCell<Str>; 0x800]> = Global::new([const { OnceCell::new() }; 0x800]);
+/// The same for strings of two ASCII characters.
+static PAIRS: Global<[OnceCell<Str>; 1 << 14]> = Global::new([const { OnceCell::new() }; 1 << 14]);
+/// The latest field for each value of a few bits of the hash.
+static FIELDS: Global<[Field<Option<Str>>; 1 << 10]> = Global::new([const { Field::new(None) }; 1 << 10]);
+const LONGEST_FIELD: usize = 24;
+
+fn fresh(bytes: &[u8], code_points: usize) -> Str {
+    Str::from_parts(&[bytes], code_points).unwrap_or_else(|_| crate::vm::out_of_memory())
+}
+
+impl Str {
+    /// The string of one code point.
+    #[inline(always)]
+    pub fn from_code(code: u32) -> Str {
+        #[inline(never)]
+        fn make(code: u32) -> Str {
+            let mut bytes = Builder::new();
+            bytes.push_code(code).unwrap_or_else(|_| crate::vm::out_of_memory());
+            let made = fresh(&bytes, 1);
+            CHARACTERS.get(code as usize).map_or(made.clone(), |cell| cell.get_or_init(|| made.interned()).clone())
+        }
+        Str::shared(code).map_or_else(|| make(code), Str::clone)
+    }
+
+    /// The string of one code point, if it is at hand.
+    #[inline(always)]
+    pub fn shared(code: u32) -> Option<&'static Str> {
+        CHARACTERS.get(code as usize)?.get()
+    }
+
+    /// The string of at most two bytes of our UTF-8.
+    pub(super) fn tiny(bytes: &[u8]) -> Str {
+        match *bytes {
+            [byte] => Str::from_code(byte.into()),
+            [first @ ..0x80, second] => {
+                PAIRS[usize::from(first) << 7 | usize::from(second & 0x7F)].get_or_init(|| fresh(bytes, 2)).clone()
+            }
+            [lead, tail] => Str::from_code(u32::from(lead & 0x1F) << 6 | u32::from(tail & 0x3F)),
+            _ => Str::empty(),
+        }
+    }
+
+    /// The string of the one code point that starts at `offset`.
+    #[inline(always)]
+    pub(super) fn character_at(&self, offset: usize) -> Option<Str> {
+        let rest = self.as_bytes().get(offset..)?;
+        Some(match *rest {
+            [byte @ ..0x80, ..] => Str::from_code(byte.into()),
+            [lead @ ..0xE0, tail, ..] => Str::from_code(u32::from(lead & 0x1F) << 6 | u32::from(tail & 0x3F)),
+            _ => fresh(&rest[..rest.first()?.leading_ones() as usize], 1),
+        })
+    }
+
+    /// A part of this string that is a field of a record. Records tend to repeat those, so it may be a recent one.
+    pub fn field(&self, bytes: &[u8]) -> PyResult<Str> {
+        if !(3..=LONGEST_FIELD).contains(&bytes.len()) {
+            return self.part(bytes);
+        }
+        let hash = hash_bytes(bytes);
+        let latest = &FIELDS[(hash >> 8) as usize % FIELDS.len()];
+        if let Some(same) = latest.get().filter(|text| text.hash.get() == hash && text.as_bytes() == bytes) {
+            return Ok(same);
+        }
+        let text = self.part(bytes)?;
+        text.hash.set(hash);
+        latest.set(Some(text.clone()));
+        Ok(text)
+    }
+}
