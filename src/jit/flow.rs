@@ -10,10 +10,11 @@ fn target(mut op: Op) -> Option<u32> {
     op.target().map(|label| label.0)
 }
 
-/// The ops that are worth entering compiled code at: the first, the tops of loops, and those after yields.
+/// The ops that are worth entering compiled code at: the first, the tops of loops, and those that a generator resumes at.
 pub fn entries(code: &Code) -> impl Iterator<Item = u32> {
     let later = code.ops.iter().zip(0..).filter_map(|(&op, index)| match op {
         Op::Yield { .. } => Some(index + 1),
+        Op::YieldFrom => Some(index),
         _ => target(op).filter(|&target| target <= index).map(|top| past_pair(code, op).unwrap_or(top)),
     });
     // A generator starts at an instruction of its own, before the first op.

@@ -12,7 +12,7 @@ use crate::prelude::*;
 use crate::types::bytearray::ByteArrayData;
 use crate::types::cell::CellData;
 use crate::types::complex::Complex;
-use crate::types::function::FunctionData;
+use crate::types::function::{BoundMethodData, FunctionData};
 use crate::types::int::IntData;
 use crate::types::iterator::IndexIteratorData;
 use crate::types::native_function::NativeFunctionData;
@@ -52,6 +52,9 @@ offsets! {
     NATIVE_METHOD = PAYLOAD, NativeFunctionData, method;
     NATIVE_THIS = PAYLOAD, NativeFunctionData, this;
     FUNCTION_ROUTINE = PAYLOAD, FunctionData, routine;
+    FUNCTION_DEFAULTS = PAYLOAD, FunctionData, defaults;
+    BOUND_FUNCTION = PAYLOAD, BoundMethodData, function;
+    BOUND_THIS = PAYLOAD, BoundMethodData, this;
     FUNCTION_CLOSURE = PAYLOAD, FunctionData, closure;
     GENERATOR_STATE = LEN + WORD, GeneratorHead, state;
     GENERATOR_CONTINUE_AT = LEN + WORD, GeneratorHead, continue_at;

@@ -7,7 +7,7 @@ use super::kinds::Kinds;
 use crate::compile::{Code, Op};
 use crate::object::{Method, TypeData};
 use crate::prelude::*;
-use crate::types::function::FunctionData;
+use crate::types::function::{BoundMethodData, FunctionData};
 use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
 use crate::types::property::PropertyData;
 use crate::types::range::RANGE;
@@ -46,6 +46,8 @@ impl<T: PartialEq + Copy> Steady<T> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Callee {
     Function,
+    /// A Python function with its first argument.
+    Bound,
     Native,
     /// A method of a built-in type, whose descriptor is immortal, and the type of its receiver if that is one too.
     Descriptor {
@@ -83,7 +85,7 @@ impl PartialEq for Native {
 #[derive(Default)]
 pub struct Site {
     pub samples: u32,
-    /// The op's sources; or else, from the top, the values that it looks at on the stack.
+    /// The op's sources; or else the values that it looks at on the stack.
     pub operands: [Kinds; 3],
     pub has_negative: bool,
     /// Ints of the pool gave a result outside it.
@@ -160,6 +162,8 @@ impl Profile {
         match *instruction.op() {
             Op::Call { count } => site.see_call(top(count as usize + 1)),
             Op::CallMethod { count } => site.see_call(top(count as usize + 2)),
+            Op::CallKeywords { count, method, .. } => site.see_call(top(count as usize + 1 + usize::from(method))),
+            Op::YieldFrom => site.see_operands(top(2).iter()),
             Op::ForIter { .. } | Op::JumpIfOrPop { .. } => site.see_operands(top(1).iter()),
             Op::GetAttr { name, .. } => {
                 let object = sources(instruction, sp, frame)[0];
@@ -268,11 +272,14 @@ impl Site {
         self.has_blank.see(Some(values[0].is_missing()));
         let [callee, arguments @ ..] = &values[usize::from(values[0].is_missing())..] else { return };
         self.see_operands(arguments.iter());
+        let bound = callee.exact::<BoundMethodData>().map(|bound| &bound.function);
         self.see_function(
-            callee.cast().and_then(|class: &Type| class.lookup(name!("__init__"))).as_ref().or(Some(callee)),
+            callee.cast().and_then(|class: &Type| class.lookup(name!("__init__"))).as_ref().or(bound).or(Some(callee)),
         );
         self.callee.see(if Kinds::of(callee) == Kinds::FUNCTION {
             Some(Callee::Function)
+        } else if let Some(function) = bound {
+            (Kinds::of(function) == Kinds::FUNCTION).then_some(Callee::Bound)
         } else if let Some(native) = callee.exact::<NativeFunctionData>() {
             self.native.see(Some(Native(native.method)));
             Some(Callee::Native)

@@ -9,7 +9,6 @@ use super::Compiled;
 use crate::object::{Header, Method, destroy, stack};
 use crate::prelude::*;
 use crate::types::complex::Complex;
-use crate::types::dict::DictData;
 use crate::types::exception::Exception;
 use crate::types::int;
 use crate::types::native_function::NativeFunction;
@@ -54,10 +53,14 @@ pub unsafe extern "C" fn finish(mut next: Next, frame: *const Frame) -> Next {
             if current.is_null() || current != frame && (*current).back.get() != frame {
                 break;
             }
-            match ((*next.0).compiled.get(), crate::vm::ops::continuation_work(next.0)) {
-                (_, Some(work)) => work((*current).ip.get(), next.1, current),
-                (code @ 1.., _) if current != frame => std::mem::transmute::<usize, Compiled>(code)(current),
-                _ => break,
+            if let code @ 1.. = (*next.0).compiled.get()
+                && current != frame
+            {
+                std::mem::transmute::<usize, Compiled>(code)(current)
+            } else if let Some(work) = crate::vm::ops::continuation_work(next.0) {
+                work((*current).ip.get(), next.1, current)
+            } else {
+                break;
             }
         };
     }
@@ -130,13 +133,19 @@ pub extern "C" fn contains(item: Borrowed, container: Borrowed) -> u64 {
 
 pub extern "C" fn get_item(container: Borrowed, key: Borrowed) -> u64 {
     // SAFETY: bytecode is running, and the place is read at once.
-    let plain =
-        container.exact::<DictData>().and_then(|dict| unsafe { Some((*tables::place_in(dict, &key)??).clone()) });
+    let plain = unsafe { tables::place_to_get(&container, &key).map(|place| (*place).clone()) };
     word(plain.map_or_else(|| container.get_item(&key), Ok))
 }
 
 pub extern "C" fn set_item(value: Borrowed, container: Borrowed, key: Borrowed) -> u64 {
-    word(container.set_item(&key, value.clone()))
+    // SAFETY: as in `get_item`.
+    word(match unsafe { tables::place_to_set(&container, &key).map(|place| &mut *place) } {
+        Some(place) => {
+            *place = value.clone();
+            Ok(())
+        }
+        None => container.set_item(&key, value.clone()),
+    })
 }
 
 pub extern "C" fn get_iter(iterable: Borrowed) -> u64 {
@@ -176,4 +185,8 @@ pub unsafe extern "C" fn next_pair(iterator: Borrowed, slots: *mut [u64; 2]) -> 
 
 pub extern "C" fn square(base: f64) -> f64 {
     crate::types::float::square(base)
+}
+
+pub extern "C" fn box_pair(first: Value, second: Value) -> u64 {
+    Value::from((first, second)).into_bits()
 }

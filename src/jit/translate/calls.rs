@@ -5,6 +5,7 @@
 
 use cranelift_codegen::ir::types::I32;
 
+use super::arguments::Plan;
 use super::common::*;
 use super::control::ON_FLOATS;
 use super::emit::helper;
@@ -12,6 +13,7 @@ use crate::compile::CodeKind;
 use crate::jit::profile::Callee;
 use crate::object::{Method, stack};
 use crate::types::class::TYPE;
+use crate::types::function::METHOD;
 use crate::types::list::LIST;
 use crate::types::native_function::NATIVE_FUNCTION;
 use crate::types::range::RANGE;
@@ -134,6 +136,12 @@ impl Translator<'_> {
     pub(super) fn call(&mut self, used: usize) -> Option<Flow> {
         let (callee, has_blank) = (self.site().callee.get()?, self.site().has_blank.get()?);
         let count = used - 1 - usize::from(has_blank);
+        let plan = match callee {
+            Callee::Function => self.plan(count)?,
+            Callee::Bound | Callee::Class { .. } => self.plan(count + 1)?,
+            _ if matches!(self.instruction().op(), Op::CallKeywords { .. }) => return None,
+            _ => Plan::new(),
+        };
         let is_fit = match callee {
             Callee::Range => self.attempt.calls.is_empty() && self.is_range_for_loop(count),
             Callee::Descriptor { receiver, .. } => self.attempt.calls.is_empty() && receiver.is_some(),
@@ -150,8 +158,12 @@ impl Translator<'_> {
         }
         values[1..].iter_mut().for_each(|value| value.kinds = value.kinds.without(Kinds::MISSING));
         match callee {
-            Callee::Function => self.call_function(&mut values),
-            Callee::Class { version, init } => self.call_class(version, init, &mut values),
+            Callee::Function => {
+                let mut bound = self.bind(&values, &plan);
+                self.call_function(&mut bound, None)
+            }
+            Callee::Bound => self.call_bound(&mut values, &plan),
+            Callee::Class { version, init } => self.call_class(version, init, &mut values, &plan),
             Callee::Range => self.call_range(&mut values),
             Callee::Native => self.call_builtin(&mut values),
             Callee::Descriptor { descriptor, method, receiver } => {
@@ -191,44 +203,59 @@ impl Translator<'_> {
         let property = self.e.load_from(property);
         object.kinds = object.kinds.without(Kinds::IMMEDIATE);
         let getter = Item::fragile(self.e.load(property, layout::PROPERTY_GETTER));
-        self.call_function(&mut [getter, object])
+        self.call_function(&mut [getter, object], None)
     }
 
-    fn call_function(&mut self, values: &mut [Item]) -> Option<Flow> {
+    fn call_bound(&mut self, values: &mut [Item], plan: &Plan) -> Option<Flow> {
+        let method = self.boxed_word(&mut values[0]);
+        let class = self.guard_object(method, values[0].kinds);
+        let is_bound = self.e.equals(class, METHOD.as_value().bits());
+        self.guard(is_bound);
+        let parts = [layout::BOUND_FUNCTION, layout::BOUND_THIS].map(|part| Item::fragile(self.e.load(method, part)));
+        let mut bound = self.bind(&[&parts, &values[1..]].concat(), plan);
+        self.call_function(&mut bound, Some(values[0]))
+    }
+
+    /// Call `values[0]` with the others. `lender` is what some of them are borrowed from, to be done with too.
+    fn call_function(&mut self, values: &mut [Item], lender: Option<Item>) -> Option<Flow> {
         if let Some(result) = self.try_inline(values, |_| true) {
-            return self.produce(result, Dst::Stack, values);
+            return self.produce(result, Dst::Stack, &[values, lender.as_slice()].concat());
         }
         self.must_be_outermost()?;
         let arguments = values.len() - 1;
         let (target, resume) = (self.target(&mut values[0], arguments), self.routine.instruction(self.op + 1));
         self.commit();
+        if let Some(lender) = lender {
+            values.iter_mut().for_each(|value| _ = self.owned_word(value));
+            self.release(lender);
+        }
         let next = self.run(target, values, resume);
         let result = self.await_result(next, resume, |_, _| None);
         self.push(result)
     }
 
-    fn call_class(&mut self, version: u32, init: *const Value, values: &mut [Item]) -> Option<Flow> {
+    fn call_class(&mut self, version: u32, init: *const Value, values: &mut [Item], plan: &Plan) -> Option<Flow> {
         let class = self.boxed_word(&mut values[0]);
         let metaclass = self.guard_object(class, values[0].kinds);
         let is_class = self.e.equals(metaclass, TYPE.as_value().bits());
         self.guard(is_class);
         let has_version = self.e.has_version(class, version);
         self.guard(has_version);
-        let mut init = Item::new(Form::Word(self.e.load_from(init)), Kinds::FUNCTION, Hold::Fragile);
-        let with_init: Vec<Item> = std::iter::once(init).chain(values.iter().copied()).collect();
-        if let Some(instance) = self.try_construct(class, version, &with_init) {
+        let init = Item::new(Form::Word(self.e.load_from(init)), Kinds::FUNCTION, Hold::Fragile);
+        // The class holds the place of the instance, which is the first argument.
+        let mut bound = self.bind(&[&[init], &*values].concat(), plan);
+        if let Some(instance) = self.try_construct(class, version, &bound) {
             return self.produce(instance, Dst::Stack, values);
         }
         self.must_be_outermost()?;
-        let target = self.target(&mut init, values.len());
+        let target = self.target(&mut bound[0], plan.len());
         self.commit();
         let instance = self.e.call(helper!(runtime::instance), &[class], &[I64])[0];
         // The instance keeps its class alive, so this frees nothing.
         self.release_shared(values[0]);
         self.push(Item::owned(Form::Word(instance), Kinds::OTHER));
-        values[0] = Item::fragile(instance);
-        let mut values: Vec<Item> = std::iter::once(init).chain(values.iter().copied()).collect();
-        let next = self.run(target, &mut values, &*AFTER_INIT);
+        bound[1] = Item::fragile(instance);
+        let next = self.run(target, &mut bound, &*AFTER_INIT);
         self.await_result(next, &*AFTER_INIT, |this, result| Some(this.e.equals(result, Value::NONE.bits())));
         Some(Flow::Continues)
     }
@@ -347,6 +374,7 @@ impl Translator<'_> {
     fn inline_builtin(&mut self, method: &Method, arguments: &mut [Item]) -> Option<Item> {
         let module = ["builtins", "math"].into_iter().find(|module| crate::stdlib::declares(module, method))?;
         let seen = self.site().operands;
+        let is_unpacked = *self.routine.instruction(self.op + 1).op() == Op::Unpack { from: Src::Stack, len: 2 };
         Some(match (module, method.name, arguments, seen[0], seen[1]) {
             ("builtins", "len", [sequence], kind @ (Kinds::LIST | Kinds::TUPLE | Kinds::STR | Kinds::BYTEARRAY), _) => {
                 let object = self.word_of(sequence, kind);
@@ -360,6 +388,12 @@ impl Translator<'_> {
                 self.guard(is_one_byte);
                 let code = self.e.load_byte(object, self.measured.str_bytes);
                 Item::int(self.e.tag(code))
+            }
+            ("builtins", "divmod", [dividend, divisor], Kinds::INT, Kinds::INT) if is_unpacked => {
+                let (a, b) = (self.word_of(dividend, Kinds::INT), self.word_of(divisor, Kinds::INT));
+                let [quotient, remainder] =
+                    [BinaryOp::FloorDiv, BinaryOp::Mod].map(|op| self.divide(op, a, b, divisor.constant_int()));
+                Item::owned(Form::IntPair(quotient, remainder), Kinds::TUPLE)
             }
             ("builtins", "abs", [number], Kinds::INT, _) => {
                 let word = self.word_of(number, Kinds::INT);

@@ -21,10 +21,6 @@ pub const ON_FLOATS: [FloatCC; 6] = [
     FloatCC::GreaterThanOrEqual,
 ];
 
-fn is_one_number(kinds: Kinds) -> bool {
-    kinds == Kinds::INT || kinds == Kinds::FLOAT
-}
-
 impl Translator<'_> {
     /// Whether a helper has answered `True`.
     fn is_true(&mut self, mut answer: Item) -> Reg {
@@ -82,7 +78,7 @@ impl Translator<'_> {
     /// The truth of a comparison; `None`, with nothing emitted, if its very result is wanted and may be anything.
     fn comparison(&mut self, op: Comparison, only_truth: bool) -> Option<Reg> {
         let [left, right, _] = self.site().operands;
-        let (both, is_numeric) = (left | right, is_one_number(left) && is_one_number(right));
+        let (both, is_numeric) = (left | right, (left | right).within(Kinds::NUMBER));
         let (is_textual, is_wide) =
             (both == Kinds::STR && op.is_equality(), both.within(Kinds::WORD) && !self.site().has_negative);
         if !(is_numeric || is_textual || is_wide || only_truth) {

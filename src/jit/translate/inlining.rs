@@ -57,7 +57,7 @@ impl<'a> Translator<'a> {
         self.attempt.has_failed |= !self.attempt.calls.is_empty();
     }
 
-    fn guard_routine(&mut self, function: &mut Item, routine: &Routine) -> Reg {
+    pub(super) fn guard_routine(&mut self, function: &mut Item, routine: &Routine) -> Reg {
         let function = self.word_of(function, Kinds::FUNCTION);
         let found = self.e.load(function, layout::FUNCTION_ROUTINE);
         let is_expected = self.e.equals(found, routine.as_value().bits());
@@ -202,5 +202,6 @@ fn is_inlinable(mut op: Op) -> bool {
                 | LoadMethod { .. }
                 | Call { .. }
                 | CallMethod { .. }
+                | CallKeywords { .. }
         )
 }

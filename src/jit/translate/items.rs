@@ -108,6 +108,11 @@ impl Translator<'_> {
     }
 
     pub(super) fn unpack(&mut self, count: usize) -> Option<Flow> {
+        if let Some(Form::IntPair(first, second)) = self.state.stack.last().map(|top| top.form) {
+            self.pop();
+            self.push(Item::int(second));
+            return self.push(Item::int(first));
+        }
         let kind =
             Some(self.site().operands[0]).filter(|kind| matches!(*kind, Kinds::LIST | Kinds::TUPLE) && count <= 16)?;
         let [mut sequence] = self.sources();

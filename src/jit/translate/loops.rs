@@ -4,7 +4,8 @@ use super::common::*;
 use super::emit::helper;
 use super::variables::Place;
 use crate::jit::flow;
-use crate::vm::fast::loops::after_generator;
+use crate::vm::dispatch::Instruction;
+use crate::vm::fast::loops::{AFTER_DELEGATE, after_generator};
 use crate::vm::generator::{FRAME_OFFSET, State};
 
 impl Translator<'_> {
@@ -113,8 +114,8 @@ impl Translator<'_> {
         Some(self.general())
     }
 
-    fn over_generator(&mut self, to: Dst, body: u32) -> Option<Flow> {
-        let place = matches!(to, Dst::Stack | Dst::Local(_)).then(|| self.place_for(to, 0, None))?;
+    /// Send `None` to the generator on top of the stack, and say where it has gone on.
+    fn resume(&mut self, after: &[Instruction; 2]) -> [Reg; 2] {
         let generator = self.iterator(Kinds::GENERATOR);
         let state = self.e.load_byte(generator, layout::GENERATOR_STATE);
         let is_resumable = self.e.compare(IntCC::UnsignedLessThanOrEqual, state, State::Suspended as i64);
@@ -126,11 +127,7 @@ impl Translator<'_> {
         self.commit();
         self.flush();
 
-        let (frame, running, after) = (
-            self.e.plus(generator, FRAME_OFFSET as i64),
-            self.e.int(State::Running as usize),
-            after_generator(self.instruction()),
-        );
+        let (frame, running) = (self.e.plus(generator, FRAME_OFFSET as i64), self.e.int(State::Running as usize));
         self.e.store_byte(running, generator, layout::GENERATOR_STATE);
         let sp = self.e.load(frame, layout::FRAME_SP);
         self.e.store_bits(Value::NONE.bits(), sp, 0);
@@ -138,18 +135,43 @@ impl Translator<'_> {
         let next = self.e.call_at(code, &[frame], &[I64; 2]);
         self.state.forget_values();
         self.needs_poll = true;
+        [next[0], next[1]]
+    }
 
-        let (next, depth) = ([next[0], next[1]], self.state.stack.len());
-        let on_yield = [self.e.address(after.as_ptr()), self.stack_address(depth + 1)];
+    /// Emit `path`, which ends, for when the generator has yielded; and otherwise give what it has returned.
+    fn on_yield(&mut self, next: [Reg; 2], after: &[Instruction; 2], path: impl FnOnce(&mut Self, Item)) -> Item {
+        let on_yield = [self.e.address(after.as_ptr()), self.stack_address(self.state.stack.len() + 1)];
         let has_yielded = self.e.both_equal(next, on_yield);
         self.side_path(has_yielded, |this| {
             this.state.stack.push(Item::SPILLED);
             let item = this.pop();
-            this.take_turn(place, Item::owned(item.form, Kinds::VALUE), body);
+            path(this, Item::owned(item.form, Kinds::VALUE));
         });
-        let result = self.await_result(next, &after[1], |_, _| None);
+        self.await_result(next, &after[1], |_, _| None)
+    }
+
+    fn over_generator(&mut self, to: Dst, body: u32) -> Option<Flow> {
+        let place = matches!(to, Dst::Stack | Dst::Local(_)).then(|| self.place_for(to, 0, None))?;
+        let after = after_generator(self.instruction());
+        let next = self.resume(after);
+        let result = self.on_yield(next, after, |this, item| this.take_turn(place, item, body));
         self.release(result);
         self.discard_top()
+    }
+
+    pub(super) fn yield_from(&mut self) -> Option<Flow> {
+        let mut sent = (self.site().operands[..2] == [Kinds::GENERATOR, Kinds::NONE]).then(|| self.pop())?;
+        let sent = self.boxed_word(&mut sent);
+        let is_none = self.e.equals(sent, Value::NONE.bits());
+        self.guard(is_none);
+        let next = self.resume(&AFTER_DELEGATE);
+        let result = self.on_yield(next, &AFTER_DELEGATE, |this, item| {
+            let extras = this.e.load(this.frame, layout::FRAME_EXTRAS);
+            this.side_path(extras, |this| _ = this.e.ins().return_(&next));
+            this.suspend(item, this.op);
+        });
+        self.discard_top();
+        self.push(result)
     }
 
     pub(super) fn yield_value(&mut self) -> Option<Flow> {
@@ -157,19 +179,23 @@ impl Translator<'_> {
         self.expect(&mut item, Kinds::VALUE);
         self.guard_plain_frame();
         self.commit();
+        self.suspend(item, self.op + 1);
+        Some(Flow::Ends)
+    }
+
+    fn suspend(&mut self, mut item: Item, continue_at: u32) {
         let word = self.owned_word(&mut item);
         self.flush();
         self.record_position();
         let (generator, suspended) =
             (self.e.plus(self.frame, -(FRAME_OFFSET as i64)), self.e.int(State::Suspended as usize));
         let (continue_at, sp) =
-            (self.e.address(self.routine.instruction(self.op + 1)), self.stack_address(self.state.stack.len()));
+            (self.e.address(self.routine.instruction(continue_at)), self.stack_address(self.state.stack.len()));
         self.e.store_byte(suspended, generator, layout::GENERATOR_STATE);
         self.e.store(continue_at, generator, layout::GENERATOR_CONTINUE_AT);
         self.e.store(sp, self.frame, layout::FRAME_SP);
         let next = self.deactivate(word);
         self.e.store_bits(0, self.frame, layout::FRAME_BACK);
         self.e.ins().return_(&next);
-        Some(Flow::Ends)
     }
 }

@@ -8,6 +8,7 @@
 //! An op first *guards* its bets and then *commits*: nothing may change before the last guard, since
 //! a lost bet runs the op again from the start, in the interpreter or in its general handler.
 
+mod arguments;
 mod attributes;
 mod calls;
 mod control;
@@ -245,8 +246,10 @@ impl<'a> Translator<'a> {
             LoadMethod { .. } => self.load_method(),
             Call { count } => self.call(count as usize + 1),
             CallMethod { count } => self.call(count as usize + 2),
+            CallKeywords { count, method, .. } => self.call(count as usize + 1 + usize::from(method)),
             Return { .. } => self.return_value(),
             Yield { .. } => self.yield_value(),
+            YieldFrom => self.yield_from(),
             _ => None,
         }
     }

@@ -127,7 +127,7 @@ impl Translator<'_> {
         shifted
     }
 
-    fn divide(&mut self, op: BinaryOp, a: Reg, b: Reg, divisor: Option<i64>) -> Reg {
+    pub(super) fn divide(&mut self, op: BinaryOp, a: Reg, b: Reg, divisor: Option<i64>) -> Reg {
         if let Some(power @ 1..) = divisor.filter(|divisor| divisor.count_ones() == 1) {
             let shifted = self.e.ins().sshr_imm_u(a, i64::from(power.trailing_zeros()));
             return if op == BinaryOp::Mod {
@@ -162,7 +162,9 @@ impl Translator<'_> {
 
     /// An operand as a float: one that is `seen` to be an int is converted, if that is exact.
     pub(super) fn number(&mut self, item: &mut Item, seen: Kinds) -> Reg {
-        if seen != Kinds::INT {
+        if seen == Kinds::NUMBER && matches!(item.form, Form::Word(_)) && item.kinds.may_be(Kinds::INT) {
+            return self.either_number(*item);
+        } else if seen != Kinds::INT && item.kinds != Kinds::INT {
             return self.float(item);
         }
         let word = self.word_of(item, Kinds::INT);
@@ -175,8 +177,38 @@ impl Translator<'_> {
         self.e.ins().fcvt_from_sint(F64, number)
     }
 
+    /// The same for one that may be either, such as a total that starts as 0.
+    fn either_number(&mut self, mut item: Item) -> Reg {
+        let (word, done) = (self.word(&mut item), self.e.create_block());
+        let (number, is_int) = (self.e.append_block_param(done, F64), self.e.masked(word, 1));
+        let convert = |this: &mut Self, known, seen| {
+            let number = this.number(&mut Item::new(item.form, known, Hold::Lasting), seen);
+            this.e.ins().jump(done, &[number.into()]);
+        };
+        self.failure();
+        self.side_path(is_int, |this| convert(this, Kinds::INT, Kinds::INT));
+        convert(self, Kinds::ANYTHING, Kinds::FLOAT);
+        self.e.switch_to_block(done);
+        number
+    }
+
     fn on_floats(&mut self, op: BinaryOp, [left, right]: &mut [Item; 2]) -> Item {
         let seen = self.site().operands;
+        // Two ints give an int, except by true division.
+        let may_be_int = |item: &Item| item.kinds.may_be(Kinds::INT);
+        if op != BinaryOp::TrueDiv && may_be_int(left) && may_be_int(right) {
+            let is_known =
+                |item: &Item, seen: Kinds| seen != Kinds::INT && seen != Kinds::NUMBER && item.kinds != Kinds::INT;
+            if !is_known(left, seen[0]) && !is_known(right, seen[1]) {
+                for wide in [&mut *left, &mut *right].into_iter().filter(|item| matches!(item.form, Form::Wide(..))) {
+                    self.expect(wide, Kinds::INT);
+                }
+                let words = [self.word(left), self.word(right)];
+                let both = self.e.ins().band(words[0], words[1]);
+                let are_ints = self.e.masked(both, 1);
+                self.guard_against(are_ints);
+            }
+        }
         let (a, b) = (self.number(left, seen[0]), self.number(right, seen[1]));
         Item::float(match op {
             BinaryOp::Add => self.e.ins().fadd(a, b),

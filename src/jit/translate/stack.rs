@@ -18,6 +18,8 @@ pub enum Form {
     Bool(Reg),
     Float(Reg),
     Complex(Reg, Reg),
+    /// A tuple of the words of two ints, which the next op unpacks.
+    IntPair(Reg, Reg),
     /// An int that is not negative: its low digit, and its high one unless that is known to be zero.
     Wide(Reg, Option<Reg>),
 }
@@ -212,6 +214,7 @@ impl Translator<'_> {
                 self.e.or_else(fits, word, true, |e| e.call(helper!(runtime::box_float), &[number], &[I64])[0])
             }
             Form::Complex(re, im) => self.e.call(helper!(runtime::box_complex), &[re, im], &[I64])[0],
+            Form::IntPair(first, second) => self.e.call(helper!(runtime::box_pair), &[first, second], &[I64])[0],
             Form::Wide(low, high) => {
                 let (word, fits, high) =
                     (self.e.tag(low), self.fits_pool(low, high), high.unwrap_or_else(|| self.e.int(0)));

@@ -16,7 +16,7 @@ const fn after_loop_generator<const TO: Kind>() -> [Instruction; 2] {
 pub(in crate::vm) static AFTER_GENERATOR: Global<[[Instruction; 2]; 3]> =
     Global::new([after_loop_generator::<STACK>(), after_loop_generator::<LOCAL>(), after_loop_generator::<FIXED>()]);
 /// The same for a `yield from`.
-pub(in crate::vm) static AFTER_DELEGATE: Global<[Instruction; 2]> =
+pub(crate) static AFTER_DELEGATE: Global<[Instruction; 2]> =
     Global::new([Instruction::continuation(pass_on_yielded), Instruction::continuation(end_delegation)]);
 
 pub(crate) fn after_generator(instruction: &Instruction) -> &'static [Instruction; 2] {

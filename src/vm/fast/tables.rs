@@ -73,6 +73,21 @@ macro_rules! dict_with_own {
     }};
 }
 
+/// Where `container[key]` plainly is, if the container is a dict that has the key.
+#[cfg(feature = "jit")]
+#[inline(always)]
+pub(crate) unsafe fn place_to_get(container: &Value, key: &Value) -> Option<*mut Value> {
+    // SAFETY: the caller's promise.
+    unsafe { place_in(dict_with_own!(container, get_item)?, key)? }
+}
+
+#[cfg(feature = "jit")]
+#[inline(always)]
+pub(crate) unsafe fn place_to_set(container: &Value, key: &Value) -> Option<*mut Value> {
+    // SAFETY: the caller's promise.
+    unsafe { place_in(dict_with_own!(container, set_item)?, key)? }
+}
+
 fast! {
     fn get<A: Kind, B: Kind, TO: Kind>(m) {
         let (key, container) = (m.source::<B>(1), m.source::<A>(0));
