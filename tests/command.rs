@@ -91,6 +91,21 @@ mod running {
     }
 
     #[test]
+    fn a_piped_prompt_survives_bytes_that_are_not_text() {
+        let folder = Folder::with(&[]);
+        fs::write(folder.0.path().join("stdin"), b"x = 5\n\xff\nx\n").unwrap();
+        assert_eq!(folder.run(&["-i"]).is(0, "UnicodeDecodeError").out, "5\n");
+    }
+
+    #[test]
+    #[cfg(feature = "jit")]
+    fn dis_tells_of_machine_code() {
+        let folder = Folder::with(&[("stdin", "def f():\n  for _ in range(10**6): pass\n\nf()\n:dis f\n")]);
+        folder.run(&["-i"]).is(0, "Compiled to machine code");
+        assert!(!folder.run(&["-i", "-X", "jit=off"]).out.contains("machine code"));
+    }
+
+    #[test]
     fn statuses_are_cpythons() {
         let folder = Folder::with(&[("empty/file", "")]);
         folder.run(&["-c", "print('said'); exit(7)"]).is(7, "said");

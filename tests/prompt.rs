@@ -134,7 +134,8 @@ mod typing {
     fn tab_runs_none_of_the_users_code() {
         let mut prompt = Terminal::new();
         fs::write(prompt.home.path().join("random.py"), "print('ran' * 2)").unwrap();
-        prompt.keys("class A:\r    __dir__ = __getattr__ = lambda *_: print('ran' * 2)\r    lazy = property(__dir__)\r\ra = A()\r");
+        prompt.keys("class A:\r    __dir__ = __getattr__ = lambda *_: print('ran' * 2)\r").sees("* 2)\n...");
+        prompt.keys("lazy = property(__dir__)\r\ra = A()\r");
         prompt
             .sees("a = A()\n>>>")
             .keys("a.la\t.\t;a.other.\t;from random import s\t#")
@@ -259,6 +260,11 @@ mod pasting {
     fn an_unfinished_line_waits() {
         Terminal::new().keys("1\r2 +").sees("1\n>>> 2 +").keys(" 3\r").sees("5\n>>>");
         Terminal::new().paste("1\n2 +").sees(">>> 1\n... 2 +").keys(" 3\r").sees(">>> 1\n1\n>>> 2 + 3\n5\n>>>");
+    }
+
+    #[test]
+    fn more_lines_than_the_editor_holds() {
+        Terminal::new().paste(&format!("n = 0\n{}n", "n += 1\n".repeat(12_000))).sees(">>> n\n12000\n>>>");
     }
 
     #[test]

@@ -113,7 +113,7 @@ fn drawing(value: &Value) -> PyResult<String> {
     let (class, storage) = (value.ty().clone(), storage(value));
     let about_class =
         [format!("its type: {}", class.as_value().ty().dotted_name()), list("bases", names(&class.bases()))];
-    let particulars = if let Some(int) = IntView::of(value) {
+    let particulars = if let Some(int) = IntView::of(value).filter(|_| value.as_bool().is_none()) {
         int_facts(value, int)
     } else if value.cast::<RangeData>().is_some() {
         range_facts(value)?

@@ -43,6 +43,12 @@ pub static COMMANDS: &[Command] = &[
     command("quit",    "",     "leave, as Ctrl-D does",    |_, _| Err(Failure::Exit(0))),
 ];
 
+const ADVICE: &str = "
+CODE may be a function's name.
+help(thing) describes any object.
+Tab completes; Ctrl-R searches history.
+";
+
 fn show(text: impl Display) -> Outcome {
     console::print(text).map_err(|error| Failure::LostOutput(format!("puffadder: {error:#}\n")))
 }
@@ -93,9 +99,7 @@ pub fn obey(session: &mut Session, command: &str) -> Outcome {
 fn help(_: &mut Session, _: &str) -> Outcome {
     let row = |it: &Command| format!("{:<15}{}\n", format!(":{} {}", it.name, it.takes), it.summary);
     show(COMMANDS.iter().map(row).collect::<String>())?;
-    show(
-        "\nCODE may be a function's name.\nhelp(thing) describes any object.\nTab completes; Ctrl-R searches history.\n",
-    )
+    show(ADVICE)
 }
 
 /// A file's name as a shell would take it: it may be in quotes, and start with `~`.

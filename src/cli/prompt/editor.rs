@@ -14,7 +14,7 @@ use rustyline::history::MemHistory;
 use rustyline::{CompletionType, Config, Editor, Event, EventHandler};
 
 use super::helper::Helper;
-use super::keys::{Entered, SharedKeys, with_plain_line_breaks};
+use super::keys::{Entered, SharedKeys, fits_editor, with_plain_line_breaks};
 use super::session::Session;
 use super::{commands, highlight, history, input, margin};
 use crate::cli::console::{self, Palette};
@@ -45,10 +45,13 @@ fn settle(Entered { before, after, ahead, is_forced, is_last }: Entered) -> (Vec
     let is_inside_block = !after.trim().is_empty() && (before.contains('\n') || after.contains('\n'));
     if is_forced || is_last {
         (input::statements(&input::clean(&format!("{before}{after}{ahead}"))), Draft::default())
-    } else if is_inside_block {
+    } else if is_inside_block && fits_editor(&ahead) {
         (Vec::new(), Draft::new(format!("{before}{ahead}"), after.trim_start_matches(' ').to_owned()))
     } else {
-        let (ready, open) = input::settle(&format!("{before}{}{ahead}", after.trim_end()));
+        let (mut ready, mut open) = input::settle(&format!("{before}{}{ahead}", after.trim_end()));
+        if !fits_editor(&open) {
+            ready.push(std::mem::take(&mut open));
+        }
         (ready, Draft::new(open, String::new()))
     }
 }
@@ -103,7 +106,7 @@ pub fn converse(session: &mut Session) -> Result<Result<(), Failure>> {
         let is_last = entered.is_last;
         let (ready, rest) = settle(entered);
         let entry = ready.concat();
-        if editor.add_history_entry(margin::add(entry.trim()))? {
+        if fits_editor(&entry) && editor.add_history_entry(margin::add(entry.trim()))? {
             history::append(entry.trim());
         }
         match session.borrow_mut().run_all(&ready, echo) {

@@ -15,6 +15,9 @@ use rustyline::{
 
 use super::input::{self, INDENT, indent_of};
 use super::margin::{self, BREAK};
+use crate::cli::console;
+
+const MAX_ROWS: usize = 10_000;
 
 /// Replace a part of the buffer, and put the cursor after the new text.
 pub struct Edit {
@@ -82,6 +85,11 @@ fn character(key: KeyEvent) -> Option<char> {
     }
 }
 
+/// rustyline counts rows in 16 bits, so a text that is far too long to review is not put in its buffer.
+pub fn fits_editor(text: &str) -> bool {
+    text.lines().count() + text.len() / console::columns() < MAX_ROWS
+}
+
 pub fn with_plain_line_breaks(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
@@ -123,6 +131,13 @@ impl Keys {
         Some(Cmd::Complete)
     }
 
+    fn enter(&mut self, before: &str, after: &str, key: char, is_forced: bool) -> Option<Cmd> {
+        let (before, after) = (margin::remove(before), margin::remove(after));
+        self.entered = Some(Entered { before, after, ahead: key.into(), is_forced, is_last: false });
+        wait_for_keys(0);
+        Some(Cmd::Move(Movement::BeginningOfBuffer))
+    }
+
     fn move_to(&mut self, position: usize) -> Option<Cmd> {
         self.replace(position..position, "")
     }
@@ -153,12 +168,7 @@ impl Keys {
         };
         match (code, modifiers) {
             (KeyCode::Enter, _) => {
-                let (before, after, is_forced) =
-                    (margin::remove(before), margin::remove(after), modifiers == Modifiers::ALT || was_searching);
-                self.entered =
-                    Some(Entered { before, after, ahead: character(key)?.into(), is_forced, is_last: false });
-                wait_for_keys(0);
-                Some(Cmd::Move(Movement::BeginningOfBuffer))
+                self.enter(before, after, character(key)?, modifiers == Modifiers::ALT || was_searching)
             }
             (KeyCode::BracketedPasteStart, _) => {
                 self.paste = Some(String::new());
@@ -166,7 +176,9 @@ impl Keys {
             }
             (KeyCode::BracketedPasteEnd, _) => {
                 let paste = with_plain_line_breaks(&self.paste.take()?);
-                if before.trim().is_empty() {
+                if !fits_editor(&paste) {
+                    self.enter(&format!("{before}{paste}"), after, '\n', true)
+                } else if before.trim().is_empty() {
                     self.replace(0..cursor, margin::add(&input::clean(&paste)))
                 } else {
                     let has_own_indent = is_in_indent && !indent_of(&paste).is_empty();

@@ -47,6 +47,10 @@ pub fn converse(session: &mut Session) -> Result<(), Failure> {
                 console::complain("\nKeyboardInterrupt\n");
                 text.clear();
             }
+            Err(Failure::Exception(refusal)) if refusal.starts_with("UnicodeDecodeError") => {
+                console::complain(refusal);
+                text.clear();
+            }
             Err(failure) => return Err(failure),
         }
     }
