@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use allocator_api2::alloc::Allocator;
 
 use crate::prelude::*;
+use crate::types::list::ListData;
 
 /// Append `len` items that `item` makes from their indices, growing as [`make_room`] does.
 #[inline(always)]
@@ -47,6 +48,13 @@ pub fn forget_items<T>(buffer: &mut Buffer<T>) {
 pub fn value_at(buffer: &RefCell<Buffer<Value>>, index: usize) -> Option<Value> {
     // SAFETY: cloning a value cannot reach the cell.
     unsafe { buffer.try_borrow_unguarded() }.expect("no change is under way").get(index).cloned()
+}
+
+/// The same, for the plain list that a field holds, if it holds one.
+#[inline(always)]
+pub fn value_in_list(list: &Field<Value>, index: usize) -> Option<Value> {
+    // SAFETY: as above.
+    value_at(&unsafe { &*list.as_ptr() }.exact::<ListData>()?.items, index)
 }
 
 #[inline(always)]

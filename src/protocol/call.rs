@@ -13,6 +13,12 @@ const WHILE_CALLING: &str = " while calling a Python object";
 impl Value {
     /// `Args` lies in memory, and a copy of one that was just written stalls. So it is made last.
     pub fn call(&self, positional: &[Value]) -> PyResult {
+        self.call_inline(positional)
+    }
+
+    /// [`Value::call`], for a loop that does little else.
+    #[inline(always)]
+    pub fn call_inline(&self, positional: &[Value]) -> PyResult {
         stack::nested(
             WHILE_CALLING,
             #[inline(always)]

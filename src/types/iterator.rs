@@ -57,14 +57,11 @@ impl IndexIterator {
         self.text().map_or(self.index.get(), |text| text.index_at(self.index.get()))
     }
 
-    /// Advance over a list, unless it is at the end.
+    /// Advance over a plain list, unless it is at the end.
     #[inline(always)]
     pub fn step_in_list(&self) -> Option<Value> {
         let index = self.index.get();
-        let item = self.sequence.lend(
-            #[inline(always)]
-            |list| list.cast::<ListData>()?.get(index),
-        )?;
+        let item = crate::object::buffer::value_in_list(&self.sequence, index)?;
         self.index.set(index + 1);
         Some(item)
     }

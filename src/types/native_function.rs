@@ -133,7 +133,7 @@ impl NativeFunction {
     }
 
     /// Whether it is a `__new__`, which takes the class as its first argument.
-    #[inline]
+    #[inline(always)]
     pub fn is_constructor(&self) -> bool {
         self.method.name == "__new__"
     }

@@ -171,6 +171,12 @@ impl Context {
         Ok(())
     }
 
+    /// Whether that destination is the stack, where a call in this dispatch loop leaves its result.
+    #[inline(always)]
+    pub fn stores_on_stack(&self, index: usize) -> bool {
+        self.instruction.operands[index].get() == ON_STACK
+    }
+
     /// Let `update` change the variable that is both the op's first source and its destination, given
     /// its second source; `None` if there is no such variable. `update` must run no Python code.
     #[inline(always)]

@@ -20,7 +20,13 @@ const MOST_BACKTRACKS: usize = 300_000_000;
 pub type Spans = smallvec::SmallVec<[Option<Span>; 4]>;
 
 enum Engine {
-    Automaton { regex: meta::Regex, cache: Box<meta::Cache>, captures: Captures },
+    /// `gap` is how many bytes the last search skipped.
+    Automaton {
+        regex: meta::Regex,
+        cache: Box<meta::Cache>,
+        captures: Captures,
+        gap: usize,
+    },
     Backtracker(fancy_regex::Regex),
     NeverMatches,
 }
@@ -43,10 +49,20 @@ impl Engines {
             self.0.push((variant, compile(root, variant)?));
         }
         match &mut self.0[index].1 {
-            Engine::Automaton { regex, cache, captures } => {
-                let input =
-                    Input::new(text).range(start..).anchored(if anchored { Anchored::Yes } else { Anchored::No });
-                regex.search_captures_with(cache, &input, captures);
+            Engine::Automaton { regex, cache, captures, gap } => {
+                let mut search = |at: usize, anchored| {
+                    regex.search_captures_with(cache, &Input::new(text).range(at..).anchored(anchored), captures);
+                    captures.get_match().map(|found| found.start() - start)
+                };
+                if anchored {
+                    search(start, Anchored::Yes);
+                } else {
+                    // Matches that lie side by side are found in one pass each, where a free search takes three.
+                    let is_dense = *gap <= 1 && text.get(start).is_some_and(u8::is_ascii);
+                    let nearby = if is_dense { start..start + 2 } else { 0..0 };
+                    let found = nearby.into_iter().find_map(|at| search(at, Anchored::Yes));
+                    *gap = found.or_else(|| search(start, Anchored::No)).unwrap_or(usize::MAX);
+                }
                 let span =
                     |&[start, end]: &[Option<NonMaxUsize>; 2]| Some(Span { start: start?.get(), end: end?.get() });
                 Ok(captures.is_match().then(|| captures.slots().as_chunks().0.iter().map(span).collect()))
@@ -71,7 +87,7 @@ fn compile(root: &Node, variant: Variant) -> Result<Engine, String> {
             .build(&emitted.source)
             .map_err(|limit| limit.to_string())?;
         let (cache, captures) = (Box::new(regex.create_cache()), regex.create_captures());
-        return Ok(Engine::Automaton { regex, cache, captures });
+        return Ok(Engine::Automaton { regex, cache, captures, gap: usize::MAX });
     }
     let built = RegexOptionsBuilder::new()
         .bytes_mode(if is_unicode { BytesMode::Unicode } else { BytesMode::Ascii })

@@ -63,11 +63,14 @@ impl Set {
     }
 
     pub(super) fn union(&self, other: &Value) -> PyResult<Set> {
-        let union = self.copy()?;
-        if !other.is(self.as_value()) {
-            union.update(other)?;
+        if other.is(self.as_value()) {
+            return self.copy();
         }
-        Ok(union)
+        let (union, more) = (self.empty_like(), other.cast().map_or(0, Set::len));
+        if !union.table.borrow_mut().fill_with_room(&self.table.borrow(), more)? {
+            union.update(self.as_value())?;
+        }
+        union.update(other).map(|()| union)
     }
 
     pub(super) fn intersection(&self, other: &Value) -> PyResult<Set> {

@@ -210,12 +210,12 @@ impl Set {
                 return Ok(());
             }
             let other = other.table.borrow();
-            let keys = table::in_use(other.slots()).map(|slot| (Some(slot.hash), &slot.key));
+            let keys = table::in_use(other.slots()).map(|slot| (slot.hash, &slot.key));
             if self.table.borrow_mut().add_plainly(keys)? {
                 return Ok(());
             }
         } else if let Some(list) = iterable.exact::<ListData>() {
-            if self.table.borrow_mut().add_plainly(list.borrow().iter().map(|key| (key.quick_hash(), key)))? {
+            if self.table.borrow_mut().add_all_plainly(&list.borrow())? {
                 return Ok(());
             }
         } else if let Some(dict) = iterable.exact::<DictData>() {

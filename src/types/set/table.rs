@@ -4,7 +4,7 @@
 
 use std::mem::ManuallyDrop;
 
-use crate::object::buffer::{filled_with, forget_items};
+use crate::object::buffer::{append_with, filled_with, forget_items};
 use crate::prelude::*;
 
 const MIN_SLOTS: usize = 8;
@@ -137,11 +137,10 @@ impl Table {
         if self.put(position, slot) && self.is_crowded() { self.grow() } else { Ok(()) }
     }
 
-    /// Add keys with their hashes, and say whether that was all: it stops at one that has no hash or needs `__eq__`.
+    /// Add keys with their hashes, and say whether that was all: it stops at one that needs `__eq__`.
     #[inline(always)]
-    pub fn add_plainly<'a>(&mut self, keys: impl Iterator<Item = (Option<i64>, &'a Value)>) -> PyResult<bool> {
+    pub fn add_plainly<'a>(&mut self, keys: impl Iterator<Item = (i64, &'a Value)>) -> PyResult<bool> {
         for (hash, key) in keys {
-            let Some(hash) = hash else { return Ok(false) };
             match self.find(hash, key) {
                 Some(Place::Free(position)) => self.occupy(position, Slot { hash, key: key.clone() })?,
                 Some(Place::Taken(_)) => {}
@@ -149,6 +148,33 @@ impl Table {
             }
             check_interrupt()?;
         }
+        Ok(true)
+    }
+
+    /// The same for bare keys. A batch is hashed ahead, so that a mispredicted search does not wait for the next hash.
+    pub fn add_all_plainly(&mut self, keys: &[Value]) -> PyResult<bool> {
+        let mut hashes = [REMOVED; 32];
+        for batch in keys.chunks(hashes.len()) {
+            for (hash, key) in hashes.iter_mut().zip(batch) {
+                let Some(known) = key.quick_hash() else { return Ok(false) };
+                *hash = known;
+            }
+            if !self.add_plainly(hashes.iter().copied().zip(batch))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Become what a copy of `other` would be after making room for `more` keys, if that takes just one pass.
+    pub fn fill_with_room(&mut self, other: &Table, more: usize) -> PyResult<bool> {
+        let copy_size = size_for(self.wanted_for(other.len).unwrap_or(self.mask()));
+        let is_copied_as_it_lies = other.len > 0 && other.filled == other.len && copy_size == other.slots.len();
+        let Some(wanted) = other.wanted_for(more).filter(|_| is_copied_as_it_lies && more > 0) else {
+            return Ok(false);
+        };
+        self.resize(wanted)?;
+        in_use(&other.slots).for_each(|slot| self.add_distinct(slot.clone()));
         Ok(true)
     }
 
@@ -205,12 +231,22 @@ impl Table {
         self.grow().map(|()| self.add_distinct(slot))
     }
 
+    #[inline(never)]
     fn grow(&mut self) -> PyResult<()> {
         self.resize(self.len * if self.len > 50_000 { 2 } else { 4 })
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn resize(&mut self, wanted: usize) -> PyResult<()> {
+        if self.slots.is_empty() {
+            append_with(&mut self.slots, size_for(wanted), |_| UNUSED)
+        } else {
+            self.move_keys(wanted)
+        }
+    }
+
+    #[inline(never)]
+    fn move_keys(&mut self, wanted: usize) -> PyResult<()> {
         let slots = filled_with(size_for(wanted), |_| UNUSED)?;
         let (mut old, mut walk) = (std::mem::replace(&mut self.slots, slots), Walk::default());
         (self.len, self.filled) = (0, 0);

@@ -73,20 +73,23 @@ py_type! {
         methods: [iterator::METHODS],
         slots: {
             iter: Value::itself,
-            next: next_character,
+            next: |this: &IndexIterator| {
+                step_in_text(this).map_or_else(|| this.step(|_, _| Ok(None)), |character| Ok(Some(character.into())))
+            },
         },
     }
 }
 
-/// The iterator's index counts bytes.
-fn next_character(this: &IndexIterator) -> PyResult<Option<Value>> {
+/// Advance a string's iterator, whose index counts bytes, unless it is at the end.
+#[inline(always)]
+pub fn step_in_text(this: &IndexIterator) -> Option<Str> {
     let offset = this.index.get();
-    let character = this.sequence.lend(|text| Str::of(text)?.character_at(offset));
-    match &character {
-        Some(character) => this.index.set(offset + character.as_bytes().len()),
-        None => this.sequence.set(Value::NONE),
-    }
-    Ok(character.map(Value::from))
+    let (character, size) = this.sequence.lend(
+        #[inline(always)]
+        |text| Str::of(text)?.character_at(offset),
+    )?;
+    this.index.set(offset + size);
+    Some(character)
 }
 
 pub fn hash_bytes(bytes: &[u8]) -> i64 {
@@ -118,7 +121,10 @@ impl Str {
     /// A string of bytes that are our UTF-8 and hold `code_points` of them.
     #[inline(always)]
     pub fn from_counted(bytes: &[u8], code_points: usize) -> PyResult<Str> {
-        if bytes.len() <= 2 { Ok(Str::tiny(bytes)) } else { Str::from_parts(&[bytes], code_points) }
+        fn copied(bytes: &[u8], code_points: usize) -> PyResult<Str> {
+            Str::alloc_joined(&STR, StrHead::new(code_points), &[bytes])
+        }
+        if bytes.len() <= 2 { Ok(Str::tiny(bytes)) } else { copied(bytes, code_points) }
     }
 
     /// A string of bytes that are known to be ASCII.

@@ -155,13 +155,13 @@ impl Str {
         Codes::of_str(&self.as_bytes()[self.wide_offset(index.min(self.len()))..]).next()
     }
 
-    /// The string of the one code point at `index`.
+    /// The string of the one code point at `index`, which is at most the length.
     #[inline(always)]
-    pub fn item(&self, index: usize) -> Option<Str> {
-        self.character_at(self.offset(index.min(self.len())))
+    fn item(&self, index: usize) -> Option<Str> {
+        self.character_at(self.offset(index)).map(|(character, _)| character)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_item(&self, key: &Value) -> PyResult {
         match Subscript::of(key)? {
             Some(Subscript::Index(index)) => match position(index, self.len()).and_then(|index| self.item(index)) {
@@ -183,18 +183,25 @@ impl Str {
                 let end = if is_near { advance(bytes, start, stride.count) } else { self.offset(range.end) };
                 Str::from_counted(&bytes[start..end], stride.count)
             }
-            None if self.is_ascii() && stride.count > 1 && stride.step == -1 => {
+            None => self.slice_by_steps(stride),
+        }
+    }
+
+    #[inline(never)]
+    fn slice_by_steps(&self, stride: Stride) -> PyResult<Str> {
+        match stride.step {
+            -1 if self.is_ascii() && stride.count > 1 => {
                 let bytes = &self.as_bytes()[stride.at(stride.count - 1)..=stride.start];
                 let mut text = Str::alloc_joined(&STR, StrHead::new(stride.count), &[bytes])?;
                 text.unique_mut().expect("a new string is unique").1.reverse();
                 Ok(text)
             }
-            None if self.is_ascii() && stride.count > 1 => {
+            _ if self.is_ascii() && stride.count > 1 => {
                 let bytes = self.as_bytes();
                 let head = StrHead::new(stride.count);
                 Str::alloc_with(&STR, head, stride.count, |index| bytes[stride.at(index)])
             }
-            None => {
+            _ => {
                 let mut out = Builder::new();
                 stride.positions().filter_map(|index| self.code_at(index)).try_for_each(|code| out.push_code(code))?;
                 out.finish()

@@ -50,14 +50,17 @@ impl Str {
         }
     }
 
-    /// The string of the one code point that starts at `offset`.
+    /// The string of the one code point that starts at `offset`, and its size in bytes.
     #[inline(always)]
-    pub(super) fn character_at(&self, offset: usize) -> Option<Str> {
+    pub(super) fn character_at(&self, offset: usize) -> Option<(Str, usize)> {
         let rest = self.as_bytes().get(offset..)?;
         Some(match *rest {
-            [byte @ ..0x80, ..] => Str::from_code(byte.into()),
-            [lead @ ..0xE0, tail, ..] => Str::from_code(u32::from(lead & 0x1F) << 6 | u32::from(tail & 0x3F)),
-            _ => fresh(&rest[..rest.first()?.leading_ones() as usize], 1),
+            [byte @ ..0x80, ..] => (Str::from_code(byte.into()), 1),
+            [lead @ ..0xE0, tail, ..] => (Str::from_code(u32::from(lead & 0x1F) << 6 | u32::from(tail & 0x3F)), 2),
+            _ => {
+                let size = if *rest.first()? < 0xF0 { 3 } else { 4 };
+                (fresh(&rest[..size], 1), size)
+            }
         })
     }
 

@@ -3,6 +3,8 @@
 use super::common::*;
 use crate::compile::Label;
 use crate::stdlib::builtins::iteration::next_pair;
+use crate::types::iterator::IndexIteratorData;
+use crate::types::str::{STR_ITERATOR, StrData, step_in_text};
 use crate::vm::fast::{iterators, loops};
 use crate::vm::generator::{self, GeneratorData, Resumed};
 use crate::vm::unwind;
@@ -15,6 +17,12 @@ fn step(cx: &mut Context, body: Label) -> PyResult<()> {
     };
     cx.store(0, item)?;
     cx.jump_if(true, body)
+}
+
+#[inline(always)]
+fn is_over_wide_text(iterator: &Value) -> bool {
+    let is_wide = |text: &Value| text.cast::<StrData>().is_some_and(|text| !text.is_ascii());
+    iterator.ty().is(&STR_ITERATOR) && iterator.cast::<IndexIteratorData>().is_some_and(|it| it.sequence.lend(is_wide))
 }
 
 general! {
@@ -52,7 +60,8 @@ general! {
     }
 
     fn for_iter(cx, ForIter { body, .. }) {
-        cx.specialise(loops::handler_for(cx.instruction, cx.peek(1)));
+        let is_wide = is_over_wide_text(cx.peek(1));
+        cx.specialise(if is_wide { for_wide_text } else { loops::handler_for(cx.instruction, cx.peek(1)) });
         if let Some(generator) = cx.peek(1).exact::<GeneratorData>()
             && let Some(next) = generator.enter(Value::NONE, loops::after_generator(cx.instruction), cx.sp())?
         {
@@ -78,6 +87,17 @@ general! {
         if cx.peek(1).ty().as_value().bits() as usize != cx.instruction.operands[iterators::LAST_TYPE].get() {
             cx.specialise(for_iter);
         }
+        step(cx, body)
+    }
+
+    /// A `ForIter` that has reached text which is not ASCII.
+    fn for_wide_text(cx, ForIter { body, .. }) {
+        let iterator = cx.peek(1).cast::<IndexIteratorData>().filter(|iterator| iterator.ty().is(&STR_ITERATOR));
+        if let Some(character) = iterator.and_then(step_in_text) {
+            cx.store(0, character.into())?;
+            return cx.jump_if(true, body);
+        }
+        cx.specialise(for_iter);
         step(cx, body)
     }
 

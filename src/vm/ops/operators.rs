@@ -7,6 +7,7 @@ use crate::types::class::dunder::operator_names;
 use crate::types::dict::DictData;
 use crate::types::function::FunctionData;
 use crate::types::int;
+use crate::types::object::Instance;
 use crate::types::set::SetData;
 use crate::types::str::StrData;
 use crate::vm::dispatch::prepare_call;
@@ -97,9 +98,20 @@ general! {
 
     fn get_item(cx) {
         let [container, index] = cx.sources()?;
-        let item = match container.exact::<DictData>() {
-            Some(dict) => dict.get(&index)?.ok_or_else(|| Error::key(&index))?,
-            None => container.get_item(&index)?,
+        let item = if let Some(dict) = container.exact::<DictData>() {
+            dict.get(&index)?.ok_or_else(|| Error::key(&index))?
+        } else if let Some(text) = container.exact::<StrData>() {
+            text.get_item(&index)?
+        } else if container.cast::<Instance>().is_some()
+            && let Some(Ok(method)) = container.ty().lookup(name!("__getitem__")).map(Value::downcast::<FunctionData>)
+        {
+            let args = Args::new(std::slice::from_ref(&index));
+            if cx.stores_on_stack(2) {
+                return cx.call(&method, Some(&container), args);
+            }
+            crate::vm::call_function(&method, Some(&container), args)?
+        } else {
+            container.get_item(&index)?
         };
         cx.store(2, item)
     }

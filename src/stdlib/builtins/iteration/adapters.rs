@@ -62,7 +62,7 @@ py_type! {
         methods: [MAP_METHODS],
         slots: {
             iter: Value::itself,
-            next: |map: &Ref<MapData>| map.sources.advance(|items| map.function.call(items)),
+            next: next_mapped,
         },
     }
 
@@ -75,6 +75,17 @@ py_type! {
             next: |filter: &Ref<FilterData>| next_tested(&filter.iterator, &filter.test, true),
         },
     }
+}
+
+#[inline(always)]
+fn next_mapped(map: &Ref<MapData>) -> PyResult<Option<Value>> {
+    #[inline(never)]
+    fn of_several(map: &MapData) -> PyResult<Option<Value>> {
+        map.sources.advance(|items| map.function.call(items))
+    }
+    let [only] = map.sources.iterators.items() else { return of_several(map) };
+    let Some(item) = only.next_item()? else { return Ok(None) };
+    map.function.call_inline(std::slice::from_ref(&item)).map(Some)
 }
 
 #[inline(always)]

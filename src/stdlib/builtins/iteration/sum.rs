@@ -2,7 +2,10 @@
 
 use crate::prelude::*;
 use crate::types::complex;
+use crate::types::dict::iterator::Part;
+use crate::types::dict::view::ViewData;
 use crate::types::float::FLOAT;
+use crate::types::list::ListData;
 use crate::types::{bytearray, bytes, int, str};
 
 /// A sum of floats that carries what rounding has lost, after Neumaier.
@@ -50,7 +53,22 @@ fn refuse_text(start: &Value) -> PyResult<()> {
     Ok(())
 }
 
+/// The sum of a list or of a dict's values, if all are pooled ints.
+fn sum_of_words(iterable: &Value) -> Option<i128> {
+    let add = |total: i128, item: &Value| Some(total + i128::from(item.as_pooled()?));
+    if let Some(list) = iterable.exact::<ListData>() {
+        return list.borrow().iter().try_fold(0, add);
+    }
+    let table = iterable.cast::<ViewData>().filter(|view| view.part == Part::Values)?.dict.table.borrow();
+    table.entries().iter().filter(|entry| !entry.key.is_missing()).map(|entry| &entry.value).try_fold(0, add)
+}
+
 pub fn sum(iterable: &Value, mut total: Value) -> PyResult {
+    if total.as_pooled() == Some(0)
+        && let Some(words) = sum_of_words(iterable)
+    {
+        return Ok(words.into());
+    }
     let mut items = iterable.iter()?;
     let as_word = |item: &Value| item.as_pooled().or_else(|| item.as_bool().map(i64::from));
     total.header().map(|_| refuse_text(&total)).transpose()?;
