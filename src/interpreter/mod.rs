@@ -254,6 +254,7 @@ impl Drop for Interpreter {
         for dict in [&self.main.dict(), import::modules(), import::sys(), import::builtins()] {
             dict.table.borrow_mut().clear();
         }
+        Value::release_former_classes();
         collect_cycles();
     }
 }

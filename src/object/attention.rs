@@ -46,10 +46,16 @@ pub(super) fn move_floor(floor: usize) {
     let _ = TRIPWIRE.fetch_update(Relaxed, Relaxed, |old| (old != usize::MAX).then_some(floor));
 }
 
+/// Whether [`check_interrupt`] would raise, for a shortcut that cannot but may give up.
+#[inline(always)]
+pub fn must_stop() -> bool {
+    STOP.load(Relaxed)
+}
+
 /// Raise if Ctrl-C was pressed or memory ran out. It runs no Python code, and costs one load.
 #[inline(always)]
 pub fn check_interrupt() -> PyResult<()> {
-    if STOP.load(Relaxed) { stop() } else { Ok(()) }
+    if must_stop() { stop() } else { Ok(()) }
 }
 
 #[cold]

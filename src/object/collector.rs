@@ -62,7 +62,28 @@ fn find_garbage() -> Vec<NonNull<Header>> {
         trace(object, &mut |child| _ = child.header().map(Header::release));
     });
 
-    let mut pending = Vec::new();
+    while !mark_reached(&mut unreached) {}
+
+    // With no memory to list the garbage in, it waits for a later collection.
+    let mut garbage = Vec::new();
+    let has_room = garbage.try_reserve_exact(unreached).is_ok();
+    if unreached > 0 {
+        for_each_tracked(|object, header| {
+            if !header.has(Mark::Reached) {
+                trace(object, &mut |child| _ = child.header().map(Header::retain));
+                garbage.extend(has_room.then(|| object.pointer()));
+            }
+        });
+    }
+    garbage
+}
+
+/// Mark what the objects with references left lead to, and give back the references that those hold.
+///
+/// It says whether it is done. An object that there is no memory to note has got a reference back, so
+/// the next pass starts from it.
+fn mark_reached(unreached: &mut usize) -> bool {
+    let (mut pending, mut is_done) = (Vec::new(), true);
     for_each_tracked(|root, header| {
         if header.has(Mark::Reached) || header.references() == 0 {
             return;
@@ -70,29 +91,23 @@ fn find_garbage() -> Vec<NonNull<Header>> {
         header.mark(Mark::Reached, true);
         pending.push(root.pointer());
         while let Some(object) = pending.pop() {
-            unreached -= 1;
+            *unreached -= 1;
             // SAFETY: nothing is freed during the search.
             trace(&*unsafe { view(object) }, &mut |child| {
                 let Some(header) = child.header() else { return };
                 header.retain();
                 if !header.has(Mark::Reached) && child.is_tracked() {
+                    if pending.len() == pending.capacity() && !(is_done && pending.try_reserve(1).is_ok()) {
+                        is_done = false;
+                        return;
+                    }
                     header.mark(Mark::Reached, true);
                     pending.push(child.pointer());
                 }
             });
         }
     });
-
-    let mut garbage = pending;
-    if unreached > 0 {
-        for_each_tracked(|object, header| {
-            if !header.has(Mark::Reached) {
-                trace(object, &mut |child| _ = child.header().map(Header::retain));
-                garbage.push(object.pointer());
-            }
-        });
-    }
-    garbage
+    is_done
 }
 
 /// Free every unreachable cycle, and say how many objects that was.
@@ -111,7 +126,7 @@ pub fn collect_cycles() -> usize {
     // SAFETY: only garbage refers to garbage, and no payload's `Drop` looks into another object.
     // The extra reference keeps each block until the end. Types go last, after their instances.
     unsafe {
-        garbage.sort_by_key(|&object| type_rank(&view(object)));
+        garbage.sort_unstable_by_key(|&object| type_rank(&view(object)));
         garbage.iter().for_each(|object| object.as_ref().retain());
         garbage.iter().for_each(|&object| drop_contents(object));
         garbage.iter().for_each(|&object| free_block(object));

@@ -267,7 +267,10 @@ fn check<'a>(signature: &Signature, this: &Value, args: &Args<'a>) -> PyResult<&
                 raise!(TYPE_ERROR, "argument for {name}() given by name ('{keyword}') and position ({})", index + 1)
             }
             None if !signature.has_keywords => {
-                raise!(TYPE_ERROR, "{name}() got an unexpected keyword argument '{keyword}'")
+                let names = signature.names().skip(signature.positional_only).map(str::to_owned);
+                let meant = crate::vm::traceback::suggestion::closest(&keyword.to_string(), names);
+                let hint = meant.map(|meant| format!(". Did you mean '{meant}'?")).unwrap_or_default();
+                raise!(TYPE_ERROR, "{name}() got an unexpected keyword argument '{keyword}'{hint}")
             }
             _ => {}
         }

@@ -28,6 +28,13 @@ pub fn replenish() {
     }
 }
 
+/// Find out whether this much memory is to be had, before work that cannot survive a refusal.
+pub fn probe(size: usize) -> Result<(), std::collections::TryReserveError> {
+    // The optimiser would drop an allocation that nothing uses, and call it a success.
+    let mut block = Vec::<u8>::new();
+    block.try_reserve_exact(size).map(|()| drop(std::hint::black_box(block)))
+}
+
 /// Whether the reserve has been drawn on since this was last asked.
 pub fn take_exhaustion() -> bool {
     EXHAUSTED.swap(false, Relaxed)

@@ -88,7 +88,7 @@ fn make_room(work: &mut dyn FnMut()) -> PyResult<()> {
         return Ok(());
     }
     // `stacker` panics when it gets no memory, so find out first.
-    Vec::<u8>::new().try_reserve_exact(4 * SEGMENT)?;
+    super::reserve::probe(4 * SEGMENT)?;
     let outer = SAFE_ABOVE.get();
     stacker::grow(SEGMENT, || {
         measure();

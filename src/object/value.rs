@@ -8,13 +8,17 @@
 //! | `000`    | a pointer to a [`Header`], owning one reference        |
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::ops::RangeInclusive;
 use std::ptr::{self, NonNull};
 
 use super::{Global, Header, Payload, Ref, Type, destroy};
 use crate::types::{boolean, float, int, singletons};
+
+/// The classes that `__class__` assignments have replaced, by address.
+static FORMER_CLASSES: Global<RefCell<BTreeMap<u64, Type>>> = Global::new(RefCell::new(BTreeMap::new()));
 
 /// Moves the exponents of everyday floats, and of zero and infinity, to where they end in `10`.
 pub const FLOAT_BIAS: u64 = (1 << 59) + (2 << 60);
@@ -166,7 +170,7 @@ impl Value {
     /// The type, if the value is an object on the heap.
     #[inline(always)]
     pub fn object_type(&self) -> Option<&Type> {
-        // SAFETY: the field is written only by `set_class`, which keeps the old type alive for good.
+        // SAFETY: the field is written only by `set_class`, which keeps the old type alive while it may be borrowed.
         self.header().map(|header| unsafe { &**header.ty.get() })
     }
 
@@ -224,9 +228,14 @@ impl Value {
         let (header, old) = (self.header().expect("an object"), self.ty());
         assert!(ptr::eq(old.layout, class.layout) && old.has_record() && class.has_record());
         assert!(old.member_count() == class.member_count());
-        // SAFETY: the layouts agree. The old class's reference is never given up, since callers up
-        // the native stack may have borrowed it.
-        unsafe { header.ty.get().write(ManuallyDrop::new(class.clone())) };
+        // SAFETY: the layouts agree. The old class is kept, since callers up the native stack may have borrowed it.
+        let old = ManuallyDrop::into_inner(unsafe { header.ty.get().replace(ManuallyDrop::new(class.clone())) });
+        FORMER_CLASSES.borrow_mut().insert(old.as_value().bits(), old);
+    }
+
+    /// Let go of the classes that objects have been moved out of. No native code may be at work on a value.
+    pub(crate) fn release_former_classes() {
+        FORMER_CLASSES.take();
     }
 }
 

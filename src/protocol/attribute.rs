@@ -1,5 +1,6 @@
 //! Getting and setting attributes.
 
+use crate::object::stack;
 use crate::prelude::*;
 use crate::types::class::shape;
 
@@ -15,7 +16,7 @@ impl Value {
 
     fn find_attr(&self, name: &Str) -> PyResult<Option<Value>> {
         let found = match self.ty().slot(|slots| slots.get_attr) {
-            Some(get_attr) => get_attr(self, name).map(Some),
+            Some(get_attr) => stack::nested("", || get_attr(self, name)).map(Some),
             None => generic_get_attr(self, name),
         };
         let is_absent = found.as_ref().map_or_else(|error| error.is(&exc::ATTRIBUTE_ERROR), Option::is_none);
@@ -40,7 +41,7 @@ impl Value {
     /// Apply `__get__` to this attribute of `class`, if it is a descriptor.
     pub fn bind(self, instance: Option<&Value>, class: &Type) -> PyResult {
         match self.ty().slot(|slots| slots.descriptor_get) {
-            Some(get) => get(&self, instance, class.as_value()),
+            Some(get) => stack::nested("", || get(&self, instance, class.as_value())),
             None => Ok(self),
         }
     }

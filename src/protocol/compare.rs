@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::object::stack;
+use crate::object::{attention, stack};
 use crate::prelude::*;
 use crate::types::int::{INT, IntView, hash_i64};
 use crate::types::list::ListData;
@@ -98,7 +98,7 @@ impl Value {
             return Ok(hash);
         }
         match self.ty().slot(|slots| slots.hash) {
-            Some(hash) => stack::with_room(|| hash(self)),
+            Some(hash) => check_interrupt().and_then(|()| stack::with_room(|| hash(self))),
             None => raise!(TYPE_ERROR, "unhashable type: '{}'", self.type_name()),
         }
     }
@@ -120,6 +120,7 @@ impl Value {
 
     /// What a comparison operator gives, which may be any object.
     pub fn compare(&self, other: &Value, op: Comparison) -> PyResult {
+        check_interrupt()?;
         stack::nested(" in comparison", || {
             let ask = |left: &Value, right, op| match left.ty().slot(|slots| slots.compare) {
                 Some(compare) => {
@@ -214,7 +215,9 @@ fn order_of(left: &Value, right: &Value, depth: u32) -> Option<Ordering> {
         // UTF-8 sorts as its code points do.
         let (left, right) = (left.as_bytes(), right.as_bytes());
         Some(left.first().cmp(&right.first()).then_with(|| left.cmp(right)))
-    } else if let (Some(left), Some(right)) = (left.exact::<ListData>(), right.exact::<ListData>()) {
+    } else if let (Some(left), Some(right)) = (left.exact::<ListData>(), right.exact::<ListData>())
+        && !attention::must_stop()
+    {
         order_of_items(&left.items.try_borrow().ok()?, &right.items.try_borrow().ok()?, depth)
     } else {
         order_of_numbers(left, right)

@@ -71,9 +71,15 @@ impl GetSet {
         check_instance(&self.owner, &self.getter.name, instance)?;
         let Some(setter) = self.setter else {
             // What CPython holds as a plain field of an immutable object, it refuses in fewer words.
-            if [&*super::range::RANGE, &super::slice::SLICE, &super::complex::COMPLEX]
-                .iter()
-                .any(|ty| ty.is(&self.owner))
+            if [
+                &*super::range::RANGE,
+                &super::slice::SLICE,
+                &super::complex::COMPLEX,
+                &super::property::PROPERTY,
+                &super::function::FUNCTION,
+            ]
+            .iter()
+            .any(|ty| ty.is(&self.owner))
             {
                 raise!(ATTRIBUTE_ERROR, "readonly attribute");
             }

@@ -4,7 +4,7 @@ use super::list::ListData;
 use super::singletons::NONE_TYPE;
 use super::str::StrData;
 use super::tuple::TupleData;
-use crate::object::TypeData;
+use crate::object::{TypeData, stack};
 use crate::prelude::*;
 use crate::protocol::generic_get_attr;
 
@@ -105,7 +105,7 @@ fn joined(hints: &[Value], separator: &str) -> PyResult<String> {
         Some(class) => Ok(class.repr_name()),
         None if hint.is(&Value::ELLIPSIS) => Ok("...".to_owned()),
         None if hint.exact::<ListData>().is_some() => {
-            crate::object::stack::nested("", || Ok(format!("[{}]", joined(&hint.to_buffer()?, ", ")?)))
+            stack::nested("", || Ok(format!("[{}]", joined(&hint.to_buffer()?, ", ")?)))
         }
         None => Ok(hint.repr()?.to_string()),
     };
@@ -157,7 +157,7 @@ fn substitute(generic: &Value, args: &Tuple, given: &Value) -> PyResult<Tuple> {
     let replace = |hint: &Value| match parameters(std::slice::from_ref(hint))? {
         _ if is_variable(hint) => hint.call_method(name!("__typing_subst__"), &[value_of(hint)]),
         inner if inner.is_empty() => Ok(hint.clone()),
-        inner => hint.get_item(Tuple::collect(inner.items().iter().map(value_of))?.as_value()),
+        inner => stack::nested("", || hint.get_item(Tuple::collect(inner.items().iter().map(value_of))?.as_value())),
     };
     Tuple::collect(args.items().iter().map(replace).collect::<PyResult<Vec<_>>>()?)
 }
@@ -185,7 +185,7 @@ impl Alias {
             "__deepcopy__",
         ];
         if !OWN.iter().any(|&own| name == own) {
-            return crate::object::stack::nested("", || self.origin.get_attr(name));
+            return self.origin.get_attr(name);
         }
         generic_get_attr(self.as_value(), name)?.ok_or_else(|| crate::protocol::no_attribute(self.as_value(), name))
     }

@@ -77,8 +77,13 @@ pub fn recursion_limit() -> usize {
     CALLS.limit.get()
 }
 
+/// How many frames are running.
+pub(super) fn depth() -> isize {
+    CALLS.limit.get() as isize - CALLS.headroom.get()
+}
+
 pub fn set_recursion_limit(limit: usize) -> PyResult<()> {
-    let depth = CALLS.limit.get() as isize - CALLS.headroom.get();
+    let depth = depth();
     if limit as isize <= depth {
         raise!(
             RECURSION_ERROR,

@@ -174,7 +174,9 @@ fn about(name: &Str, error: Error) -> Error {
 }
 
 pub(super) fn not_defined(name: &Str) -> Error {
-    about(name, error!(NAME_ERROR, "name '{name}' is not defined"))
+    const LEFT_OUT: [&str; 6] = ["memoryview", "aiter", "anext", "breakpoint", "ExceptionGroup", "BaseExceptionGroup"];
+    let why = if LEFT_OUT.iter().any(|&builtin| name == builtin) { ": puffadder does not have it" } else { "" };
+    about(name, error!(NAME_ERROR, "name '{name}' is not defined{why}"))
 }
 
 /// The error for a local or a shared variable that has no value.

@@ -18,6 +18,9 @@ static SYS: Global<OnceCell<Dict>> = Global::new(OnceCell::new());
 /// The modules whose bodies are running.
 static INITIALISING: Global<RefCell<Vec<Module>>> = Global::new(RefCell::new(Vec::new()));
 
+/// No path is longer. Each of a name's packages is looked up in turn, which is quadratic.
+const MAX_NAME_LEN: usize = 4096;
+
 /// The modules of CPython's standard library that we do not have.
 const ABSENT: &str = include_str!("absent_modules.txt");
 
@@ -154,10 +157,15 @@ impl Origin {
 
 /// Import a module by its full name, and give that module itself.
 pub fn module(name: &str) -> PyResult {
+    if name.len() > MAX_NAME_LEN {
+        return Err(not_found(name, ""));
+    }
     let key = intern(name.as_bytes());
     let loaded = || match modules().get_name(&key) {
         Some(module) if module.is_none() => {
-            raise!(MODULE_NOT_FOUND_ERROR, "import of {name} halted; None in sys.modules")
+            let error = error!(MODULE_NOT_FOUND_ERROR, "import of {name} halted; None in sys.modules");
+            error.value().set_member(import_error::NAME, name);
+            Err(error)
         }
         module => Ok(module),
     };
@@ -234,7 +242,7 @@ fn import_submodules(package: &Value, package_name: &str, names: &Value) -> PyRe
         };
         if name == "*" {
             if let Some(all) = package.try_get_attr(name!("__all__"))?.filter(|all| !all.is(names)) {
-                import_submodules(package, package_name, &all)?;
+                crate::object::stack::nested("", || import_submodules(package, package_name, &all))?;
             }
         } else if package.try_get_attr(name)?.is_none() {
             let full_name = format!("{package_name}.{name}");

@@ -61,7 +61,18 @@ pub fn syntax_error(error: &SyntaxError, source: &Source) -> Error {
     Error::with_args(class, &[error.message.as_str().into(), Tuple::from(place).into()])
 }
 
+/// The compiler's allocations cannot fail, so see first that there is memory for a large source.
+pub fn check_room(source_len: usize) -> PyResult<()> {
+    const BYTES_PER_BYTE: usize = 100;
+    if source_len > 1 << 16 {
+        u32::try_from(source_len).map_err(|_| Error::memory())?;
+        crate::object::reserve::probe(source_len.saturating_mul(BYTES_PER_BYTE))?;
+    }
+    Ok(())
+}
+
 pub fn compile(source: &Rc<Source>, mode: Mode) -> PyResult<CodeObject> {
+    check_room(source.text.len())?;
     let (code, warnings) = compile::compile(source.clone(), mode).map_err(|error| syntax_error(&error, source))?;
     let lines = (!warnings.is_empty()).then(|| crate::syntax::Lines::new(&source.text));
     for (warning, lines) in warnings.iter().zip(lines.iter().cycle()) {

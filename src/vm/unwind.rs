@@ -8,10 +8,13 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::dispatch::{Next, RAISE_TO_RUST, Sp, TO_RUST};
-use super::frame::Frame;
+use super::frame::{self, Frame};
 use super::{generator, traceback};
 use crate::compile::{CodeKind, Position};
 use crate::prelude::*;
+
+/// A traceback is larger than the frames it describes, which may be what used up the memory.
+const MAX_ENTRIES_WITHOUT_MEMORY: isize = 1000;
 
 /// The exception whose traceback already has its line for the current frame.
 static RECORDED: Global<Cell<u64>> = Global::new(Cell::new(0));
@@ -75,7 +78,7 @@ pub(crate) fn raise(mut error: Error, mut sp: Sp) -> Next {
         let frame = Frame::current().expect("a frame is running");
         let (code, op) = (frame.routine().compiled(), frame.op_index());
         let is_old = std::mem::take(&mut is_recorded);
-        if !is_old {
+        if !is_old && (frame::depth() <= MAX_ENTRIES_WITHOUT_MEMORY || !error.is(&exc::MEMORY_ERROR)) {
             traceback::extend(&error.0, frame, code.positions[op as usize]);
         }
         // A generator that has not started is before its first op, and so outside every `try`.

@@ -20,6 +20,7 @@ pub fn locals() -> PyResult {
 
 /// The source in a `str` or in bytes; `None` for anything else.
 fn source_of(text: &Value, file_name: &str, mode: Mode) -> PyResult<Option<Rc<Source>>> {
+    source::check_room(text.cast().map_or(0, Str::len) + try_bytes_like(text).map_or(0, |bytes| bytes.len()))?;
     let source = match (text.cast::<StrData>(), try_bytes_like(text).map(|bytes| bytes.to_vec())) {
         (Some(text), _) => Rc::new(Source { file_name: file_name.to_owned(), text: text.to_str()?.to_owned() }),
         (_, Some(bytes)) => source::decode(bytes, file_name)?,

@@ -188,8 +188,10 @@ methods! { static METHODS;
     /// Read a line with its line break, or `size` bytes of it.
     fn readline(file: &Binary, size: Option<isize> = None, /) -> Bytes {
         let mut stream = file.for_reading()?;
-        let len = stream.gather_until(|bytes| memchr::memchr(b'\n', bytes))?.map_or(stream.available().len(), |at| at + 1);
-        Bytes::new(stream.take(len.min(limit(size))))
+        let size = limit(size);
+        let end = |bytes: &[u8]| memchr::memchr(b'\n', &bytes[..size.min(bytes.len())]).or((bytes.len() > size).then_some(size));
+        let len = stream.gather_until(end)?.map_or(stream.available().len(), |at| at + 1);
+        Bytes::new(stream.take(len.min(size)))
     }
     /// Write the bytes, and return how many they are.
     fn write(file: &Binary, bytes: &Value, /) -> usize {

@@ -162,7 +162,10 @@ impl Text {
     fn read(&self, size: usize, one_line: bool) -> PyResult<Str> {
         let ((source, codec), newline) = (self.source()?, self.newline.get());
         let mut stream = source.for_reading()?;
-        let most = if one_line { newline.next_line(&mut stream).map(|(len, end)| len + end)? } else { usize::MAX };
+        // A line is not searched to its end for the sake of its first few characters.
+        let near = stream.available().get(..size.saturating_mul(4));
+        let may_end = one_line && near.is_none_or(|near| memchr::memchr2(b'\n', b'\r', near).is_some());
+        let most = if may_end { newline.next_line(&mut stream).map(|(len, end)| len + end)? } else { usize::MAX };
         let (mut len, mut left) = if size == usize::MAX { (stream.gather(most)?, 0) } else { (0, size) };
         while left > 0 && len < most && stream.gather(len + 1)? > len {
             let lead = stream.available()[len];

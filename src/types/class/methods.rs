@@ -128,7 +128,13 @@ methods! { pub static METHODS;
     /// Work out the order in which the class and its ancestors are searched.
     fn mro(class: &Type) -> Vec<Value> { linearise(class) }
     /// The classes that have this one as a base.
-    fn __subclasses__(class: &Type) -> Vec<Type> { Ok(class.subclasses()) }
+    fn __subclasses__(class: &Type) -> Vec<Type> {
+        if !class.is_heap() {
+            // A built-in class enters its base's list when it is first used.
+            crate::vm::import::builtins().iter().for_each(|(_, builtin)| _ = builtin.cast().map(Type::mro));
+        }
+        Ok(class.subclasses())
+    }
     /// Whether the object is an instance of the class.
     fn __instancecheck__(class: &Value, object: &Value, /) -> bool { is_plainly_instance(object, class) }
     /// Whether the other class derives from this one.

@@ -11,6 +11,7 @@ use std::fmt;
 pub use kinds::{attribute_error, import_error, name_error};
 
 use crate::prelude::*;
+use crate::types::text::Builder;
 
 pub type PyResult<T = Value> = Result<T, Error>;
 
@@ -114,12 +115,24 @@ impl Error {
 
     #[cold]
     pub fn formatted(class: &Type, message: fmt::Arguments) -> Error {
-        Error::new(class, message.as_str().map_or_else(|| Str::from(fmt::format(message)), Str::from))
+        /// A message may quote a script's text, which can be of any size.
+        struct Fallible(Builder);
+        impl fmt::Write for Fallible {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                self.0.push(text).map_err(|_| fmt::Error)
+            }
+        }
+        let mut text = Fallible(Builder::new());
+        let text = fmt::write(&mut text, message).map_err(|_| Error::memory()).and_then(|()| text.0.finish::<Str>());
+        text.map_or_else(|error| error, |text| Error::new(class, text))
     }
 
     #[cold]
     pub fn memory() -> Error {
-        Error::raised(Exception::new(&exc::MEMORY_ERROR, Tuple::empty()))
+        let error = Error::raised(Exception::new(&exc::MEMORY_ERROR, Tuple::empty()));
+        // This reports what was drawn from the reserve, so the handler is not struck by a second error.
+        crate::object::reserve::take_exhaustion();
+        error
     }
 
     #[cold]

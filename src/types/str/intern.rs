@@ -13,6 +13,7 @@ static NAMES: Global<RefCell<HashTable<Str>>> = Global::new(RefCell::new(HashTab
 /// The interned string of `text`, which is our UTF-8.
 pub fn intern(text: &[u8]) -> Str {
     let mut names = NAMES.borrow_mut();
+    names.try_reserve(1, |name| name.hash() as u64).unwrap_or_else(|_| crate::vm::out_of_memory());
     let entry = names.entry(hash_bytes(text) as u64, |name| name.as_bytes() == text, |name| name.hash() as u64);
     let entry = entry.or_insert_with(|| {
         let code_points = super::Codes::of_str(text).count();

@@ -34,7 +34,7 @@ fn split_into<T: Text>(
     make_room(parts, if view.len() < 24 { 4 } else { 8 })?;
     let mut keep = inlined(
         #[inline(always)]
-        |part| push(parts, text.part(part)?.into()),
+        |part| check_interrupt().and_then(|()| push(parts, text.part(part)?.into())),
     );
     match around {
         None if from == End::Front && !text.is_wide() => {
@@ -100,6 +100,7 @@ pub fn lines<T: Text>(text: &T, keeps_ends: bool) -> PyResult<List> {
         let line = codes.skip_front(|code| !is_break(code));
         codes.nth(usize::from(codes.rest().starts_with(b"\r\n")));
         let line = if keeps_ends { &start[..start.len() - codes.rest().len()] } else { line };
+        check_interrupt()?;
         push(&mut lines, text.part(line)?.into())?;
     }
     Ok(lines.into())

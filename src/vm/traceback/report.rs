@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::excerpt::{excerpt, marked};
-use super::suggestion::hint;
+use super::suggestion::{hint, mistyped_keyword};
 use super::{Traceback, entries};
 use crate::prelude::*;
 use crate::types::exception::Exception;
@@ -83,8 +83,8 @@ fn stack(exception: &Exception, style: Style) -> String {
     out
 }
 
-/// Where a `SyntaxError` is, from its attributes.
-fn syntax_error_place(error: &Value, style: Style) -> Option<String> {
+/// Where a `SyntaxError` is, from its attributes, and the keyword that may have been meant there.
+fn syntax_error_place(error: &Value, style: Style) -> Option<(String, Option<&'static str>)> {
     let attribute = |name| error.get_attr(name).ok().filter(|value| !value.is_none());
     let number = |name| usize::try_from(attribute(name)?.to_isize().ok()?).ok();
     let file = attribute(name!("filename")).and_then(|file| file.str().ok()).unwrap_or_else(|| "<string>".into());
@@ -95,6 +95,11 @@ fn syntax_error_place(error: &Value, style: Style) -> Option<String> {
     {
         let whole = text.trim_end_matches(['\n', '\r']);
         let shown = whole.trim_start_matches([' ', '\n', '\x0c']);
+        let is_unexplained =
+            attribute(name!("msg")).unwrap_or_default().cast().is_some_and(|message: &Str| message == "invalid syntax");
+        if is_unexplained && let Some((word, keyword)) = mistyped_keyword(shown) {
+            return Some((out + &marked(shown, style, |at| if word.contains(&at) { '^' } else { ' ' }), Some(keyword)));
+        }
         let (indent, len) = (whole.len() - shown.len(), shown.chars().count());
         let column = |offset: usize| offset.checked_sub(1 + indent).map(|column| column.min(len));
         let end = if number(name!("end_lineno")).is_none_or(|end| end == line) {
@@ -113,17 +118,21 @@ fn syntax_error_place(error: &Value, style: Style) -> Option<String> {
             None => format!("    {shown}\n"),
         };
     }
-    Some(out)
+    Some((out, None))
 }
 
 /// The class, the message and the notes.
 fn summary(exception: &Exception, style: Style) -> String {
     let error = exception.as_value();
-    let place = error.is_a(&exc::SYNTAX_ERROR).then(|| syntax_error_place(error, style)).flatten();
+    let (place, keyword) = error.is_a(&exc::SYNTAX_ERROR).then(|| syntax_error_place(error, style)).flatten().unzip();
     let message =
         if place.is_some() { error.get_attr(name!("msg")).and_then(|message| message.str()) } else { error.str() };
     let message = message.map_or("<exception str() failed>".to_owned(), |message| escaped(&message))
-        + &hint(exception).unwrap_or_default();
+        + &keyword
+            .flatten()
+            .map(|keyword| format!(". Did you mean '{keyword}'?"))
+            .or_else(|| hint(exception))
+            .unwrap_or_default();
     let mut out = place.unwrap_or_default() + &style.paint("1;35", error.ty().dotted_name());
     if !message.is_empty() {
         let _ = write!(out, ": {}", style.place(message));

@@ -1,7 +1,10 @@
 //! "Did you mean": the likeliest slip behind a name that was not found.
 
+use std::ops::Range;
+
 use super::entries;
 use crate::prelude::*;
+use crate::syntax::{self, Arena, Mode};
 use crate::types::exception::{Exception, attribute_error, import_error, name_error};
 
 const MAX_CANDIDATES: usize = 750;
@@ -17,6 +20,28 @@ pub fn closest(wrong: &str, candidates: impl IntoIterator<Item = String>) -> Opt
     let scored = candidates.into_iter().take(MAX_CANDIDATES).filter(fair).map(|name| (cost(&name), name));
     let near = scored.filter(|(cost, name)| *cost <= (name.len() + wrong.len() + 3) / 3 && *cost < 2 * wrong.len());
     near.min_by_key(|(cost, _)| *cost).map(|(_, name)| name)
+}
+
+/// The word in a line of invalid syntax that a similar keyword would mend, and that keyword.
+pub(super) fn mistyped_keyword(line: &str) -> Option<(Range<usize>, &'static str)> {
+    const KEYWORDS: &str = "and as assert break class continue def del elif else except finally for from global if \
+                            import in is lambda match nonlocal not or pass raise return try while with yield";
+    const MAX_LINE: usize = 200;
+    // The line may be a clause, and need the start of its statement before it.
+    let parses = |line: &str| {
+        ["", "if 1: pass\n", "try: pass\n"].iter().any(|before| {
+            syntax::parse(&format!("{before}{line}\n"), Mode::Module, &Arena::new()).err().is_none_or(|e| e.incomplete)
+        })
+    };
+    let line = Some(line).filter(|line| line.len() <= MAX_LINE && !parses(line))?;
+    let words = syntax::scan_leniently(line).into_iter().filter(|lexeme| !lexeme.token.is_keyword());
+    let mends = words.flat_map(|word| KEYWORDS.split(' ').map(move |keyword| (word.span.range(), keyword)));
+    let likeness = |(word, keyword): &(Range<usize>, &str)| {
+        (100.0 * strsim::normalized_damerau_levenshtein(&line[word.clone()], keyword)) as i32
+    };
+    mends
+        .filter(|mend| likeness(mend) > 50 && parses(&[&line[..mend.0.start], mend.1, &line[mend.0.end..]].concat()))
+        .min_by_key(|mend| -likeness(mend))
 }
 
 fn texts(names: &Value) -> Vec<String> {

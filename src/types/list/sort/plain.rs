@@ -41,9 +41,9 @@ pub fn rank(keys: &[Value]) -> PyResult<Option<Buffer<Ranked>>> {
     let mut ranked = filled_with(keys.len(), |position| Ranked { word: word(&keys[position]), position })?;
     if keys.iter().all(|key| key.header().is_none()) || packing.is_some_and(|packing| packing.is_whole) {
         let number = |ranked: &Ranked| u128::from(ranked.word) << 64 | ranked.position as u128;
-        sort_totally(&mut ranked, |left, right| number(left).cmp(&number(right)))?;
+        sort_totally(&mut ranked, 1 << 21, |left, right| number(left).cmp(&number(right)))?;
     } else {
-        sort_totally(&mut ranked, |left, right| {
+        sort_totally(&mut ranked, 1 << 17, |left, right| {
             let by_key = || keys[left.position].quick_order(&keys[right.position]).unwrap_or(Ordering::Equal);
             left.word.cmp(&right.word).then_with(|| by_key().then(left.position.cmp(&right.position)))
         })?;
@@ -141,12 +141,15 @@ impl Packing {
     }
 }
 
-fn sort_totally(items: &mut [Ranked], order: impl Fn(&Ranked, &Ranked) -> Ordering) -> PyResult<()> {
-    if has_long_runs(items, |left, right| order(left, right).is_lt()) {
-        merge::sort(items, |left, right| Ok(order(&left, &right).is_lt()))
-    } else {
-        sort_in_parts(items, &order)
+/// Ctrl-C waits for no more than the sorting of `stretch` items; longer slices are merged from such stretches.
+fn sort_totally(items: &mut [Ranked], stretch: usize, order: impl Fn(&Ranked, &Ranked) -> Ordering) -> PyResult<()> {
+    if !has_long_runs(items, |left, right| order(left, right).is_lt()) {
+        items.chunks_mut(stretch).try_for_each(|part| check_interrupt().map(|()| part.sort_unstable_by(&order)))?;
+        if items.len() <= stretch {
+            return Ok(());
+        }
     }
+    merge::sort(items, |left, right| check_interrupt().map(|()| order(&left, &right).is_lt()))
 }
 
 /// Whether the items are a few sorted stretches, which merging joins faster than sorting afresh.

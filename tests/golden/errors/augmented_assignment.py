@@ -1,0 +1,3 @@
+class A: n = "a"
+a = A()
+a.n += 1

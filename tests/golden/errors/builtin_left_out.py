@@ -1,0 +1,2 @@
+# The message is our own.
+memoryview(b"")

@@ -1,0 +1,3 @@
+def bad(f): del f.x
+@bad
+def g(): pass

@@ -1,0 +1,5 @@
+try:
+    {}["k"]
+except KeyError:
+    try: [][0]
+    finally: print("cleanup")

@@ -1,0 +1,4 @@
+x = (" a "
+     .strip()
+     .index("b")
+     .real)

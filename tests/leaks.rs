@@ -1,0 +1,36 @@
+//! No golden script leaks: once it has warmed the caches, running it again leaves no more objects behind.
+
+use std::path::Path;
+
+use puffadder::{Interpreter, Settings};
+
+/// A name is interned for good, and what a script defines may make new ones on its first runs.
+const WARM_UPS: usize = 2;
+
+fn objects_left_by(script: &Path) -> usize {
+    let search_path = Vec::from_iter(script.parent().map(Path::to_path_buf));
+    let settings = Settings { search_path, captures_output: true, ..Settings::default() };
+    let mut python = Interpreter::new(settings).expect("the interpreter starts");
+    // Some scripts are meant to fail, and failing must not leak either.
+    let _ = python.run_script(std::fs::read(script).expect("the script is readable"), script);
+    drop(python);
+    Interpreter::new(Settings::default()).expect("the interpreter starts").live_objects()
+}
+
+#[test]
+fn golden_scripts_leave_nothing_behind() {
+    let golden = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden")).sort_by_file_name();
+    let paths = golden.into_iter().map(|entry| entry.expect("the folder is readable").into_path());
+    let is_script = |path: &Path| path.extension().is_some_and(|extension| extension == "py");
+    // Those with an `.in` file would wait for this process's standard input.
+    let scripts: Vec<_> = paths.filter(|path| is_script(path) && !path.with_extension("in").exists()).collect();
+    assert!(scripts.len() > 100);
+    std::env::set_current_dir(env!("CARGO_TARGET_TMPDIR")).expect("there is a folder for the scripts' files");
+    let leak = |script: &Path| {
+        let before = (0..WARM_UPS).map(|_| objects_left_by(script)).last()?;
+        let leaked = objects_left_by(script).checked_sub(before).filter(|&leaked| leaked > 0)?;
+        Some(format!("{} leaks {leaked} objects", script.display()))
+    };
+    let leaks: Vec<_> = scripts.iter().filter_map(|script| leak(script)).collect();
+    assert!(leaks.is_empty(), "{leaks:#?}");
+}
