@@ -13,4 +13,4 @@ def is_mersenne_prime(p):
 
 for p in range(2, 1 + int(sys.argv[1] if sys.argv[1:] else 2500)):
     if all(p % d for d in range(2, math.isqrt(p) + 1)) and is_mersenne_prime(p):
-        print(f"2**{p} - 1 is prime, with {len(str(2**p - 1))} digits")
+        print(f"2**{p} - 1 is prime, of length {len(str(2**p - 1))}")

@@ -19,7 +19,7 @@ fn capped(kilobytes: u32, arguments: &[&str]) -> Command {
     let mut command = Command::new("sh");
     let script = format!(r#"ulimit -t 120; ulimit -v {kilobytes}; exec "$0" "$@""#);
     command.args(["-c", &script, env!("CARGO_BIN_EXE_puffadder")]).args(arguments);
-    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/robustness"));
+    command.env_remove("PYTHONUNBUFFERED").current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/robustness"));
     command
 }
 

@@ -63,7 +63,7 @@ pub fn syntax_error(error: &SyntaxError, source: &Source) -> Error {
 
 /// The compiler's allocations cannot fail, so see first that there is memory for a large source.
 pub fn check_room(source_len: usize) -> PyResult<()> {
-    const BYTES_PER_BYTE: usize = 100;
+    const BYTES_PER_BYTE: usize = 200;
     if source_len > 1 << 16 {
         u32::try_from(source_len).map_err(|_| Error::memory())?;
         crate::object::reserve::probe(source_len.saturating_mul(BYTES_PER_BYTE))?;
