@@ -114,7 +114,7 @@ pub(crate) fn create(function: &Function, routine: &RoutineData, first: Option<&
     let frame = unsafe { Frame::initialise(generator.frame_address(), function, routine) };
     frame.ip.set(start);
     generator.frame.set(frame);
-    arguments::bind(frame, first, args)?;
+    arguments::bind(frame, first, args.anew())?;
     generator.header().mark(Mark::Finalized, !routine.needs_closing.get());
     Ok(generator.into())
 }
@@ -229,6 +229,7 @@ impl Generator {
         })
     }
 
+    #[inline(always)]
     fn next(&self) -> PyResult<Option<Value>> {
         match self.resume(|frame| self.receive(frame, Value::NONE))? {
             Resumed::Yielded(item) => Ok(Some(item)),

@@ -52,7 +52,10 @@ pub fn union(left: &Value, right: &Value, start: impl FnOnce(&Dict) -> PyResult)
 #[inline(always)]
 pub fn update(dict: &Dict, source: Option<&Value>, keywords: crate::object::Keywords) -> PyResult<()> {
     source.map(|source| dict.update(source)).transpose()?;
-    keywords.iter().try_for_each(|(name, value)| dict.insert(name.into(), value.clone()))
+    for (name, value) in keywords.iter() {
+        dict.insert(name.into(), value.clone())?;
+    }
+    Ok(())
 }
 
 pub fn from_keys(class: &Type, iterable: &Value, value: &Value) -> PyResult {

@@ -7,7 +7,13 @@ use crate::prelude::*;
 use crate::types::float;
 
 /// `base ** exponent`, which is a float if the exponent is negative.
+#[inline(always)]
 pub(super) fn any_power(base: IntView, exponent: IntView) -> PyResult {
+    if let (Some(digit), Some(times @ ..64), false) = (base.digit(), exponent.digit(), exponent.negative)
+        && let Some(magnitude) = digit.checked_pow(times as u32)
+    {
+        return Ok(Int::from_wide(base.negative && times % 2 == 1, magnitude.into()).into());
+    }
     if exponent.negative { float::power(base.to_f64()?, exponent.to_f64()?) } else { Ok(base.power(exponent)?.into()) }
 }
 

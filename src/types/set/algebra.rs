@@ -69,6 +69,10 @@ impl Set {
         let (union, more) = (self.empty_like(), other.cast().map_or(0, Set::len));
         if !union.table.borrow_mut().fill_with_room(&self.table.borrow(), more)? {
             union.update(self.as_value())?;
+        } else if let Some(other) = other.cast::<SetData>()
+            && union.table.borrow_mut().merge_plainly(&other.table.borrow())?
+        {
+            return Ok(union);
         }
         union.update(other).map(|()| union)
     }

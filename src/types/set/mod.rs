@@ -209,9 +209,7 @@ impl Set {
             if other.is(self) || other.is_empty() || self.table.borrow_mut().fill_from(&other.table.borrow())? {
                 return Ok(());
             }
-            let other = other.table.borrow();
-            let keys = table::in_use(other.slots()).map(|slot| (slot.hash, &slot.key));
-            if self.table.borrow_mut().add_plainly(keys)? {
+            if self.table.borrow_mut().merge_plainly(&other.table.borrow())? {
                 return Ok(());
             }
         } else if let Some(list) = iterable.exact::<ListData>() {

@@ -63,16 +63,29 @@ impl Probe {
         Probe { hash, base: hash as usize, offset: 0, perturbation: hash as u64, reusable: None }
     }
 
+    /// Show `look` the slots in the order of the search until it has an answer. The next call goes on after that slot.
     #[inline(always)]
-    fn advance(&mut self, mask: usize) -> usize {
-        let base = self.base & mask;
-        let position = base + self.offset;
-        self.offset += 1;
-        if self.offset > NEIGHBOURS || base + NEIGHBOURS > mask {
+    fn until<T>(&mut self, slots: &[Slot], mut look: impl FnMut(usize, &Slot) -> Option<T>) -> T {
+        let mask = slots.len() - 1;
+        loop {
+            let base = self.base & mask;
+            if self.offset == 0 {
+                self.offset = 1;
+                if let Some(answer) = look(base, &slots[base]) {
+                    return answer;
+                }
+            }
+            if let Some(stretch) = slots[base..].first_chunk::<{ NEIGHBOURS + 1 }>() {
+                while let Some(slot) = stretch.get(self.offset) {
+                    self.offset += 1;
+                    if let Some(answer) = look(base + self.offset - 1, slot) {
+                        return answer;
+                    }
+                }
+            }
             self.perturbation >>= 5;
             (self.base, self.offset) = ((base * 5 + 1).wrapping_add(self.perturbation as usize), 0);
         }
-        position
     }
 }
 
@@ -93,20 +106,26 @@ impl Table {
 
     #[inline(always)]
     pub fn next_place(&self, probe: &mut Probe) -> Place {
-        let Some(mask) = self.slots.len().checked_sub(1) else { return Place::Free(probe.hash as usize % MIN_SLOTS) };
-        loop {
-            let position = probe.advance(mask);
-            let slot = &self.slots[position];
-            if !slot.key.is_missing() {
-                if slot.hash == probe.hash {
-                    return Place::Taken(position);
-                }
-            } else if slot.hash == REMOVED {
-                probe.reusable = Some(position);
-            } else {
-                return Place::Free(probe.reusable.unwrap_or(position));
-            }
+        if self.slots.is_empty() {
+            return Place::Free(probe.hash as usize % MIN_SLOTS);
         }
+        let (hash, mut reusable) = (probe.hash, probe.reusable);
+        let place = probe.until(
+            &self.slots,
+            #[inline(always)]
+            |position, slot| {
+                if !slot.key.is_missing() {
+                    (slot.hash == hash).then_some(Place::Taken(position))
+                } else if slot.hash == REMOVED {
+                    reusable = Some(position);
+                    None
+                } else {
+                    Some(Place::Free(reusable.unwrap_or(position)))
+                }
+            },
+        );
+        probe.reusable = reusable;
+        place
     }
 
     #[inline(always)]
@@ -139,7 +158,7 @@ impl Table {
 
     /// Add keys with their hashes, and say whether that was all: it stops at one that needs `__eq__`.
     #[inline(always)]
-    pub fn add_plainly<'a>(&mut self, keys: impl Iterator<Item = (i64, &'a Value)>) -> PyResult<bool> {
+    fn add_plainly<'a>(&mut self, keys: impl Iterator<Item = (i64, &'a Value)>) -> PyResult<bool> {
         for (hash, key) in keys {
             match self.find(hash, key) {
                 Some(Place::Free(position)) => self.occupy(position, Slot { hash, key: key.clone() })?,
@@ -149,6 +168,11 @@ impl Table {
             check_interrupt()?;
         }
         Ok(true)
+    }
+
+    /// The same for the keys of another table.
+    pub fn merge_plainly(&mut self, other: &Table) -> PyResult<bool> {
+        self.add_plainly(in_use(&other.slots).map(|slot| (slot.hash, &slot.key)))
     }
 
     /// The same for bare keys. A batch is hashed ahead, so that a mispredicted search does not wait for the next hash.
@@ -174,7 +198,7 @@ impl Table {
             return Ok(false);
         };
         self.resize(wanted)?;
-        in_use(&other.slots).for_each(|slot| self.add_distinct(slot.clone()));
+        self.copy_keys(other);
         Ok(true)
     }
 
@@ -249,10 +273,11 @@ impl Table {
     fn move_keys(&mut self, wanted: usize) -> PyResult<()> {
         let slots = filled_with(size_for(wanted), |_| UNUSED)?;
         let (mut old, mut walk) = (std::mem::replace(&mut self.slots, slots), Walk::default());
-        (self.len, self.filled) = (0, 0);
-        while let Some(position) = walk.next_position(&old) {
-            self.add_distinct(std::mem::replace(&mut old[position], UNUSED));
+        let (new, moved) = (&mut self.slots[..], &mut old[..]);
+        while let Some(position) = walk.next_position(moved) {
+            place_distinct(new, std::mem::replace(&mut moved[position], UNUSED));
         }
+        self.filled = self.len;
         forget_items(&mut old);
         Ok(())
     }
@@ -260,12 +285,16 @@ impl Table {
     /// Add a key that differs from all the others, to a table with room and no removed slots.
     #[inline(always)]
     fn add_distinct(&mut self, slot: Slot) {
-        let (mut probe, mask) = (Probe::new(slot.hash), self.slots.len() - 1);
-        let mut position = probe.advance(mask);
-        while !self.slots[position].key.is_missing() {
-            position = probe.advance(mask);
-        }
-        self.put(position, slot);
+        place_distinct(&mut self.slots, slot);
+        (self.len, self.filled) = (self.len + 1, self.filled + 1);
+    }
+
+    /// Take the keys of another table into one that is new and has room for them.
+    #[inline(always)]
+    fn copy_keys(&mut self, other: &Table) {
+        let slots = &mut self.slots[..];
+        in_use(&other.slots).for_each(|slot| place_distinct(slots, slot.clone()));
+        (self.len, self.filled) = (other.len, other.len);
     }
 
     /// What to resize for before `more` keys are added, if there is need.
@@ -289,7 +318,7 @@ impl Table {
             (self.len, self.filled) = (other.len, other.len);
         } else {
             self.resize(wanted)?;
-            in_use(&other.slots).for_each(|slot| self.add_distinct(slot.clone()));
+            self.copy_keys(other);
         }
         Ok(true)
     }
@@ -339,6 +368,12 @@ impl Table {
         *position = self.slots.len() - rest.len() + offset + 1;
         Some(&rest[offset])
     }
+}
+
+#[inline(always)]
+fn place_distinct(slots: &mut [Slot], slot: Slot) {
+    let position = Probe::new(slot.hash).until(slots, |position, old| old.key.is_missing().then_some(position));
+    std::mem::forget(std::mem::replace(&mut slots[position], slot));
 }
 
 /// The smallest size of table that is more than `wanted`.

@@ -37,18 +37,20 @@ fn split_into<T: Text>(
         |part| check_interrupt().and_then(|()| push(parts, text.part(part)?.into())),
     );
     match around {
-        None if from == End::Front && !text.is_wide() => {
-            split_words::<T>(Codes::new(&view, false), limit, End::Front, keep)?
-        }
+        None if from == End::Front && !text.is_wide() => split_narrow_words::<T>(&view, limit, keep)?,
         None => split_words::<T>(Codes::new(&view, text.is_wide()), limit, from, keep)?,
         Some(value) if T::IS_STR && T::of(value).is_none() => {
             raise!(TYPE_ERROR, "must be str or None, not {}", value.type_name())
         }
         Some(value) if from == End::Front => {
             let (separator, mut start) = (separator::<T>(value)?, 0);
-            for_each_occurrence(&view, &separator, limit, |offset| {
-                keep(&view[std::mem::replace(&mut start, offset + separator.len())..offset])
-            })?;
+            for_each_occurrence(
+                &view,
+                &separator,
+                limit,
+                #[inline(always)]
+                |offset| keep(&view[std::mem::replace(&mut start, offset + separator.len())..offset]),
+            )?;
             keep(&view[start..])?;
         }
         Some(value) => {
@@ -71,6 +73,21 @@ fn split_into<T: Text>(
 #[inline(always)]
 fn inlined<F: FnMut(&[u8]) -> PyResult<()>>(closure: F) -> F {
     closure
+}
+
+/// `split_words` from the front, where each byte is a character.
+#[inline(always)]
+fn split_narrow_words<T: Text>(text: &[u8], limit: usize, mut keep: impl FnMut(&[u8]) -> PyResult<()>) -> PyResult<()> {
+    let is_space = |byte: &u8| *byte <= b' ' && T::is_space((*byte).into());
+    let (mut rest, mut count) = (text, 0);
+    while let Some(start) = rest.iter().position(|byte| !is_space(byte)) {
+        rest = &rest[start..];
+        let end = if count == limit { None } else { rest.iter().position(is_space) };
+        keep(&rest[..end.unwrap_or(rest.len())])?;
+        let Some(end) = end else { break };
+        (rest, count) = (&rest[end + 1..], count + 1);
+    }
+    Ok(())
 }
 
 #[inline(always)]

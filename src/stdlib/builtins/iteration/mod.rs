@@ -78,8 +78,9 @@ fn best_of(
 }
 
 fn has_item_that_is(iterable: &Value, truth: bool) -> PyResult<bool> {
-    for item in iterable.iter()? {
-        if item?.is_true()? == truth {
+    let mut items = iterable.iter()?;
+    while let Some(item) = items.try_next()? {
+        if item.as_pooled().map_or_else(|| item.is_true(), |number| Ok(number != 0))? == truth {
             return Ok(true);
         }
     }
