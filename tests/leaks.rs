@@ -27,7 +27,7 @@ fn golden_scripts_leave_nothing_behind() {
     assert!(scripts.len() > 100);
     std::env::set_current_dir(env!("CARGO_TARGET_TMPDIR")).expect("there is a folder for the scripts' files");
     let leak = |script: &Path| {
-        let before = (0..WARM_UPS).map(|_| objects_left_by(script)).last()?;
+        let before = (0..WARM_UPS).fold(0, |_, _| objects_left_by(script));
         let leaked = objects_left_by(script).checked_sub(before).filter(|&leaked| leaked > 0)?;
         Some(format!("{} leaks {leaked} objects", script.display()))
     };

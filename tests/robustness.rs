@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use nix::unistd::Pid;
 
 const ROOMY: u32 = 4_000_000;
@@ -96,7 +96,10 @@ fn running_out_of_memory_can_be_caught() {
 }
 
 #[test]
+#[allow(unsafe_code)]
 fn ctrl_c_stops_any_job_and_keeps_its_output() {
+    // SAFETY: no handler is installed. Tests run as a background job would pass on that SIGINT is ignored.
+    unsafe { signal(Signal::SIGINT, SigHandler::SigDfl) }.expect("the signal can be reset");
     for (setup, work) in jobs(include_str!("robustness/long_jobs.txt")) {
         let script = format!(
             "import collections, itertools, math, random, time\n{setup}\n\

@@ -153,8 +153,11 @@ impl Writer {
 /// The variables are globals, locals, cells or a generator's locals, by turns.
 pub fn program(seed: u64) -> String {
     let mut writer = Writer(Rng::with_seed(seed));
-    let turn = if seed % 3 == 0 { "i = 0\nwhile (i := i + 1) < <turns>:" } else { "for i in [*range(<turns>)]:" };
-    let turn = if seed % 3 == 1 { "for i in range(<turns>):" } else { turn };
+    let turn = match seed % 3 {
+        0 => "i = 0\nwhile (i := i + 1) < <turns>:",
+        1 => "for i in range(<turns>):",
+        _ => "for i in [*range(<turns>)]:",
+    };
     let body = writer.fill("try:<block><block>\nexcept Exception as e: note(repr(e))", 2).replace('\n', "\n    ");
     let pause = if seed % 4 == 3 { "    yield a\n" } else { "" };
     let (start, turn) = (writer.fill(START, 0), writer.fill(turn, 0));
