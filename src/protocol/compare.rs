@@ -94,11 +94,12 @@ impl Value {
     }
 
     fn hash_by_type(&self) -> PyResult<i64> {
+        check_interrupt()?;
         if let Some(hash) = self.quick_hash() {
             return Ok(hash);
         }
         match self.ty().slot(|slots| slots.hash) {
-            Some(hash) => check_interrupt().and_then(|()| stack::with_room(|| hash(self))),
+            Some(hash) => stack::with_room(|| hash(self)),
             None => raise!(TYPE_ERROR, "unhashable type: '{}'", self.type_name()),
         }
     }

@@ -41,7 +41,7 @@ pub fn rank(keys: &[Value]) -> PyResult<Option<Buffer<Ranked>>> {
     let mut ranked = filled_with(keys.len(), |position| Ranked { word: word(&keys[position]), position })?;
     if keys.iter().all(|key| key.header().is_none()) || packing.is_some_and(|packing| packing.is_whole) {
         let number = |ranked: &Ranked| u128::from(ranked.word) << 64 | ranked.position as u128;
-        sort_totally(&mut ranked, 1 << 21, |left, right| number(left).cmp(&number(right)))?;
+        sort_totally(&mut ranked, 1 << 20, |left, right| number(left).cmp(&number(right)))?;
     } else {
         sort_totally(&mut ranked, 1 << 17, |left, right| {
             let by_key = || keys[left.position].quick_order(&keys[right.position]).unwrap_or(Ordering::Equal);
