@@ -204,6 +204,12 @@ impl StaticType {
         StaticType { object: Global::new(object), handle: Global::new(StaticType::address(this)), spec }
     }
 
+    /// A reference that is not counted, as an immortal object can afford. Counting it would have the
+    /// kernel copy the type's page, and start-up names a hundred types that most scripts never use.
+    pub fn uncounted(&'static self) -> Value {
+        StaticType::address(self).into()
+    }
+
     const fn address(ty: &'static StaticType) -> Type {
         // SAFETY: a static type starts with its object, which is immortal.
         unsafe { Ref::from_value_unchecked(Value::from_header(NonNull::from_ref(ty).cast())) }

@@ -43,7 +43,7 @@ impl NativeModule {
             dict.define(function.name, NativeFunction::new(function, module.to_value()))?;
         }
         for ty in self.types {
-            dict.define(ty.spec.name.rsplit('.').next().unwrap_or_default(), ty.to_value())?;
+            dict.define(ty.spec.name.rsplit('.').next().unwrap_or_default(), ty.uncounted())?;
         }
         self.attributes.map_or(Ok(()), |add| add(&dict))
     }

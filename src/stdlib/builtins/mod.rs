@@ -48,7 +48,7 @@ pub static MODULE: NativeModule = NativeModule {
 };
 
 fn add_attributes(dict: &Dict) -> PyResult<()> {
-    iteration::TYPES.iter().chain(exc::ALL).try_for_each(|ty| dict.define(ty.spec.name, ty.to_value()))?;
+    iteration::TYPES.iter().chain(exc::ALL).try_for_each(|ty| dict.define(ty.spec.name, ty.uncounted()))?;
     let constants = [
         ("None", Value::NONE),
         ("False", Value::FALSE),
@@ -56,8 +56,8 @@ fn add_attributes(dict: &Dict) -> PyResult<()> {
         ("Ellipsis", Value::ELLIPSIS),
         ("NotImplemented", Value::NOT_IMPLEMENTED),
         ("__debug__", Value::TRUE),
-        ("EnvironmentError", exc::OS_ERROR.to_value()),
-        ("IOError", exc::OS_ERROR.to_value()),
+        ("EnvironmentError", exc::OS_ERROR.uncounted()),
+        ("IOError", exc::OS_ERROR.uncounted()),
     ];
     constants.into_iter().try_for_each(|(name, value)| dict.define(name, value))
 }
