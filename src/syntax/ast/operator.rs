@@ -9,6 +9,7 @@ macro_rules! operators {
         }
 
         impl $name {
+            #[allow(dead_code, reason = "only the binary operators are looked up by their symbols")]
             pub const ALL: &[$name] = &[$($name::$variant),*];
 
             pub fn symbol(self) -> &'static str {
