@@ -10,7 +10,8 @@ fn target(mut op: Op) -> Option<u32> {
     op.target().map(|label| label.0)
 }
 
-/// The ops that are worth entering compiled code at: the first, the tops of loops, and those that a generator resumes at.
+/// The ops that are worth entering compiled code at: the first, the tops of loops, and those that a generator resumes
+/// at.
 pub fn entries(code: &Code) -> impl Iterator<Item = u32> {
     let later = code.ops.iter().zip(0..).filter_map(|(&op, index)| match op {
         Op::Yield { .. } => Some(index + 1),

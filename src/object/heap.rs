@@ -123,7 +123,8 @@ fn new_region() -> Option<NonNull<u8>> {
 fn ask_for_huge_pages(block: NonNull<u8>, size: usize) {
     const PAGE: usize = 4 << 10;
     if block.align_offset(HUGE_PAGE) + HUGE_PAGE <= size {
-        // The advice covers the block's first page, or the kernel would split the mapping and `realloc` could not move it.
+        // The advice covers the block's first page, or the kernel would split the mapping and `realloc` could not move
+        // it.
         let start = block.as_ptr().map_addr(|address| address & !(PAGE - 1));
         // SAFETY: this advice changes no contents. It is only advice, so a refusal does not matter.
         let _ = unsafe {

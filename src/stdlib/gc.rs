@@ -25,7 +25,8 @@ functions! { static FUNCTIONS;
     }
     /// Let the collector run by itself.
     fn enable() {
-        COLLECTION.update(|collection| if collection == Collection::Never { Collection::AsHeapGrows } else { collection });
+        COLLECTION
+            .update(|collection| if collection == Collection::Never { Collection::AsHeapGrows } else { collection });
         Ok(())
     }
     /// Keep the collector from running by itself.

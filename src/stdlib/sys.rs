@@ -68,13 +68,17 @@ functions! { static FUNCTIONS;
     /// End the program, with a status or a message.
     fn exit(status?: &Value, /) {
         let single = status.filter(|status| !status.is_none()).map(std::slice::from_ref).unwrap_or_default();
-        Err(Error::with_args(&exc::SYSTEM_EXIT, status.and_then(Value::cast).map_or(single, |args: &Tuple| args.items())))
+        Err(Error::with_args(
+            &exc::SYSTEM_EXIT,
+            status.and_then(Value::cast).map_or(single, |args: &Tuple| args.items()),
+        ))
     }
     /// The exception being handled, or `None`.
     fn exception() -> Option<Exception> { Ok(being_handled()) }
     /// The class, the value and the traceback of the exception being handled.
     fn exc_info() -> Value {
-        Ok(being_handled().map_or(((), (), ()).into(), |handled| (handled.ty(), &handled, handled.traceback.get()).into()))
+        Ok(being_handled()
+            .map_or(((), (), ()).into(), |handled| (handled.ty(), &handled, handled.traceback.get()).into()))
     }
     /// Print a value as the prompt does, and keep it in `_`.
     fn displayhook(value: &Value, /) {
@@ -97,7 +101,10 @@ functions! { static FUNCTIONS;
         if limit < 1 {
             raise!(VALUE_ERROR, "recursion limit must be greater or equal than 1");
         }
-        vm::set_recursion_limit(i32::try_from(limit).map_err(|_| error!(OVERFLOW_ERROR, "Python int too large to convert to C int"))? as usize)
+        vm::set_recursion_limit(
+            i32::try_from(limit).map_err(|_| error!(OVERFLOW_ERROR, "Python int too large to convert to C int"))?
+                as usize,
+        )
     }
     /// How many references there are to the object, the argument's included. A value held in the word has no count.
     fn getrefcount(object: &Value, /) -> u64 {

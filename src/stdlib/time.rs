@@ -109,7 +109,8 @@ functions! { static FUNCTIONS;
         if seconds.is_nan() || seconds < 0.0 {
             raise!(VALUE_ERROR, "sleep length must be non-negative");
         }
-        let length = Duration::try_from_secs_f64(seconds).map_err(|_| error!(OVERFLOW_ERROR, "sleep length is too large"))?;
+        let length =
+            Duration::try_from_secs_f64(seconds).map_err(|_| error!(OVERFLOW_ERROR, "sleep length is too large"))?;
         let start = Instant::now();
         while let Some(left) = length.checked_sub(start.elapsed()) {
             std::thread::sleep(left.min(NAP));

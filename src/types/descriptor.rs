@@ -33,7 +33,9 @@ py_type! {
         slots: {
             descriptor_get: GetSet::get,
             descriptor_set: GetSet::set,
-            repr: |this: &GetSet| Ok(format!("<attribute '{}' of '{}' objects>", this.getter.name, this.owner.full_name()).into()),
+            repr: |this: &GetSet| {
+                Ok(format!("<attribute '{}' of '{}' objects>", this.getter.name, this.owner.full_name()).into())
+            },
         },
     }
 
@@ -43,7 +45,9 @@ py_type! {
         slots: {
             descriptor_get: Member::get,
             descriptor_set: Member::set,
-            repr: |this: &Member| Ok(format!("<member '{}' of '{}' objects>", this.name, this.owner.full_name()).into()),
+            repr: |this: &Member| {
+                Ok(format!("<member '{}' of '{}' objects>", this.name, this.owner.full_name()).into())
+            },
         },
     }
 }
@@ -99,7 +103,8 @@ methods! { static INSTANCE_ATTRIBUTES;
     @getter fn __dict__(instance: &Value) -> Dict { Ok(shape::dict_of(instance)) }
     @setter fn __dict__(instance: &Value, dict?: &Value) {
         let dict = dict.cloned().unwrap_or_else(|| Dict::new().into()).downcast::<DictData>();
-        let dict = dict.map_err(|other| error!(TYPE_ERROR, "__dict__ must be set to a dictionary, not a '{}'", other.type_name()));
+        let dict = dict
+            .map_err(|other| error!(TYPE_ERROR, "__dict__ must be set to a dictionary, not a '{}'", other.type_name()));
         dict.map(|dict| shape::set_dict(instance, dict))
     }
     /// Always `None`: there are no weak references.

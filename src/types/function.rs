@@ -63,7 +63,9 @@ py_type! {
         slots: {
             call: |function: &Function, args| crate::vm::call_function(function, None, args),
             descriptor_get: bind_to_instance,
-            repr: |this: &Function| Ok(format!("<function {} at {:#x}>", this.qualname(), this.as_value().bits()).into()),
+            repr: |this: &Function| {
+                Ok(format!("<function {} at {:#x}>", this.qualname(), this.as_value().bits()).into())
+            },
         },
     }
 
@@ -194,7 +196,8 @@ methods! { static FUNCTION_METHODS;
         _class: &Type, code: &CodeObject, globals: &Dict, name: Option<&Str> = None, argdefs: Option<&Tuple> = None,
         closure: Option<&Tuple> = None, kwdefaults: Option<&Dict> = None
     ) -> Function {
-        let function = Function::with_closure(Routine::new(code, globals, false), closure.cloned().unwrap_or_else(Tuple::empty))?;
+        let function =
+            Function::with_closure(Routine::new(code, globals, false), closure.cloned().unwrap_or_else(Tuple::empty))?;
         function.details().name.set(name.cloned());
         function.defaults.set(argdefs.cloned());
         function.keyword_defaults.set(kwdefaults.cloned());
@@ -222,14 +225,17 @@ methods! { static FUNCTION_METHODS;
         Ok(())
     }
     @getter fn __code__(this: &Function) -> CodeObject { Ok(this.routine.get().code.clone()) }
-    @setter fn __code__(this: &Function, code?: &Value) { this.set_code(&assigned::<CodeData>("__code__", "code", code)?) }
+    @setter fn __code__(this: &Function, code?: &Value) {
+        this.set_code(&assigned::<CodeData>("__code__", "code", code)?)
+    }
     @getter fn __defaults__(this: &Function) -> Option<Tuple> { Ok(this.defaults.get()) }
     @setter fn __defaults__(this: &Function, defaults?: &Value) {
         assigned_or_cleared::<TupleData>("__defaults__", "tuple", defaults).map(|defaults| this.defaults.set(defaults))
     }
     @getter fn __kwdefaults__(this: &Function) -> Option<Dict> { Ok(this.keyword_defaults.get()) }
     @setter fn __kwdefaults__(this: &Function, defaults?: &Value) {
-        assigned_or_cleared::<DictData>("__kwdefaults__", "dict", defaults).map(|defaults| this.keyword_defaults.set(defaults))
+        assigned_or_cleared::<DictData>("__kwdefaults__", "dict", defaults)
+            .map(|defaults| this.keyword_defaults.set(defaults))
     }
     @getter fn __annotate__(this: &Function) -> Value { Ok(this.annotate.get()) }
     @setter fn __annotate__(this: &Function, annotate: Value) {
@@ -244,7 +250,8 @@ methods! { static FUNCTION_METHODS;
     }
     /// The annotations of the parameters and the result, evaluated when they are first read.
     @getter fn __annotations__(this: &Function) -> Dict {
-        let annotations = this.details().annotations.get().map_or_else(|| evaluate_annotations(Some(this.annotate.get())), Ok)?;
+        let annotations =
+            this.details().annotations.get().map_or_else(|| evaluate_annotations(Some(this.annotate.get())), Ok)?;
         this.details().annotations.set(Some(annotations.clone()));
         Ok(annotations)
     }
@@ -253,11 +260,16 @@ methods! { static FUNCTION_METHODS;
         this.annotate.set(Value::NONE);
         Ok(())
     }
-    @getter fn __type_params__(this: &Function) -> Tuple { Ok(this.details().type_params.get().unwrap_or_else(Tuple::empty)) }
-    @setter fn __type_params__(this: &Function, parameters?: &Value) {
-        assigned("__type_params__", "tuple", parameters).map(|parameters| this.details().type_params.set(Some(parameters)))
+    @getter fn __type_params__(this: &Function) -> Tuple {
+        Ok(this.details().type_params.get().unwrap_or_else(Tuple::empty))
     }
-    @getter fn __closure__(this: &Function) -> Option<&Tuple> { Ok(Some(&this.closure).filter(|cells| !cells.is_empty())) }
+    @setter fn __type_params__(this: &Function, parameters?: &Value) {
+        assigned("__type_params__", "tuple", parameters)
+            .map(|parameters| this.details().type_params.set(Some(parameters)))
+    }
+    @getter fn __closure__(this: &Function) -> Option<&Tuple> {
+        Ok(Some(&this.closure).filter(|cells| !cells.is_empty()))
+    }
     @getter fn __globals__(this: &Function) -> Dict { Ok(this.routine.get().globals.clone()) }
     @getter fn __builtins__(this: &Function) -> Value { Ok(this.routine.get().builtins.clone()) }
 }

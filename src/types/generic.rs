@@ -33,7 +33,9 @@ py_type! {
         slots: {
             call: Alias::call,
             get_attr: Alias::get_attr,
-            get_item: |this: &Alias, given| alias(&this.origin, substitute(this.as_value(), &this.args, given)?.as_value()),
+            get_item: |this: &Alias, given| {
+                alias(&this.origin, substitute(this.as_value(), &this.args, given)?.as_value())
+            },
             iter: |this: &Alias| {
                 let unpacked = AliasData { origin: this.origin.clone(), args: this.args.clone(), is_unpacked: true };
                 Tuple::from([Ref::alloc(unpacked).into()]).as_value().get_iter()

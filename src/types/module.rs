@@ -81,7 +81,8 @@ impl Module {
         let error = match self.text(name!("__name__")) {
             Some(module) if crate::vm::import::is_initialising(self) => error!(
                 ATTRIBUTE_ERROR,
-                "partially initialized module '{module}'{} has no attribute '{name}' (most likely due to a circular import)",
+                "partially initialized module '{module}'{} has no attribute '{name}' (most likely due to a circular \
+                 import)",
                 self.text(name!("__file__")).map(|file| format!(" from '{file}'")).unwrap_or_default()
             ),
             Some(module) => error!(ATTRIBUTE_ERROR, "module '{module}' has no attribute '{name}'"),

@@ -48,7 +48,9 @@ methods! { static METHODS;
     /// A copy with some attributes changed.
     fn __replace__(this: &Value, **changes) -> Value {
         let copy = this.ty().as_value().call(&[])?;
-        [dict_of(this), changes.to_dict()?].iter().try_for_each(|attributes| dict_of(&copy).merge(attributes.as_value()))?;
+        [dict_of(this), changes.to_dict()?]
+            .iter()
+            .try_for_each(|attributes| dict_of(&copy).merge(attributes.as_value()))?;
         Ok(copy)
     }
 }

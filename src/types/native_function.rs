@@ -44,7 +44,9 @@ py_type! {
             repr: NativeFunction::repr,
             hash: |function: &NativeFunction| Ok(identity_hash(&function.this) ^ (function.address() >> 4) as i64),
             compare: |function: &NativeFunction, other: &Value, op: Comparison| match other.cast::<NativeFunctionData>() {
-                Some(other) => op.by_equality(|| Ok(function.address() == other.address() && function.this.is(&other.this))),
+                Some(other) => {
+                    op.by_equality(|| Ok(function.address() == other.address() && function.this.is(&other.this)))
+                }
                 None => Ok(Value::NOT_IMPLEMENTED),
             },
         },
@@ -247,7 +249,9 @@ impl MethodDescriptor {
 
 methods! { static DESCRIPTOR_METHODS;
     @getter fn __name__(this: &MethodDescriptor) -> &str { Ok(this.method.name) }
-    @getter fn __qualname__(this: &MethodDescriptor) -> String { Ok(format!("{}.{}", this.owner.name(), this.method.name)) }
+    @getter fn __qualname__(this: &MethodDescriptor) -> String {
+        Ok(format!("{}.{}", this.owner.name(), this.method.name))
+    }
     @getter fn __doc__(this: &MethodDescriptor) -> Option<Str> { Ok(docstring(this.method.doc)) }
     @getter fn __text_signature__(this: &MethodDescriptor) -> String { Ok(signature(this.method)) }
     @getter fn __objclass__(this: &MethodDescriptor) -> &Type { Ok(&this.owner) }

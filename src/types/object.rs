@@ -162,7 +162,11 @@ methods! { static METHODS;
     /// The names of the object's attributes.
     fn __dir__(object: &Value) -> List {
         let names = Dict::new();
-        object.try_get_attr(name!("__dict__"))?.filter(|own| own.is_a(&super::dict::DICT)).map(|own| names.merge(&own)).transpose()?;
+        object
+            .try_get_attr(name!("__dict__"))?
+            .filter(|own| own.is_a(&super::dict::DICT))
+            .map(|own| names.merge(&own))
+            .transpose()?;
         gather_names(&object.try_get_attr(name!("__class__"))?.unwrap_or_default(), &names)?;
         List::collect(names.iter().map(|(name, _)| name))
     }

@@ -130,7 +130,10 @@ methods! { static PROPERTY_METHODS;
     /// Make a property that has no functions yet.
     fn __new__(class: &Type, .._args) -> Property { Ok(Ref::alloc_as(class, PropertyData::default())) }
     /// Take the functions that get, set and delete the attribute.
-    fn __init__(this: &Property, fget: Value = Value::NONE, fset: Value = Value::NONE, fdel: Value = Value::NONE, doc: Value = Value::NONE) {
+    fn __init__(
+        this: &Property, fget: Value = Value::NONE, fset: Value = Value::NONE, fdel: Value = Value::NONE,
+        doc: Value = Value::NONE
+    ) {
         this.getter.set(fget);
         this.setter.set(fset);
         this.deleter.set(fdel);

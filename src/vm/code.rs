@@ -34,7 +34,8 @@ py_type! {
         slots: {
             repr: |this: &CodeObject| {
                 let (Code { name, source, first_line, .. }, address) = (&*this.code, this.as_value().bits());
-                Ok(format!("<code object {name} at {address:#x}, file \"{}\", line {first_line}>", source.file_name).into())
+                Ok(format!("<code object {name} at {address:#x}, file \"{}\", line {first_line}>", source.file_name)
+                    .into())
             },
         },
     }

@@ -38,7 +38,11 @@ py_type! {
         slots: {
             repr: |frame: &FrameObject| {
                 let (code, address, line) = (frame.routine.compiled(), frame.as_value().bits(), frame.line());
-                Ok(format!("<frame at {address:#x}, file '{}', line {line}, code {}>", code.source.file_name, code.name).into())
+                Ok(format!(
+                    "<frame at {address:#x}, file '{}', line {line}, code {}>",
+                    code.source.file_name, code.name
+                )
+                .into())
             },
         },
     }
@@ -118,7 +122,8 @@ impl FrameObject {
 methods! { static METHODS;
     /// Drop the variables of a frame that has ended.
     fn clear(frame: &FrameObject) {
-        let generator = frame.live().filter(|live| live.routine().compiled().kind == CodeKind::Generator).map(generator::of);
+        let generator =
+            frame.live().filter(|live| live.routine().compiled().kind == CodeKind::Generator).map(generator::of);
         match (frame.live(), generator.as_ref().map(|generator| generator.state.get())) {
             (None, _) => {}
             (_, Some(State::Created)) => _ = generator.map(|generator| (*generator).clone().close()).transpose()?,

@@ -61,7 +61,9 @@ py_type! {
                 generator.abandon();
                 closed.map(drop)
             },
-            repr: |this: &Generator| Ok(format!("<generator object {} at {:#x}>", this.qualname(), this.as_value().bits()).into()),
+            repr: |this: &Generator| {
+                Ok(format!("<generator object {} at {:#x}>", this.qualname(), this.as_value().bits()).into())
+            },
         },
     }
 }
@@ -391,7 +393,9 @@ methods! { static METHODS;
         generator.resume(|frame| generator.receive(frame, value))?.into_item()
     }
     /// Raise an exception at the `yield`, and return the next item.
-    fn throw(generator: &Generator, exception: &Value, value: Option<&Value> = None, traceback: Option<&Value> = None, /) -> Value {
+    fn throw(
+        generator: &Generator, exception: &Value, value: Option<&Value> = None, traceback: Option<&Value> = None, /
+    ) -> Value {
         generator.throw(thrown(exception, value, traceback)?)?.into_item()
     }
     /// Raise `GeneratorExit` at the `yield`, so that the generator cleans up and ends.
@@ -405,7 +409,9 @@ methods! { static METHODS;
     @getter fn gi_code(generator: &Generator) -> Value { Ok(generator.function.routine.get().code.to_value()) }
     /// The iterator that it is suspended in a `yield from` of, or `None`.
     @getter fn gi_yieldfrom(generator: &Generator) -> Option<Value> { Ok(generator.delegate()) }
-    @getter fn __name__(generator: &Generator) -> Str { Ok(generator.name.get().unwrap_or_else(|| generator.function.name())) }
+    @getter fn __name__(generator: &Generator) -> Str {
+        Ok(generator.name.get().unwrap_or_else(|| generator.function.name()))
+    }
     @setter fn __name__(generator: &Generator, name?: &Value) {
         assigned("__name__", "string", name).map(|name| generator.name.set(Some(name)))
     }

@@ -300,7 +300,8 @@ pub(super) fn name_from(module: &Value, name: &Str) -> PyResult {
     let error = match module.cast().is_some_and(is_initialising) {
         true => error!(
             IMPORT_ERROR,
-            "cannot import name '{name}' from partially initialized module '{module_name}' (most likely due to a circular import) ({place})"
+            "cannot import name '{name}' from partially initialized module '{module_name}' (most likely due to a \
+             circular import) ({place})"
         ),
         false => error!(IMPORT_ERROR, "cannot import name '{name}' from '{module_name}' ({place})"),
     };

@@ -74,7 +74,8 @@ functions! { pub static FUNCTIONS;
     }
     /// Run statements, given as source or as code.
     fn exec(
-        source: &Value, /, globals: &Value = Value::NONE_REF, locals: &Value = Value::NONE_REF, *, closure: Option<&Tuple> = None
+        source: &Value, /, globals: &Value = Value::NONE_REF, locals: &Value = Value::NONE_REF, *,
+        closure: Option<&Tuple> = None
     ) {
         run("exec", Mode::Module, source, globals, locals, closure).map(drop)
     }
@@ -103,7 +104,8 @@ functions! { pub static FUNCTIONS;
     fn locals() -> Value { locals() }
     /// What an `import` statement calls.
     fn __import__(
-        name: &Str, globals: &Value = Value::NONE_REF, locals?: &Value, fromlist: &Value = Value::NONE_REF, level: isize = 0
+        name: &Str, globals: &Value = Value::NONE_REF, locals?: &Value, fromlist: &Value = Value::NONE_REF,
+        level: isize = 0
     ) -> Value {
         let _ = locals;
         import::import(name, globals, fromlist, level)

@@ -51,13 +51,16 @@ functions! { pub static FUNCTIONS;
     fn delattr(obj: &Value, name: &Value, /) { obj.change_attr(attribute_name(name)?, None) }
     /// The sorted names of an object's attributes, or of the variables in scope.
     fn dir(obj?: &Value, /) -> List {
-        let Some(obj) = obj else { return sorted_names(&super::evaluation::locals()?.call_method(name!("keys"), &[])?) };
+        let Some(obj) = obj else {
+            return sorted_names(&super::evaluation::locals()?.call_method(name!("keys"), &[])?);
+        };
         sorted_names(&obj.call_special(name!("__dir__"), &[])?.unwrap_or_default())
     }
     /// An object's `__dict__`, or the variables in scope.
     fn vars(obj?: &Value, /) -> Value {
         let Some(obj) = obj else { return super::evaluation::locals() };
-        obj.try_get_attr(name!("__dict__"))?.ok_or_else(|| error!(TYPE_ERROR, "vars() argument must have __dict__ attribute"))
+        obj.try_get_attr(name!("__dict__"))?
+            .ok_or_else(|| error!(TYPE_ERROR, "vars() argument must have __dict__ attribute"))
     }
     /// Print the documentation of an object, or of the module that a string names.
     fn help(..args) -> Value { crate::vm::import::module("_help")?.get_attr(name!("show"))?.call_with(args) }
@@ -67,5 +70,7 @@ functions! { pub static FUNCTIONS;
     /// End the program.
     fn quit(code: &Value = Value::NONE_REF) { leave(code) }
     /// What a `class` statement calls.
-    fn __build_class__(body: &Function, name: &Str, /, *bases, **options) -> Value { build_class(body, name, bases, options.to_dict()?) }
+    fn __build_class__(body: &Function, name: &Str, /, *bases, **options) -> Value {
+        build_class(body, name, bases, options.to_dict()?)
+    }
 }

@@ -141,7 +141,9 @@ methods! { pub static SHARED_METHODS;
     /// The position in the stream.
     fn tell(file: Underlying) -> u64 { file.0.stream()?.position() }
     /// Move to an offset from the start (0), from here (1) or from the end (2), and return the position.
-    fn seek(file: Underlying, offset: isize, whence: isize = 0, /) -> u64 { file.0.stream()?.seek(seek_target(offset, whence)?) }
+    fn seek(file: Underlying, offset: isize, whence: isize = 0, /) -> u64 {
+        file.0.stream()?.seek(seek_target(offset, whence)?)
+    }
     /// Cut the stream to `size` bytes, by default at the position.
     fn truncate(file: Underlying, size: Option<isize> = None, /) -> u64 {
         let mut stream = file.0.for_writing()?;
@@ -189,7 +191,9 @@ methods! { static METHODS;
     fn readline(file: &Binary, size: Option<isize> = None, /) -> Bytes {
         let mut stream = file.for_reading()?;
         let size = limit(size);
-        let end = |bytes: &[u8]| memchr::memchr(b'\n', &bytes[..size.min(bytes.len())]).or((bytes.len() > size).then_some(size));
+        let end = |bytes: &[u8]| {
+            memchr::memchr(b'\n', &bytes[..size.min(bytes.len())]).or((bytes.len() > size).then_some(size))
+        };
         let len = stream.gather_until(end)?.map_or(stream.available().len(), |at| at + 1);
         Bytes::new(stream.take(len.min(size)))
     }

@@ -139,7 +139,9 @@ fn separator<'a>(name: &str, given: Option<&'a Value>, default: &'a Str) -> PyRe
 
 functions! { pub static BUILTINS;
     /// Write the values as text, with `sep` between them and `end` after them, to `file` or `sys.stdout`.
-    fn print(*args, sep: Option<&Value> = None, end: Option<&Value> = None, file: Option<Value> = None, flush: bool = false) {
+    fn print(
+        *args, sep: Option<&Value> = None, end: Option<&Value> = None, file: Option<Value> = None, flush: bool = false
+    ) {
         let file = file.map_or_else(|| sys_attribute(name!("stdout")), Ok)?;
         if file.is_none() {
             return Ok(());
@@ -166,7 +168,11 @@ functions! { pub static BUILTINS;
             None => {
                 flush_standard_streams()?;
                 let line = stdin.call_method(name!("readline"), &[])?;
-                let ending = if line.cast::<crate::types::str::StrData>().is_some() { name!("\n").into() } else { crate::types::bytes::Bytes::new(b"\n")?.into() };
+                let ending = if line.cast::<crate::types::str::StrData>().is_some() {
+                    name!("\n").into()
+                } else {
+                    crate::types::bytes::Bytes::new(b"\n")?.into()
+                };
                 line.is_true()?.then(|| line.call_method(name!("removesuffix"), &[ending])).transpose()?
             }
         };
@@ -176,7 +182,8 @@ functions! { pub static BUILTINS;
     /// Open a file, given its path or its descriptor. The mode is "r", "w", "x" or "a", with "+" to both
     /// read and write, and "b" for bytes. Text is UTF-8 unless `encoding` says otherwise.
     fn open(
-        file: &Value, mode: &Str = name!("r"), buffering: isize = -1, encoding: Option<&Str> = None, errors: Option<&Str> = None,
+        file: &Value, mode: &Str = name!("r"), buffering: isize = -1, encoding: Option<&Str> = None,
+        errors: Option<&Str> = None,
         newline: Option<&Str> = None, closefd: bool = true, opener: Option<&Value> = None
     ) -> Value {
         let options = Options { encoding, errors, newline, is_line_buffered: buffering == 1 };

@@ -90,10 +90,14 @@ methods! { static METHODS;
     /// Read `size` characters, or as many as are left.
     fn read(file: &StringIo, size: Option<isize> = None, /) -> Str { file.read(|_| limit(size)) }
     /// Read a line with its line break, or `size` characters of it.
-    fn readline(file: &StringIo, size: Option<isize> = None, /) -> Str { file.read(|rest| file.line_len(rest).min(limit(size))) }
+    fn readline(file: &StringIo, size: Option<isize> = None, /) -> Str {
+        file.read(|rest| file.line_len(rest).min(limit(size)))
+    }
     /// Write the text, and return its length.
     fn write(file: &StringIo, text: &Value, /) -> usize {
-        let Some::<&Str>(text) = text.cast() else { raise!(TYPE_ERROR, "string argument expected, got '{}'", text.type_name()) };
+        let Some::<&Str>(text) = text.cast() else {
+            raise!(TYPE_ERROR, "string argument expected, got '{}'", text.type_name())
+        };
         file.write(text).map(|()| text.len())
     }
     /// The position in the stream.
@@ -111,7 +115,9 @@ methods! { static METHODS;
     }
     /// Cut the text to `size` characters, by default at the position.
     fn truncate(file: &StringIo, size: Option<isize> = None, /) -> usize {
-        let size = size.map_or(Ok(file.position.get()), usize::try_from).map_err(|_| error!(VALUE_ERROR, "Negative size value"))?;
+        let size = size
+            .map_or(Ok(file.position.get()), usize::try_from)
+            .map_err(|_| error!(VALUE_ERROR, "Negative size value"))?;
         file.codes().map(|mut codes| codes.truncate(size)).map(|()| size)
     }
     /// Drop the text, and refuse any further use of the stream.

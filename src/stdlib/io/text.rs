@@ -218,10 +218,16 @@ impl Text {
 methods! { static METHODS;
     /// Read and write text through a binary file or a `BytesIO`.
     fn __new__(
-        class: &Type, buffer: &Binary, encoding: Option<&Str> = None, errors: Option<&Str> = None, newline: Option<&Str> = None,
+        class: &Type, buffer: &Binary, encoding: Option<&Str> = None, errors: Option<&Str> = None,
+        newline: Option<&Str> = None,
         line_buffering: bool = false, write_through: bool = false
     ) -> Text {
-        Text::over(class, buffer.clone(), None, Options { encoding, errors, newline, is_line_buffered: line_buffering || write_through })
+        Text::over(
+            class,
+            buffer.clone(),
+            None,
+            Options { encoding, errors, newline, is_line_buffered: line_buffering || write_through },
+        )
     }
     /// Read `size` characters, or as many as are left.
     fn read(file: &Text, size: Option<isize> = None, /) -> Str { file.read(limit(size), false) }

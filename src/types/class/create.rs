@@ -23,7 +23,8 @@ fn most_derived(metaclass: &Type, bases: &[Value]) -> PyResult<Type> {
         () if rival.is_subtype(winner) => Ok(rival),
         () => raise!(
             TYPE_ERROR,
-            "metaclass conflict: the metaclass of a derived class must be a (non-strict) subclass of the metaclasses of all its bases"
+            "metaclass conflict: the metaclass of a derived class must be a (non-strict) subclass of the \
+             metaclasses of all its bases"
         ),
     });
     winner.cloned()

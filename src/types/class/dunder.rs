@@ -115,7 +115,9 @@ dunders! {
     descriptor_get {
         "__get__" |get, this, instance; class| match (instance.is_none(), class.filter(|class| !class.is_none())) {
             (true, None) => raise!(TYPE_ERROR, "__get__(None, None) is invalid"),
-            (is_unbound, class) => get(this, (!is_unbound).then_some(instance), class.unwrap_or(instance.ty().as_value()))?,
+            (is_unbound, class) => {
+                get(this, (!is_unbound).then_some(instance), class.unwrap_or(instance.ty().as_value()))?
+            }
         },
         => |this, instance, class| send(this, name!("__get__"), &[instance.into(), class.clone()])
     }

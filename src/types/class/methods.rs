@@ -160,17 +160,26 @@ methods! { pub static METHODS;
         change(class, name!("__module__"), Some(required(class, "__module__", module)?.clone()))
     }
     @getter fn __doc__(class: &Type) -> Value {
-        if class.is_heap() { class.own(name!("__doc__")).unwrap_or_default().bind(None, class) } else { Ok(docstring(class.spec.doc).into()) }
+        if class.is_heap() {
+            class.own(name!("__doc__")).unwrap_or_default().bind(None, class)
+        } else {
+            Ok(docstring(class.spec.doc).into())
+        }
     }
-    @setter fn __doc__(class: &Type, doc?: &Value) { change(class, name!("__doc__"), Some(required(class, "__doc__", doc)?.clone())) }
+    @setter fn __doc__(class: &Type, doc?: &Value) {
+        change(class, name!("__doc__"), Some(required(class, "__doc__", doc)?.clone()))
+    }
     @getter fn __bases__(class: &Type) -> Tuple { Ok(class.bases()) }
-    @setter fn __bases__(class: &Type, bases?: &Value) { set_bases(class, required_as(class, "__bases__", "tuple", bases)?) }
+    @setter fn __bases__(class: &Type, bases?: &Value) {
+        set_bases(class, required_as(class, "__bases__", "tuple", bases)?)
+    }
     @getter fn __base__(class: &Type) -> Option<Type> { Ok(class.base()) }
     @getter fn __mro__(class: &Type) -> Tuple { Ok(class.mro()) }
     @getter fn __dict__(class: &Type) -> Value { Ok(crate::types::dict::proxy(class.class().dict.to_value())) }
     /// The bits that CPython gives to sequences, mappings, classes made at run time, base types and abstract classes.
     @getter fn __flags__(class: &Type) -> u32 {
-        let bits = [(flag::SEQUENCE, 5), (flag::MAPPING, 6), (flag::HEAP, 9), (flag::SUBCLASSABLE, 10), (flag::ABSTRACT, 20)];
+        let bits =
+            [(flag::SEQUENCE, 5), (flag::MAPPING, 6), (flag::HEAP, 9), (flag::SUBCLASSABLE, 10), (flag::ABSTRACT, 20)];
         Ok(bits.into_iter().map(|(flag, bit)| u32::from(class.has(flag)) << bit).sum())
     }
     /// The names of the methods that keep the class from being instantiated.
@@ -206,7 +215,11 @@ methods! { pub static METHODS;
     }
     @setter fn __annotations__(class: &Type, annotations?: Value) {
         let is_explicit = class.own(name!("__annotations__")).is_some();
-        change(class, if is_explicit { name!("__annotations__") } else { name!("__annotations_cache__") }, annotations)?;
+        change(
+            class,
+            if is_explicit { name!("__annotations__") } else { name!("__annotations_cache__") },
+            annotations,
+        )?;
         class.define(name!("__annotate_func__"), None).map(drop)
     }
 }

@@ -65,7 +65,9 @@ methods! { pub static METHODS;
         let Some(notes) = exception.try_get_attr(name!("__notes__"))? else {
             return exception.set_attr(name!("__notes__"), List::collect([note.to_value()])?);
         };
-        let Some(notes) = notes.cast::<ListData>() else { raise!(TYPE_ERROR, "Cannot add note: __notes__ is not a list") };
+        let Some(notes) = notes.cast::<ListData>() else {
+            raise!(TYPE_ERROR, "Cannot add note: __notes__ is not a list")
+        };
         notes.push(note.to_value())
     }
 
@@ -111,7 +113,9 @@ methods! { pub static METHODS;
     @getter fn __suppress_context__(exception: &Exception) -> bool { Ok(exception.suppresses_context.get()) }
     @setter fn __suppress_context__(exception: &Exception, suppress?: &Value) {
         let suppress = suppress.and_then(Value::as_bool);
-        exception.suppresses_context.set(suppress.ok_or_else(|| error!(TYPE_ERROR, "attribute value type must be bool"))?);
+        exception
+            .suppresses_context
+            .set(suppress.ok_or_else(|| error!(TYPE_ERROR, "attribute value type must be bool"))?);
         Ok(())
     }
 }

@@ -27,7 +27,11 @@ methods! { pub static SYSTEM_EXIT;
     /// Hold the arguments, which make the exit code.
     fn __init__(exception: &Exception, *args) {
         hold(exception, args)?;
-        set_members(exception, 0, if args.len() > 1 { Some(exception.args.get().into()) } else { args.first().cloned() }.iter());
+        set_members(
+            exception,
+            0,
+            if args.len() > 1 { Some(exception.args.get().into()) } else { args.first().cloned() }.iter(),
+        );
         Ok(())
     }
 }

@@ -53,7 +53,9 @@ fast! {
             let items = &mut *list.items.as_ptr();
             Some(items.as_mut_ptr().add(position_of(index, items.len())?))
         });
-        let Some(place) = place.filter(|_| A == STACK || !value.is_missing()) else { return m.miss(super::tables::set::<A, B, C>) };
+        let Some(place) = place.filter(|_| A == STACK || !value.is_missing()) else {
+            return m.miss(super::tables::set::<A, B, C>);
+        };
         let container = container.bits();
         m.replace(place, m.own::<A>(value));
         m.consume::<B>(container);

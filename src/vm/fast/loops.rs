@@ -120,7 +120,9 @@ fast! {
 
     fn yield_from(m) {
         let sent = m.source::<STACK>(0);
-        let Some(generator) = resumable(m.peek(1)).filter(|_| sent.is_none()) else { return m.miss(ops::control::yield_from) };
+        let Some(generator) = resumable(m.peek(1)).filter(|_| sent.is_none()) else {
+            return m.miss(ops::control::yield_from);
+        };
         resume(m, generator, &AFTER_DELEGATE)
     }
 

@@ -40,7 +40,9 @@ general! {
         let getter = usual_lookup(&object, name).and_then(|found| Some(found.exact::<PropertyData>()?.getter.get()));
         match getter.as_ref().and_then(Value::exact::<FunctionData>) {
             // An `AttributeError` from the getter would have to come back for `__getattr__`.
-            Some(getter) if object.ty().lookup(name!("__getattr__")).is_none() => cx.call(getter, Some(&object), Args::EMPTY),
+            Some(getter) if object.ty().lookup(name!("__getattr__")).is_none() => {
+                cx.call(getter, Some(&object), Args::EMPTY)
+            }
             _ => cx.push(object.get_attr(name)?),
         }
     }

@@ -109,10 +109,14 @@ general! {
         let mut items = iterate_to_unpack(&sequence)?;
         for got in 0..len {
             let item = items.try_next()?;
-            cx.push(item.ok_or_else(|| error!(VALUE_ERROR, "not enough values to unpack (expected {len}, got {got})"))?)?;
+            cx.push(
+                item.ok_or_else(|| error!(VALUE_ERROR, "not enough values to unpack (expected {len}, got {got})"))?,
+            )?;
         }
         if items.try_next()?.is_some() {
-            let is_sized = sequence.exact::<ListData>().is_some() || sequence.exact::<TupleData>().is_some() || sequence.exact::<DictData>().is_some();
+            let is_sized = sequence.exact::<ListData>().is_some()
+                || sequence.exact::<TupleData>().is_some()
+                || sequence.exact::<DictData>().is_some();
             let got = if is_sized { format!(", got {}", sequence.len()?) } else { String::new() };
             raise!(VALUE_ERROR, "too many values to unpack (expected {len}{got})");
         }
@@ -127,7 +131,12 @@ general! {
         }
         let mut items = sequence.to_buffer()?;
         if items.len() < before + after {
-            raise!(VALUE_ERROR, "not enough values to unpack (expected at least {}, got {})", before + after, items.len());
+            raise!(
+                VALUE_ERROR,
+                "not enough values to unpack (expected at least {}, got {})",
+                before + after,
+                items.len()
+            );
         }
         items.drain(items.len() - after..).rev().try_for_each(|item| cx.push(item))?;
         let rest = List::new();

@@ -117,10 +117,19 @@ general! {
             let begun = begin(callee, Args::new(tuple.items()))?;
             return proceed(cx, begun, used);
         } else if !positional.is_iterable() {
-            raise!(TYPE_ERROR, "{} argument after * must be an iterable, not {}", describe(callee)?, positional.type_name());
+            raise!(
+                TYPE_ERROR,
+                "{} argument after * must be an iterable, not {}",
+                describe(callee)?,
+                positional.type_name()
+            );
         }
         let mut arguments = Arguments::from(positional.to_buffer()?);
-        keywords.first().and_then(Value::cast::<DictData>).map(|keywords| arguments.add_keywords(keywords)).transpose()?;
+        keywords
+            .first()
+            .and_then(Value::cast::<DictData>)
+            .map(|keywords| arguments.add_keywords(keywords))
+            .transpose()?;
         let begun = begin(callee, arguments.args())?;
         proceed(cx, begun, used)
     }
@@ -131,10 +140,17 @@ general! {
     fn merge_keywords(cx) {
         let (mapping, keywords, callee) = (cx.pop(), cx.peek_as::<DictData>(1), cx.peek(3));
         if mapping.cast::<DictData>().is_none() && mapping.try_get_attr(name!("keys"))?.is_none() {
-            raise!(TYPE_ERROR, "{} argument after ** must be a mapping, not {}", describe(callee)?, mapping.type_name());
+            raise!(
+                TYPE_ERROR,
+                "{} argument after ** must be a mapping, not {}",
+                describe(callee)?,
+                mapping.type_name()
+            );
         }
         for_each_item(&mapping, |hash, name, value| match keywords.find(hash, &name)? {
-            Some(_) => raise!(TYPE_ERROR, "{} got multiple values for keyword argument '{}'", describe(callee)?, name.str()?),
+            Some(_) => {
+                raise!(TYPE_ERROR, "{} got multiple values for keyword argument '{}'", describe(callee)?, name.str()?)
+            }
             None => keywords.insert_hashed(hash, name, value),
         })
     }

@@ -9,7 +9,13 @@ general! {
         let Some(import) = routine.builtins.try_get_item(name!("__import__").as_value())? else {
             raise!(IMPORT_ERROR, "__import__ not found")
         };
-        cx.push(import.call(&[cx.name(name).into(), routine.globals.to_value(), cx.frame.namespace().into(), names, level.into()])?)
+        cx.push(import.call(&[
+            cx.name(name).into(),
+            routine.globals.to_value(),
+            cx.frame.namespace().into(),
+            names,
+            level.into(),
+        ])?)
     }
 
     fn import_from(cx, ImportFrom { name }) { cx.push(import::name_from(cx.peek(1), cx.name(name))?) }
@@ -24,7 +30,9 @@ general! {
         cx.push(build_class.ok_or_else(|| error!(NAME_ERROR, "__build_class__ not found"))?)
     }
 
-    fn load_typing_helper(cx, LoadTypingHelper { name }) { cx.push(import::module("_typing")?.get_attr(cx.name(name))?) }
+    fn load_typing_helper(cx, LoadTypingHelper { name }) {
+        cx.push(import::module("_typing")?.get_attr(cx.name(name))?)
+    }
 
     fn echo(cx) { sys_attribute(name!("displayhook"))?.call_on(&cx.pop()).map(drop) }
 }

@@ -46,7 +46,13 @@ general! {
     }
 
     fn delete_cell(cx, DeleteCell { cell }) {
-        cx.frame.cell(cell).value.replace(Value::MISSING).present().map(drop).ok_or_else(|| globals::no_value(cx.frame, cell))
+        cx.frame
+            .cell(cell)
+            .value
+            .replace(Value::MISSING)
+            .present()
+            .map(drop)
+            .ok_or_else(|| globals::no_value(cx.frame, cell))
     }
 
     fn load_closure(cx, LoadClosure { cell }) { cx.push(cx.frame.cell(cell)) }

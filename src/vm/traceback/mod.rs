@@ -52,9 +52,16 @@ fn entries(first: Option<Traceback>) -> impl Iterator<Item = Traceback> {
 
 methods! { static METHODS;
     /// Make an entry by hand.
-    fn __new__(_class: &Type, tb_next: Option<&Traceback>, tb_frame: &FrameObject, tb_lasti: isize, tb_lineno: isize) -> Traceback {
+    fn __new__(
+        _class: &Type, tb_next: Option<&Traceback>, tb_frame: &FrameObject, tb_lasti: isize, tb_lineno: isize
+    ) -> Traceback {
         let position = Position { line: tb_lineno as u32, start: 0, end: 0 };
-        Ok(Ref::alloc(TracebackData { next: Field::new(tb_next.cloned()), frame: tb_frame.clone(), op: tb_lasti as u32, position }))
+        Ok(Ref::alloc(TracebackData {
+            next: Field::new(tb_next.cloned()),
+            frame: tb_frame.clone(),
+            op: tb_lasti as u32,
+            position,
+        }))
     }
     @getter fn tb_frame(entry: &Traceback) -> &FrameObject { Ok(&entry.frame) }
     @getter fn tb_lineno(entry: &Traceback) -> u32 { Ok(entry.position.line) }
