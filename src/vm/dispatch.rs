@@ -21,6 +21,7 @@ pub(crate) type Ip = *const Instruction;
 pub(crate) type Sp = *mut Value;
 pub(crate) type Handler = unsafe fn(Ip, Sp, *const Frame) -> Exit;
 /// A general handler without its jump to the next instruction.
+#[cfg(feature = "jit")]
 pub(crate) type Work = unsafe extern "C" fn(Ip, Sp, *const Frame) -> Next;
 
 #[repr(C)]

@@ -2,7 +2,9 @@
 
 mod iterator;
 
-pub use iterator::{RANGE_ITERATOR, RangeIteratorData};
+#[cfg(feature = "jit")]
+pub use iterator::RANGE_ITERATOR;
+pub use iterator::RangeIteratorData;
 
 use super::boolean::BOOL;
 use super::int::INT;
