@@ -21,7 +21,8 @@ pub struct Scratch {
 impl Default for Scratch {
     #[inline(always)]
     fn default() -> Self {
-        Self { stack: MaybeUninit::uninit(), heap: Vec::new() }
+        // Were the whole value a constant, the optimiser would write it out, stack space and all.
+        Self { stack: MaybeUninit::uninit(), heap: std::hint::black_box(Vec::new()) }
     }
 }
 
