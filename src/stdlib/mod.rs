@@ -81,6 +81,7 @@ static PYTHON: &[PythonModule] = python_modules! {
     "_typing_classes"
     "abc"
     "collections/__init__"
+    "collections/_counter"
     "collections/_wrappers"
     "collections/abc"
     "contextlib"
