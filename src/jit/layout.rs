@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::mem::offset_of;
 use std::ptr;
 
-use crate::object::{Header, TypeData};
+use crate::object::{Header, TypeData, Window};
 use crate::prelude::*;
 use crate::types::bytearray::ByteArrayData;
 use crate::types::cell::CellData;
@@ -113,19 +113,20 @@ fn sample<T: Clone>(item: T) -> Buffer<T> {
     items
 }
 
-fn vector<T>(object: &Value, items: &Buffer<T>) -> Option<Vector> {
+fn vector<T>(object: &Value, items: &[T], capacity: usize) -> Option<Vector> {
     let find = |word| offset_of_word(object, word);
-    Some(Vector { items: find(items.as_ptr().addr())?, len: find(items.len())?, capacity: find(items.capacity())? })
+    Some(Vector { items: find(items.as_ptr().addr())?, len: find(items.len())?, capacity: find(capacity)? })
 }
 
 fn measure() -> Option<Measured> {
-    let (list, bytes) = (List::from(sample(Value::NONE)), Ref::alloc(ByteArrayData { bytes: sample(0).into() }));
+    let list = List::from(sample(Value::NONE));
+    let bytes = Ref::alloc(ByteArrayData { bytes: Window::from(sample(0)).into() });
     let (text, digit) = (Str::from("eleven long"), Value::from(u64::MAX));
     let int = digit.cast::<IntData>()?;
     let within = |object: &Value, part: usize| part - object.bits() as usize;
     Some(Measured {
-        list: vector(list.as_value(), &list.borrow())?,
-        bytearray: vector(bytes.as_value(), &bytes.bytes.borrow())?,
+        list: vector(list.as_value(), &list.borrow(), list.borrow().capacity())?,
+        bytearray: vector(bytes.as_value(), &bytes.bytes.borrow(), bytes.bytes.borrow().capacity())?,
         str_bytes: within(text.as_value(), text.as_bytes().as_ptr().addr()),
         str_positions: offset_of_word(text.as_value(), Value::counter(11).bits() as usize)?,
         int_sign: within(&digit, ptr::from_ref(&***int).addr()),

@@ -27,6 +27,7 @@ pub mod stack;
 mod trace;
 mod type_object;
 mod value;
+mod window;
 
 pub use collector::{collect_cycles, finalize_everything, for_each_object};
 pub use convert::{FromArg, IntoValue, convert_receiver};
@@ -42,5 +43,6 @@ pub use slots::*;
 pub use trace::{Trace, Visit};
 pub use type_object::*;
 pub use value::Value;
+pub use window::Window;
 #[cfg(feature = "jit")]
 pub use {header::ONE as ONE_REFERENCE, value::FLOAT_BIAS};

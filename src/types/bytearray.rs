@@ -8,12 +8,14 @@ use super::bytes::common::{self, bytes_methods, copy_of};
 use super::bytes::{Bytes, byte_of, try_bytes_like};
 use super::format::percent;
 use super::iterator::{self, IndexIterator, IndexIteratorData};
+use super::sequence::gather;
 use super::slice::{Stride, Subscript, position};
 use super::text::{self, Builder, Text, View, edit, search, text_methods};
+use crate::object::Window;
 use crate::prelude::*;
 
 pub struct ByteArrayData {
-    pub bytes: RefCell<Buffer<u8>>,
+    pub bytes: RefCell<Window>,
 }
 
 pub type ByteArray = Ref<ByteArrayData>;
@@ -60,11 +62,11 @@ impl Text for ByteArray {
 
     #[inline(always)]
     fn view(&self) -> View<'_> {
-        View::Mutable(cell::Ref::map(self.bytes.borrow(), Buffer::as_slice))
+        View::Mutable(cell::Ref::map(self.bytes.borrow(), |bytes| &**bytes))
     }
 
     fn make(bytes: &[u8]) -> PyResult<ByteArray> {
-        Ok(ByteArray::alloc(ByteArrayData { bytes: RefCell::new(copy_of(bytes)?) }))
+        Ok(ByteArray::alloc(ByteArrayData { bytes: RefCell::new(copy_of(bytes)?.into()) }))
     }
 
     fn frozen(&self) -> PyResult {
@@ -74,10 +76,7 @@ impl Text for ByteArray {
 
 impl ByteArray {
     fn extend(&self, more: &[u8]) -> PyResult<()> {
-        let mut data = self.bytes.borrow_mut();
-        data.try_reserve(more.len())?;
-        data.extend_from_slice(more);
-        Ok(())
+        self.bytes.borrow_mut().extend(more)
     }
 
     #[inline]
@@ -85,20 +84,21 @@ impl ByteArray {
         position(index, self.count()).ok_or_else(|| error!(INDEX_ERROR, "bytearray index out of range"))
     }
 
+    fn take_out(&self, index: usize) -> u8 {
+        let mut data = self.bytes.borrow_mut();
+        let byte = data[index];
+        data.remove(index..index + 1);
+        byte
+    }
+
     fn assign(&self, stride: Stride, new: &[u8]) -> PyResult<()> {
         let mut data = self.bytes.borrow_mut();
         match stride.contiguous() {
-            Some(range) if range.len() == new.len() => data[range].copy_from_slice(new),
-            Some(range) => {
-                data.try_reserve(new.len().saturating_sub(range.len()))?;
-                data.splice(range, new.iter().copied());
-            }
+            Some(range) => data.splice(range, new)?,
             None if new.len() == stride.count => stride.positions().zip(new).for_each(|(at, &byte)| data[at] = byte),
             None if new.is_empty() => {
-                let lowest = stride.start.min(stride.at(stride.count - 1));
-                let mut doomed = (lowest..).step_by(stride.step.unsigned_abs()).take(stride.count).peekable();
-                let mut positions = 0..;
-                data.retain(|_| doomed.next_if_eq(&positions.next().unwrap_or_default()).is_none());
+                let doomed = gather(&mut data, stride);
+                data.remove(doomed);
             }
             None => {
                 let (given, room) = (new.len(), stride.count);
@@ -150,7 +150,7 @@ fn repeat_in_place(array: &ByteArray, count: isize) -> PyResult {
     let (mut data, mut copies) = (array.bytes.borrow_mut(), Buffer::new_in(Heap));
     common::resize(&mut copies, data.len().saturating_mul(count.max(0) as usize))?;
     edit::fill_with_copies(&mut copies, &data);
-    *data = copies;
+    *data = copies.into();
     Ok(array.into())
 }
 
@@ -165,13 +165,15 @@ fn repr(array: &ByteArray) -> PyResult<Str> {
 methods! { static METHODS;
     /// An empty bytearray.
     fn __new__(class: &Type, .._args) -> ByteArray {
-        Ok(Ref::alloc_as(class, ByteArrayData { bytes: RefCell::new(Buffer::new_in(Heap)) }))
+        Ok(Ref::alloc_as(class, ByteArrayData { bytes: RefCell::default() }))
     }
 
     /// Fill it from numbers, from other bytes, from encoded text, or with a given number of zeros.
     fn __init__(array: &ByteArray, source?: &Value, encoding?: &Str, errors?: &Str) {
-        array.bytes.replace(Buffer::new_in(Heap));
-        common::contents("bytearray", source, encoding, errors).map(|contents| *array.bytes.borrow_mut() = contents)
+        array.bytes.take();
+        let contents = common::contents("bytearray", source, encoding, errors)?;
+        array.bytes.replace(contents.into());
+        Ok(())
     }
 
     /// Add a byte at the end.
@@ -196,7 +198,7 @@ methods! { static METHODS;
     /// Remove the byte at an index, by default the last, and return it.
     fn pop(array: &ByteArray, index: isize = -1, /) -> u32 {
         match position(index, array.count()) {
-            Some(index) => Ok(array.bytes.borrow_mut().remove(index).into()),
+            Some(index) => Ok(array.take_out(index).into()),
             None if array.count() == 0 => raise!(INDEX_ERROR, "pop from empty bytearray"),
             None => raise!(INDEX_ERROR, "pop index out of range"),
         }
@@ -204,22 +206,21 @@ methods! { static METHODS;
 
     /// Remove the first byte that equals `value`.
     fn remove(array: &ByteArray, value: &Value, /) {
-        let (byte, mut data) = (byte_of(value)?, array.bytes.borrow_mut());
-        let Some(index) = memchr::memchr(byte, &data) else { raise!(VALUE_ERROR, "value not found in bytearray") };
-        data.remove(index);
+        let found = memchr::memchr(byte_of(value)?, &array.view());
+        array.take_out(found.ok_or_else(|| error!(VALUE_ERROR, "value not found in bytearray"))?);
         Ok(())
     }
 
     /// Remove every byte.
     fn clear(array: &ByteArray) {
-        array.bytes.replace(Buffer::new_in(Heap));
+        array.bytes.take();
         Ok(())
     }
 
     /// Cut the bytes to `size`, or add zeros up to it.
     fn resize(array: &ByteArray, size: isize, /) {
         let Ok(size) = size.try_into() else { raise!(VALUE_ERROR, "Can only resize to positive sizes, got {size}") };
-        common::resize(&mut array.bytes.borrow_mut(), size)
+        array.bytes.borrow_mut().resize(size)
     }
 
     /// Reverse the bytes in place.
