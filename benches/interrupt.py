@@ -12,7 +12,7 @@ import time
 
 JOBS = pathlib.Path(__file__).parent.parent / "tests/robustness/long_jobs.txt"
 SCRIPT = """
-import collections, itertools, math, random, time
+import collections, itertools, json, math, random, re, time
 {}
 try:
     print(flush=True)

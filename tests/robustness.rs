@@ -102,7 +102,7 @@ fn ctrl_c_stops_any_job_and_keeps_its_output() {
     unsafe { signal(Signal::SIGINT, SigHandler::SigDfl) }.expect("the signal can be reset");
     for (setup, work) in jobs(include_str!("robustness/long_jobs.txt")) {
         let script = format!(
-            "import collections, itertools, math, random, time\n{setup}\n\
+            "import collections, itertools, json, math, random, re, time\n{setup}\n\
              try:\n print(flush=True)\n while True: {work}\nfinally: print('kept')"
         );
         let mut command = capped(ROOMY, &["-c", &script]);

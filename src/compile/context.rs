@@ -3,7 +3,7 @@
 //! No pass returns a `Result`. The first error is kept and the pass goes on, and its output is then thrown away.
 
 use crate::syntax::ast::{Alias, Block, ExprKind, Function, ImportFrom, Literal, Name, Stmt, StmtKind};
-use crate::syntax::{Arena, Mode, Names, Span, SyntaxError, SyntaxWarning, Tree};
+use crate::syntax::{Arena, Mode, Names, Span, Stop, SyntaxError, SyntaxWarning, Tree};
 
 /// The features that a `__future__` import may name. All but `annotations` are always on.
 const FUTURE_FEATURES: [&str; 9] = [
@@ -34,15 +34,16 @@ pub struct Context<'a> {
     pub error: Option<Box<SyntaxError>>,
     pub warnings: Vec<SyntaxWarning>,
     pub annotations: Annotations,
+    pub stop: Stop,
     /// Where the `__future__` imports at the top of the source end.
     future_end: u32,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(tree: Tree<'a>, mode: Mode, arena: &'a Arena) -> Self {
+    pub fn new(tree: Tree<'a>, mode: Mode, stop: Stop, arena: &'a Arena) -> Self {
         let Tree { body, names, warnings } = tree;
         let annotations = if mode == Mode::Library { Annotations::Dropped } else { Annotations::Lazy };
-        let mut context = Context { arena, names, error: None, warnings, annotations, future_end: 0 };
+        let mut context = Context { arena, names, error: None, warnings, annotations, stop, future_end: 0 };
         for stmt in &body[usize::from(docstring(body).is_some())..] {
             match stmt.kind {
                 StmtKind::ImportFrom(import) if is_future(import) => context.enable_features(import, stmt.span),

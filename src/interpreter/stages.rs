@@ -36,7 +36,7 @@ fn function_in(value: Value) -> Option<Function> {
 /// The lines that define a function, moved to the left edge.
 fn definition(code: &Code) -> String {
     let lines = Lines::new(&code.source.text);
-    let depth = |line| lines.text(line).len() - lines.text(line).trim_start().len();
+    let depth = |line| lines.text(line).len() - lines.text(line).trim_ascii_start().len();
     let last_op = code.positions.iter().map(|position| lines.line(position.end.saturating_sub(1))).max();
     let mut last = last_op.unwrap_or(0).max(code.first_line);
     // Lines that made no instruction, such as a `pass`, may follow.

@@ -52,6 +52,11 @@ pub fn must_stop() -> bool {
     STOP.load(Relaxed)
 }
 
+/// The same as a flag, for code that knows nothing of the runtime.
+pub fn stop_flag() -> &'static AtomicBool {
+    &STOP
+}
+
 /// Raise if Ctrl-C was pressed or memory ran out. It runs no Python code, and costs one load.
 #[inline(always)]
 pub fn check_interrupt() -> PyResult<()> {

@@ -122,7 +122,7 @@ functions! { static FUNCTIONS;
         if !string.is_exact() {
             raise!(TYPE_ERROR, "can't intern subclass of string");
         }
-        Ok(string.interned())
+        string.interned()
     }
     /// The frame that lies `depth` calls above the caller's.
     fn _getframe(depth: isize = 0, /) -> Value {

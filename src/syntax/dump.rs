@@ -5,7 +5,7 @@ use super::{Arena, Lines, Mode, Position, SyntaxResult, parse, scanner};
 
 /// One line for each token: its line and column, its kind and its text.
 pub fn dump_tokens(source: &str) -> SyntaxResult<String> {
-    let scanned = scanner::scan(source, Mode::Module);
+    let scanned = scanner::scan(source, Mode::Module, super::Stop::never());
     if let Some(error) = scanned.error {
         return Err(error);
     }

@@ -16,6 +16,7 @@ mod literal;
 mod names;
 mod scanner;
 mod source;
+mod stop;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -38,6 +39,7 @@ pub use literal::quote;
 pub use names::Names;
 pub use scanner::scan_leniently;
 pub use source::{Lines, Position, Span};
+pub use stop::Stop;
 pub use token::{Lexeme, Token};
 pub use unparse::unparse;
 
@@ -61,10 +63,15 @@ pub struct Tree<'a> {
 }
 
 pub fn parse<'a>(source: &'a str, mode: Mode, arena: &'a Arena) -> SyntaxResult<Tree<'a>> {
-    let scanned = scanner::scan(source, mode);
+    parse_until(Stop::never(), source, mode, arena)
+}
+
+pub fn parse_until<'a>(stop: Stop, source: &'a str, mode: Mode, arena: &'a Arena) -> SyntaxResult<Tree<'a>> {
+    let scanned = scanner::scan(source, mode, stop);
     let mut builder = Builder::new(source, arena);
     let start = if mode == Mode::Eval { Token::StartExpression } else { Token::StartStatements };
-    let parsed = run_parser(&mut builder, start, scanned.lexemes.iter().copied());
+    let parsed = run_parser(&mut builder, start, scanned.lexemes.iter().copied().take_while(|_| !stop.is_wanted()));
+    stop.check()?;
     match (parsed, builder.error) {
         (Ok(body), None) => Ok(Tree { body, names: builder.names, warnings: builder.warnings }),
         (parsed, invalid) => Err(diagnosis::explain(source, scanned, parsed.err(), invalid)),
@@ -80,7 +87,8 @@ pub fn needs_more_lines(source: &str) -> bool {
     match parse(source, Mode::Interactive, &Arena::new()) {
         Ok(tree) => !ends_with_blank_line && tree.body.last().is_some_and(|last| is_compound(&last.kind)),
         Err(error) => {
-            error.incomplete && (!ends_with_blank_line || scanner::scan(source, Mode::Interactive).error.is_some())
+            error.incomplete
+                && (!ends_with_blank_line || scanner::scan(source, Mode::Interactive, Stop::never()).error.is_some())
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::prelude::*;
 use crate::types::bytes::Bytes;
 use crate::types::set::Set;
 use crate::types::slice::SliceData;
-use crate::types::str::intern;
+use crate::types::str::{intern, try_intern};
 
 pub struct CodeData {
     pub code: Rc<Code>,
@@ -46,6 +46,7 @@ pub fn interned(name: &Name) -> Str {
 }
 
 fn value_of(constant: &Constant) -> PyResult {
+    check_interrupt()?;
     let tuple = |items: &[Constant]| Tuple::collect(items.iter().map(value_of).collect::<PyResult<Vec<_>>>()?);
     Ok(match constant {
         Constant::None => Value::NONE,
@@ -59,7 +60,7 @@ fn value_of(constant: &Constant) -> PyResult {
         Constant::Str(text)
             if text.len() <= 64 && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_') =>
         {
-            intern(text).into()
+            try_intern(text)?.into()
         }
         Constant::Str(text) => Str::from_encoded(text)?.into(),
         Constant::Bytes(bytes) => Bytes::new(bytes)?.into(),
@@ -85,8 +86,9 @@ impl CodeObject {
             return Ok(tables);
         }
         let constants = self.code.constants.iter().map(value_of).collect::<PyResult<_>>()?;
-        let names = self.code.names.iter().map(interned).collect();
-        let local_names = self.code.locals.iter().map(|local| interned(&local.name)).collect();
+        let names = self.code.names.iter().map(|name| try_intern(name.as_bytes())).collect::<PyResult<_>>()?;
+        let local_names = self.code.locals.iter().map(|local| try_intern(local.name.as_bytes()));
+        let local_names = local_names.collect::<PyResult<_>>()?;
         Ok(self.tables.get_or_init(|| Tables { constants, names, local_names }))
     }
 

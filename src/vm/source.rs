@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::code::CodeObject;
 use super::routine::Routine;
-use crate::compile::{self, Mode, Source};
+use crate::compile::{self, Mode, Source, Stop};
+use crate::object::attention;
 use crate::prelude::*;
 use crate::syntax::{ErrorClass, Location, SyntaxError};
 use crate::types::codec;
@@ -73,7 +74,10 @@ pub fn check_room(source_len: usize) -> PyResult<()> {
 
 pub fn compile(source: &Rc<Source>, mode: Mode) -> PyResult<CodeObject> {
     check_room(source.text.len())?;
-    let (code, warnings) = compile::compile(source.clone(), mode).map_err(|error| syntax_error(&error, source))?;
+    check_interrupt()?;
+    let compiled = compile::compile(source.clone(), mode, Stop(attention::stop_flag()));
+    check_interrupt()?;
+    let (code, warnings) = compiled.map_err(|error| syntax_error(&error, source))?;
     let lines = (!warnings.is_empty()).then(|| crate::syntax::Lines::new(&source.text));
     for (warning, lines) in warnings.iter().zip(lines.iter().cycle()) {
         super::warn_at(&exc::SYNTAX_WARNING, &warning.message, source, lines.line(warning.span.start));

@@ -34,7 +34,8 @@ impl<'a> Generator<'_, 'a> {
     }
 
     fn simple(&mut self, expr: ExprRef<'a>) -> Option<Simple> {
-        if let Some(value) = fold(expr, self.context.arena) {
+        let value = if self.context.stop.is_wanted() { Some(Folded::None) } else { fold(expr, self.context.arena) };
+        if let Some(value) = value {
             return Some(Simple { source: self.constant_source(value), is_steady: true, is_settled: true });
         }
         let ExprKind::Name(name) = expr.kind else { return None };

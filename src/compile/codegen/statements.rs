@@ -17,6 +17,9 @@ pub(super) struct Loop {
 impl<'a> Generator<'_, 'a> {
     pub(super) fn statements(&mut self, block: ast::Block<'a>) {
         for stmt in block {
+            if self.context.stop.is_wanted() {
+                return;
+            }
             let Some(budget) = self.budget.checked_sub(1) else {
                 return self.context.fail(stmt.span, "too many statically nested blocks");
             };

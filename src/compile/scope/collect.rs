@@ -106,6 +106,9 @@ impl<'a> Collector<'_, 'a> {
     }
 
     fn statement(&mut self, stmt: &'a Stmt<'a>) {
+        if self.context.stop.is_wanted() {
+            return;
+        }
         lint::statement(stmt, self.context);
         match stmt.kind {
             StmtKind::Pass | StmtKind::Break | StmtKind::Continue => {}
@@ -274,6 +277,9 @@ impl<'a> Collector<'_, 'a> {
     }
 
     pub fn expr(&mut self, expr: ExprRef<'a>) {
+        if self.context.stop.is_wanted() {
+            return;
+        }
         lint::expression(expr, self.context);
         expr.with_stack(|| match expr.kind {
             ExprKind::Literal(_) => {}

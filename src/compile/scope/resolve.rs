@@ -9,6 +9,9 @@ impl<'a> Scopes<'a> {
         let mut outer_uses = Vec::new();
         for id in (0..self.all.len() as u32).map(ScopeId) {
             for position in 0..self[id].symbols.len() {
+                if context.stop.is_wanted() {
+                    return;
+                }
                 if self[id].is_evaluated
                     && let Some(binder) = self.resolve_symbol(id, position, context)
                 {

@@ -3,12 +3,14 @@
 //! We parse Python's syntax ourselves (`parse`), write it out again for the regex crates (`emit`), and let them do
 //! the matching (`engine`). `pattern` and `found` are the objects that scripts see.
 
+mod backtrack;
 mod cursor;
 mod emit;
 mod engine;
 mod found;
 mod parse;
 mod pattern;
+mod stepper;
 mod subject;
 mod template;
 mod tree;

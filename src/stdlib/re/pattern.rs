@@ -12,6 +12,7 @@ use super::template::Template;
 use super::tree::{Tree, flags};
 use crate::prelude::*;
 use crate::types::bytes::Bytes;
+use crate::types::str::intern;
 use crate::types::text::{Builder, Text};
 
 pub struct PatternData {
@@ -89,8 +90,7 @@ impl Scan {
             advancing: reach == Reach::Advancing,
         };
         let PatternData { tree, engines, .. } = &*self.pattern;
-        let found = engines.borrow_mut().search(&tree.root, variant, text, start, reach != Reach::Anywhere);
-        found.map_err(|limit| error!(RUNTIME_ERROR, "the pattern is beyond puffadder's regular expressions: {limit}"))
+        engines.borrow_mut().search(&tree.root, variant, text, start, reach != Reach::Anywhere)
     }
 
     fn first(self, reach: Reach) -> PyResult<Option<Match>> {
@@ -186,7 +186,7 @@ impl Pattern {
             raise!(TYPE_ERROR, "first argument must be string or compiled pattern");
         }
         let tree = super::parse_with(source, |codes, is_bytes| super::parse::parse(codes, is_bytes, flags))?;
-        let names = tree.names.iter().map(|(name, group)| (Str::from(&**name).interned(), *group)).collect();
+        let names = tree.names.iter().map(|(name, group)| (intern(name.as_bytes()), *group)).collect();
         Ok(Ref::alloc(PatternData { source: source.clone(), is_bytes, tree, names, engines: RefCell::default() }))
     }
 

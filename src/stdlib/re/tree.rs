@@ -96,6 +96,22 @@ impl Width {
 }
 
 impl Node {
+    /// How many sets an automaton has for it, with each counted repeat spelled out.
+    pub fn unrolled_sets(&self) -> u64 {
+        match self {
+            Node::Set(_) => 1,
+            Node::Sequence(parts) | Node::Choice(parts) => {
+                parts.iter().map(Node::unrolled_sets).fold(0, u64::saturating_add)
+            }
+            Node::Group(body) => body.unrolled_sets(),
+            Node::Repeat { body, min, max, .. } => {
+                body.unrolled_sets().saturating_mul(max.unwrap_or(*min).max(1).into())
+            }
+            // An anchor has none, and the rest are not for automata.
+            _ => 0,
+        }
+    }
+
     pub fn width(&self) -> Width {
         match self {
             Node::Set(_) => Width::exactly(1),

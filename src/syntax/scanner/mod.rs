@@ -11,7 +11,7 @@ mod strings;
 use logos::Logos;
 
 use super::source::{bom_len, line_break_len, line_len};
-use super::{ErrorClass, Lexeme, Lines, Mode, Span, SyntaxError, SyntaxResult, Token};
+use super::{ErrorClass, Lexeme, Lines, Mode, Span, Stop, SyntaxError, SyntaxResult, Token};
 pub(super) use strings::Quoting;
 
 const MAX_BRACKETS: usize = 200;
@@ -24,13 +24,15 @@ pub(super) struct Scanned {
     pub error: Option<Box<SyntaxError>>,
 }
 
-pub(super) fn scan(source: &str, mode: Mode) -> Scanned {
+pub(super) fn scan(source: &str, mode: Mode, stop: Stop) -> Scanned {
     let mut scanner = Scanner::new(source);
     if mode == Mode::Eval {
         scanner.skip_blanks();
     }
-    let error = scanner.scan_lines().err();
-    soft_keywords::resolve(source, &mut scanner.lexemes);
+    let error = scanner.scan_lines(stop).err();
+    if !stop.is_wanted() {
+        soft_keywords::resolve(source, &mut scanner.lexemes);
+    }
     Scanned { lexemes: scanner.lexemes, error }
 }
 
@@ -109,7 +111,7 @@ impl<'s> Scanner<'s> {
         self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\x0c')).count();
     }
 
-    fn scan_lines(&mut self) -> SyntaxResult<()> {
+    fn scan_lines(&mut self, stop: Stop) -> SyntaxResult<()> {
         if u32::try_from(self.source.len() + 1).is_err() {
             return Err(SyntaxError::new(Span::default(), "source code is longer than 4 GiB"));
         }
@@ -119,6 +121,7 @@ impl<'s> Scanner<'s> {
         while let Some(indentation) = self.next_line() {
             self.indent_to(indentation)?;
             loop {
+                stop.check()?;
                 match self.scan_token()? {
                     Token::Newline => {
                         // The token is the place where the line ends, so that an error at it stays on that line.

@@ -24,8 +24,9 @@ struct Line {
     address: *mut Value,
 }
 
-static CACHE: Global<[Cell<Line>; LINES]> =
-    Global::new([const { Cell::new(Line { version: 0, name: 0, address: ptr::null_mut() }) }; LINES]);
+const EMPTY: Line = Line { version: 0, name: 0, address: ptr::null_mut() };
+
+static CACHE: Global<[Cell<Line>; LINES]> = Global::new([const { Cell::new(EMPTY) }; LINES]);
 static LAST_VERSION: Global<Cell<u32>> = Global::new(Cell::new(0));
 static LAST_REGISTRATION: Global<Cell<u64>> = Global::new(Cell::new(0));
 
@@ -94,7 +95,7 @@ impl Type {
             (Some(index), Some(value)) => table.set_value(index, value),
             (Some(index), None) => drop(table.remove(index)),
             (None, Some(value)) => {
-                table.append(crate::types::dict::Entry { hash: name.hash(), key: name.interned().into(), value })?
+                table.append(crate::types::dict::Entry { hash: name.hash(), key: name.interned()?.into(), value })?
             }
             (None, None) => {}
         }
@@ -146,6 +147,11 @@ impl Type {
 #[inline(always)]
 fn line_for(version: u32, name: &Str) -> &'static Cell<Line> {
     &CACHE[(version as usize ^ (name.as_value().bits() >> 4) as usize) % LINES]
+}
+
+/// Empty the lookup cache: names have been freed, and other strings may come to lie at their addresses.
+pub fn forget_names() {
+    CACHE.iter().for_each(|line| line.set(EMPTY));
 }
 
 /// Spoil every cache: objects have become descriptors, or stopped being so, and any class may hold one.

@@ -202,7 +202,7 @@ fn members(class_name: &Str, base: &Type, namespace: &Dict) -> PyResult<Members>
             _ if namespace.find_name(&name).is_some() && text != "__qualname__" => {
                 raise!(VALUE_ERROR, "'{name}' in __slots__ conflicts with class variable")
             }
-            _ => members.names.push(name.interned()),
+            _ => members.names.push(name.interned()?),
         }
     }
     Ok(members)

@@ -1,6 +1,6 @@
 //! What makes a type a class: its names, bases and namespace, and lookup along its MRO.
 
-mod cache;
+pub mod cache;
 mod create;
 pub mod dunder;
 pub mod instantiate;

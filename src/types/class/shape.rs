@@ -66,8 +66,9 @@ impl Type {
             Some(child) => child,
             None if len > capacity || count >= MAX_SHAPES => return None,
             None => {
+                let origin = Some((shape, name.interned().ok()?));
                 shapes[shape as usize].children.push(count as u32);
-                shapes.push(Shape { origin: Some((shape, name.interned())), len, capacity, children: Vec::new() });
+                shapes.push(Shape { origin, len, capacity, children: Vec::new() });
                 count as u32
             }
         };

@@ -1,4 +1,9 @@
-//! One immortal string for each name, so that names are compared by address.
+//! One string for each name, so that names are compared by address.
+//!
+//! The table holds a reference to each. Once it has doubled in weight, it lets go of the names that nothing else
+//! holds, so freeing a string never has to look here.
+//!
+//! Invariant: whatever remembers a name's address holds the name, or is told of a sweep, as the lookup cache is.
 
 use std::cell::{OnceCell, RefCell};
 
@@ -7,21 +12,67 @@ use hashbrown::HashTable;
 use super::hash_bytes;
 use crate::object::Mark;
 use crate::prelude::*;
+use crate::types::class::cache;
 
-static NAMES: Global<RefCell<HashTable<Str>>> = Global::new(RefCell::new(HashTable::new()));
+/// The weight of names that is let in between two sweeps, however few are alive.
+const LEAST_ALLOWANCE: usize = 1 << 18;
+
+struct Names {
+    table: HashTable<Str>,
+    /// How much weight may be added before the next sweep.
+    allowance: usize,
+}
+
+static NAMES: Global<RefCell<Names>> =
+    Global::new(RefCell::new(Names { table: HashTable::new(), allowance: LEAST_ALLOWANCE }));
+
+/// About how many bytes a name costs.
+fn weight(name: &Str) -> usize {
+    64 + name.as_bytes().len()
+}
+
+fn hash_of(name: &Str) -> u64 {
+    name.hash() as u64
+}
+
+impl Names {
+    /// The name with this text. If there is none yet, it is the string that `make` gives.
+    #[inline(always)]
+    fn find_or_add(&mut self, text: &[u8], hash: u64, make: impl FnOnce() -> PyResult<Str>) -> PyResult<Str> {
+        match self.table.find(hash, |name| name.as_bytes() == text) {
+            Some(name) => Ok(name.clone()),
+            None => self.add(make()?),
+        }
+    }
+
+    fn add(&mut self, name: Str) -> PyResult<Str> {
+        if self.allowance == 0 {
+            self.sweep();
+        }
+        self.table.try_reserve(1, hash_of).map_err(|_| Error::memory())?;
+        self.allowance = self.allowance.saturating_sub(weight(&name));
+        name.header().mark(Mark::Interned, true);
+        Ok(self.table.insert_unique(hash_of(&name), name, hash_of).get().clone())
+    }
+
+    #[cold]
+    fn sweep(&mut self) {
+        self.table.retain(|name| !name.header().is_unique());
+        // The empty places count too, since the next sweep has to walk over them.
+        self.allowance = LEAST_ALLOWANCE + self.table.capacity() + self.table.iter().map(weight).sum::<usize>();
+        cache::forget_names();
+    }
+}
 
 /// The interned string of `text`, which is our UTF-8.
+pub fn try_intern(text: &[u8]) -> PyResult<Str> {
+    let make = || Str::from_parts(&[text], super::Codes::of_str(text).count());
+    NAMES.borrow_mut().find_or_add(text, hash_bytes(text) as u64, make)
+}
+
+/// The same, for the few names that the interpreter asks for itself.
 pub fn intern(text: &[u8]) -> Str {
-    let mut names = NAMES.borrow_mut();
-    names.try_reserve(1, |name| name.hash() as u64).unwrap_or_else(|_| crate::vm::out_of_memory());
-    let entry = names.entry(hash_bytes(text) as u64, |name| name.as_bytes() == text, |name| name.hash() as u64);
-    let entry = entry.or_insert_with(|| {
-        let code_points = super::Codes::of_str(text).count();
-        let name = Str::from_parts(&[text], code_points).unwrap_or_else(|_| crate::vm::out_of_memory());
-        name.header().mark(Mark::Interned, true);
-        name
-    });
-    entry.get().clone()
+    try_intern(text).unwrap_or_else(|_| crate::vm::out_of_memory())
 }
 
 impl Str {
@@ -30,8 +81,14 @@ impl Str {
         self.header().has(Mark::Interned)
     }
 
-    pub fn interned(&self) -> Str {
-        if self.is_interned() { self.clone() } else { intern(self.as_bytes()) }
+    pub fn interned(&self) -> PyResult<Str> {
+        if self.is_interned() {
+            Ok(self.clone())
+        } else if self.is_exact() {
+            NAMES.borrow_mut().find_or_add(self.as_bytes(), hash_of(self), || Ok(self.clone()))
+        } else {
+            try_intern(self.as_bytes())
+        }
     }
 }
 

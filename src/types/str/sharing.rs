@@ -27,7 +27,9 @@ impl Str {
             let mut bytes = Builder::new();
             bytes.push_code(code).unwrap_or_else(|_| crate::vm::out_of_memory());
             let made = fresh(&bytes, 1);
-            CHARACTERS.get(code as usize).map_or(made.clone(), |cell| cell.get_or_init(|| made.interned()).clone())
+            CHARACTERS
+                .get(code as usize)
+                .map_or(made.clone(), |cell| cell.get_or_init(|| super::intern(made.as_bytes())).clone())
         }
         Str::shared(code).map_or_else(|| make(code), Str::clone)
     }
