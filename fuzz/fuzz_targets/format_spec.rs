@@ -31,6 +31,8 @@ def check(data):
                 attempt(template.__mod__, operand)
         try: expected = attempt(Modest().format, text, value, 7, a=[value])
         except MemoryError: continue
+        # A refusal may have come before it saw every spec.
+        if expected is None and re.search(rb'{[^}]*{', data): continue
         got = attempt(text.format, value, 7, a=[value])
         assert None in (got, expected) or got == expected or '.' in text, text  # An attribute's text may hold its address.
 "#;

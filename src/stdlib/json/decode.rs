@@ -173,10 +173,10 @@ impl<'a> Reader<'a> {
     /// Read from an opening bracket to its `closer`, with `item` reading what lies between the commas.
     #[inline]
     fn items(&mut self, closer: u8, kind: &str, mut item: impl FnMut(&mut Self) -> PyResult<()>) -> PyResult<()> {
-        check_interrupt()?;
         self.rest = &self.rest[1..];
         self.skip_space();
         while !self.eat(&[closer]) {
+            check_interrupt()?;
             item(self)?;
             self.skip_space();
             let comma = self.rest;

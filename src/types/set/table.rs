@@ -217,9 +217,10 @@ impl Table {
                 }
                 self.add_distinct(slot.clone());
                 if self.is_crowded() {
-                    check_interrupt().and_then(|()| self.grow())?;
+                    self.grow()?;
                 }
             }
+            check_interrupt()?;
         }
         Ok(true)
     }

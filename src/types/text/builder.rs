@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
 use super::Text;
+use crate::object::attention::must_stop;
 use crate::prelude::*;
 
 pub struct Builder(Vec<u8>);
@@ -40,11 +41,15 @@ impl Builder {
 
     #[inline(always)]
     pub fn reserve(&mut self, more: usize) -> PyResult<()> {
-        if more > self.0.capacity() - self.0.len() { self.grow(more) } else { Ok(()) }
+        if more > self.0.capacity() - self.0.len() || must_stop() { self.grow(more) } else { Ok(()) }
     }
 
+    /// This is also where every loop that builds a long text notices Ctrl-C. A short one, such as a message, is finished.
     #[cold]
     fn grow(&mut self, more: usize) -> PyResult<()> {
+        if self.0.len() > LARGEST_SPARE {
+            check_interrupt()?;
+        }
         Ok(self.0.try_reserve(more.max(128))?)
     }
 

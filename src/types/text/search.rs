@@ -138,7 +138,7 @@ pub fn count<T: Text>(text: &T, sought: &Value, window: Window) -> PyResult<usiz
     Ok(match *needle {
         [] => range.len() + 1,
         [byte] => memchr::memchr_iter(byte, bytes).count(),
-        _ => memmem::find_iter(bytes, &*needle).count(),
+        _ => memmem::find_iter(bytes, &*needle).try_fold(0, |count, _| check_interrupt().map(|()| count + 1))?,
     })
 }
 

@@ -7,7 +7,7 @@
 mod merge;
 mod plain;
 
-use crate::object::buffer::{filled_with, make_room};
+use crate::object::buffer::{append_with, filled_with, make_room};
 use crate::prelude::*;
 
 impl List {
@@ -64,7 +64,7 @@ fn sort_ascending(items: &mut Buffer<Value>, keys: Option<&[Value]>) -> PyResult
     if let Some(ranked) = plain::rank(rows.as_deref().unwrap_or(keys))? {
         return permute(items, |index| ranked[index].position);
     }
-    let mut order = filled_with(keys.len(), |position| position)?;
+    let mut order = filled_in_stretches(keys.len(), |position| position)?;
     merge::sort(&mut order, |left, right| {
         check_interrupt()?;
         keys[left].satisfies(Comparison::Lt, &keys[right])
@@ -83,8 +83,26 @@ fn rows_as_tuples(keys: &[Value]) -> PyResult<Option<Buffer<Value>>> {
     Ok(Some(rows))
 }
 
+/// Like [`filled_with`], with a look for Ctrl-C now and then.
+#[inline(always)]
+fn filled_in_stretches<T>(len: usize, mut item: impl FnMut(usize) -> T) -> PyResult<Buffer<T>> {
+    const STRETCH: usize = 1 << 16;
+    let mut buffer = Buffer::new_in(Heap);
+    make_room(&mut buffer, len)?;
+    for start in (0..len).step_by(STRETCH) {
+        check_interrupt()?;
+        append_with(&mut buffer, STRETCH.min(len - start), |index| item(start + index))?;
+    }
+    Ok(buffer)
+}
+
 fn permute(items: &mut Buffer<Value>, source: impl Fn(usize) -> usize) -> PyResult<()> {
     let old = items.as_mut_slice();
-    *items = filled_with(old.len(), |index| std::mem::take(&mut old[source(index)]))?;
+    // Moving items saves counting references, but cannot be stopped halfway.
+    *items = if old.len() <= 1 << 21 {
+        filled_with(old.len(), |index| std::mem::take(&mut old[source(index)]))?
+    } else {
+        filled_in_stretches(old.len(), |index| old[source(index)].clone())?
+    };
     Ok(())
 }

@@ -6,8 +6,7 @@
 
 use std::cmp::Ordering;
 
-use super::merge;
-use crate::object::buffer::filled_with;
+use super::{filled_in_stretches, merge};
 use crate::prelude::*;
 use crate::types::int::IntView;
 use crate::types::str::StrData;
@@ -24,8 +23,8 @@ pub fn sort_ints(items: &mut [Value]) -> PyResult<()> {
     if !has_long_runs(items, |left, right| number(left) < number(right)) {
         return sort_in_parts(items, &|left, right| number(left).cmp(&number(right)));
     }
-    let mut numbers = filled_with(items.len(), |position| number(&items[position]) >> 1)?;
-    merge::sort(&mut numbers, |left, right| Ok(left < right))?;
+    let mut numbers = filled_in_stretches(items.len(), |position| number(&items[position]) >> 1)?;
+    merge::sort(&mut numbers, |left, right| check_interrupt().map(|()| left < right))?;
     items.iter_mut().zip(numbers).for_each(|(item, number)| *item = Value::counter(number));
     Ok(())
 }
@@ -38,7 +37,7 @@ pub fn rank(keys: &[Value]) -> PyResult<Option<Buffer<Ranked>>> {
     }
     let packing = Packing::of(keys);
     let word = |key| packing.as_ref().map_or_else(|| leading_word(key), |packing| packing.word(key));
-    let mut ranked = filled_with(keys.len(), |position| Ranked { word: word(&keys[position]), position })?;
+    let mut ranked = filled_in_stretches(keys.len(), |position| Ranked { word: word(&keys[position]), position })?;
     if keys.iter().all(|key| key.header().is_none()) || packing.is_some_and(|packing| packing.is_whole) {
         let number = |ranked: &Ranked| u128::from(ranked.word) << 64 | ranked.position as u128;
         sort_totally(&mut ranked, 1 << 20, |left, right| number(left).cmp(&number(right)))?;
