@@ -36,6 +36,36 @@ pub fn push_with<T>(buffer: &mut Buffer<T>, item: impl FnOnce() -> T) -> PyResul
     Ok(())
 }
 
+/// Append bytes, if there is room for them, and say whether there was.
+#[inline(always)]
+pub fn append_bytes(buffer: &mut Vec<u8>, bytes: &[u8]) -> bool {
+    let Some(room) = buffer.spare_capacity_mut().get_mut(..bytes.len()) else { return false };
+    // SAFETY: the room is as long as the bytes, and is written before it is counted.
+    unsafe {
+        super::inline::copy_bytes(bytes.as_ptr(), room.as_mut_ptr().cast(), bytes.len());
+        buffer.set_len(buffer.len() + bytes.len());
+    }
+    true
+}
+
+/// How many items ahead a loop should ask for an object, to have it in the cache in time.
+pub const LOOKAHEAD: usize = 16;
+
+/// Start fetching an object that will soon be looked at. A long list's objects often lie all over the heap.
+#[inline(always)]
+pub fn prefetch(value: Option<&Value>) {
+    if let Some(_header) = value.and_then(Value::header) {
+        // SAFETY: it is only a hint, and every such processor has it.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let start = std::ptr::from_ref(_header).cast::<i8>();
+            _mm_prefetch::<_MM_HINT_T0>(start);
+            _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(48));
+        }
+    }
+}
+
 /// Empty a buffer whose items own nothing any more, without a look at them.
 #[inline(always)]
 pub fn forget_items<T>(buffer: &mut Buffer<T>) {
@@ -50,11 +80,16 @@ pub fn value_at(buffer: &RefCell<Buffer<Value>>, index: usize) -> Option<Value> 
     unsafe { buffer.try_borrow_unguarded() }.expect("no change is under way").get(index).cloned()
 }
 
-/// The same, for the plain list that a field holds, if it holds one.
+/// The same for a loop over the plain list that a field holds, if it holds one.
 #[inline(always)]
 pub fn value_in_list(list: &Field<Value>, index: usize) -> Option<Value> {
     // SAFETY: as above.
-    value_at(&unsafe { &*list.as_ptr() }.exact::<ListData>()?.items, index)
+    let items = unsafe { (*list.as_ptr()).exact::<ListData>()?.items.try_borrow_unguarded() };
+    let items = items.expect("no change is under way");
+    if index > SMALL_LIST {
+        prefetch(items.get(index + LOOKAHEAD));
+    }
+    items.get(index).cloned()
 }
 
 #[inline(always)]
@@ -90,6 +125,8 @@ fn are_immediate(values: &[Value]) -> bool {
 }
 
 const STRETCH: usize = 16;
+/// The objects of a list this long are likely to be in the cache.
+pub const SMALL_LIST: usize = 1 << 14;
 
 #[inline(always)]
 pub fn append_clones(buffer: &mut Buffer<Value>, values: &[Value]) -> PyResult<()> {
@@ -123,6 +160,11 @@ pub fn drop_backwards(buffer: &mut Buffer<Value>) {
         let (stretches, rest) = std::slice::from_raw_parts(first, len).as_chunks::<STRETCH>();
         let release = |values: &[Value]| values.iter().rev().for_each(|value| drop(std::ptr::read(value)));
         release(rest);
-        stretches.iter().rev().filter(|stretch| !are_immediate(*stretch)).for_each(|stretch| release(stretch));
+        for (index, stretch) in stretches.iter().enumerate().rev().filter(|(_, stretch)| !are_immediate(*stretch)) {
+            if index > SMALL_LIST / STRETCH {
+                stretches[index - 1].iter().for_each(|value| prefetch(Some(value)));
+            }
+            release(stretch);
+        }
     }
 }

@@ -8,6 +8,7 @@ use std::ptr::NonNull;
 
 use super::reference::view;
 use super::{Global, Header, Mark, Type, Value, attention, heap, record};
+use crate::types::str::Str;
 use crate::types::tuple::TupleData;
 
 /// How deep freeing recurses before it leaves the rest of a chain for later.
@@ -28,7 +29,10 @@ pub unsafe fn destroy(object: NonNull<Header>) {
     unsafe {
         let ty: &Type = &*object.as_ref().ty.get();
         let owns_nothing = |tuple: &TupleData| tuple.items().iter().all(|item| item.header().is_none());
-        if ty.is_plain_data() || view(object).exact().is_some_and(|tuple| owns_nothing(tuple)) {
+        if view(object).exact().is_some_and(Str::owns_nothing)
+            || ty.is_plain_data()
+            || view(object).exact().is_some_and(|tuple| owns_nothing(tuple))
+        {
             heap::free_object(object)
         } else {
             destroy_owner(object)

@@ -18,8 +18,8 @@ use super::{Global, Header, attention, reserve};
 /// A vector on our heap. Grow it with `try_reserve` where a script chooses the size.
 pub type Buffer<T> = allocator_api2::vec::Vec<T, Heap>;
 
-const GRAIN: usize = 16;
-const CLASSES: usize = 33;
+const GRAIN: usize = 8;
+const CLASSES: usize = 65;
 /// With the free lists off, every block is large, so memory checkers see each one.
 const MAX_SMALL: usize = if cfg!(feature = "no-free-lists") { 0 } else { GRAIN * (CLASSES - 1) };
 const CHUNK: usize = 4 << 10;
@@ -346,8 +346,9 @@ fn is_small(layout: Layout) -> bool {
     layout.size() <= MAX_SMALL && layout.align() <= GRAIN
 }
 
+/// Buffers come and go in many sizes, so they use every other class.
 fn class_of(layout: Layout) -> usize {
-    layout.size().div_ceil(GRAIN).max(1)
+    layout.size().div_ceil(2 * GRAIN).max(1) * 2
 }
 
 // SAFETY: a block stays valid until it is given back, and its layout tells where it came from.

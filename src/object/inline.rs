@@ -118,7 +118,7 @@ where
 /// # Safety
 /// As for [`ptr::copy_nonoverlapping`].
 #[inline(always)]
-unsafe fn copy_bytes(from: *const u8, to: *mut u8, size: usize) {
+pub(super) unsafe fn copy_bytes(from: *const u8, to: *mut u8, size: usize) {
     // SAFETY: the caller's promise, and `width` is at most `size`.
     unsafe {
         let both_ends = |width: usize| {
@@ -126,9 +126,11 @@ unsafe fn copy_bytes(from: *const u8, to: *mut u8, size: usize) {
             to.add(size - width).copy_from_nonoverlapping(from.add(size - width), width);
         };
         match size {
-            8..=16 => both_ends(8),
+            0 => {}
+            1..4 => [0, size / 2, size - 1].into_iter().for_each(|at| to.add(at).write(from.add(at).read())),
             4..8 => both_ends(4),
-            2..4 => both_ends(2),
+            8..=16 => both_ends(8),
+            17..=32 => both_ends(16),
             _ => to.copy_from_nonoverlapping(from, size),
         }
     }
@@ -185,7 +187,7 @@ where
         }
         // SAFETY: there is room now, and `more` cannot lie in an object that is borrowed mutably.
         unsafe {
-            self.first_item().add(len).copy_from_nonoverlapping(more.as_ptr(), more.len());
+            copy_bytes(more.as_ptr().cast(), self.first_item().add(len).cast(), size_of_val(more));
             (*self.object()).payload.len = len + more.len();
         }
         Ok(())

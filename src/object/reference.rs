@@ -43,7 +43,7 @@ impl Layout {
             // SAFETY: as above.
             unsafe { object.cast::<Object<T>>().as_ref().payload.trace(visit) }
         }
-        assert!(align_of::<T>() <= 16);
+        assert!(align_of::<T>() <= 8);
         Layout {
             size: Ok(size_of::<Object<T>>()),
             drop: if needs_drop::<T>() { Some(drop::<T>) } else { None },

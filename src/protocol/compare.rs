@@ -7,6 +7,7 @@ use crate::prelude::*;
 use crate::types::int::{INT, IntView, hash_i64};
 use crate::types::list::ListData;
 use crate::types::str::{STR, StrData};
+use crate::types::text;
 use crate::types::tuple::{TUPLE, TupleData, TupleHash};
 
 impl Comparison {
@@ -70,7 +71,7 @@ impl Value {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hash(&self) -> PyResult<i64> {
         if let Some(number) = self.as_pooled() {
             Ok(hash_i64(number))
@@ -105,7 +106,7 @@ impl Value {
     }
 
     /// The hash of a `role`, which is "dict key" or "set element".
-    #[inline]
+    #[inline(always)]
     pub fn hash_as(&self, role: &str) -> PyResult<i64> {
         #[cold]
         fn explain(key: &Value, role: &str, error: Error) -> Error {
@@ -189,8 +190,7 @@ impl Value {
 
 fn objects_equal(left: &Value, right: &Value, depth: u32) -> Option<bool> {
     if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
-        let (left, right) = (left.as_bytes(), right.as_bytes());
-        return Some(left.len() == right.len() && left.first() == right.first() && left == right);
+        return Some(text::equals(left.as_bytes(), right.as_bytes()));
     }
     if let (Some(left), Some(right)) = (left.exact::<TupleData>(), right.exact::<TupleData>()) {
         for (left, right) in left.items().iter().zip(right.items()).filter(|(left, right)| !left.is(right)) {

@@ -85,7 +85,8 @@ algorithms! {
     sha512: Sha512(sha2::Sha512),
 }
 
-struct HashData(RefCell<State>);
+/// A state wants more alignment than an object has.
+struct HashData(Box<RefCell<State>>);
 
 type Hash = Ref<HashData>;
 
@@ -100,7 +101,7 @@ py_type! {
 
 impl Hash {
     fn start(state: State, data: Option<&Value>) -> PyResult<Hash> {
-        let hash = Ref::alloc(HashData(RefCell::new(state)));
+        let hash = Ref::alloc(HashData(Box::new(RefCell::new(state))));
         data.map_or(Ok(()), |data| hash.feed(data)).map(|()| hash)
     }
 

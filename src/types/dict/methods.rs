@@ -65,6 +65,7 @@ pub fn from_keys(class: &Type, iterable: &Value, value: &Value) -> PyResult {
             dict.table.borrow_mut().reserve(set.len())?;
             set.hashed_keys().try_for_each(|(hash, key)| dict.insert_hashed(hash, key, value.clone()))?;
         }
+        (Some(dict), None) => iterable.iter()?.try_for_each(|key| dict.insert(key?, value.clone()))?,
         _ => iterable.iter()?.try_for_each(|key| made.set_item(&key?, value.clone()))?,
     }
     Ok(made)

@@ -135,7 +135,13 @@ impl Dict {
 
     #[inline]
     pub fn insert_hashed(&self, hash: i64, key: Value, value: Value) -> PyResult<()> {
-        match self.find(hash, &key)? {
+        let undecided = self.table.borrow_mut().insert_plainly(hash, key, value)?;
+        undecided.map_or(Ok(()), |(key, value)| self.insert_by_eq(hash, key, value))
+    }
+
+    #[inline(never)]
+    fn insert_by_eq(&self, hash: i64, key: Value, value: Value) -> PyResult<()> {
+        match self.find_by_eq(hash, &key)? {
             Some(index) => self.table.borrow_mut().set_value(index, value),
             None => self.table.borrow_mut().append(Entry { hash, key, value })?,
         }

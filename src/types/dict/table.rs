@@ -10,6 +10,7 @@ use crate::prelude::*;
 use crate::types::str::StrData;
 
 const MAX_UNINDEXED: usize = 8;
+const NEIGHBOURS: usize = 4;
 const EMPTY: u32 = u32::MAX;
 const HOLE: Entry = Entry { hash: 0, key: Value::MISSING, value: Value::MISSING };
 
@@ -52,19 +53,33 @@ pub struct Undecided;
 pub struct Probe {
     hash: i64,
     position: usize,
+    /// How many slots of an index have been tried.
+    tries: usize,
     perturbation: u64,
 }
 
 impl Probe {
-    /// The next slot of an index. Keys that count up get neighbouring slots, and the high bits of
-    /// the hash soon part those that collide.
+    /// The next slot of an index. Keys that count up get neighbouring slots. A few slots in one cache line are
+    /// tried, and then the high bits of the hash part the keys that collide.
     #[inline(always)]
     fn advance(&mut self, mask: usize) -> usize {
-        let position = self.position & mask;
-        self.perturbation >>= 5;
-        self.position = position.wrapping_mul(5).wrapping_add(self.perturbation as usize).wrapping_add(1);
-        position
+        if self.tries > 0 && self.tries.is_multiple_of(NEIGHBOURS) {
+            self.perturbation >>= 5;
+            self.position = (self.position & mask).wrapping_mul(5).wrapping_add(self.perturbation as usize + 1);
+        }
+        self.tries += 1;
+        self.latest(mask)
     }
+
+    #[inline(always)]
+    fn latest(&self, mask: usize) -> usize {
+        (self.position ^ ((self.tries - 1) % NEIGHBOURS)) & mask
+    }
+}
+
+#[inline(always)]
+fn slot_for(hash: i64, number: usize, mask: usize) -> u32 {
+    hash as u32 & !(mask as u32) | number as u32
 }
 
 impl Table {
@@ -94,7 +109,8 @@ impl Table {
 
     #[inline(always)]
     pub fn probe(&self, hash: i64) -> Probe {
-        Probe { hash, position: if self.index.is_empty() { 0 } else { hash as usize }, perturbation: hash as u64 }
+        let position = if self.index.is_empty() { 0 } else { hash as usize };
+        Probe { hash, position, tries: 0, perturbation: hash as u64 }
     }
 
     /// The next entry in use whose hash is the one searched for.
@@ -122,10 +138,32 @@ impl Table {
 
     #[inline(always)]
     pub fn find(&self, hash: i64, key: &Value) -> Result<Option<usize>, Undecided> {
-        let mut probe = self.probe(hash);
-        while let Some(number) = self.next_candidate(&mut probe) {
+        self.search(&mut self.probe(hash), key)
+    }
+
+    #[inline(always)]
+    fn search(&self, probe: &mut Probe, key: &Value) -> Result<Option<usize>, Undecided> {
+        while let Some(number) = self.next_candidate(probe) {
             if self.entries[number].key.quick_equals(key).ok_or(Undecided)? {
                 return Ok(Some(number));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Give a key a value with one search. Both come back if only `__eq__` can tell whether the key is here.
+    #[inline(always)]
+    pub fn insert_plainly(&mut self, hash: i64, key: Value, value: Value) -> PyResult<Option<(Value, Value)>> {
+        let mut probe = self.probe(hash);
+        match self.search(&mut probe, &key) {
+            Err(Undecided) => return Ok(Some((key, value))),
+            Ok(Some(number)) => self.set_value(number, value),
+            Ok(None) if self.room == 0 || self.is_watched || self.has_holes() => self.append_words(hash, key, value)?,
+            Ok(None) => {
+                if let Some(mask) = self.index.len().checked_sub(1) {
+                    self.index[probe.latest(mask)] = slot_for(hash, self.entries.len(), mask);
+                }
+                self.push(hash, key, value)?;
             }
         }
         Ok(None)
@@ -162,6 +200,11 @@ impl Table {
             crate::vm::globals::key_added(self, &key.clone());
         }
         self.link(hash, self.entries.len(), true);
+        self.push(hash, key, value)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, hash: i64, key: Value, value: Value) -> PyResult<()> {
         push_with(&mut self.entries, || Entry { hash, key, value })?;
         (self.len, self.room) = (self.len + 1, self.room - 1);
         Ok(())
@@ -187,9 +230,14 @@ impl Table {
     }
 
     #[inline(always)]
+    fn has_holes(&self) -> bool {
+        self.len() + self.room as usize != self.entries.capacity()
+    }
+
+    #[inline(always)]
     fn link(&mut self, hash: i64, number: usize, may_have_holes: bool) {
         let Some(mask) = self.index.len().checked_sub(1) else { return };
-        let has_holes = may_have_holes && self.len() + self.room as usize != self.entries.capacity();
+        let has_holes = may_have_holes && self.has_holes();
         let mut probe = self.probe(hash);
         loop {
             let position = probe.advance(mask);
@@ -197,7 +245,7 @@ impl Table {
             if slot == EMPTY
                 || has_holes && self.entries.get(slot as usize & mask).is_none_or(|old| old.key.is_missing())
             {
-                return self.index[position] = hash as u32 & !(mask as u32) | number as u32;
+                return self.index[position] = slot_for(hash, number, mask);
             }
         }
     }

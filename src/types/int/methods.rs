@@ -86,9 +86,20 @@ pub fn construct(value: &Value) -> PyResult<Int> {
 /// `None` if the value is not text.
 #[inline]
 fn from_text(value: &Value, base: u32) -> PyResult<Option<Int>> {
+    if let Some(number) = value.exact::<StrData>().filter(|_| base == 10).and_then(|text| few_digits(text.as_bytes())) {
+        return Ok(Some(number.into()));
+    }
     with_ascii(value, |text| parse(text, base))?
         .map(|int| int.map_or_else(|| invalid_literal(value, base), Ok))
         .transpose()
+}
+
+/// The number that most texts are: a few digits, perhaps after a minus.
+#[inline(always)]
+fn few_digits(text: &[u8]) -> Option<i64> {
+    let digits = Some(text.strip_prefix(b"-").unwrap_or(text)).filter(|digits| (1..=10).contains(&digits.len()))?;
+    let push = |number, digit: &u8| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0'));
+    digits.iter().try_fold(0, push).map(|number| if digits.len() < text.len() { -number } else { number })
 }
 
 #[cold]

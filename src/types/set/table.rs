@@ -130,6 +130,16 @@ impl Table {
 
     #[inline(always)]
     pub fn first_with_hash(&self, hash: i64) -> Option<&Value> {
+        // Where a search ends cannot be predicted, but it mostly ends among a few slots.
+        let base = hash as usize & self.slots.len().wrapping_sub(1);
+        if let Some(stretch) = self.slots.get(base..)?.first_chunk::<{ NEIGHBOURS + 1 }>()
+            && stretch[0].hash != hash
+        {
+            let any = |test: &dyn Fn(&Slot) -> bool| stretch[..4].iter().fold(false, |any, slot| any | test(slot));
+            if !any(&|slot| slot.hash == hash) & any(&|slot| slot.key.is_missing() & (slot.hash != REMOVED)) {
+                return None;
+            }
+        }
         let Place::Taken(position) = self.next_place(&mut Probe::new(hash)) else { return None };
         Some(&self.slots[position].key)
     }

@@ -92,6 +92,7 @@ pub fn step_in_text(this: &IndexIterator) -> Option<Str> {
     Some(character)
 }
 
+#[inline]
 pub fn hash_bytes(bytes: &[u8]) -> i64 {
     let mut hasher = foldhash::fast::FixedState::with_seed(0).build_hasher();
     hasher.write(bytes);
@@ -183,12 +184,14 @@ impl Str {
         self.positions.as_pooled() == Some(self.as_bytes().len() as i64)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hash(&self) -> i64 {
-        if self.hash.get() == 0 {
-            self.hash.set(hash_bytes(self.as_bytes()));
+        #[inline(never)]
+        fn work_out(text: &Str) -> i64 {
+            text.hash.set(hash_bytes(text.as_bytes()));
+            text.hash.get()
         }
-        self.hash.get()
+        self.known_hash().unwrap_or_else(|| work_out(self))
     }
 
     /// The hash, if it has been worked out.
@@ -291,6 +294,11 @@ impl Text for Str {
     }
 
     #[inline(always)]
+    fn field(&self, bytes: &[u8]) -> PyResult<Str> {
+        sharing::field(self, bytes)
+    }
+
+    #[inline(always)]
     fn is_wide(&self) -> bool {
         !self.is_ascii()
     }
@@ -345,7 +353,7 @@ impl PartialEq<str> for Str {
 
 impl PartialEq for Str {
     fn eq(&self, other: &Str) -> bool {
-        self.is(other) || self.as_bytes() == other.as_bytes()
+        self.is(other) || text::equals(self.as_bytes(), other.as_bytes())
     }
 }
 

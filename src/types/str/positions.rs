@@ -73,6 +73,12 @@ impl Str {
         self.positions.as_pooled().map_or_else(|| self.positions.lend(counted), |len| len as usize)
     }
 
+    /// Whether it has no table of landmarks.
+    #[inline(always)]
+    pub fn owns_nothing(&self) -> bool {
+        self.positions.as_pooled().is_some()
+    }
+
     /// Note that text has been appended in place, and now there are `len` code points.
     #[inline(always)]
     pub(super) fn grown_to(&self, len: usize) {
@@ -104,10 +110,26 @@ impl Str {
     /// Where the code point at `index` starts. The index is at most the length.
     #[inline(always)]
     pub fn offset(&self, index: usize) -> usize {
-        if self.is_ascii() { index } else { self.wide_offset(index) }
+        if self.is_ascii() { index } else { self.far_offset(index) }
     }
 
+    /// A loop mostly asks for the character that it last asked for, or the next.
+    #[inline(always)]
     fn wide_offset(&self, index: usize) -> usize {
+        let near = self.positions.lend(|known| {
+            let last = &known.exact::<Landmarks>()?.last;
+            let (known, offset) = last.get();
+            if index == known + 1 {
+                let size = self.as_bytes().get(offset)?.leading_ones().max(1) as usize;
+                last.set((index, offset + size));
+                return Some(offset + size);
+            }
+            (index == known).then_some(offset)
+        });
+        near.unwrap_or_else(|| self.far_offset(index))
+    }
+
+    fn far_offset(&self, index: usize) -> usize {
         let bytes = self.as_bytes();
         if index < SPACING || self.is_short() {
             return advance(bytes, 0, index);
@@ -116,7 +138,6 @@ impl Str {
         }
         let landmarks = self.landmarks();
         let (known, offset) = match landmarks.last.get() {
-            last if index == last.0 => return last.1,
             last if index.wrapping_sub(last.0) < SPACING => last,
             _ => landmarks.nearest(bytes, index, usize::MAX),
         };
@@ -158,7 +179,8 @@ impl Str {
     /// The string of the one code point at `index`, which is at most the length.
     #[inline(always)]
     fn item(&self, index: usize) -> Option<Str> {
-        self.character_at(self.offset(index)).map(|(character, _)| character)
+        let offset = if self.is_ascii() { index } else { self.wide_offset(index) };
+        self.character_at(offset).map(|(character, _)| character)
     }
 
     #[inline(always)]

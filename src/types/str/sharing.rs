@@ -1,18 +1,22 @@
 //! Short strings that are made once and shared, which saves memory and the work of hashing them again.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use super::hash_bytes;
 use crate::prelude::*;
-use crate::types::text::{Builder, Text};
+use crate::types::text::{Builder, Text, equals};
 
 /// The strings of one character that takes at most two bytes, each made when it is first wanted.
 static CHARACTERS: Global<[OnceCell<Str>; 0x800]> = Global::new([const { OnceCell::new() }; 0x800]);
 /// The same for strings of two ASCII characters.
 static PAIRS: Global<[OnceCell<Str>; 1 << 14]> = Global::new([const { OnceCell::new() }; 1 << 14]);
 /// The latest field for each value of a few bits of the hash.
-static FIELDS: Global<[Field<Option<Str>>; 1 << 10]> = Global::new([const { Field::new(None) }; 1 << 10]);
+static FIELDS: Global<[Field<Option<Str>>; 1 << 12]> = Global::new([const { Field::new(None) }; 1 << 12]);
 const LONGEST_FIELD: usize = 24;
+/// Each field that is found adds to this, and each that is not takes from it. Once it runs out, fields are not
+/// looked for until it has counted back up to zero.
+static CREDIT: Global<Cell<isize>> = Global::new(Cell::new(FULL_CREDIT));
+const FULL_CREDIT: isize = 1 << 11;
 
 fn fresh(bytes: &[u8], code_points: usize) -> Str {
     Str::from_parts(&[bytes], code_points).unwrap_or_else(|_| crate::vm::out_of_memory())
@@ -65,20 +69,28 @@ impl Str {
             }
         })
     }
+}
 
-    /// A part of this string that is a field of a record. Records tend to repeat those, so it may be a recent one.
-    pub fn field(&self, bytes: &[u8]) -> PyResult<Str> {
-        if !(3..=LONGEST_FIELD).contains(&bytes.len()) {
-            return self.part(bytes);
-        }
-        let hash = hash_bytes(bytes);
-        let latest = &FIELDS[(hash >> 8) as usize % FIELDS.len()];
-        if let Some(same) = latest.get().filter(|text| text.hash.get() == hash && text.as_bytes() == bytes) {
-            return Ok(same);
-        }
-        let text = self.part(bytes)?;
-        text.hash.set(hash);
-        latest.set(Some(text.clone()));
-        Ok(text)
+/// A part of `record` that is one of its fields. Records tend to repeat those, so it may be a recent one.
+#[inline]
+pub(super) fn field(record: &Str, bytes: &[u8]) -> PyResult<Str> {
+    let credit = CREDIT.get();
+    if !(3..=LONGEST_FIELD).contains(&bytes.len()) {
+        return record.part(bytes);
+    } else if credit < 0 {
+        CREDIT.set(if credit == -1 { FULL_CREDIT } else { credit + 1 });
+        return record.part(bytes);
     }
+    let hash = hash_bytes(bytes);
+    let latest = &FIELDS[(hash >> 8) as usize % FIELDS.len()];
+    let is_same = |text: &&Str| text.hash.get() == hash && equals(text.as_bytes(), bytes);
+    if let Some(same) = latest.lend(|latest| latest.as_ref().filter(is_same).cloned()) {
+        CREDIT.set(FULL_CREDIT.min(credit + 4));
+        return Ok(same);
+    }
+    CREDIT.set(if credit == 0 { -32 * FULL_CREDIT } else { credit - 1 });
+    let text = record.part(bytes)?;
+    text.hash.set(hash);
+    latest.set(Some(text.clone()));
+    Ok(text)
 }

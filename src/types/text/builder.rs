@@ -6,6 +6,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::Text;
 use crate::object::attention::must_stop;
+use crate::object::buffer::append_bytes;
 use crate::prelude::*;
 
 pub struct Builder(Vec<u8>);
@@ -67,7 +68,12 @@ impl Builder {
 
     #[inline]
     fn push_several(&mut self, bytes: &[u8]) -> PyResult<()> {
-        self.reserve(bytes.len()).map(|()| self.0.extend_from_slice(bytes))
+        if !must_stop() && append_bytes(&mut self.0, bytes) { Ok(()) } else { self.grow_and_push(bytes) }
+    }
+
+    #[cold]
+    fn grow_and_push(&mut self, bytes: &[u8]) -> PyResult<()> {
+        self.grow(bytes.len()).map(|()| self.0.extend_from_slice(bytes))
     }
 
     /// Append a code point as UTF-8, even a surrogate.

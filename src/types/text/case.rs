@@ -53,7 +53,13 @@ fn convert<T: Text>(text: &T, choose: impl Fn(Option<Case>, Option<Option<Case>>
 }
 
 pub fn lower<T: Text>(text: &T) -> PyResult<T> {
-    if text.is_wide() { convert(text, |_, _| Some(Case::Lower)) } else { bytewise(text, <[u8]>::make_ascii_lowercase) }
+    if text.is_wide() {
+        convert(text, |_, _| Some(Case::Lower))
+    } else if text.view().iter().any(u8::is_ascii_uppercase) {
+        bytewise(text, <[u8]>::make_ascii_lowercase)
+    } else {
+        text.unchanged()
+    }
 }
 
 pub fn upper<T: Text>(text: &T) -> PyResult<T> {

@@ -73,6 +73,12 @@ pub trait Text: Clone + Into<Value> + 'static {
         Self::make(bytes)
     }
 
+    /// The same for a field of a record, which is likely to be the same as a recent one.
+    #[inline(always)]
+    fn field(&self, bytes: &[u8]) -> PyResult<Self> {
+        self.part(bytes)
+    }
+
     /// Whether some character takes more than one byte.
     fn is_wide(&self) -> bool {
         false
@@ -103,6 +109,28 @@ fn operand<'a, T: Text>(value: &'a Value, method: &str, which: &str) -> PyResult
         error!(TYPE_ERROR, "{method}() {which} must be str, not {given}")
     }
     if T::IS_STR { T::try_view_of(value).ok_or_else(|| not_str(value, method, which)) } else { T::view_of(value) }
+}
+
+/// Whether two runs of bytes are equal, if that takes no call: they differ in length, or are short.
+#[inline(always)]
+pub fn short_equals(left: &[u8], right: &[u8]) -> Option<bool> {
+    #[inline(always)]
+    fn ends_match<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        (left.first_chunk::<N>() == right.first_chunk()) & (left.last_chunk::<N>() == right.last_chunk())
+    }
+    Some(match left.len() {
+        len if len != right.len() => false,
+        8..=16 => ends_match::<8>(left, right),
+        4..8 => ends_match::<4>(left, right),
+        2..4 => ends_match::<2>(left, right),
+        0..2 => left.first() == right.first(),
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+pub fn equals(left: &[u8], right: &[u8]) -> bool {
+    short_equals(left, right).unwrap_or_else(|| left == right)
 }
 
 /// The slot for comparisons.

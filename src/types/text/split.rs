@@ -34,7 +34,7 @@ fn split_into<T: Text>(
     make_room(parts, if view.len() < 24 { 4 } else { 8 })?;
     let mut keep = inlined(
         #[inline(always)]
-        |part| check_interrupt().and_then(|()| push(parts, text.part(part)?.into())),
+        |part| check_interrupt().and_then(|()| push(parts, text.field(part)?.into())),
     );
     match around {
         None if from == End::Front && !text.is_wide() => split_narrow_words::<T>(&view, limit, keep)?,
@@ -78,16 +78,39 @@ fn inlined<F: FnMut(&[u8]) -> PyResult<()>>(closure: F) -> F {
 /// `split_words` from the front, where each byte is a character.
 #[inline(always)]
 fn split_narrow_words<T: Text>(text: &[u8], limit: usize, mut keep: impl FnMut(&[u8]) -> PyResult<()>) -> PyResult<()> {
-    let is_space = |byte: &u8| *byte <= b' ' && T::is_space((*byte).into());
-    let (mut rest, mut count) = (text, 0);
-    while let Some(start) = rest.iter().position(|byte| !is_space(byte)) {
-        rest = &rest[start..];
-        let end = if count == limit { None } else { rest.iter().position(is_space) };
-        keep(&rest[..end.unwrap_or(rest.len())])?;
+    let is_space = |byte: u8| byte <= b' ' && T::is_space(byte.into());
+    let (mut from, mut count) = (0, 0);
+    while let Some(spaces) = text[from..].iter().position(|&byte| !is_space(byte)) {
+        let start = from + spaces;
+        let end = if count == limit { None } else { find_low(text, start, b' ', is_space) };
+        keep(&text[start..end.unwrap_or(text.len())])?;
         let Some(end) = end else { break };
-        (rest, count) = (&rest[end + 1..], count + 1);
+        (from, count) = (end + 1, count + 1);
     }
     Ok(())
+}
+
+/// The first offset from `from` on whose byte is wanted. None above `highest` is, so a word is passed at a time.
+#[inline(always)]
+fn find_low(text: &[u8], mut from: usize, highest: u8, is_wanted: impl Fn(u8) -> bool) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let Some(&last) = text.last_chunk() else { return (from..text.len()).find(|&at| is_wanted(text[at])) };
+    while from < text.len() {
+        // Zeros follow the end of the text.
+        let tail = || u64::from_le_bytes(last) >> (8 * (from + 8 - text.len()));
+        let word = text[from..].first_chunk().map_or_else(tail, |&word| u64::from_le_bytes(word));
+        let lows = word.wrapping_sub(ONES * u64::from(highest + 1)) & !word & ONES << 7;
+        if lows == 0 {
+            from += 8;
+            continue;
+        }
+        from += lows.trailing_zeros() as usize / 8;
+        if is_wanted(*text.get(from)?) {
+            return Some(from);
+        }
+        from += 1;
+    }
+    None
 }
 
 #[inline(always)]
@@ -114,7 +137,13 @@ pub fn lines<T: Text>(text: &T, keeps_ends: bool) -> PyResult<List> {
     let (view, mut lines) = (text.view(), Buffer::new_in(Heap));
     let mut codes = Codes::new(&view, text.is_wide());
     while let start @ [_, ..] = codes.rest() {
-        let line = codes.skip_front(|code| !is_break(code));
+        let line = if text.is_wide() {
+            codes.skip_front(|code| !is_break(code))
+        } else {
+            let end = find_low(start, 0, 0x1E, |byte| is_break(byte.into())).unwrap_or(start.len());
+            codes = Codes::new(&start[end..], false);
+            &start[..end]
+        };
         codes.nth(usize::from(codes.rest().starts_with(b"\r\n")));
         let line = if keeps_ends { &start[..start.len() - codes.rest().len()] } else { line };
         check_interrupt()?;

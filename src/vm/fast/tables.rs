@@ -6,6 +6,7 @@ use crate::types::dict::{DICT, DictData};
 use crate::types::int::hash_i64;
 use crate::types::set::SetData;
 use crate::types::str::StrData;
+use crate::types::text::short_equals;
 use crate::types::tuple::{TupleData, TupleHash};
 
 /// The hash of a key, if it takes no call to find.
@@ -23,10 +24,13 @@ pub(super) fn plain_hash(key: &Value) -> Option<i64> {
     Some(hash.finish(items.len()))
 }
 
-/// Whether two keys are one object, or tuples of the same objects. If not, they may still be equal.
+/// Whether two keys are one object, equal short strings, or tuples of the same objects. If not, they may still be
+/// equal.
 #[inline(always)]
 pub(super) fn are_plainly_equal(left: &Value, right: &Value) -> bool {
+    let texts = || left.exact::<StrData>().zip(right.exact::<StrData>());
     left.is(right)
+        || texts().is_some_and(|(left, right)| short_equals(left.as_bytes(), right.as_bytes()) == Some(true))
         || left.exact::<TupleData>().zip(right.exact::<TupleData>()).is_some_and(|(left, right)| {
             left.len() == right.len() && left.items().iter().zip(right.items()).all(|(left, right)| left.is(right))
         })

@@ -7,7 +7,7 @@
 mod merge;
 mod plain;
 
-use crate::object::buffer::{append_with, filled_with, make_room};
+use crate::object::buffer::{LOOKAHEAD, append_with, filled_with, make_room, prefetch};
 use crate::prelude::*;
 
 impl List {
@@ -48,8 +48,9 @@ fn sort(items: &mut Buffer<Value>, key: Option<&Value>, reverse: bool) -> PyResu
 fn keys_of(items: &[Value], key: &Value) -> PyResult<Buffer<Value>> {
     let mut keys = Buffer::new_in(Heap);
     make_room(&mut keys, items.len())?;
-    for item in items {
+    for (index, item) in items.iter().enumerate() {
         check_interrupt()?;
+        prefetch(items.get(index + LOOKAHEAD));
         keys.push(key.call_on(item)?);
     }
     Ok(keys)

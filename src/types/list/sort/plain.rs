@@ -1,16 +1,23 @@
 //! Sorts ints, floats, strings and tuples of them as machine words.
 //!
 //! Each key is boiled down to a word that orders it as far as 64 bits can, so most comparisons touch
-//! no object. Ties go to the keys themselves and then to their positions, which makes the order total:
-//! an unstable sort then gives the stable result.
+//! no object. Keys that tie get new words from where they first differ. The last ties go to the keys themselves and
+//! then to their positions, which makes the order total: an unstable sort then gives the stable result.
 
 use std::cmp::Ordering;
 
 use super::{filled_in_stretches, merge};
+use crate::object::attention::must_stop;
+use crate::object::buffer::{LOOKAHEAD, prefetch};
 use crate::prelude::*;
 use crate::types::int::IntView;
 use crate::types::str::StrData;
 use crate::types::tuple::TupleData;
+
+/// So few keys with one word are compared as they are.
+const FEW_TIES: usize = 4;
+/// How often tied keys get new words. Words cannot part all keys: huge ints that are close share theirs.
+const MOST_ROUNDS: u32 = 6;
 
 #[derive(Clone, Copy)]
 pub struct Ranked {
@@ -32,22 +39,104 @@ pub fn sort_ints(items: &mut [Value]) -> PyResult<()> {
 /// The keys' positions in sorted order, if all the keys are plain and alike.
 pub fn rank(keys: &[Value]) -> PyResult<Option<Buffer<Ranked>>> {
     let model = &keys[0];
-    if !keys.iter().all(|key| is_like(key, model, 2)) {
+    let ahead = |(index, _): &(usize, &Value)| prefetch(keys.get(index + LOOKAHEAD));
+    if !keys.iter().enumerate().inspect(ahead).all(|(_, key)| is_like(key, model, 2)) {
         return Ok(None);
     }
     let packing = Packing::of(keys);
     let word = |key| packing.as_ref().map_or_else(|| leading_word(key), |packing| packing.word(key));
     let mut ranked = filled_in_stretches(keys.len(), |position| Ranked { word: word(&keys[position]), position })?;
-    if keys.iter().all(|key| key.header().is_none()) || packing.is_some_and(|packing| packing.is_whole) {
-        let number = |ranked: &Ranked| u128::from(ranked.word) << 64 | ranked.position as u128;
-        sort_totally(&mut ranked, 1 << 20, |left, right| number(left).cmp(&number(right)))?;
-    } else {
-        sort_totally(&mut ranked, 1 << 17, |left, right| {
-            let by_key = || keys[left.position].quick_order(&keys[right.position]).unwrap_or(Ordering::Equal);
-            left.word.cmp(&right.word).then_with(|| by_key().then(left.position.cmp(&right.position)))
-        })?;
+    sort_by_words(&mut ranked)?;
+    if keys.iter().any(|key| key.header().is_some()) && !packing.is_some_and(|packing| packing.is_whole) {
+        break_ties(keys, &mut ranked, Place::default(), MOST_ROUNDS)?;
     }
     Ok(Some(ranked))
+}
+
+fn sort_by_words(ranked: &mut [Ranked]) -> PyResult<()> {
+    let number = |ranked: &Ranked| u128::from(ranked.word) << 64 | ranked.position as u128;
+    sort_totally(ranked, 1 << 20, |left, right| number(left).cmp(&number(right)))
+}
+
+/// Order each stretch of equal words. The keys of a stretch are the same up to `from`.
+fn break_ties(keys: &[Value], ranked: &mut [Ranked], from: Place, rounds: u32) -> PyResult<()> {
+    for tied in ranked.chunk_by_mut(|left, right| left.word == right.word).filter(|tied| tied.len() > 1) {
+        check_interrupt()?;
+        let is_worth_a_round = tied.len() > FEW_TIES && rounds > 0;
+        if is_worth_a_round && let Some(place) = from.first_difference(keys, tied) {
+            for index in 0..tied.len() {
+                check_interrupt()?;
+                prefetch(tied.get(index + LOOKAHEAD).map(|later| &keys[later.position]));
+                tied[index].word = place.word(&keys[tied[index].position]);
+            }
+            sort_by_words(tied)?;
+            break_ties(keys, tied, place, rounds - 1)?;
+        } else {
+            sort_totally(tied, 1 << 17, |left, right| {
+                let by_key = keys[left.position].quick_order(&keys[right.position]).unwrap_or(Ordering::Equal);
+                by_key.then(left.position.cmp(&right.position))
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// A column of a key, and a byte of it if it is a string. A key that is no tuple is its own only column.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    column: usize,
+    offset: usize,
+}
+
+impl Place {
+    #[inline(always)]
+    fn cell(self, key: &Value) -> Option<&Value> {
+        key.exact::<TupleData>().map_or(std::slice::from_ref(key), |tuple| tuple.items()).get(self.column)
+    }
+
+    /// The word that orders keys which are the same up to here.
+    #[inline(always)]
+    fn word(self, key: &Value) -> u64 {
+        let text_word = |text: &Str| leading_bytes(&text.as_bytes()[self.offset..]);
+        self.cell(key).map_or(0, |cell| cell.exact().map_or_else(|| leading_word(cell), text_word))
+    }
+
+    /// The first place from here on at which some of the keys differ, if one has such a place. Ctrl-C ends
+    /// the search.
+    fn first_difference(mut self, keys: &[Value], tied: &[Ranked]) -> Option<Place> {
+        loop {
+            let model = self.cell(&keys[tied[0].position])?;
+            let text = model.exact::<StrData>().map(|text| &text.as_bytes()[self.offset..]);
+            let (mut shared, mut differs) = (text.map_or(0, <[u8]>::len), false);
+            for (index, ranked) in tied.iter().enumerate() {
+                prefetch(tied.get(index + LOOKAHEAD).map(|later| &keys[later.position]));
+                let cell = self.cell(&keys[ranked.position]);
+                if must_stop() {
+                    return None;
+                } else if cell.is_some_and(|cell| cell.quick_equals(model) == Some(true)) {
+                    continue;
+                }
+                let other =
+                    cell.and_then(Value::exact::<StrData>).map_or(&[][..], |text| &text.as_bytes()[self.offset..]);
+                let same =
+                    text.unwrap_or_default()[..shared].iter().zip(other).take_while(|(left, right)| left == right);
+                (shared, differs) = (same.count(), true);
+                if shared == 0 {
+                    break;
+                }
+            }
+            if differs {
+                return Some(Place { offset: self.offset + shared, ..self });
+            }
+            self = Place { column: self.column + 1, offset: 0 };
+        }
+    }
+}
+
+#[inline(always)]
+fn leading_bytes(bytes: &[u8]) -> u64 {
+    let padded = |index| bytes.get(index).copied().unwrap_or(0);
+    u64::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(padded)))
 }
 
 /// Whether `Value::quick_order` can order `key` with any other key that is like `model`.
@@ -74,8 +163,7 @@ fn leading_word(key: &Value) -> u64 {
         let bits = (number + 0.0).to_bits();
         if bits & SIGN == 0 { bits | SIGN } else { !bits }
     } else if let Some(text) = key.exact::<StrData>() {
-        let (bytes, padded) = (text.as_bytes(), |index| text.as_bytes().get(index).copied().unwrap_or(0));
-        u64::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(padded)))
+        leading_bytes(text.as_bytes())
     } else if let Some(int) = IntView::of_plain(key) {
         // The pool's ints take the middle half of the words, and larger ones go by their nearest float.
         let beyond = (SIGN >> 1) + (int.abs().nearest_f64().to_bits() >> 1);
