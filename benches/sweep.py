@@ -5,18 +5,40 @@ A ratio is the other's processor time over ours, so above 1 means that we are fa
 """
 
 import argparse
+import re
 import shlex
 import subprocess
 from pathlib import Path
 from statistics import geometric_mean
 
 HERE = Path(__file__).resolve().parent
+SWEEP = HERE / "sweep.txt"
+REPEATS = 300_000
+TOP_LEVEL = """exec(open({sweep!r}).read().partition("\\n---\\n")[0])
+import time
+start = time.process_time()
+for _ in range({repeats}): {statement}
+
+print((time.process_time() - start) * 1e9 / {repeats})
+"""
+
+
+def top_level_timings(command: list[str], words: list[str]) -> dict[str, float]:
+    """The operations named `-c` or `prompt`, each in a process of its own."""
+    times = {}
+    for name, place, statement in re.findall(r"^((-c|prompt) .*?): (.*)", SWEEP.read_text(), re.MULTILINE):
+        if not words or any(word in name for word in words):
+            code = TOP_LEVEL.format(sweep=str(SWEEP), repeats=REPEATS, statement=statement)
+            options = ["-c", code] if place == "-c" else ["-i"]
+            done = subprocess.run([*command, *options], input=code, capture_output=True, text=True, check=True)
+            times[name] = float(re.findall(r"\d+\.\d+", done.stdout)[-1])
+    return times
 
 
 def timings(command: list[str], words: list[str]) -> dict[str, float]:
     output = subprocess.check_output([*command, str(HERE / "sweep_ops.py"), *words], text=True)
     rows = (line.split(" ", 1) for line in output.splitlines())
-    return {name: float(nanoseconds) for nanoseconds, name in rows}
+    return {name: float(nanoseconds) for nanoseconds, name in rows} | top_level_timings(command, words)
 
 
 def main() -> None:

@@ -7,10 +7,10 @@ SECONDS = 0.03
 
 
 def read_sweep():
-    """The shared set-up, and the operations by name."""
+    """The shared set-up, and the operations by name, but for those that need a process of their own."""
     with open(__file__.removesuffix("_ops.py") + ".txt") as file:
         setup, _, listing = file.read().partition("\n---\n")
-    rows = [line.split(": ", 1) for line in listing.splitlines() if line and not line.startswith("#")]
+    rows = [line.split(": ", 1) for line in listing.splitlines() if line and not line.startswith(("#", "-c", "prompt"))]
     return setup, {name: statement.replace(" ;; ", "\n") for name, statement in rows}
 
 
