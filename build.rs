@@ -14,9 +14,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rustc-link-arg-bins=-no-pie");
         // Not every linker that a user may have chosen reads such a script.
         let flags = std::env::var("CARGO_ENCODED_RUSTFLAGS")?;
-        if std::env::var_os("RUSTC_LINKER").is_none() && !flags.contains("link") {
-            println!("cargo::rerun-if-changed=startup.ld");
-            println!("cargo::rustc-link-arg-bins=-T{}/startup.ld", std::env::var("CARGO_MANIFEST_DIR")?);
+        let is_release = std::env::var("PROFILE")? == "release";
+        if is_release && std::env::var_os("RUSTC_LINKER").is_none() && !flags.contains("link") {
+            println!("cargo::rerun-if-changed=layout.ld");
+            println!("cargo::rustc-link-arg-bins=-T{}/layout.ld", std::env::var("CARGO_MANIFEST_DIR")?);
+            // With its own copy of the unwinder, the command has one library less to load.
+            println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
         }
     }
     lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").process()

@@ -5,7 +5,6 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use cranelift_codegen::Context;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
@@ -25,8 +24,6 @@ const WORKING_MEMORY: usize = 32 << 20;
 
 struct Backend {
     module: JITModule,
-    context: Context,
-    builder: FunctionBuilderContext,
     regions: usize,
 }
 
@@ -54,7 +51,7 @@ fn start() -> Option<Backend> {
     }
     let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
     let module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
-    Some(Backend { context: module.make_context(), module, builder: FunctionBuilderContext::new(), regions: 0 })
+    Some(Backend { module, regions: 0 })
 }
 
 /// Compile the region that starts at `entry`, where the stack holds `depth` values.
@@ -62,13 +59,14 @@ pub fn compile(routine: &RoutineData, profile: &mut Profile, entry: &Instruction
     static BACKEND: Global<OnceCell<Option<Box<RefCell<Backend>>>>> = Global::new(OnceCell::new());
     std::hint::black_box(Vec::<u8>::new()).try_reserve_exact(WORKING_MEMORY).ok()?;
     let backend = BACKEND.get_or_init(|| start().map(|backend| Box::new(RefCell::new(backend))));
-    let Backend { module, context, builder, regions } = &mut *backend.as_ref()?.borrow_mut();
+    let Backend { module, regions } = &mut *backend.as_ref()?.borrow_mut();
     *regions = Some(*regions + 1).filter(|&regions| regions <= MAX_REGIONS)?;
     profile.note_use();
-    module.clear_context(context);
+    // Working memory is not kept between regions, so that each pass can use what the one before has freed.
+    let context = &mut module.make_context();
     let (measured, target) = (layout::measured()?, module.target_config());
     let mut region = translate::region(
-        FunctionBuilder::new(&mut context.func, builder),
+        FunctionBuilder::new(&mut context.func, &mut FunctionBuilderContext::new()),
         target,
         measured,
         routine,
