@@ -1,127 +1,25 @@
-//! Writes a random program from a seed.
+//! Writes a random program from a seed. Every one is a counted loop around random statements.
 //!
-//! Every program ends, and its values stay small enough to print: loops are counted, a function calls only
-//! those before it, and a product of two variables is reduced before it is stored. Within that, it aims at
-//! what fast paths assume: values cross the edges of the word or change type in the middle of a loop, and
-//! globals, functions and classes are replaced while code that has cached them runs.
-//!
-//! The language is a table of templates. In one, `<name>` stands for a random template of that rule.
+//! A language is a table of templates. In one, `<name>` stands for a random template of that rule.
 
 use fastrand::Rng;
 
+use crate::{mixed, tight};
+
 /// A rule's name, how many of its first templates are leaves that end a deep expression, and the templates.
-type Rule = (&'static str, usize, &'static [&'static str]);
+pub type Rule = (&'static str, usize, &'static [&'static str]);
 
-#[rustfmt::skip]
-const EXPRESSIONS: &[Rule] = &[
-    ("small", 12, &["0", "1", "1", "2", "3", "5", "7", "10", "-1", "-6", "256", "257"]),
-    ("edge", 14, &[
-        "2147483647", "4294967296", "3037000500", "9007199254740993", "4611686018427387900", "-4611686018427387904",
-        "9223372036854775807", "-9223372036854775808", "0xFFFFFFFFFFFFFFFF", "0x9E3779B97F4A7C15", "1000000007",
-        "6364136223846793005", "(2**127 - 1)", "(-10**40)",
-    ]),
-    ("reduce", 9, &[
-        "& 0xFFFFFFFFFFFFFFFF", "& 0xFFFFFFFFFFFFFFFF", "& 0xFFFFFFFF", "& MASK", "% 1000000007", "% (2**61 - 1)",
-        "% 18446744073709551557", "% -97", "% 2**130 - 2**62",
-    ]),
-    ("variable", 8, &["a", "a", "b", "b", "c", "G", "o.n", "xs[i % 4]"]),
-    ("arithmetic", 8, &["+", "+", "-", "*", "*", "&", "|", "^"]),
-    ("order", 6, &["<", "<=", "==", "!=", ">", ">="]),
-    ("int", 7, &[
-        "<variable>", "<variable>", "<variable>", "i", "<small>", "<edge>", "o.k",
-        "(<int> <arithmetic> <int>)", "(<int> <arithmetic> <int>)", "(<int> <arithmetic> <int>)", "(<int> <reduce>)",
-        "(<int> // (<int> | 1))", "(<int> % (<int> | 1))", "(<int> // <small>)", "(<int> >> (<int> & 127))",
-        "(<int> << (<int> & 63))", "(<int> << 13)", "(<int> >> 7)", "(-<int>)", "(~<int>)", "abs(<int>)",
-        "min(<int>, <int>)", "max(<int>, <int>)", "(<int> if <test> else <int>)", "(<int> or <int>)", "(<test> + 0)",
-        "pow(<int>, i, 1000003)", "(<int>) ** 2", "(<int>).bit_length()", "divmod(<int>, 10)[i & 1]", "len(<list>)",
-        "sum(<iterable>)", "d.get(<int> & 7, 0)", "int(<float> % 1e19)", "round(<float> % 1e6)", "hash(<int>)",
-        "ord(s[i % len(s)])", "o.m(<int>)", "o.p", "helper(<int>, <int>)", "xs[<int> % 5 - 2]",
-    ]),
-    ("float", 9, &[
-        "x", "x", "y", "0.5", "-0.0", "1.1", "1e37", "3e-39", "1e300",
-        "(<float> + <number>)", "(<number> - <float>)", "(<float> * <number>)", "(<number> / (<int> | 1))",
-        "(<number> / <float>)", "(<float> // 0.7)", "(<float> % 3.5)", "(-<float>)", "abs(<float>)", "float(<int>)",
-        "math.sqrt(abs(<number>))", "min(<float>, <float>)", "round(<float>, 3)",
-    ]),
-    ("number", 1, &["u", "<int>", "<int>", "<float>", "<test>"]),
-    ("test", 4, &[
-        "(i % 3 == 0)", "(i > 20)", "(a < b)", "(i & 1 != 0)", "(<int> <order> <int>)", "(<number> <order> <number>)",
-        "(<int> < <int> <= <int>)", "(not <number>)", "(<test> and <test>)", "(<test> or <test>)",
-        "(<int> in <iterable>)", "(<int> & 7 not in d)", "(<text> <order> <text>)", "(<list> <order> <list>)",
-        "isinstance(u, int)", "(u is None)", "any(v > <int> for v in <iterable>)",
-    ]),
-    ("range", 2, &[
-        "range(3)", "range(i % 5)", "range(<int> % 7, -2, -2)", "range(4611686018427387902, 4611686018427387906)",
-        "range(9223372036854775805, 9223372036854775809, 2)", "range(a, a + 3)", "range(9)[<small>::3]",
-    ]),
-    ("list", 1, &[
-        "xs[:4]", "[<int>, <int>]", "xs[<small>:5:2]", "sorted(<iterable>)", "[v <arithmetic> <int> for v in <iterable>]",
-        "[v for v in <iterable> if <test>]", "(<list> + <list>)",
-    ]),
-    ("iterable", 1, &[
-        "<range>", "<range>", "<list>", "(<int>, <int>)", "walk(<int>)", "reversed(<list>)", "map(abs, <list>)",
-        "list(d.values())", "(v * w for v, w in zip(<range>, <list>))", "(v + w for v, w in enumerate(<list>))",
-    ]),
-    ("text", 2, &["s", "'é'", "str(<number>)", "f'{<int>:x}'", "f'{<float>:.3g}'", "'%5d' % <int>", "s[::-2]"]),
-];
+pub struct Language {
+    /// The first rule of a name counts.
+    pub rules: &'static [&'static [Rule]],
+    pub prelude: &'static str,
+    /// The loop's variables, what they start as, and what is printed after it.
+    pub variables: &'static str,
+    pub start: &'static str,
+    pub results: &'static str,
+}
 
-#[rustfmt::skip]
-const STATEMENTS: &[Rule] = &[
-    ("change", 27, &[
-        "a = <edge>", "b = <edge>", "c = True", "G = <edge>", "u = <float>", "u = None", "c = 2.5", "MASK = 2**70 - 1",
-        "K.k = <small>", "K.m = lambda self, v: v - 1", "o.m = int", "o = L()", "o.__class__ = L", "del c",
-        "helper = lambda p, q: p ^ q", "K.p = 4", "abs = lambda v: v", "min = max", "xs[1] = Int(3)", "b = Int(b)",
-        "range = lambda *v: [1, 2]", "o.__dict__ = {'z': 0, 'n': 9}", "xs = (1, 2, 3, 4)", "o.k = 11",
-        "K.n = property(lambda self: 6, lambda self, v: None)", "globals()['G'] = -7", "d = {1: 2**64}",
-    ]),
-    ("statement", 20, &[
-        "<variable> = <int> <reduce>", "<variable> = <int> <reduce>", "<variable> = (<int> * <int> + <int>) <reduce>",
-        "<variable> += <variable>", "<variable> -= <edge>", "<variable> *= 3", "<variable> ^= <int> <reduce>",
-        "a ^= a << 13 & MASK; a ^= a >> 7", "a, b = b, a + b", "b, c = divmod(a, <int> % 1000 + 1)", "x = <float>",
-        "y += <number>", "u = u + <number> % 1000", "d[<int> & 7] = <int> <reduce>", "s = (s + <text>)[-9:]",
-        "xs.append(<int> <reduce>); xs.pop(<small> % 4)", "note(<number>)", "note(<list>)",
-        "if i == <moment>: <change>", "if i == <moment>: <change>",
-        "if <test>:<block>", "if <test>:<block>\nelif <test>:<block>\nelse:<block>", "for c in <iterable>:<block>",
-        "for _ in <range>:<block>\n    if <test>: <leave><block>\nelse:<block>",
-        "w = 3\nwhile (w := w - 1) > 0 and <test>:\n    if <test>: <leave>\n    note(<int>)",
-        "try:<block>\nexcept Exception as e: note(repr(e))", "try:<block>\nfinally: note(<variable>)",
-        "match <int> % 4, u:\n    case 0, int(): note(<int>)\n    case (1 | 2), _: note(<number>)",
-    ]),
-    ("leave", 2, &["break", "continue"]),
-    ("moment", 5, &["1", "7", "19", "33", "1100"]),
-    ("turns", 10, &["3", "10", "25", "25", "40", "40", "40", "40", "70", "<many>"]),
-    ("many", 3, &["100", "200", "1300"]),
-];
-
-/// What every program starts with.
-const PRELUDE: &str = "
-import math
-G, MASK, digest, i = <small>, 2**64 - 1, 0, 0
-def note(value):
-    global digest
-    digest = (digest * 31 + int.from_bytes(repr(value).encode())) % (2**61 - 1)
-class Int(int):
-    def __add__(self, other): return 5
-class K:
-    k = 2
-    def __init__(self): self.n = <small>
-    def m(self, v): return v + self.k
-    @property
-    def p(self): return self.n & 255
-class L(K):
-    def m(self, v): return super().m(v) * 2
-def helper(p, q=1): return (p <arithmetic> q) <reduce> if p <order> q else G
-def walk(n):
-    for step in range(3):
-        n = (n * <edge> + step) <reduce>
-        if n & 3: yield n
-    yield from (G, 1)
-";
-
-const VARIABLES: &str = "a, b, c, x, y, u, s, xs, d, o";
-const START: &str = "<small>, <edge>, 1, 1.5, 0.1, 0, 'ab', [3, <edge>, 0, <small>], {}, K()";
-
-struct Writer(Rng);
+struct Writer(Rng, &'static Language);
 
 impl Writer {
     /// The template with every `<name>` filled in, nesting at most `depth` further.
@@ -143,7 +41,7 @@ impl Writer {
             let statements = (0..self.0.u32(1..=depth + 1)).map(|_| self.fill("\n<statement>", depth));
             return Some(statements.collect::<String>().replace('\n', "\n    "));
         }
-        let &(_, leaves, templates) = EXPRESSIONS.iter().chain(STATEMENTS).find(|rule| rule.0 == name)?;
+        let &(_, leaves, templates) = self.1.rules.iter().copied().flatten().find(|rule| rule.0 == name)?;
         let template = templates[self.0.usize(..if depth == 0 { leaves } else { templates.len() })];
         let is_simple_statement = name == "statement" && !template.contains("<block>");
         Some(self.fill(template, if is_simple_statement { 2 } else { depth.saturating_sub(1) }))
@@ -152,7 +50,8 @@ impl Writer {
 
 /// The variables are globals, locals, cells or a generator's locals, by turns.
 pub fn program(seed: u64) -> String {
-    let mut writer = Writer(Rng::with_seed(seed));
+    let language = if seed % 5 < 3 { &mixed::LANGUAGE } else { &tight::LANGUAGE };
+    let (mut writer, Language { variables, results, .. }) = (Writer(Rng::with_seed(seed), language), language);
     let turn = match seed % 3 {
         0 => "i = 0\nwhile (i := i + 1) < <turns>:",
         1 => "for i in range(<turns>):",
@@ -160,16 +59,15 @@ pub fn program(seed: u64) -> String {
     };
     let body = writer.fill("try:<block><block>\nexcept Exception as e: note(repr(e))", 2).replace('\n', "\n    ");
     let pause = if seed % 4 == 3 { "    yield a\n" } else { "" };
-    let (start, turn) = (writer.fill(START, 0), writer.fill(turn, 0));
-    let main =
-        format!("{VARIABLES} = {start}\n{turn}\n    {body}\n{pause}print(digest, a, b, x, y, u, s, xs, d, G, o.n)");
+    let (start, turn) = (writer.fill(language.start, 0), writer.fill(turn, 0));
+    let main = format!("{variables} = {start}\n{turn}\n    {body}\n{pause}print({results})");
     let capture = if seed % 4 == 2 { "\n    lambda: (a, x, o)" } else { "" };
     let main = match seed % 4 {
         0 => main,
         _ => format!(
-            "def main():\n    global G, MASK, helper, abs, min, range\n    {}{capture}\nprint(sum(main() or ()))",
+            "def main():\n    global G, H, MASK, helper, abs, min, max, range\n    {}{capture}\nprint(sum(main() or ()))",
             main.replace('\n', "\n    ")
         ),
     };
-    writer.fill(PRELUDE, 0) + &main + "\n"
+    writer.fill(language.prelude, 0) + &main + "\n"
 }

@@ -4,6 +4,8 @@
 //! compares them with CPython. A program that disagrees is saved, and the failure says where.
 
 mod generator;
+mod mixed;
+mod tight;
 
 use std::ops::Range;
 use std::path::Path;
