@@ -1,5 +1,6 @@
-//! The shape of a routine's control flow: where it can be entered, where paths meet, and which
-//! locals matter there.
+//! The shape of a routine's control flow: where it can be entered, its loops, and which locals matter.
+
+use std::ops::RangeInclusive;
 
 use crate::compile::{CellId, Code, CodeKind, Dst, Local, Op, Src};
 
@@ -10,27 +11,31 @@ fn target(mut op: Op) -> Option<u32> {
     op.target().map(|label| label.0)
 }
 
-/// The ops that are worth entering compiled code at: the first, the tops of loops, and those that a generator resumes
-/// at.
+/// Each backward jump: the op that a turn of its loop starts at, and the ops of the loop. A `for` is
+/// entered at the bottom, so that is its head.
+pub fn loops(code: &Code) -> impl Iterator<Item = (u32, RangeInclusive<u32>)> {
+    code.ops.iter().zip(0..).filter_map(|(&op, last)| {
+        let first = target(op).filter(|&first| first <= last)?;
+        Some((if matches!(op, Op::ForIter { .. }) { last } else { first }, first..=last))
+    })
+}
+
+/// The ops that are worth entering compiled code at: the first, loops' heads, and where a generator resumes.
 pub fn entries(code: &Code) -> impl Iterator<Item = u32> {
-    let later = code.ops.iter().zip(0..).filter_map(|(&op, index)| match op {
+    let resumptions = code.ops.iter().zip(0..).filter_map(|(&op, index)| match op {
         Op::Yield { .. } => Some(index + 1),
         Op::YieldFrom => Some(index),
-        _ => target(op).filter(|&target| target <= index).map(|top| past_pair(code, op).unwrap_or(top)),
+        _ => None,
     });
     // A generator starts at an instruction of its own, before the first op.
-    (code.kind != CodeKind::Generator).then_some(0).into_iter().chain(later)
+    let start = (code.kind != CodeKind::Generator).then_some(0);
+    start.into_iter().chain(resumptions).chain(loops(code).map(|(head, _)| head))
 }
 
 /// Where a `for a, b in` loop may go on instead, with the two values and no tuple to unpack.
 pub fn past_pair(code: &Code, op: Op) -> Option<u32> {
     let Op::ForIter { to: Dst::Stack, body } = op else { return None };
     (code.ops[body.0 as usize] == Op::Unpack { from: Src::Stack, len: 2 }).then_some(body.0 + 1)
-}
-
-/// The ops that are jumped to.
-pub fn merges(code: &Code) -> impl Iterator<Item = u32> {
-    code.ops.iter().flat_map(|&op| target(op).into_iter().chain(past_pair(code, op)))
 }
 
 /// The locals that an op assigns to or unbinds.

@@ -19,28 +19,31 @@ impl Kinds {
     pub const BOOL: Kinds = Kinds(1 << 2);
     pub const NONE: Kinds = Kinds(1 << 3);
     pub const MISSING: Kinds = Kinds(1 << 4);
+    /// `NotImplemented` or `...`.
+    pub const SINGLETON: Kinds = Kinds(1 << 5);
     /// A positive int on the heap that has one digit, and one that has two.
-    pub const DIGIT: Kinds = Kinds(1 << 5);
-    pub const TWO_DIGITS: Kinds = Kinds(1 << 6);
-    /// Anything else, on the heap or not.
-    pub const OTHER: Kinds = Kinds(1 << 7);
+    pub const DIGIT: Kinds = Kinds(1 << 6);
+    pub const TWO_DIGITS: Kinds = Kinds(1 << 7);
+    /// Any object that has no kind of its own.
+    pub const OTHER: Kinds = Kinds(1 << 8);
 
-    pub const LIST: Kinds = Kinds(1 << 8);
-    pub const TUPLE: Kinds = Kinds(1 << 9);
-    pub const STR: Kinds = Kinds(1 << 10);
-    pub const BYTEARRAY: Kinds = Kinds(1 << 11);
-    pub const COMPLEX: Kinds = Kinds(1 << 12);
-    pub const FUNCTION: Kinds = Kinds(1 << 13);
-    pub const GENERATOR: Kinds = Kinds(1 << 14);
-    pub const RANGE_ITERATOR: Kinds = Kinds(1 << 15);
-    pub const LIST_ITERATOR: Kinds = Kinds(1 << 16);
-    pub const TUPLE_ITERATOR: Kinds = Kinds(1 << 17);
-    pub const STR_ITERATOR: Kinds = Kinds(1 << 18);
+    pub const LIST: Kinds = Kinds(1 << 9);
+    pub const TUPLE: Kinds = Kinds(1 << 10);
+    pub const STR: Kinds = Kinds(1 << 11);
+    pub const BYTEARRAY: Kinds = Kinds(1 << 12);
+    pub const COMPLEX: Kinds = Kinds(1 << 13);
+    pub const FUNCTION: Kinds = Kinds(1 << 14);
+    pub const GENERATOR: Kinds = Kinds(1 << 15);
+    pub const RANGE_ITERATOR: Kinds = Kinds(1 << 16);
+    pub const LIST_ITERATOR: Kinds = Kinds(1 << 17);
+    pub const TUPLE_ITERATOR: Kinds = Kinds(1 << 18);
+    pub const STR_ITERATOR: Kinds = Kinds(1 << 19);
 
-    pub const IMMEDIATE: Kinds = Kinds((1 << 5) - 1);
-    pub const ANYTHING: Kinds = Kinds((1 << 19) - 1);
+    pub const IMMEDIATE: Kinds = Kinds((1 << 6) - 1);
+    pub const ANYTHING: Kinds = Kinds((1 << 20) - 1);
     /// Anything but `MISSING`.
     pub const VALUE: Kinds = Kinds::ANYTHING.without(Kinds::MISSING);
+    pub const OBJECT: Kinds = Kinds::ANYTHING.without(Kinds::IMMEDIATE);
     pub const NUMBER: Kinds = Kinds(Kinds::INT.0 | Kinds::FLOAT.0);
     pub const WORD: Kinds = Kinds(Kinds::INT.0 | Kinds::DIGIT.0);
     pub const WIDE: Kinds = Kinds(Kinds::WORD.0 | Kinds::TWO_DIGITS.0);
@@ -54,7 +57,7 @@ impl Kinds {
                 (value.is_none(), Kinds::NONE),
                 (value.is_missing(), Kinds::MISSING),
             ];
-            return tests.into_iter().find(|&(holds, _)| holds).map_or(Kinds::OTHER, |(_, kind)| kind);
+            return tests.into_iter().find(|&(holds, _)| holds).map_or(Kinds::SINGLETON, |(_, kind)| kind);
         };
         match IntView::of_plain(value).filter(|int| !int.negative).map(|int| int.digits().len()) {
             Some(1) => Kinds::DIGIT,
@@ -71,6 +74,10 @@ impl Kinds {
         TYPES.get(index as usize).filter(|_| self.0.is_power_of_two()).map(|ty| &***ty)
     }
 
+    pub const fn with(self, other: Kinds) -> Kinds {
+        Kinds(self.0 | other.0)
+    }
+
     pub const fn without(self, other: Kinds) -> Kinds {
         Kinds(self.0 & !other.0)
     }
@@ -85,7 +92,7 @@ impl Kinds {
     }
 
     pub fn may_be_counted(self) -> bool {
-        self.may_be(Kinds::ANYTHING.without(Kinds::IMMEDIATE))
+        self.may_be(Kinds::OBJECT)
     }
 }
 
@@ -108,7 +115,7 @@ impl BitOr for Kinds {
     type Output = Kinds;
 
     fn bitor(self, other: Kinds) -> Kinds {
-        Kinds(self.0 | other.0)
+        self.with(other)
     }
 }
 

@@ -7,8 +7,9 @@ use std::cell::OnceCell;
 use std::mem::offset_of;
 use std::ptr;
 
-use crate::object::{Header, TypeData, Window};
+use crate::object::{Header, Slots, TypeData, Window};
 use crate::prelude::*;
+use crate::stdlib::builtins::iteration::{EnumerateData, Lockstep};
 use crate::types::bytearray::ByteArrayData;
 use crate::types::cell::CellData;
 use crate::types::complex::Complex;
@@ -17,10 +18,12 @@ use crate::types::int::IntData;
 use crate::types::iterator::IndexIteratorData;
 use crate::types::native_function::NativeFunctionData;
 use crate::types::range::RangeIteratorData;
+use crate::types::slice::SliceData;
 use crate::vm::dispatch::Instruction;
 use crate::vm::frame::{CallStack, Frame};
 use crate::vm::generator::GeneratorHead;
 use crate::vm::routine::RoutineData;
+use crate::vm::taker::Taker;
 
 pub const WORD: usize = size_of::<Value>();
 const PAYLOAD: usize = size_of::<Header>();
@@ -49,6 +52,14 @@ offsets! {
     RANGE_REMAINING = PAYLOAD, RangeIteratorData, remaining;
     ITERATED = PAYLOAD, IndexIteratorData, sequence;
     ITERATOR_INDEX = PAYLOAD, IndexIteratorData, index;
+    ENUMERATED = PAYLOAD, EnumerateData, iterator;
+    ENUMERATE_COUNT = PAYLOAD, EnumerateData, count;
+    ZIPPED = PAYLOAD, Lockstep, iterators;
+    SLICE_START = PAYLOAD, SliceData, start;
+    SLICE_STOP = PAYLOAD, SliceData, stop;
+    SLICE_STEP = PAYLOAD, SliceData, step;
+    TRUTH_SLOT = PAYLOAD + TypeData::SLOTS, Slots, truth;
+    LEN_SLOT = PAYLOAD + TypeData::SLOTS, Slots, len;
     NATIVE_METHOD = PAYLOAD, NativeFunctionData, method;
     NATIVE_THIS = PAYLOAD, NativeFunctionData, this;
     FUNCTION_ROUTINE = PAYLOAD, FunctionData, routine;
@@ -58,6 +69,9 @@ offsets! {
     FUNCTION_CLOSURE = PAYLOAD, FunctionData, closure;
     GENERATOR_STATE = LEN + WORD, GeneratorHead, state;
     GENERATOR_CONTINUE_AT = LEN + WORD, GeneratorHead, continue_at;
+    GENERATOR_TAKER = LEN + WORD, GeneratorHead, taker;
+    TAKE = 0, Taker, take;
+    TAKER_CLOSURE = 0, Taker, closure;
     ROUTINE_ARITY = PAYLOAD, RoutineData, plain_arity;
     ROUTINE_FRAME_SIZE = PAYLOAD, RoutineData, frame_size;
     ROUTINE_CALL = PAYLOAD, RoutineData, jit.call;

@@ -6,17 +6,20 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 use super::Compiled;
-use crate::object::{Header, Method, destroy, stack};
+use crate::object::{Header, Method, destroy, heap, stack};
 use crate::prelude::*;
+use crate::types::class::instantiate;
 use crate::types::complex::Complex;
 use crate::types::exception::Exception;
+use crate::types::function::Function;
 use crate::types::int;
 use crate::types::native_function::NativeFunction;
 use crate::types::object::Instance;
-use crate::types::range::{RangeIteratorData, Words};
-use crate::vm::dispatch::{Next, Sp};
-use crate::vm::fast::{iterators, tables};
+use crate::types::range::Words;
+use crate::vm::dispatch::Next;
+use crate::vm::fast::{iterators, methods, tables};
 use crate::vm::frame::{CALLS, Frame};
+use crate::vm::generator;
 
 #[repr(transparent)]
 pub struct Borrowed(ManuallyDrop<Value>);
@@ -72,12 +75,21 @@ pub unsafe extern "C" fn free(object: NonNull<Header>) {
     unsafe { destroy(object) }
 }
 
-pub extern "C" fn box_float(number: f64) -> u64 {
-    Value::from(number).into_bits()
+/// A block with the first word of its header, for when its free list is empty.
+pub extern "C" fn allocate(size: usize) -> NonNull<Header> {
+    let (block, size_class) = heap::alloc_object(size).unwrap_or_else(|| crate::vm::out_of_memory());
+    // SAFETY: the block is new.
+    unsafe { block.cast::<u64>().write(size_class.into()) };
+    block
 }
 
-pub extern "C" fn box_complex(re: f64, im: f64) -> u64 {
-    Value::from(Complex::new(re, im)).into_bits()
+pub unsafe extern "C" fn recycle(object: NonNull<Header>) {
+    // SAFETY: compiled code has taken all that the object owned, and had the last reference.
+    unsafe { heap::free_object(object) }
+}
+
+pub extern "C" fn box_float(number: f64) -> u64 {
+    Value::from(number).into_bits()
 }
 
 pub extern "C" fn box_wide(low: u64, high: u64) -> u64 {
@@ -93,19 +105,19 @@ pub extern "C" fn magnitude(re: f64, im: f64) -> f64 {
     Complex::new(re, im).magnitude().unwrap_or(f64::INFINITY)
 }
 
-pub extern "C" fn range_iterator(start: i64, stop: i64, step: i64) -> u64 {
-    Value::from(RangeIteratorData::new(Words::between(start, stop, step))).into_bits()
+/// How many items a range has.
+pub extern "C" fn range_len(start: i64, stop: i64, step: i64) -> u64 {
+    Words::between(start, stop, step).len
 }
 
 pub extern "C" fn instance(class: ManuallyDrop<Type>) -> u64 {
     Value::from(Ref::alloc_as(&class, Instance)).into_bits()
 }
 
-/// A tuple that takes over the `N` values at `items`.
-pub unsafe extern "C" fn tuple<const N: usize>(items: Sp) -> u64 {
-    // SAFETY: compiled code gives the values up.
-    Value::from(Tuple::from(std::array::from_fn::<_, N, _>(|index| unsafe { items.add(index).read_volatile() })))
-        .into_bits()
+/// Zero if there is no memory for it, which the interpreter will then find too.
+pub extern "C" fn generator(function: ManuallyDrop<Function>) -> u64 {
+    let made = generator::unbound(&function, &function.routine.get());
+    made.map_or(0, |generator| Value::from(generator).into_bits())
 }
 
 /// It takes over the item's reference.
@@ -162,6 +174,26 @@ pub unsafe extern "C" fn call_method(this: Borrowed, method: &Method, arguments:
     word((method.call)(&this, Args::new(unsafe { std::slice::from_raw_parts(arguments, count) })))
 }
 
+/// [`call_method`] for the container's method that has the number `METHOD` among the interpreter's fast ones.
+pub unsafe extern "C" fn call_container<const METHOD: u8>(
+    this: Borrowed,
+    method: &Method,
+    arguments: *const Value,
+    count: usize,
+) -> u64 {
+    // SAFETY: bytecode is running, and compiled code has laid the arguments out there.
+    unsafe {
+        let argument = |index| if index < count { &*arguments.add(index) } else { Value::NONE_REF };
+        let plain = methods::result_of(METHOD, &this, argument(0), argument(1));
+        plain.unwrap_or_else(|| call_method(this, method, arguments, count))
+    }
+}
+
+pub unsafe extern "C" fn call_type(class: ManuallyDrop<Type>, _: usize, arguments: *const Value, count: usize) -> u64 {
+    // SAFETY: compiled code has laid the arguments out there.
+    word(instantiate::call(&class, Args::new(unsafe { std::slice::from_raw_parts(arguments, count) })))
+}
+
 /// Where an object that has a real `__dict__` holds the attribute, or null.
 pub extern "C" fn entry_in_dict(cache: &crate::vm::attribute_cache::AttributeCache, object: Borrowed) -> *mut Value {
     cache.entry_in_dict(&object).unwrap_or_default()
@@ -185,8 +217,4 @@ pub unsafe extern "C" fn next_pair(iterator: Borrowed, slots: *mut [u64; 2]) -> 
 
 pub extern "C" fn square(base: f64) -> f64 {
     crate::types::float::square(base)
-}
-
-pub extern "C" fn box_pair(first: Value, second: Value) -> u64 {
-    Value::from((first, second)).into_bits()
 }

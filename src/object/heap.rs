@@ -217,6 +217,24 @@ fn large_layout(size: usize) -> Option<Layout> {
     Layout::from_size_align(size.checked_add(size_of::<Large>())?, GRAIN).ok()
 }
 
+/// The size class of a small object.
+#[cfg(feature = "jit")]
+pub fn size_class(size: usize) -> usize {
+    size.div_ceil(GRAIN)
+}
+
+/// The size of the block that an object gets, if it is small.
+#[cfg(feature = "jit")]
+pub fn block_size_for(size: usize) -> Option<usize> {
+    (size <= MAX_SMALL).then(|| size_class(size) * GRAIN)
+}
+
+/// Where the first free block of a size class is noted. The lists lie in a row, and a block starts with the next.
+#[cfg(feature = "jit")]
+pub fn free_list(class: usize) -> *const usize {
+    OBJECTS.free[class].as_ptr().cast()
+}
+
 /// A block for an object and its size class, if that takes no call.
 #[inline(always)]
 pub(super) fn pop_object(size: usize) -> Option<(NonNull<Header>, u8)> {
@@ -226,7 +244,7 @@ pub(super) fn pop_object(size: usize) -> Option<(NonNull<Header>, u8)> {
 
 /// A block for an object, which the caller must fill at once, and its size class.
 #[inline(always)]
-pub(super) fn alloc_object(size: usize) -> Option<(NonNull<Header>, u8)> {
+pub fn alloc_object(size: usize) -> Option<(NonNull<Header>, u8)> {
     pop_object(size).or_else(|| alloc_object_slowly(size))
 }
 
@@ -272,7 +290,7 @@ pub(super) unsafe fn resize_large_object(object: NonNull<Header>, size: usize) -
 /// # Safety
 /// `object` came from [`alloc_object`], and nothing uses it any more.
 #[inline(always)]
-pub(super) unsafe fn free_object(object: NonNull<Header>) {
+pub unsafe fn free_object(object: NonNull<Header>) {
     // SAFETY: the caller's promise, and the header says where the block came from.
     unsafe {
         match object.as_ref().size_class() {

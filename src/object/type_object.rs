@@ -80,6 +80,10 @@ pub struct TypeData {
 payload!(TypeData, TYPE, trace: class);
 
 impl TypeData {
+    /// Where the slots lie.
+    #[cfg(feature = "jit")]
+    pub const SLOTS: usize = std::mem::offset_of!(TypeData, slots);
+
     /// A class laid out like `base` with `new_members` more members. Its slots are still to be set.
     pub fn derived(base: &TypeData, flags: u32, new_members: u32) -> TypeData {
         let member_count = base.member_count + new_members;
@@ -133,7 +137,7 @@ impl TypeData {
     }
 
     #[inline(always)]
-    pub(super) fn record_size(&self) -> usize {
+    pub fn record_size(&self) -> usize {
         self.record_size.get() as usize
     }
 

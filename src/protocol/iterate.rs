@@ -13,6 +13,7 @@ use crate::types::range::{RangeData, Words};
 use crate::types::reversed::ReversedData;
 use crate::types::set::SetData;
 use crate::types::tuple::TupleData;
+use crate::vm::generator::GeneratorData;
 
 impl Value {
     pub fn is_iterable(&self) -> bool {
@@ -86,9 +87,9 @@ impl Value {
     }
 
     fn append_by_iterating(&self, items: &mut Buffer<Value>) -> PyResult<()> {
-        let mut iterator = self.iter()?;
+        let (mut iterator, has_room) = (self.iter()?, |items: &Buffer<Value>| items.len() < items.capacity());
         items.try_reserve_exact(self.length_hint()?.unwrap_or(0))?;
-        while let Some(item) = iterator.try_next()? {
+        while let Some(item) = iterator.next_not_taken(|item| has_room(items) && push(items, item.clone()).is_ok())? {
             push(items, item)?;
         }
         Ok(())
@@ -142,6 +143,23 @@ impl Iter {
         };
         *index += 1;
         check_interrupt().map(|()| item)
+    }
+
+    /// The next item that `take` does not dispose of. A generator hands over the others without suspending, so
+    /// `take` must run no Python code, change nothing that Python code can see, and do nothing when it declines.
+    #[inline(always)]
+    pub fn next_not_taken(&mut self, mut take: impl FnMut(&Value) -> bool) -> PyResult<Option<Value>> {
+        if let Iter::Any(iterator) = self
+            && let Some(generator) = iterator.exact::<GeneratorData>()
+        {
+            return generator.next_not_taken(take);
+        }
+        loop {
+            match self.try_next()? {
+                Some(item) if take(&item) => {}
+                other => return Ok(other),
+            }
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use crate::compile::UnaryOp;
 use crate::prelude::*;
 use crate::types::class::dunder::operator_names;
 use crate::types::list::ListData;
+use crate::types::str::StrData;
 use crate::types::tuple::TupleData;
 
 fn answered(result: Value) -> Option<Value> {
@@ -91,6 +92,9 @@ fn unsupported(op: BinaryOp, left: &Value, right: &Value, in_place: bool) -> Err
 
 impl Value {
     pub fn binary(&self, op: BinaryOp, right: &Value) -> PyResult {
+        if let (BinaryOp::Add, Some(left), Some(right)) = (op, self.exact::<StrData>(), right.exact::<StrData>()) {
+            return left.plus(right).map(Value::from);
+        }
         // Neither of these has a numeric slot that the other could use.
         let is_sequence = self.exact::<ListData>().is_some() || self.exact::<TupleData>().is_some();
         if is_sequence && (right.as_pooled().is_some() || right.ty().is(self.ty())) {

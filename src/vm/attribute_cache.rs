@@ -110,6 +110,27 @@ impl AttributeCache {
         self.in_dict.get().0 != NO_WAY.version
     }
 
+    /// Where `object` holds the attribute, and the way that says so.
+    #[inline(always)]
+    pub fn find(&self, object: &Value) -> Option<(*mut Value, &Way)> {
+        let (version, address) = (object.object_type()?.version.get(), object.bits() as usize);
+        // SAFETY: a type with the version that a way names lays its objects out as it says, and ways
+        // change only in a general handler.
+        let way = self.ways.iter().map(|way| unsafe { &*way.as_ptr() }).find(|way| unsafe {
+            way.version == version
+                && *ptr::with_exposed_provenance::<u64>(address + way.guard_offset as usize) == way.guard
+        })?;
+        Some((ptr::with_exposed_provenance_mut((address & way.base_mask) + way.place), way))
+    }
+
+    /// What `object` has in the attribute's place, if the cache knows that place.
+    #[cfg(feature = "jit")]
+    pub fn peek(&self, object: &Value) -> Option<Value> {
+        let place = self.find(object).map(|(place, _)| place).or_else(|| self.entry_in_dict(object))?;
+        // SAFETY: it has just been found.
+        Some(unsafe { (*place).clone() })
+    }
+
     /// Where `object` holds the attribute, if that is in the entry of its `__dict__` that last did.
     #[inline(always)]
     pub fn entry_in_dict(&self, object: &Value) -> Option<*mut Value> {

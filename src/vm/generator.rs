@@ -12,6 +12,7 @@ use std::ptr::{self, NonNull};
 use super::dispatch::{self, Exit, Instruction, Ip, Next, Sp};
 use super::frame::{Frame, check_depth};
 use super::routine::RoutineData;
+use super::taker::Taker;
 use super::{arguments, unwind};
 use crate::compile::Op;
 use crate::object::{Header, Inline, Mark, stack};
@@ -34,6 +35,7 @@ pub struct GeneratorHead {
     pub(crate) state: Cell<State>,
     /// The instruction that takes the next value sent.
     pub(crate) continue_at: Cell<Ip>,
+    pub(crate) taker: Cell<Option<NonNull<Taker>>>,
     frame: Cell<*const Frame>,
     function: Function,
     name: Field<Option<Str>>,
@@ -100,24 +102,32 @@ impl Drop for GeneratorHead {
     }
 }
 
-pub(crate) fn create(function: &Function, routine: &RoutineData, first: Option<&Value>, args: Args) -> PyResult {
+/// A generator whose parameters are still to be given their values.
+#[inline(always)]
+pub(crate) fn unbound(function: &Function, routine: &RoutineData) -> PyResult<Generator> {
     let start = routine.entry.get().wrapping_sub(1);
     let head = GeneratorHead {
         state: Cell::new(State::Created),
         continue_at: Cell::new(start),
+        taker: Cell::new(None),
         frame: Cell::new(ptr::null()),
         function: function.clone(),
         name: Field::new(None),
         qualname: Field::new(None),
     };
     let generator = Generator::alloc_scratch(&GENERATOR, head, routine.frame_size / size_of::<u64>())?;
-    generator.header().mark(Mark::Finalized, true);
+    generator.header().mark(Mark::Finalized, !routine.needs_closing.get());
     // SAFETY: the object was sized for the frame.
     let frame = unsafe { Frame::initialise(generator.frame_address(), function, routine) };
     frame.ip.set(start);
     generator.frame.set(frame);
-    arguments::bind(frame, first, args.anew())?;
-    generator.header().mark(Mark::Finalized, !routine.needs_closing.get());
+    Ok(generator)
+}
+
+pub(crate) fn create(function: &Function, routine: &RoutineData, first: Option<&Value>, args: Args) -> PyResult {
+    let generator = unbound(function, routine)?;
+    // SAFETY: its frame has just been set up.
+    arguments::bind(unsafe { &*generator.frame_address() }, first, args.anew())?;
     Ok(generator.into())
 }
 

@@ -20,6 +20,7 @@ pub(crate) mod ops;
 mod reports;
 pub mod routine;
 pub mod source;
+pub(crate) mod taker;
 pub mod traceback;
 pub(crate) mod unwind;
 

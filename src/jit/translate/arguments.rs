@@ -21,7 +21,9 @@ impl Translator<'_> {
         let Some(routine) = self.site().routine() else {
             return names.is_empty().then(|| (0..given).map(Some).collect());
         };
-        let (arity, positional) = (routine.plain_arity.get() as usize, given - names.len());
+        let parameters = routine.compiled().parameters;
+        let (arity, positional) = (parameters.positional as usize, given - names.len());
+        (parameters.count() == arity && !routine.entry.get().is_null()).then_some(())?;
         let parameters = routine.code.prepare().ok()?.local_names.get(..arity).filter(|_| given <= arity)?;
         let mut plan: Plan = (0..arity).map(|index| (index < positional).then_some(index)).collect();
         let first_nameable = positional.max(routine.compiled().parameters.positional_only as usize);
@@ -46,12 +48,15 @@ impl Translator<'_> {
         // The defaults belong to the last parameters, so this is where the first one's would lie.
         let defaults = plan.iter().position(Option::is_none).map(|first| {
             let function = self.word(&mut function);
-            let defaults = self.e.load(function, layout::FUNCTION_DEFAULTS);
-            self.guard(defaults);
-            let len = self.e.load(defaults, layout::LEN);
-            let are_enough = self.e.compare(IntCC::UnsignedGreaterThanOrEqual, len, (plan.len() - first) as i64);
-            self.guard(are_enough);
-            let end = self.e.element(defaults, len);
+            let defaults = self.field(function, layout::FUNCTION_DEFAULTS);
+            let spare = plan.len() - first - 1;
+            let end = self.recall_word(Key::fixed(defaults, Part::Exceeds(spare)), |this| {
+                this.guard(defaults);
+                let len = this.e.load(defaults, layout::LEN);
+                let are_enough = this.e.compare(IntCC::UnsignedGreaterThan, len, spare as i64);
+                this.guard(are_enough);
+                this.e.element(defaults, len)
+            });
             self.e.plus(end, layout::TUPLE_ITEMS as i64 - (plan.len() * layout::WORD) as i64)
         });
         let parameters = plan.iter().enumerate().map(|(index, argument)| match (argument, defaults) {

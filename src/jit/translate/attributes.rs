@@ -3,7 +3,9 @@
 use cranelift_codegen::ir::BlockArg;
 
 use super::common::*;
+use super::emit::helper;
 use super::variables::Place;
+use crate::compile::NameId;
 use crate::jit::profile::Callee;
 use crate::vm::attribute_cache::{self, Way};
 
@@ -18,88 +20,108 @@ impl Translator<'_> {
         attribute_cache::of(self.instruction()).into_iter().flat_map(|cache| cache.known_ways()).collect()
     }
 
-    /// The address of the attribute. For an assignment, also of the guard word, and what that becomes.
-    fn attribute(&mut self, item: &mut Item) -> [Reg; 3] {
-        let object = self.boxed_word(item);
-        let ways = self.ways();
-        if let Some(way) = ways.iter().find(|way| self.state.checked.contains(&(object, way.version, way.guard))) {
-            return self.places(object, way);
+    /// What a class keeps at `place`, given that its version has been checked.
+    pub(super) fn class_attribute(&mut self, place: *const Value, kinds: Kinds) -> Item {
+        let place = self.e.address(place);
+        self.recall(Key::at(place, 0, Realm::Fixed), |this| Item { kinds, ..Item::unknown(this.e.load(place, 0)) })
+    }
+
+    /// Where the attribute is. For an assignment that adds it, also the guard word and what that becomes.
+    fn attribute(&mut self, item: &mut Item, name: NameId) -> (Key, Option<(Key, Reg)>) {
+        let ((object, class), ways) = (self.object_and_type(item), self.ways());
+        match ways[..] {
+            [] => {
+                let name = self.routine.code.tables().names[name.0 as usize].as_value().bits();
+                let cache = self.instruction().operands[2].get() as u64;
+                let address = self.recall_word(Key::fixed(object, Part::Binding(cache)), |this| {
+                    let cache = this.e.bits(cache);
+                    let address = this.e.call(helper!(runtime::entry_in_dict), &[cache, object], &[I64])[0];
+                    this.guard(address);
+                    address
+                });
+                (Key::at(address, 0, Realm::Named(name)), None)
+            }
+            [way] => {
+                self.guard_version(class, way.version);
+                let guard_word = Key::at(object, way.guard_offset as usize, Realm::Record);
+                if way.guard_offset as usize != layout::TYPE {
+                    let shape = self.read_word(guard_word);
+                    self.guard_is(shape, way.guard);
+                }
+                let place = match way.base_mask {
+                    0 => Key::at(self.e.int(way.place), 0, Realm::Fixed),
+                    _ => Key::at(object, way.place, Realm::Record),
+                };
+                (place, adds(&way).then(|| (guard_word, self.e.bits(way.next_guard))))
+            }
+            _ => {
+                let [address, guard_word, next_guard] = self.choose_way(object, class, &ways);
+                let [place, guard_word] = [address, guard_word].map(|address| Key::at(address, 0, Realm::Record));
+                (place, ways.iter().any(adds).then_some((guard_word, next_guard)))
+            }
         }
-        let class = self.guard_object(object, item.kinds);
-        if ways.is_empty() {
-            let cache = self.e.int(self.instruction().operands[2].get());
-            let address = self.e.call(super::emit::helper!(runtime::entry_in_dict), &[cache, object], &[I64])[0];
-            self.guard(address);
-            let type_word = self.e.plus(object, layout::TYPE as i64);
-            return [address, type_word, class];
-        }
-        let found = self.e.create_block();
+    }
+
+    /// The addresses of the attribute and of the guard word, and what that becomes, by whichever way fits.
+    fn choose_way(&mut self, object: Reg, class: Reg, ways: &[Way]) -> [Reg; 3] {
+        let (found, version) = (self.e.create_block(), self.half_field(class, layout::VERSION));
         let results = [(); 3].map(|()| self.e.append_block_param(found, I64));
         for (index, way) in ways.iter().enumerate() {
             let otherwise = if index + 1 == ways.len() { self.failure() } else { self.e.create_block() };
-            let has_version = self.e.has_version(class, way.version);
+            let has_version = self.e.equals(version, way.version.into());
             self.e.unless(has_version, otherwise);
             if way.guard_offset as usize != layout::TYPE {
                 let shape = self.e.load(object, way.guard_offset as usize);
                 let has_shape = self.e.equals(shape, way.guard);
                 self.e.unless(has_shape, otherwise);
             }
-            let arguments = self.places(object, way);
+            let address =
+                if way.base_mask == 0 { self.e.int(way.place) } else { self.e.plus(object, way.place as i64) };
+            let arguments = [address, self.e.plus(object, way.guard_offset.into()), self.e.bits(way.next_guard)];
             self.e.ins().jump(found, &arguments.map(BlockArg::from));
-            self.e.switch_to_block(if index + 1 == ways.len() { found } else { otherwise });
-        }
-        if let [only] = ways[..] {
-            self.state.checked.push((object, only.version, only.guard));
+            self.e.continue_at(if index + 1 == ways.len() { found } else { otherwise });
         }
         results
     }
 
-    fn places(&mut self, object: Reg, way: &Way) -> [Reg; 3] {
-        let address = if way.base_mask == 0 { self.e.int(way.place) } else { self.e.plus(object, way.place as i64) };
-        [address, self.e.plus(object, way.guard_offset.into()), self.e.bits(way.next_guard)]
-    }
-
-    pub(super) fn get_attr(&mut self) -> Option<Flow> {
+    pub(super) fn get_attr(&mut self, name: NameId) -> Option<Flow> {
         if let Some(Callee::Getter { version, property }) = self.site().callee.get() {
             return self.call_getter(version, property);
         }
         let mut operands = self.is_cached().then(|| self.sources::<1>())?;
-        let [address, ..] = self.attribute(&mut operands[0]);
-        let mut value = Item::new(Form::Word(self.e.load(address, 0)), Kinds::ANYTHING, Hold::Fragile);
+        let (place, _) = self.attribute(&mut operands[0], name);
+        let mut value = self.read(place);
         // Only a member can be without a value; a shape that names an attribute has it.
-        let is_in_shape = |way: &Way| way.guard_offset as usize != layout::TYPE;
-        if self.ways().iter().all(is_in_shape) {
-            value.kinds = Kinds::VALUE;
+        if self.ways().iter().all(|way| way.guard_offset as usize != layout::TYPE) {
+            value = value.present();
         }
         self.expect(&mut value, Kinds::VALUE);
         self.produce(value, Dst::Stack, &operands)
     }
 
-    pub(super) fn set_attr(&mut self) -> Option<Flow> {
+    pub(super) fn set_attr(&mut self, name: NameId) -> Option<Flow> {
         let [mut value, mut object] = self.is_cached().then(|| self.sources())?;
         self.expect(&mut value, Kinds::VALUE);
-        let [address, guard_word, next_guard] = self.attribute(&mut object);
-        self.commit();
-        let adds = |way: &Way| way.next_guard != way.guard;
-        if self.ways().iter().any(adds) {
-            self.e.store(next_guard, guard_word, 0);
-            self.state.checked.clear();
-        }
-        if !self.ways().is_empty() && self.ways().iter().all(adds) {
-            let word = self.owned_word(&mut value);
-            self.e.store(word, address, 0);
+        let (key, new_shape) = self.attribute(&mut object, name);
+        let place = if new_shape.is_some() && self.ways().iter().all(adds) {
+            Place::At { address: key.address(), key, old: Item::constant(&Value::MISSING) }
         } else {
-            self.put(Place::At(address), value);
+            self.place_in(key, &mut value)
+        };
+        self.commit();
+        if let Some((guard_word, shape)) = new_shape {
+            self.write_word(guard_word, shape);
         }
+        self.put(place, value);
         self.release(object);
         Some(Flow::Continues)
     }
 
-    pub(super) fn load_method(&mut self) -> Option<Flow> {
+    pub(super) fn load_method(&mut self, name: NameId) -> Option<Flow> {
         let [mut object] = self.is_cached().then(|| self.sources())?;
-        let [address, ..] = self.attribute(&mut object);
+        let (place, _) = self.attribute(&mut object, name);
         self.commit();
-        let mut found = Item::fragile(self.e.load(address, 0));
+        let mut found = self.read(place).present();
         if self.ways().is_empty() {
             self.push(Item::constant(&Value::MISSING));
             self.push(found);
@@ -113,4 +135,9 @@ impl Translator<'_> {
         self.push(found);
         self.push(object)
     }
+}
+
+/// Whether an assignment by this way gives the object a new attribute.
+fn adds(way: &Way) -> bool {
+    way.next_guard != way.guard
 }

@@ -3,26 +3,30 @@
 //! Compiled code calls compiled code directly, on a frame just like the interpreter's. If the callee
 //! leaves by a side exit, its callers pass that on, and the interpreter carries on with all of them.
 
-use cranelift_codegen::ir::types::I32;
-
 use super::arguments::Plan;
 use super::common::*;
-use super::emit::helper;
-use crate::compile::CodeKind;
+use crate::compile::{Code, CodeKind};
 use crate::jit::profile::Callee;
 use crate::object::stack;
-use crate::types::class::TYPE;
 use crate::types::function::METHOD;
 use crate::vm::dispatch::Instruction;
-use crate::vm::fast::calls::{AFTER_INIT, AFTER_OPERATOR};
+use crate::vm::fast::calls::AFTER_OPERATOR;
 use crate::vm::frame::{CALLS, CallStack};
+use crate::vm::routine::RoutineData;
 
 /// A function that has been found fit for a direct call.
-struct Target {
+pub struct Target {
     routine: Reg,
     code: Reg,
     frame: Reg,
     top: Reg,
+}
+
+/// Whether a call with so many arguments makes a generator, and binds nothing else.
+fn is_plain_generator(routine: &RoutineData, arguments: usize) -> bool {
+    let Code { kind, parameters, .. } = routine.compiled();
+    let is_plain = parameters.count() == arguments && parameters.positional as usize == arguments;
+    *kind == CodeKind::Generator && is_plain && !routine.entry.get().is_null()
 }
 
 impl Translator<'_> {
@@ -32,30 +36,32 @@ impl Translator<'_> {
 
     /// Guard that there is room for one more frame, by the recursion limit and on the native stack.
     pub(super) fn guard_headroom(&mut self) {
-        let calls = self.call_stack();
-        let headroom = self.e.load(calls, layout::HEADROOM);
-        let is_allowed = self.e.compare(IntCC::SignedGreaterThan, headroom, 0);
-        self.guard(is_allowed);
+        self.guard_depth();
         let (floor, pointer) = (self.e.load_from(stack::safe_above()), self.e.ins().get_stack_pointer(I64));
         let has_room = self.e.ins().icmp(IntCC::UnsignedGreaterThan, pointer, floor);
         self.guard(has_room);
     }
 
-    fn target(&mut self, function: &mut Item, arguments: usize) -> Target {
-        let function = self.word_of(function, Kinds::FUNCTION);
-        let routine = self.e.load(function, layout::FUNCTION_ROUTINE);
-        let arity = self.e.load_as(I32, routine, layout::ROUTINE_ARITY);
-        let fits = self.e.equals(arity, arguments as u64);
-        self.guard(fits);
+    pub(super) fn target(&mut self, function: &mut Item, arguments: usize) -> Target {
+        let usual = self.site().routine().filter(|usual| usual.plain_arity.get() as usize == arguments);
+        let (routine, size) = match usual.filter(|_| !self.site().is_distrusted) {
+            Some(usual) => {
+                self.guard_routine(function, usual);
+                (self.e.bits(usual.as_value().bits()), self.e.int(usual.frame_size))
+            }
+            None => {
+                let function = self.word_of(function, Kinds::FUNCTION);
+                let routine = self.field(function, layout::FUNCTION_ROUTINE);
+                let arity = self.half_field(routine, layout::ROUTINE_ARITY);
+                self.guard_is(arity, arguments as u64);
+                (routine, self.e.load(routine, layout::ROUTINE_FRAME_SIZE))
+            }
+        };
         let code = self.e.load(routine, layout::ROUTINE_CALL);
         self.guard(code);
         self.guard_headroom();
         let calls = self.call_stack();
-        let (frame, end, size) = (
-            self.e.load(calls, layout::TOP),
-            self.e.load(calls, layout::END),
-            self.e.load(routine, layout::ROUTINE_FRAME_SIZE),
-        );
+        let (frame, end) = (self.e.load(calls, layout::TOP), self.e.load(calls, layout::END));
         let top = self.e.ins().iadd(frame, size);
         let is_full = self.e.ins().icmp(IntCC::UnsignedGreaterThan, top, end);
         self.guard_against(is_full);
@@ -86,7 +92,7 @@ impl Translator<'_> {
     }
 
     /// Run a function with `values`, which are itself and its arguments, and say where it has gone on.
-    fn run(&mut self, target: Target, values: &mut [Item], resume: *const Instruction) -> [Reg; 2] {
+    pub(super) fn run(&mut self, target: Target, values: &mut [Item], resume: *const Instruction) -> [Reg; 2] {
         self.flush();
         for (index, value) in values.iter_mut().enumerate() {
             let word = self.owned_word(value);
@@ -99,7 +105,7 @@ impl Translator<'_> {
         self.activate(target.frame, resume);
         let next = self.e.call_at(target.code, &[target.frame], &[I64; 2]);
         self.state.forget_values();
-        self.needs_poll = true;
+        self.state.needs_poll = true;
         [next[0], next[1]]
     }
 
@@ -134,33 +140,27 @@ impl Translator<'_> {
         let count = used - 1 - usize::from(has_blank);
         let plan = match callee {
             Callee::Function => self.plan(count)?,
-            Callee::Bound | Callee::Class { .. } => self.plan(count + 1)?,
+            Callee::Bound | Callee::Class(_) => self.plan(count + 1)?,
             _ if matches!(self.instruction().op(), Op::CallKeywords { .. }) => return None,
             _ => Plan::new(),
         };
         let is_fit = match callee {
-            Callee::Range => self.attempt.calls.is_empty() && self.is_range_for_loop(count),
-            Callee::Descriptor { receiver, .. } => self.attempt.calls.is_empty() && receiver.is_some(),
+            Callee::Descriptor { receiver, .. } => !self.is_inlining() && receiver.is_some(),
             _ => true,
         };
         let mut values = is_fit.then(|| self.pop_many(used))?;
         if has_blank {
-            let mut blank = values.remove(0);
-            if blank.kinds != Kinds::MISSING {
-                let word = self.boxed_word(&mut blank);
-                let is_blank = self.e.equals(word, Value::MISSING.bits());
-                self.guard(is_blank);
-            }
+            self.expect(&mut values.remove(0), Kinds::MISSING);
         }
-        values[1..].iter_mut().for_each(|value| value.kinds = value.kinds.without(Kinds::MISSING));
+        values[1..].iter_mut().for_each(|value| *value = value.present());
         match callee {
             Callee::Function => {
                 let mut bound = self.bind(&values, &plan);
                 self.call_function(&mut bound, None)
             }
             Callee::Bound => self.call_bound(&mut values, &plan),
-            Callee::Class { version, init } => self.call_class(version, init, &mut values, &plan),
-            Callee::Range => self.call_range(&mut values),
+            Callee::Class(class) => self.call_class(class, &mut values, &plan),
+            Callee::Type(class) => self.call_type(class, &mut values),
             Callee::Native => self.call_builtin(&mut values),
             Callee::Descriptor { descriptor, method, receiver } => {
                 self.call_descriptor(descriptor, method.0, receiver?, &mut values)
@@ -171,35 +171,34 @@ impl Translator<'_> {
 
     /// A real call ends an attempt at inlining.
     pub(super) fn must_be_outermost(&self) -> Option<()> {
-        self.attempt.calls.is_empty().then_some(())
+        (!self.is_inlining()).then_some(())
     }
 
     /// A property whose getter is a Python function.
     pub(super) fn call_getter(&mut self, version: u32, property: *const Value) -> Option<Flow> {
         let [mut object] = self.sources();
-        let word = self.boxed_word(&mut object);
-        let class = self.guard_object(word, object.kinds);
-        let has_version = self.e.has_version(class, version);
-        self.guard(has_version);
-        let property = self.e.load_from(property);
-        object.kinds = object.kinds.without(Kinds::IMMEDIATE);
-        let getter = Item::fragile(self.e.load(property, layout::PROPERTY_GETTER));
+        let (_, class) = self.object_and_type(&mut object);
+        self.guard_version(class, version);
+        let mut property = self.class_attribute(property, Kinds::OTHER);
+        let property = self.word(&mut property);
+        let getter = self.read(Key::at(property, layout::PROPERTY_GETTER, Realm::Fixed)).present();
         self.call_function(&mut [getter, object], None)
     }
 
     fn call_bound(&mut self, values: &mut [Item], plan: &Plan) -> Option<Flow> {
-        let method = self.boxed_word(&mut values[0]);
-        let class = self.guard_object(method, values[0].kinds);
-        let is_bound = self.e.equals(class, METHOD.as_value().bits());
-        self.guard(is_bound);
-        let parts = [layout::BOUND_FUNCTION, layout::BOUND_THIS].map(|part| Item::fragile(self.e.load(method, part)));
+        let method = self.object_of(&mut values[0], METHOD.as_value().bits());
+        let parts = [layout::BOUND_FUNCTION, layout::BOUND_THIS];
+        let parts = parts.map(|part| self.read(Key::at(method, part, Realm::Fixed)).present());
         let mut bound = self.bind(&[&parts, &values[1..]].concat(), plan);
         self.call_function(&mut bound, Some(values[0]))
     }
 
     /// Call `values[0]` with the others. `lender` is what some of them are borrowed from, to be done with too.
     fn call_function(&mut self, values: &mut [Item], lender: Option<Item>) -> Option<Flow> {
-        if let Some(result) = self.try_inline(values, |_| true) {
+        if let Some(routine) = self.site().routine().filter(|routine| is_plain_generator(routine, values.len() - 1)) {
+            let generator = self.new_generator(routine, values);
+            return self.produce(generator, Dst::Stack, &[&values[..1], lender.as_slice()].concat());
+        } else if let Some(result) = self.try_inline(values, Kinds::NOTHING) {
             return self.produce(result, Dst::Stack, &[values, lender.as_slice()].concat());
         }
         self.must_be_outermost()?;
@@ -215,40 +214,12 @@ impl Translator<'_> {
         self.push(result)
     }
 
-    fn call_class(&mut self, version: u32, init: *const Value, values: &mut [Item], plan: &Plan) -> Option<Flow> {
-        let class = self.boxed_word(&mut values[0]);
-        let metaclass = self.guard_object(class, values[0].kinds);
-        let is_class = self.e.equals(metaclass, TYPE.as_value().bits());
-        self.guard(is_class);
-        let has_version = self.e.has_version(class, version);
-        self.guard(has_version);
-        let init = Item::new(Form::Word(self.e.load_from(init)), Kinds::FUNCTION, Hold::Fragile);
-        // The class holds the place of the instance, which is the first argument.
-        let mut bound = self.bind(&[&[init], &*values].concat(), plan);
-        if let Some(instance) = self.try_construct(class, version, &bound) {
-            return self.produce(instance, Dst::Stack, values);
-        }
-        self.must_be_outermost()?;
-        let target = self.target(&mut bound[0], plan.len());
-        self.commit();
-        let instance = self.e.call(helper!(runtime::instance), &[class], &[I64])[0];
-        // The instance keeps its class alive, so this frees nothing.
-        self.release_shared(values[0]);
-        self.push(Item::owned(Form::Word(instance), Kinds::OTHER));
-        bound[1] = Item::fragile(instance);
-        let next = self.run(target, &mut bound, &*AFTER_INIT);
-        self.await_result(next, &*AFTER_INIT, |this, result| Some(this.e.equals(result, Value::NONE.bits())));
-        Some(Flow::Continues)
-    }
-
     /// A binary operator that the left operand's class defines in Python.
     pub(super) fn call_operator(&mut self, version: u32, method: *const Value, to: Dst) -> Option<Flow> {
         let right_kind = self.site().operands[1];
         let [mut left, mut right] = matches!(to, Dst::Stack | Dst::Local(_)).then(|| self.sources())?;
-        let object = self.boxed_word(&mut left);
-        let class = self.guard_object(object, left.kinds);
-        let has_version = self.e.has_version(class, version);
-        self.guard(has_version);
+        let (_, class) = self.object_and_type(&mut left);
+        self.guard_version(class, version);
         // Any other right operand could be of a subclass, which would be asked first.
         if right_kind.within(Kinds::IMMEDIATE) {
             self.expect(&mut right, Kinds::VALUE);
@@ -256,15 +227,13 @@ impl Translator<'_> {
                 self.expect(&mut right, Kinds::IMMEDIATE);
             }
         } else {
-            let other = self.boxed_word(&mut right);
-            let other_class = self.guard_object(other, right.kinds);
+            let (_, other_class) = self.object_and_type(&mut right);
             let is_same = self.e.ins().icmp(IntCC::Equal, class, other_class);
             self.guard(is_same);
         }
-        let mut function = Item::new(Form::Word(self.e.load_from(method)), Kinds::FUNCTION, Hold::Fragile);
-        left.kinds = left.kinds.without(Kinds::IMMEDIATE);
+        let mut function = self.class_attribute(method, Kinds::FUNCTION);
         // An answer that might be `NotImplemented` needs the real call's way back.
-        if let Some(result) = self.try_inline(&[function, left, right], |answer| !answer.may_decline()) {
+        if let Some(result) = self.try_inline(&[function, left, right], Kinds::SINGLETON) {
             return self.produce(result, to, &[left, right]);
         }
         self.must_be_outermost()?;
@@ -296,19 +265,25 @@ impl Translator<'_> {
     }
 
     pub(super) fn return_value(&mut self) -> Option<Flow> {
-        let [mut result] = (self.routine.compiled().kind != CodeKind::Generator).then(|| self.sources())?;
+        let [mut result] = self.sources();
         self.expect(&mut result, Kinds::VALUE);
         self.guard_plain_frame();
         self.commit();
         // A local that is returned hands its reference over.
         let handed_over = if let Hold::Local(index) = result.hold { Some(index) } else { None };
         let word = if handed_over.is_some() { self.word(&mut result) } else { self.owned_word(&mut result) };
-        for index in (0..self.state.locals.len()).rev().filter(|&index| Some(index) != handed_over) {
-            let local = self.local(index);
-            self.release(Item::owned(local.form, local.kinds));
+        for index in (0..self.local_count).rev() {
+            if Some(index) != handed_over && self.local_kinds(index).may_be_counted() {
+                let local = self.local(index);
+                self.release(Item { hold: Hold::Owned, ..local });
+            }
         }
-        let (next, calls) = (self.deactivate(word), self.call_stack());
-        self.e.store(self.frame, calls, layout::TOP);
+        let (mut next, calls) = (self.deactivate(word), self.call_stack());
+        if self.routine.compiled().kind == CodeKind::Generator {
+            next[0] = self.finish_generator(next[0]);
+        } else {
+            self.e.store(self.frame, calls, layout::TOP);
+        }
         let function = self.e.load(self.frame, layout::FRAME_FUNCTION);
         self.release(Item::owned(Form::Word(function), Kinds::FUNCTION));
         self.e.ins().return_(&next);

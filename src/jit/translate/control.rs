@@ -28,25 +28,44 @@ impl Translator<'_> {
         self.e.equals(word, Value::TRUE.bits())
     }
 
-    /// An item's truth, if the kinds that it has been `seen` to be need no call for that.
-    fn plain_truth(&mut self, item: &mut Item, seen: Kinds) -> Option<Reg> {
+    /// The truth of the op's first operand, if what that has been seen to be needs no call.
+    fn plain_truth(&mut self, item: &mut Item) -> Option<Reg> {
+        let seen = self.site().operands[0];
         let (word, falsehood) = match (item.form, seen) {
             (Form::Bool(truth), _) => return Some(truth),
-            (_, Kinds::BOOL) => (self.word_of(item, seen), Value::FALSE.bits()),
+            (_, Kinds::BOOL) => return Some(self.bool(item)),
+            (_, Kinds::NONE) => (self.word_of(item, seen), Value::NONE.bits()),
             (_, Kinds::INT) => (self.word_of(item, seen), Value::counter(0).bits()),
             (_, Kinds::LIST | Kinds::TUPLE | Kinds::STR) => {
-                let (object, offset) =
-                    (self.word_of(item, seen), if seen == Kinds::LIST { self.measured.list.len } else { layout::LEN });
-                (self.e.load(object, offset), 0)
+                let object = self.word_of(item, seen);
+                (if seen == Kinds::STR { self.field(object, layout::LEN) } else { self.contents(object, seen).1 }, 0)
+            }
+            _ if seen.within(Kinds::NONE | Kinds::OBJECT) && !self.site().has_asked => {
+                (self.none_or_plain_object(item), Value::NONE.bits())
             }
             _ => return None,
         };
         Some(self.e.compare(IntCC::NotEqual, word, falsehood as i64))
     }
 
+    /// The word of an item that is guarded to be `None`, or an object whose type has no say in its truth.
+    fn none_or_plain_object(&mut self, item: &mut Item) -> Reg {
+        let (word, failure) = (self.boxed_word(item), self.failure());
+        let is_something = self.e.compare(IntCC::NotEqual, word, Value::NONE.bits() as i64);
+        self.e.only_if(is_something, false, |e| {
+            let is_object = e.is_object(word);
+            e.unless(is_object, failure);
+            let class = e.load(word, layout::TYPE);
+            let slots = [layout::TRUTH_SLOT, layout::LEN_SLOT].map(|slot| e.load(class, slot));
+            let has_say = e.ins().bor(slots[0], slots[1]);
+            e.when(has_say, failure);
+        });
+        word
+    }
+
     fn truth(&mut self) -> Reg {
         let [mut item] = self.sources();
-        let Some(truth) = self.plain_truth(&mut item, self.site().operands[0]) else {
+        let Some(truth) = self.plain_truth(&mut item) else {
             let answer = self.ask(helper!(runtime::truth), &mut [item], None);
             return self.is_true(answer);
         };
@@ -153,7 +172,7 @@ impl Translator<'_> {
 
     pub(super) fn jump_if_or_pop(&mut self, when: bool, target: u32) -> Option<Flow> {
         let mut top = self.peek(1);
-        let truth = self.plain_truth(&mut top, self.site().operands[0])?;
+        let truth = self.plain_truth(&mut top)?;
         self.commit();
         let jumps = if when { truth } else { self.e.not(truth) };
         self.side_path(jumps, |this| this.go_to(target));

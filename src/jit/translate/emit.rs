@@ -2,13 +2,14 @@
 
 use std::ops::{Deref, DerefMut};
 
-use cranelift_codegen::ir::types::{I8, I32};
-use cranelift_codegen::ir::{AbiParam, Block, BlockArg, MemFlagsData, SigRef, Signature, TrapCode, Type};
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::{AbiParam, Block, BlockArg, Inst, MemFlagsData, Opcode, SigRef, Signature, TrapCode, Type};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::FunctionBuilder;
+use rustc_hash::FxHashMap;
 
 use super::common::*;
-use crate::object::attention;
+use crate::object::{FLOAT_BIAS, attention};
 
 const MEMORY: MemFlagsData = MemFlagsData::trusted();
 
@@ -17,6 +18,11 @@ pub struct Emitter<'a> {
     signatures: Vec<(Signature, SigRef)>,
     /// The code being written seldom runs, and so do the blocks that go on from it.
     is_cold: bool,
+    /// The jump that ends the first block. Each constant is made once, just before it.
+    start: Inst,
+    constants: FxHashMap<u64, Reg>,
+    /// The numbers that words were made from, so that they need not be taken out again.
+    numbers: FxHashMap<Reg, Reg>,
 }
 
 impl<'a> Deref for Emitter<'a> {
@@ -43,8 +49,13 @@ macro_rules! helper {
 pub(super) use helper;
 
 impl<'a> Emitter<'a> {
-    pub fn new(builder: FunctionBuilder<'a>) -> Emitter<'a> {
-        Emitter { builder, signatures: Vec::new(), is_cold: false }
+    /// The builder is in the function's first block.
+    pub fn new(mut builder: FunctionBuilder<'a>) -> Emitter<'a> {
+        let body = builder.create_block();
+        let start = builder.ins().jump(body, &[]);
+        builder.switch_to_block(body);
+        let (constants, numbers) = Default::default();
+        Emitter { builder, signatures: Vec::new(), is_cold: false, start, constants, numbers }
     }
 
     pub fn finish(mut self, target: TargetFrontendConfig) {
@@ -73,17 +84,48 @@ impl<'a> Emitter<'a> {
         if is_cold { self.start_cold(block) } else { self.switch_to_block(block) }
     }
 
+    /// Go on in a block that no more jumps will come to.
+    pub fn continue_at(&mut self, block: Block) {
+        self.seal_block(block);
+        self.continue_in(block, self.is_cold);
+    }
+
+    /// End here with a block that is still empty, to be filled later.
+    pub fn empty_block(&mut self) -> Block {
+        self.current_block().filter(|&block| !self.func.layout.is_block_inserted(block)).unwrap_or_else(|| {
+            let block = self.create_block();
+            self.ins().jump(block, &[]);
+            block
+        })
+    }
+
+    /// The blocks for `condition` not being zero, and for its being zero. Cranelift lays the second out first.
+    pub fn fork(&mut self, condition: Reg) -> (Block, Block) {
+        let blocks = [(); 2].map(|()| self.create_block());
+        self.ins().brif(condition, blocks[0], &[], blocks[1], &[]);
+        blocks.iter().for_each(|&block| self.seal_block(block));
+        blocks.into()
+    }
+
+    /// Emit a rare path, which `path` ends, for when `condition` is not zero.
+    pub fn only_if_then_end(&mut self, condition: Reg, path: impl FnOnce(&mut Self)) {
+        let ((taken, rest), was_cold) = (self.fork(condition), self.is_cold);
+        self.start_cold(taken);
+        path(self);
+        self.continue_in(rest, was_cold);
+    }
+
     /// Go to `target` if `condition` is not zero.
     pub fn when(&mut self, condition: Reg, target: Block) {
         let rest = self.create_block();
         self.ins().brif(condition, target, &[], rest, &[]);
-        self.continue_in(rest, self.is_cold);
+        self.continue_at(rest);
     }
 
     pub fn unless(&mut self, condition: Reg, target: Block) {
         let rest = self.create_block();
         self.ins().brif(condition, rest, &[], target, &[]);
-        self.continue_in(rest, self.is_cold);
+        self.continue_at(rest);
     }
 
     /// Run `body` only if `condition` is not zero.
@@ -94,6 +136,17 @@ impl<'a> Emitter<'a> {
         body(self);
         self.ins().jump(rest, &[]);
         self.continue_in(rest, was_cold);
+    }
+
+    pub fn either(&mut self, condition: Reg, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+        let (blocks, done, was_cold) = (self.fork(condition), self.create_block(), self.is_cold);
+        self.continue_in(blocks.0, was_cold);
+        then(self);
+        self.ins().jump(done, &[]);
+        self.continue_in(blocks.1, was_cold);
+        otherwise(self);
+        self.ins().jump(done, &[]);
+        self.continue_at(done);
     }
 
     /// `usual` if `condition` is not zero, and otherwise the word that `other` computes.
@@ -118,7 +171,12 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn bits(&mut self, bits: u64) -> Reg {
-        self.ins().iconst(I64, bits as i64)
+        let make = || FuncCursor::new(self.builder.func).at_inst(self.start).ins().iconst(I64, bits as i64);
+        *self.constants.entry(bits).or_insert_with(make)
+    }
+
+    pub fn is_constant(&self, word: Reg) -> bool {
+        self.func.dfg.value_def(word).inst().is_some_and(|inst| self.func.dfg.insts[inst].opcode() == Opcode::Iconst)
     }
 
     pub fn address<T>(&mut self, place: *const T) -> Reg {
@@ -135,6 +193,10 @@ impl<'a> Emitter<'a> {
 
     pub fn load_byte(&mut self, base: Reg, offset: usize) -> Reg {
         self.ins().uload8(I64, MEMORY, base, offset as i32)
+    }
+
+    pub fn load_half(&mut self, base: Reg, offset: usize) -> Reg {
+        self.ins().uload32(MEMORY, base, offset as i32)
     }
 
     pub fn load_from<T>(&mut self, place: *const T) -> Reg {
@@ -162,15 +224,18 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn plus(&mut self, value: Reg, amount: i64) -> Reg {
-        self.ins().iadd_imm_s(value, amount)
+        let amount = self.bits(amount as u64);
+        self.ins().iadd(value, amount)
     }
 
     pub fn masked(&mut self, value: Reg, mask: i64) -> Reg {
-        self.ins().band_imm_s(value, mask)
+        let mask = self.bits(mask as u64);
+        self.ins().band(value, mask)
     }
 
     pub fn compare(&mut self, condition: IntCC, value: Reg, constant: i64) -> Reg {
-        self.ins().icmp_imm_s(condition, value, constant)
+        let constant = self.bits(constant as u64);
+        self.ins().icmp(condition, value, constant)
     }
 
     pub fn equals(&mut self, value: Reg, bits: u64) -> Reg {
@@ -184,8 +249,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn not(&mut self, condition: Reg) -> Reg {
-        let zero = self.ins().iconst(I8, 0);
-        self.ins().icmp(IntCC::Equal, condition, zero)
+        self.ins().icmp_imm_u(IntCC::Equal, condition, 0)
     }
 
     pub fn reinterpret(&mut self, ty: Type, value: Reg) -> Reg {
@@ -194,12 +258,43 @@ impl<'a> Emitter<'a> {
 
     /// The number in the word of an int of the pool.
     pub fn untag(&mut self, word: Reg) -> Reg {
-        self.ins().sshr_imm_u(word, 1)
+        let known = self.numbers.get(&word).copied().filter(|&number| self.func.dfg.value_type(number) == I64);
+        known.unwrap_or_else(|| self.ins().sshr_imm_u(word, 1))
     }
 
     pub fn tag(&mut self, number: Reg) -> Reg {
         let doubled = self.ins().iadd(number, number);
-        self.plus(doubled, 1)
+        let word = self.plus(doubled, 1);
+        self.made_from(word, number)
+    }
+
+    /// Note the number in a word that has just been made, and give the word.
+    pub fn made_from(&mut self, word: Reg, number: Reg) -> Reg {
+        self.numbers.insert(word, number);
+        word
+    }
+
+    /// The word of a float, if it is one that tags itself.
+    pub fn tag_float(&mut self, number: Reg) -> Reg {
+        let bits = self.reinterpret(I64, number);
+        let biased = self.plus(bits, FLOAT_BIAS as i64);
+        let word = self.ins().rotl_imm_u(biased, 4);
+        self.made_from(word, number)
+    }
+
+    pub fn untag_float(&mut self, word: Reg) -> Reg {
+        let known = self.numbers.get(&word).copied().filter(|&number| self.func.dfg.value_type(number) == F64);
+        known.unwrap_or_else(|| {
+            let biased = self.ins().rotr_imm_u(word, 4);
+            let bits = self.plus(biased, -(FLOAT_BIAS as i64));
+            self.reinterpret(F64, bits)
+        })
+    }
+
+    pub fn is_tagged_float(&mut self, word: Reg) -> Reg {
+        let untagged = self.plus(word, -0b10);
+        let rest = self.masked(untagged, 0b11);
+        self.equals(rest, 0)
     }
 
     /// The address of the word at `index`.
@@ -211,12 +306,6 @@ impl<'a> Emitter<'a> {
     pub fn is_object(&mut self, word: Reg) -> Reg {
         let tag = self.masked(word, 0b111);
         self.equals(tag, 0)
-    }
-
-    /// Whether a type object has this version.
-    pub fn has_version(&mut self, class: Reg, version: u32) -> Reg {
-        let found = self.load_as(I32, class, layout::VERSION);
-        self.ins().icmp_imm_u(IntCC::Equal, found, i64::from(version))
     }
 
     pub fn wants_attention(&mut self) -> Reg {

@@ -4,18 +4,26 @@ use cranelift_codegen::ir::Block;
 
 use super::common::*;
 use super::emit::helper;
-use super::goes_on;
 use crate::jit::{Cause, flow};
 
 impl Translator<'_> {
     /// Forget what was known of the locals that `op` writes, and every local's value.
     pub(super) fn forget(&mut self, op: Op) {
-        flow::written(op).for_each(|local| self.state.locals[local.0 as usize].kinds = Kinds::ANYTHING);
+        flow::written(op).for_each(|local| self.disturb(Write(self.local_key(local.0 as usize), Kinds::ANYTHING)));
         self.state.forget_values();
     }
 
     /// Have the interpreter's general handler do the op.
     pub(super) fn general(&mut self) -> Flow {
+        self.call_general(true)
+    }
+
+    /// The same where the op is not expected to jump. If it does, the interpreter goes on from there.
+    pub(super) fn general_without_jumps(&mut self) -> Flow {
+        self.call_general(false)
+    }
+
+    fn call_general(&mut self, follows_jumps: bool) -> Flow {
         let op = *self.instruction().op();
         self.commit();
         self.flush();
@@ -24,21 +32,22 @@ impl Translator<'_> {
         let next = self.e.call(crate::vm::ops::work_for(&op) as usize, &arguments, &[I64; 2]);
         self.state.stack.truncate(depth - op.stack_effect(false).0 as usize);
         self.forget(op);
-        self.needs_poll = false;
-        self.go_on_after_general(op, depth, [next[0], next[1]])
+        self.state.needs_poll = false;
+        self.go_on_after_general(op, depth, [next[0], next[1]], follows_jumps)
     }
 
     /// Follow `next` to whichever successor of the op it names. `depth` is the stack's before the op.
-    pub(super) fn go_on_after_general(&mut self, mut op: Op, depth: usize, next: [Reg; 2]) -> Flow {
+    fn go_on_after_general(&mut self, mut op: Op, depth: usize, next: [Reg; 2], follows_jumps: bool) -> Flow {
         let depth_if = |op: Op, jumps| depth.saturating_add_signed(op.depth_change(jumps) as isize);
         let jump = op.target().map(|target| target.0).map(|target| (target, depth_if(op, true)));
         let past_pair = flow::past_pair(self.routine.compiled(), op).map(|target| (target, depth_if(op, true) + 1));
-        let onward = goes_on(op).then(|| (self.op + 1, depth_if(op, false)));
+        let onward = op.falls_through().then(|| (self.op + 1, depth_if(op, false)));
         if onward.is_none() && jump.is_none() {
             self.e.ins().return_(&next);
             return Flow::Ends;
         }
-        let targets: Vec<_> = [past_pair, jump, onward].into_iter().flatten().collect();
+        let targets: Vec<_> =
+            [past_pair, jump].into_iter().filter(|_| follows_jumps).chain([onward]).flatten().collect();
         let blocks = self.arrive(next, &targets);
         for (index, (&(target, depth), block)) in targets.iter().zip(blocks).enumerate() {
             self.e.switch_to_block(block);
@@ -55,7 +64,7 @@ impl Translator<'_> {
 
     /// Blocks for `next` being each of the `targets` (an op and a stack depth) in this frame. If it
     /// is none of them, even once `runtime::finish` has had its turn, the region returns it.
-    pub(super) fn arrive(&mut self, mut next: [Reg; 2], targets: &[(u32, usize)]) -> Vec<Block> {
+    fn arrive(&mut self, mut next: [Reg; 2], targets: &[(u32, usize)]) -> Vec<Block> {
         let blocks: Vec<Block> = targets.iter().map(|_| self.e.create_block()).collect();
         for is_retry in [false, true] {
             if is_retry {
@@ -73,12 +82,6 @@ impl Translator<'_> {
         blocks
     }
 
-    pub(super) fn fall_back(&mut self, rejoin: Block) {
-        if self.general() == Flow::Continues {
-            self.e.ins().jump(rejoin, &[]);
-        }
-    }
-
     /// Call a helper with `operands`, which have been taken from the stack, and then be done with them.
     /// The helper may run any Python code.
     pub(super) fn ask(&mut self, helper: usize, operands: &mut [Item], extra: Option<usize>) -> Item {
@@ -90,8 +93,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn call_helper(&mut self, helper: usize, arguments: &[Reg], operands: &[Item]) -> Item {
-        if !self.attempt.calls.is_empty() {
-            self.note_effect();
+        if self.is_inlining() {
+            self.needs_frame();
             return Item::constant(&Value::NONE);
         }
         self.settle();
@@ -101,7 +104,7 @@ impl Translator<'_> {
         operands.iter().for_each(|&operand| self.release(operand));
         let raise = self.exit(self.op, Cause::Raise);
         self.e.unless(result, raise);
-        self.needs_poll = true;
+        self.state.needs_poll = true;
         Item::owned(Form::Word(result), Kinds::VALUE)
     }
 

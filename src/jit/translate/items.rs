@@ -1,8 +1,12 @@
 //! Subscripts, tuples and lists.
 
 use super::common::*;
-use super::emit::helper;
-use super::variables::Place;
+use super::emit::{Emitter, helper};
+use crate::types::slice::SLICE;
+use crate::types::tuple::TUPLE;
+
+/// The longest tuple that is built or unpacked in line.
+const MAX_ITEMS: usize = 16;
 
 impl Translator<'_> {
     /// Where the items of a list, a tuple, an ASCII string or a bytearray start, and how many they are.
@@ -12,30 +16,38 @@ impl Translator<'_> {
             Kinds::STR => self.measured.str_bytes,
             _ => {
                 let vector = if kind == Kinds::LIST { self.measured.list } else { self.measured.bytearray };
-                return (self.e.load(object, vector.items), self.e.load(object, vector.len));
+                return [vector.items, vector.len]
+                    .map(|part| self.read_word(Key::at(object, part, Realm::ListExtent)))
+                    .into();
             }
         };
-        let len = self.e.load(object, layout::LEN);
+        let len = self.field(object, layout::LEN);
         if kind == Kinds::STR {
-            let (code_points, bytes) = (self.e.load(object, self.measured.str_positions), self.e.tag(len));
-            let is_ascii = self.e.ins().icmp(IntCC::Equal, code_points, bytes);
-            self.guard(is_ascii);
+            self.check_once(Key::fixed(object, Part::IsAscii), |this| {
+                let (code_points, bytes) = (this.e.load(object, this.measured.str_positions), this.e.tag(len));
+                let is_ascii = this.e.ins().icmp(IntCC::Equal, code_points, bytes);
+                this.guard(is_ascii);
+            });
         }
         (self.e.plus(object, inline as i64), len)
     }
 
     /// The address of `container[index]`, which is guarded to exist.
     fn locate(&mut self, container: &mut Item, kind: Kinds, index: &mut Item) -> Reg {
-        let (object, index) = (self.word_of(container, kind), self.word_of(index, Kinds::INT));
-        let ((items, len), mut position) = (self.contents(object, kind), self.e.untag(index));
-        if self.site().has_negative {
-            let sign = self.e.ins().sshr_imm_u(position, 63);
-            let wrap = self.e.ins().band(sign, len);
-            position = self.e.ins().iadd(position, wrap);
-        }
-        let exists = self.e.ins().icmp(IntCC::UnsignedLessThan, position, len);
-        self.guard(exists);
-        self.item_address(items, position, kind)
+        let (object, word) = (self.word_of(container, kind), self.word_of(index, Kinds::INT));
+        self.recall_word(Key { base: object, part: Part::Item(word), realm: Realm::ListExtent }, |this| {
+            let ((items, len), mut position) = (this.contents(object, kind), this.e.untag(word));
+            let may_wrap = this.site().has_negative && index.bounds.low < 0;
+            if may_wrap {
+                let sign = this.e.ins().sshr_imm_u(position, 63);
+                let wrap = this.e.ins().band(sign, len);
+                position = this.e.ins().iadd(position, wrap);
+            }
+            let exists = this.e.ins().icmp(IntCC::UnsignedLessThan, position, len);
+            this.guard(exists);
+            this.learn(index, Kinds::INT, if may_wrap { Bounds::ANY } else { Bounds::LENGTH });
+            this.item_address(items, position, kind)
+        })
     }
 
     pub(super) fn item_address(&mut self, items: Reg, position: Reg, kind: Kinds) -> Reg {
@@ -50,21 +62,32 @@ impl Translator<'_> {
         match kind {
             Kinds::BYTEARRAY => {
                 let byte = self.e.load_byte(address, 0);
-                Item::int(self.e.tag(byte))
+                Item::int(self.e.tag(byte), Bounds::up_to(u8::MAX.into()))
             }
             Kinds::STR => {
-                let (table, code) = (self.e.address(self.measured.characters.as_ptr()), self.e.load_byte(address, 0));
-                let entry = self.e.element(table, code);
-                Item::new(Form::Word(self.e.load(entry, 0)), Kinds::STR, Hold::Lasting)
+                let code = self.e.load_byte(address, 0);
+                self.character(code)
             }
-            _ => Item::fragile(self.e.load(address, 0)),
+            _ => self.read(Key::at(address, 0, Realm::ListItem)).present(),
         }
+    }
+
+    /// The string of one ASCII character.
+    pub(super) fn character(&mut self, code: Reg) -> Item {
+        let table = self.e.address(self.measured.characters.as_ptr());
+        let entry = self.e.element(table, code);
+        Item::new(Form::Word(self.e.load(entry, 0)), Kinds::STR, Hold::Lasting)
+    }
+
+    /// Whether [`Translator::contents`] will do for what the op has seen.
+    pub(super) fn is_indexed_in_line(&self, seen: Kinds) -> bool {
+        matches!(seen, Kinds::LIST | Kinds::TUPLE | Kinds::BYTEARRAY)
+            || seen == Kinds::STR && !self.site().has_wide_text
     }
 
     pub(super) fn get_item(&mut self, to: Dst) -> Option<Flow> {
         let [kind, index, _] = self.site().operands;
-        let is_inline =
-            index == Kinds::INT && matches!(kind, Kinds::LIST | Kinds::TUPLE | Kinds::STR | Kinds::BYTEARRAY);
+        let is_inline = index == Kinds::INT && self.is_indexed_in_line(kind);
         if !is_inline && !matches!(to, Dst::Stack | Dst::Local(_)) {
             return None;
         }
@@ -87,8 +110,9 @@ impl Translator<'_> {
             [_, Kinds::LIST, Kinds::INT] => {
                 self.expect(value, Kinds::VALUE);
                 let address = self.locate(container, Kinds::LIST, index);
+                let place = self.place_in(Key::at(address, 0, Realm::ListItem), value);
                 self.commit();
-                self.put(Place::At(address), *value);
+                self.put(place, *value);
             }
             [Kinds::INT, Kinds::BYTEARRAY, Kinds::INT] => {
                 let word = self.word_of(value, Kinds::INT);
@@ -96,6 +120,7 @@ impl Translator<'_> {
                 let is_byte = self.e.compare(IntCC::UnsignedLessThan, byte, 256);
                 self.guard(is_byte);
                 self.commit();
+                self.note_effect();
                 self.e.store_byte(byte, address, 0);
             }
             _ => {
@@ -110,41 +135,65 @@ impl Translator<'_> {
     pub(super) fn unpack(&mut self, count: usize) -> Option<Flow> {
         if let Some(Form::IntPair(first, second)) = self.state.stack.last().map(|top| top.form) {
             self.pop();
-            self.push(Item::int(second));
-            return self.push(Item::int(first));
+            self.push(Item::int(second, Bounds::ANY));
+            return self.push(Item::int(first, Bounds::ANY));
         }
-        let kind =
-            Some(self.site().operands[0]).filter(|kind| matches!(*kind, Kinds::LIST | Kinds::TUPLE) && count <= 16)?;
+        let kind = Some(self.site().operands[0])
+            .filter(|kind| matches!(*kind, Kinds::LIST | Kinds::TUPLE) && count <= MAX_ITEMS)?;
         let [mut sequence] = self.sources();
         let object = self.word_of(&mut sequence, kind);
         let (items, len) = self.contents(object, kind);
-        let fits = self.e.equals(len, count as u64);
-        self.guard(fits);
+        self.guard_is(len, count as u64);
         self.commit();
-        for index in (0..count).rev() {
-            let item = self.e.load(items, index * layout::WORD);
-            self.push(Item::fragile(item));
+        let words = Vec::from_iter((0..count).rev().map(|index| self.e.load(items, index * layout::WORD)));
+        if sequence.hold == Hold::Owned {
+            self.take_apart(object, kind, &words);
+            self.state.stack.extend(words.into_iter().map(|word| Item::owned(Form::Word(word), Kinds::VALUE)));
+        } else {
+            self.state.stack.extend(words.into_iter().map(Item::fragile));
+            self.release(sequence);
         }
-        self.release(sequence);
         Some(Flow::Continues)
     }
 
+    /// Trade a reference to a tuple or a list for one to each of its items. Most often they can simply be taken.
+    fn take_apart(&mut self, sequence: Reg, kind: Kinds, items: &[Reg]) {
+        self.needs_frame();
+        let (was_last, list_len) = (self.e.let_go(sequence), self.measured.list.len);
+        let free_emptied = |e: &mut Emitter| {
+            if kind == Kinds::TUPLE {
+                return e.recycle(sequence);
+            }
+            e.store_bits(0, sequence, list_len);
+            e.call(helper!(runtime::free), &[sequence], &[]);
+        };
+        self.e.either(was_last, free_emptied, |e| items.iter().for_each(|&item| e.retain(item, Kinds::VALUE)));
+    }
+
+    /// A tuple that takes over these words.
+    pub(super) fn tuple_of(&mut self, words: &[Reg]) -> Reg {
+        let items = words.iter().enumerate().map(|(index, &word)| (layout::TUPLE_ITEMS + index * layout::WORD, word));
+        let fields = Vec::from_iter([(layout::LEN, self.e.int(words.len()))].into_iter().chain(items));
+        self.note_effect();
+        self.e.build(&TUPLE, &fields)
+    }
+
     pub(super) fn build_tuple(&mut self, len: usize) -> Option<Flow> {
-        let builders = [
-            helper!(runtime::tuple::<1>),
-            helper!(runtime::tuple::<2>),
-            helper!(runtime::tuple::<3>),
-            helper!(runtime::tuple::<4>),
-        ];
-        let builder = *builders.get(len.checked_sub(1)?)?;
-        let (items, first) = (self.pop_many(len), self.state.stack.len());
-        for (index, mut item) in items.into_iter().enumerate() {
-            let (word, offset) = (self.owned_word(&mut item), self.stack_offset(first + index));
-            self.e.store(word, self.frame, offset);
+        let mut items = (1..=MAX_ITEMS).contains(&len).then(|| self.pop_many(len))?;
+        for item in &mut items {
+            *item = item.present();
+            self.prepare_to_keep(item);
         }
-        let address = self.stack_address(first);
-        let tuple = self.e.call(builder, &[address], &[I64])[0];
+        let words = Vec::from_iter(items.iter_mut().map(|item| self.owned_word(item)));
+        let tuple = self.tuple_of(&words);
         self.push(Item::owned(Form::Word(tuple), Kinds::TUPLE))
+    }
+
+    pub(super) fn build_slice(&mut self) -> Option<Flow> {
+        let parts = self.pop_many(3).into_iter().zip([layout::SLICE_START, layout::SLICE_STOP, layout::SLICE_STEP]);
+        let fields = Vec::from_iter(parts.map(|(mut part, offset)| (offset, self.owned_word(&mut part))));
+        let slice = self.e.build(&SLICE, &fields);
+        self.push(Item::owned(Form::Word(slice), Kinds::OTHER))
     }
 
     /// Append to a list, for an op that has committed. `held` is released if that fails.
@@ -164,6 +213,7 @@ impl Translator<'_> {
         let end = self.e.element(items, len);
         self.e.store(word, end, 0);
         self.e.add_to(list, vector.len, 1);
+        self.disturb(Write(Key::at(list, vector.capacity, Realm::ListExtent), Kinds::ANYTHING));
         self.e.ins().jump(done, &[]);
         self.e.switch_to_block(done);
     }

@@ -1,94 +1,203 @@
-//! `for` loops, and the way into and out of a generator.
+//! `for` loops.
 
 use super::common::*;
 use super::emit::helper;
 use super::variables::Place;
 use crate::jit::flow;
-use crate::vm::dispatch::Instruction;
-use crate::vm::fast::loops::{AFTER_DELEGATE, after_generator};
-use crate::vm::generator::{FRAME_OFFSET, State};
+use crate::jit::profile::{BuiltinType, Callee, MAX_COUNTER};
+use crate::object::StaticType;
+use crate::types::iterator::{LIST_ITERATOR, TUPLE_ITERATOR};
+
+/// An iterator's place in a list, a tuple or an ASCII string.
+struct Cursor {
+    iterator: Reg,
+    sequence: Item,
+    kind: Kinds,
+    items: Reg,
+    index: Reg,
+    has_more: Reg,
+}
 
 impl Translator<'_> {
     pub(super) fn get_iter(&mut self) -> Option<Flow> {
         let mut operands = self.sources::<1>();
-        let iterator = if operands[0].kinds == Kinds::RANGE_ITERATOR {
-            operands[0]
-        } else {
-            self.ask(helper!(runtime::get_iter), &mut operands, None)
+        let iterator = match self.site().operands[0] {
+            _ if operands[0].kinds == Kinds::RANGE_ITERATOR => operands[0],
+            Kinds::GENERATOR => {
+                self.expect(&mut operands[0], Kinds::GENERATOR);
+                operands[0]
+            }
+            Kinds::LIST => self.sequence_iterator(operands[0], Kinds::LIST, &LIST_ITERATOR, Kinds::LIST_ITERATOR),
+            Kinds::TUPLE => self.sequence_iterator(operands[0], Kinds::TUPLE, &TUPLE_ITERATOR, Kinds::TUPLE_ITERATOR),
+            _ => self.ask(helper!(runtime::get_iter), &mut operands, None),
         };
         self.push(iterator)
     }
 
+    fn sequence_iterator(&mut self, mut sequence: Item, kind: Kinds, ty: &StaticType, result: Kinds) -> Item {
+        self.expect(&mut sequence, kind);
+        self.commit();
+        let fields = [(layout::ITERATED, self.owned_word(&mut sequence)), (layout::ITERATOR_INDEX, self.e.int(0))];
+        Item::owned(Form::Word(self.e.build(ty, &fields)), result)
+    }
+
     pub(super) fn for_iter(&mut self, to: Dst, body: u32) -> Option<Flow> {
-        match self.site().operands[0] {
+        let (seen, takes_pairs) =
+            (self.site().operands[0], flow::past_pair(self.routine.compiled(), *self.instruction().op()).is_some());
+        match seen {
             Kinds::RANGE_ITERATOR => self.over_range(to, body),
-            Kinds::LIST_ITERATOR => self.over_sequence(Kinds::LIST_ITERATOR, Kinds::LIST, to, body),
-            Kinds::TUPLE_ITERATOR => self.over_sequence(Kinds::TUPLE_ITERATOR, Kinds::TUPLE, to, body),
-            Kinds::STR_ITERATOR => self.over_sequence(Kinds::STR_ITERATOR, Kinds::STR, to, body),
             Kinds::GENERATOR => return self.over_generator(to, body),
-            seen if seen.may_be(Kinds::GENERATOR) => return None,
-            _ if flow::past_pair(self.routine.compiled(), *self.instruction().op()).is_some() => {
-                return self.over_pairs(body);
-            }
-            _ => self.over_anything(to, body)?,
+            _ if self.iterated_kind(seen).is_some() => self.over_sequence(seen, to, body),
+            _ if seen.may_be(Kinds::GENERATOR) => return None,
+            _ if takes_pairs => return self.over_sequence_pairs(body).or_else(|| self.over_pairs(body)),
+            _ => return self.over_anything(to, body),
         }
         self.commit();
-        self.discard_top()
+        let iterator = self.pop();
+        self.release_empty(iterator);
+        Some(Flow::Continues)
     }
 
     /// The iterator, which stays on the stack.
-    fn iterator(&mut self, kind: Kinds) -> Reg {
+    pub(super) fn iterator(&mut self, kind: Kinds) -> Reg {
         let mut iterator = self.peek(1);
-        let object = self.word_of(&mut iterator, kind);
-        self.state.stack.last_mut().into_iter().for_each(|top| top.kinds = kind);
-        object
+        self.word_of(&mut iterator, kind)
     }
 
-    fn take_turn(&mut self, place: Place, item: Item, body: u32) {
+    pub(super) fn take_turn(&mut self, place: Place, item: Item, body: u32) {
         self.put(place, item);
         self.go_to(body);
     }
 
+    /// The int that a loop has counted to, guarded to be as small as it has been.
+    fn counter(&mut self, number: Reg) -> Item {
+        let bounds = if self.site().has_overflowed { Bounds::ANY } else { Bounds::up_to(MAX_COUNTER) };
+        let from_low = self.e.plus(number, -bounds.low);
+        let is_within = self.e.compare(IntCC::UnsignedLessThanOrEqual, from_low, bounds.high - bounds.low);
+        self.guard(is_within);
+        Item::int(self.e.tag(number), bounds)
+    }
+
     fn over_range(&mut self, to: Dst, body: u32) {
         let range = self.iterator(Kinds::RANGE_ITERATOR);
-        let remaining = self.e.load(range, layout::RANGE_REMAINING);
-        self.side_path(remaining, |this| {
-            let (number, step) = (this.e.load(range, layout::RANGE_NEXT), this.e.load(range, layout::RANGE_STEP));
-            let (doubled, overflowed) = this.e.ins().sadd_overflow(number, number);
-            this.guard_against(overflowed);
+        let [next, remaining] =
+            [layout::RANGE_NEXT, layout::RANGE_REMAINING].map(|part| Key::at(range, part, Realm::Iterator));
+        let count = self.read_word(remaining);
+        self.main_path(count, |this| {
+            let (number, mut step) = (this.read_word(next), this.field(range, layout::RANGE_STEP));
+            if let Some(usual) = this.site().last_int.get().filter(|step| step.abs() == 1) {
+                this.guard_is(step, usual as u64);
+                step = this.e.bits(usual as u64);
+            }
+            let item = this.counter(number);
             let place = this.place_for(to, 0, None);
             this.commit();
-            let (next, fewer, word) =
-                (this.e.ins().iadd(number, step), this.e.plus(remaining, -1), this.e.plus(doubled, 1));
-            this.e.store(next, range, layout::RANGE_NEXT);
-            this.e.store(fewer, range, layout::RANGE_REMAINING);
-            this.take_turn(place, Item::int(word), body);
+            let (following, fewer) = (this.e.ins().iadd(number, step), this.e.plus(count, -1));
+            this.write_word(next, following);
+            this.write_word(remaining, fewer);
+            this.take_turn(place, item, body);
         });
     }
 
-    fn over_sequence(&mut self, iterator_kind: Kinds, kind: Kinds, to: Dst, body: u32) {
-        let iterator = self.iterator(iterator_kind);
-        let (sequence, index) =
-            (self.e.load(iterator, layout::ITERATED), self.e.load(iterator, layout::ITERATOR_INDEX));
+    /// What such an iterator steps through, if a cursor can follow it.
+    fn iterated_kind(&self, iterator: Kinds) -> Option<Kinds> {
+        match iterator {
+            Kinds::LIST_ITERATOR => Some(Kinds::LIST),
+            Kinds::TUPLE_ITERATOR => Some(Kinds::TUPLE),
+            Kinds::STR_ITERATOR if !self.site().has_wide_text => Some(Kinds::STR),
+            _ => None,
+        }
+    }
+
+    fn cursor(&mut self, mut iterator: Item, seen: Kinds) -> Cursor {
+        let (iterator, kind) = (self.word_of(&mut iterator, seen), self.iterated_kind(seen).unwrap_or_default());
+        let mut sequence = self.read(Key::at(iterator, layout::ITERATED, Realm::Iterator));
+        let index = self.read_word(Key::at(iterator, layout::ITERATOR_INDEX, Realm::Iterator));
         // An iterator that has ended has let go of its sequence.
-        let has_ended = self.e.masked(sequence, 0b111);
-        self.guard_against(has_ended);
-        let (items, len) = self.contents(sequence, kind);
+        let object = self.word_of(&mut sequence, Kinds::OBJECT);
+        let (items, len) = self.contents(object, kind);
         let has_more = self.e.ins().icmp(IntCC::UnsignedLessThan, index, len);
-        self.side_path(has_more, |this| {
+        Cursor { iterator, sequence, kind, items, index, has_more }
+    }
+
+    fn advance(&mut self, &Cursor { iterator, kind, items, index, .. }: &Cursor) -> Item {
+        let (following, address) = (self.e.plus(index, 1), self.item_address(items, index, kind));
+        self.write_word(Key::at(iterator, layout::ITERATOR_INDEX, Realm::Iterator), following);
+        self.item_at(address, kind)
+    }
+
+    fn over_sequence(&mut self, seen: Kinds, to: Dst, body: u32) {
+        let iterator = self.peek(1);
+        let cursor = self.cursor(iterator, seen);
+        self.main_path(cursor.has_more, |this| {
             let place = this.place_for(to, 0, None);
             this.commit();
-            this.e.add_to(iterator, layout::ITERATOR_INDEX, 1);
-            let address = this.item_address(items, index, kind);
-            let item = this.item_at(address, kind);
+            let item = this.advance(&cursor);
             this.take_turn(place, item, body);
         });
         self.commit();
-        let address = self.e.plus(iterator, layout::ITERATED as i64);
-        self.put(Place::At(address), Item::constant(&Value::NONE));
+        let key = Key::at(cursor.iterator, layout::ITERATED, Realm::Iterator);
+        self.put(Place::At { address: key.address(), key, old: cursor.sequence }, Item::constant(&Value::NONE));
     }
 
-    fn over_anything(&mut self, to: Dst, body: u32) -> Option<()> {
+    /// `for a, b in` an `enumerate` or a `zip` of sequences. Its end is left to the general handler.
+    fn over_sequence_pairs(&mut self, body: u32) -> Option<Flow> {
+        let (Callee::Type(ty), [_, first, second]) = (self.site().callee.get()?, self.site().operands) else {
+            return None;
+        };
+        self.iterated_kind(first)?;
+        match ty.name() {
+            "enumerate" if !self.site().has_overflowed => self.over_enumerated(ty, first, body),
+            "zip" if self.iterated_kind(second).is_some() => self.over_zipped(ty, [first, second], body),
+            _ => return None,
+        }
+        Some(self.general_without_jumps())
+    }
+
+    fn over_enumerated(&mut self, ty: BuiltinType, seen: Kinds, body: u32) {
+        let mut top = self.peek(1);
+        let enumerate = self.object_of(&mut top, ty.address);
+        let source = self.read(Key::at(enumerate, layout::ENUMERATED, Realm::Fixed));
+        let (cursor, key) = (self.cursor(source, seen), Key::at(enumerate, layout::ENUMERATE_COUNT, Realm::Iterator));
+        self.main_path(cursor.has_more, |this| {
+            let mut count = this.read(key);
+            let word = this.word_of(&mut count, Kinds::INT);
+            let number = this.e.untag(word);
+            let count = this.counter(number);
+            this.commit();
+            let following = this.e.plus(word, 2);
+            this.e.store(following, enumerate, layout::ENUMERATE_COUNT);
+            this.write(Write(key, Kinds::INT), Item::int(following, Bounds::ANY));
+            let item = this.advance(&cursor);
+            this.state.stack.extend([item, count]);
+            this.go_to(body + 1);
+        });
+    }
+
+    fn over_zipped(&mut self, ty: BuiltinType, seen: [Kinds; 2], body: u32) {
+        let mut top = self.peek(1);
+        let zip = self.object_of(&mut top, ty.address);
+        let sources = self.field(zip, layout::ZIPPED);
+        let count = self.field(sources, layout::LEN);
+        self.guard_is(count, 2);
+        let [first, second] = [0, 1].map(|index| {
+            let source = self.read(Key::at(sources, layout::TUPLE_ITEMS + index * layout::WORD, Realm::Fixed));
+            self.cursor(source, seen[index])
+        });
+        self.check_once(Key::fixed(zip, Part::Exceeds(1)), |this| {
+            let are_two = this.e.ins().icmp(IntCC::NotEqual, first.iterator, second.iterator);
+            this.guard(are_two);
+        });
+        self.commit();
+        let have_more = self.e.ins().band(first.has_more, second.has_more);
+        self.main_path(have_more, |this| {
+            let pair = [this.advance(&second), this.advance(&first)];
+            this.state.stack.extend(pair);
+            this.go_to(body + 1);
+        });
+    }
+
+    fn over_anything(&mut self, to: Dst, body: u32) -> Option<Flow> {
         let place = matches!(to, Dst::Stack | Dst::Local(_)).then(|| self.place_for(to, 0, None))?;
         self.commit();
         self.flush();
@@ -97,8 +206,8 @@ impl Translator<'_> {
         let mut item = self.call_helper(helper!(runtime::next_item), &[iterator], &[]);
         let word = self.word(&mut item);
         let has_more = self.e.compare(IntCC::NotEqual, word, Value::MISSING.bits() as i64);
-        self.side_path(has_more, |this| this.take_turn(place, item, body));
-        Some(())
+        self.main_path(has_more, |this| this.take_turn(place, item, body));
+        self.discard_top()
     }
 
     /// `for a, b in`, over an iterator that has the two in hand. Its end is left to the general handler.
@@ -107,95 +216,10 @@ impl Translator<'_> {
         let (mut iterator, slots) = (self.peek(1), self.stack_address(self.state.stack.len()));
         let iterator = self.word(&mut iterator);
         let has_pair = self.e.call(helper!(runtime::next_pair), &[iterator, slots], &[I64])[0];
-        self.side_path(has_pair, |this| {
+        self.main_path(has_pair, |this| {
             this.state.stack.extend([Item::SPILLED; 2]);
             this.go_to(body + 1);
         });
         Some(self.general())
-    }
-
-    /// Send `None` to the generator on top of the stack, and say where it has gone on.
-    fn resume(&mut self, after: &[Instruction; 2]) -> [Reg; 2] {
-        let generator = self.iterator(Kinds::GENERATOR);
-        let state = self.e.load_byte(generator, layout::GENERATOR_STATE);
-        let is_resumable = self.e.compare(IntCC::UnsignedLessThanOrEqual, state, State::Suspended as i64);
-        self.guard(is_resumable);
-        let continue_at = self.e.load(generator, layout::GENERATOR_CONTINUE_AT);
-        let code = self.e.load(continue_at, layout::COMPILED);
-        self.guard(code);
-        self.guard_headroom();
-        self.commit();
-        self.flush();
-
-        let (frame, running) = (self.e.plus(generator, FRAME_OFFSET as i64), self.e.int(State::Running as usize));
-        self.e.store_byte(running, generator, layout::GENERATOR_STATE);
-        let sp = self.e.load(frame, layout::FRAME_SP);
-        self.e.store_bits(Value::NONE.bits(), sp, 0);
-        self.activate(frame, after.as_ptr());
-        let next = self.e.call_at(code, &[frame], &[I64; 2]);
-        self.state.forget_values();
-        self.needs_poll = true;
-        [next[0], next[1]]
-    }
-
-    /// Emit `path`, which ends, for when the generator has yielded; and otherwise give what it has returned.
-    fn on_yield(&mut self, next: [Reg; 2], after: &[Instruction; 2], path: impl FnOnce(&mut Self, Item)) -> Item {
-        let on_yield = [self.e.address(after.as_ptr()), self.stack_address(self.state.stack.len() + 1)];
-        let has_yielded = self.e.both_equal(next, on_yield);
-        self.side_path(has_yielded, |this| {
-            this.state.stack.push(Item::SPILLED);
-            let item = this.pop();
-            path(this, Item::owned(item.form, Kinds::VALUE));
-        });
-        self.await_result(next, &after[1], |_, _| None)
-    }
-
-    fn over_generator(&mut self, to: Dst, body: u32) -> Option<Flow> {
-        let place = matches!(to, Dst::Stack | Dst::Local(_)).then(|| self.place_for(to, 0, None))?;
-        let after = after_generator(self.instruction());
-        let next = self.resume(after);
-        let result = self.on_yield(next, after, |this, item| this.take_turn(place, item, body));
-        self.release(result);
-        self.discard_top()
-    }
-
-    pub(super) fn yield_from(&mut self) -> Option<Flow> {
-        let mut sent = (self.site().operands[..2] == [Kinds::GENERATOR, Kinds::NONE]).then(|| self.pop())?;
-        let sent = self.boxed_word(&mut sent);
-        let is_none = self.e.equals(sent, Value::NONE.bits());
-        self.guard(is_none);
-        let next = self.resume(&AFTER_DELEGATE);
-        let result = self.on_yield(next, &AFTER_DELEGATE, |this, item| {
-            let extras = this.e.load(this.frame, layout::FRAME_EXTRAS);
-            this.side_path(extras, |this| _ = this.e.ins().return_(&next));
-            this.suspend(item, this.op);
-        });
-        self.discard_top();
-        self.push(result)
-    }
-
-    pub(super) fn yield_value(&mut self) -> Option<Flow> {
-        let [mut item] = self.sources();
-        self.expect(&mut item, Kinds::VALUE);
-        self.guard_plain_frame();
-        self.commit();
-        self.suspend(item, self.op + 1);
-        Some(Flow::Ends)
-    }
-
-    fn suspend(&mut self, mut item: Item, continue_at: u32) {
-        let word = self.owned_word(&mut item);
-        self.flush();
-        self.record_position();
-        let (generator, suspended) =
-            (self.e.plus(self.frame, -(FRAME_OFFSET as i64)), self.e.int(State::Suspended as usize));
-        let (continue_at, sp) =
-            (self.e.address(self.routine.instruction(continue_at)), self.stack_address(self.state.stack.len()));
-        self.e.store_byte(suspended, generator, layout::GENERATOR_STATE);
-        self.e.store(continue_at, generator, layout::GENERATOR_CONTINUE_AT);
-        self.e.store(sp, self.frame, layout::FRAME_SP);
-        let next = self.deactivate(word);
-        self.e.store_bits(0, self.frame, layout::FRAME_BACK);
-        self.e.ins().return_(&next);
     }
 }

@@ -6,9 +6,10 @@
 
 use super::common::*;
 use super::emit::{Emitter, helper};
-use crate::object::{FLOAT_BIAS, ONE_REFERENCE};
+use crate::object::ONE_REFERENCE;
+use crate::types::complex::COMPLEX;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Word(Reg),
     Constant(u64),
@@ -22,6 +23,12 @@ pub enum Form {
     IntPair(Reg, Reg),
     /// An int that is not negative: its low digit, and its high one unless that is known to be zero.
     Wide(Reg, Option<Reg>),
+}
+
+impl Form {
+    pub fn word(self) -> Option<Reg> {
+        if let Form::Word(word) = self { Some(word) } else { None }
+    }
 }
 
 /// Who answers for a word's reference.
@@ -40,16 +47,17 @@ pub enum Hold {
 pub struct Item {
     pub form: Form,
     pub kinds: Kinds,
+    pub bounds: Bounds,
     pub hold: Hold,
     /// Its slot on the frame's stack holds it too.
-    is_stored: bool,
+    pub is_stored: bool,
 }
 
 impl Item {
-    pub const SPILLED: Item = Item { form: Form::Spilled, kinds: Kinds::ANYTHING, hold: Hold::Owned, is_stored: true };
+    pub const SPILLED: Item = Item { is_stored: true, ..Item::new(Form::Spilled, Kinds::ANYTHING, Hold::Owned) };
 
-    pub fn new(form: Form, kinds: Kinds, hold: Hold) -> Item {
-        Item { form, kinds, hold, is_stored: false }
+    pub const fn new(form: Form, kinds: Kinds, hold: Hold) -> Item {
+        Item { form, kinds, bounds: Bounds::ANY, hold, is_stored: false }
     }
 
     pub fn owned(form: Form, kinds: Kinds) -> Item {
@@ -60,8 +68,13 @@ impl Item {
         Item::new(Form::Word(word), Kinds::VALUE, Hold::Fragile)
     }
 
-    pub fn int(word: Reg) -> Item {
-        Item::owned(Form::Word(word), Kinds::INT)
+    /// A word that has been read, and may be `MISSING`.
+    pub fn unknown(word: Reg) -> Item {
+        Item::new(Form::Word(word), Kinds::ANYTHING, Hold::Fragile)
+    }
+
+    pub fn int(word: Reg, bounds: Bounds) -> Item {
+        Item { bounds, ..Item::owned(Form::Word(word), Kinds::INT) }
     }
 
     pub fn bool(truth: Reg) -> Item {
@@ -75,74 +88,60 @@ impl Item {
 
     /// A value that the routine's code, or the runtime, keeps alive.
     pub fn constant(value: &Value) -> Item {
-        Item::new(Form::Constant(value.bits()), Kinds::of(value), Hold::Lasting)
+        let bounds = value.as_pooled().map_or(Bounds::ANY, Bounds::exactly);
+        Item { bounds, ..Item::new(Form::Constant(value.bits()), Kinds::of(value), Hold::Lasting) }
     }
 
     pub fn constant_int(self) -> Option<i64> {
-        let Form::Constant(bits) = self.form else { return None };
-        (self.kinds == Kinds::INT).then_some(bits as i64 >> 1)
+        (self.kinds == Kinds::INT && self.bounds.low == self.bounds.high).then_some(self.bounds.low)
     }
 
-    /// Whether it could be `NotImplemented`: it was read from somewhere, and not made or checked.
-    pub fn may_decline(&self) -> bool {
-        self.hold != Hold::Owned && self.kinds.may_be(Kinds::OTHER) && self.kinds.may_be(Kinds::IMMEDIATE)
-            || matches!(self.form, Form::Constant(bits) if bits == Value::NOT_IMPLEMENTED.bits())
+    /// The same item, with no reference of its own.
+    pub fn lent(self) -> Item {
+        Item { hold: if self.hold == Hold::Owned { Hold::Fragile } else { self.hold }, is_stored: false, ..self }
     }
 
-    fn is_boxed(self) -> bool {
+    /// The same item, known to be an object that is never freed.
+    pub fn immortal(self) -> Item {
+        Item { hold: if self.hold == Hold::Fragile { Hold::Lasting } else { self.hold }, ..self }
+    }
+
+    /// The same item, known not to be `MISSING`.
+    pub fn present(self) -> Item {
+        Item { kinds: self.kinds.without(Kinds::MISSING), ..self }
+    }
+
+    pub fn is_held_like(&self, other: &Item) -> bool {
+        (self.form, self.hold, self.is_stored) == (other.form, other.hold, other.is_stored)
+    }
+
+    pub fn is_boxed(self) -> bool {
         matches!(self.form, Form::Word(_) | Form::Constant(_) | Form::Spilled)
     }
 
     fn is_borrowed(self) -> bool {
-        self.hold != Hold::Owned && self.kinds.may_be_counted()
+        self.hold != Hold::Owned && self.kinds.may_be_counted() && self.is_boxed()
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Local {
-    pub kinds: Kinds,
-    pub word: Option<Reg>,
-    pub float: Option<Reg>,
-}
-
-#[derive(Clone)]
-pub struct State {
-    pub locals: Vec<Local>,
-    pub stack: Vec<Item>,
-    /// Objects whose type's version and guard word have been checked since Python code last ran.
-    pub checked: Vec<(Reg, u32, u64)>,
-}
-
-impl State {
-    pub fn unknown(locals: usize, depth: usize) -> State {
-        State {
-            locals: vec![Local { kinds: Kinds::ANYTHING, word: None, float: None }; locals],
-            stack: vec![Item::SPILLED; depth],
-            checked: Vec::new(),
-        }
-    }
-
-    /// After a call it is cheaper to read a value from the frame again than to have kept it.
-    pub fn forget_values(&mut self) {
-        self.checked.clear();
-        self.locals.iter_mut().for_each(|local| (local.word, local.float) = (None, None));
-        self.stack.iter_mut().filter(|item| item.is_stored).for_each(|item| item.form = Form::Spilled);
-    }
-}
+/// Objects whose blocks can simply be given back.
+const OWNS_NOTHING: Kinds = Kinds::WIDE.with(Kinds::COMPLEX).with(Kinds::RANGE_ITERATOR);
 
 impl Emitter<'_> {
-    /// The word that a float would be, and whether that is what it is.
-    pub fn tag_float(&mut self, number: Reg) -> (Reg, Reg) {
-        let bits = self.reinterpret(I64, number);
-        let biased = self.plus(bits, FLOAT_BIAS as i64);
-        let word = self.ins().rotl_imm_u(biased, 4);
-        let (tag, is_number) = (self.masked(word, 0b11), self.ins().fcmp(FloatCC::Ordered, number, number));
-        let is_tagged = self.equals(tag, 0b10);
-        (word, self.ins().band(is_tagged, is_number))
+    pub fn retain(&mut self, word: Reg, kinds: Kinds) {
+        self.if_counted(word, kinds, |e| e.add_to(word, 0, ONE_REFERENCE as i64));
+    }
+
+    /// Give up a reference to an object, and say whether it was the last.
+    pub fn let_go(&mut self, object: Reg) -> Reg {
+        let count = self.load(object, 0);
+        let lowered = self.plus(count, -(ONE_REFERENCE as i64));
+        self.store(lowered, object, 0);
+        self.compare(IntCC::SignedLessThan, lowered, 0)
     }
 
     fn if_counted(&mut self, word: Reg, kinds: Kinds, body: impl FnOnce(&mut Self)) {
-        if kinds.may_be(Kinds::IMMEDIATE | Kinds::OTHER) {
+        if kinds.may_be(Kinds::IMMEDIATE) {
             let is_object = self.is_object(word);
             self.only_if(is_object, false, body);
         } else {
@@ -157,18 +156,12 @@ impl Translator<'_> {
     }
 
     pub(super) fn stack_offset(&self, depth: usize) -> usize {
-        Self::local_offset(self.state.locals.len() + depth)
+        Self::local_offset(self.local_count + depth)
     }
 
     pub(super) fn stack_address(&mut self, depth: usize) -> Reg {
         let offset = self.stack_offset(depth);
         self.e.plus(self.frame, offset as i64)
-    }
-
-    pub(super) fn local(&mut self, index: usize) -> Item {
-        let word = self.state.locals[index].word.unwrap_or_else(|| self.e.load(self.frame, Self::local_offset(index)));
-        self.state.locals[index].word = Some(word);
-        Item::new(Form::Word(word), self.state.locals[index].kinds, Hold::Local(index))
     }
 
     pub(super) fn push(&mut self, item: Item) -> Option<Flow> {
@@ -210,11 +203,14 @@ impl Translator<'_> {
                 self.e.ins().select(truth, yes, no)
             }
             Form::Float(number) => {
-                let (word, fits) = self.e.tag_float(number);
+                let word = self.e.tag_float(number);
+                let (is_tagged, is_number) =
+                    (self.e.is_tagged_float(word), self.e.ins().fcmp(FloatCC::Ordered, number, number));
+                let fits = self.e.ins().band(is_tagged, is_number);
                 self.e.or_else(fits, word, true, |e| e.call(helper!(runtime::box_float), &[number], &[I64])[0])
             }
-            Form::Complex(re, im) => self.e.call(helper!(runtime::box_complex), &[re, im], &[I64])[0],
-            Form::IntPair(first, second) => self.e.call(helper!(runtime::box_pair), &[first, second], &[I64])[0],
+            Form::Complex(re, im) => self.e.build(&COMPLEX, &[(layout::REAL, re), (layout::IMAGINARY, im)]),
+            Form::IntPair(first, second) => self.tuple_of(&[first, second]),
             Form::Wide(low, high) => {
                 let (word, fits, high) =
                     (self.e.tag(low), self.fits_pool(low, high), high.unwrap_or_else(|| self.e.int(0)));
@@ -223,8 +219,12 @@ impl Translator<'_> {
         };
         if item.kinds != Kinds::BOOL {
             self.note_effect();
+            // An inlined function's variable could be boxed twice, and so become two objects.
+            if item.hold != Hold::Owned {
+                self.needs_frame();
+            }
         }
-        *item = Item::owned(Form::Word(word), item.kinds);
+        (item.form, item.hold) = (Form::Word(word), Hold::Owned);
         word
     }
 
@@ -233,10 +233,18 @@ impl Translator<'_> {
         let word = self.word(item);
         if item.is_borrowed() {
             self.note_effect();
-            self.e.if_counted(word, item.kinds, |e| e.add_to(word, 0, ONE_REFERENCE as i64));
+            self.e.retain(word, item.kinds);
         }
         item.hold = Hold::Owned;
         word
+    }
+
+    /// Make the guards for putting an item in a new object.
+    pub(super) fn prepare_to_keep(&mut self, item: &mut Item) {
+        self.expect(item, Kinds::VALUE);
+        if item.hold != Hold::Owned {
+            self.narrow(item);
+        }
     }
 
     /// The word, held firmly enough for Python code to run meanwhile.
@@ -265,20 +273,26 @@ impl Translator<'_> {
         if item.hold != Hold::Owned || !item.kinds.may_be_counted() || !item.is_boxed() {
             return;
         }
-        self.note_effect();
+        self.needs_frame();
         self.settle();
         let word = self.word(&mut item);
         self.e.if_counted(word, item.kinds, |e| {
-            let count = e.load(word, 0);
-            let lowered = e.plus(count, -(ONE_REFERENCE as i64));
-            e.store(lowered, word, 0);
-            let was_last = e.compare(IntCC::SignedLessThan, lowered, 0);
-            e.only_if(was_last, true, |e| _ = e.call(helper!(runtime::free), &[word], &[]));
+            let was_last = e.let_go(word);
+            match item.kinds.within(Kinds::IMMEDIATE | OWNS_NOTHING) {
+                true => e.only_if(was_last, false, |e| e.recycle(word)),
+                false => e.only_if(was_last, true, |e| _ = e.call(helper!(runtime::free), &[word], &[])),
+            }
         });
-        self.needs_poll |= item.kinds.may_be(
-            Kinds::ANYTHING
-                .without(Kinds::IMMEDIATE | Kinds::WIDE | Kinds::STR | Kinds::COMPLEX | Kinds::RANGE_ITERATOR),
-        );
+        self.state.needs_poll |= !item.kinds.within(Kinds::IMMEDIATE | OWNS_NOTHING | Kinds::STR);
+    }
+
+    /// Be done with an object that is known to own nothing by now.
+    pub(super) fn release_empty(&mut self, mut item: Item) {
+        if item.hold == Hold::Owned {
+            let object = self.word(&mut item);
+            let was_last = self.e.let_go(object);
+            self.e.only_if(was_last, false, |e| e.recycle(object));
+        }
     }
 
     /// Be done with an object that something else is known to keep alive.
@@ -292,120 +306,28 @@ impl Translator<'_> {
 
     /// Write the stack to the frame, as the interpreter would have it.
     pub(super) fn flush(&mut self) {
-        self.write_stack(0);
+        (0..self.state.stack.len()).for_each(|index| _ = self.store_slot(index, false));
     }
 
     /// The same for a side exit, which is told the values that it must still count a reference for.
     pub(super) fn flush_borrowing(&mut self) -> u64 {
-        self.write_stack(u64::BITS as usize)
+        let depths = (0..self.state.stack.len()).zip((0..self.state.stack.len() as u32).rev());
+        depths.fold(0, |borrowed, (index, from_top)| {
+            let borrows = self.store_slot(index, from_top < u64::BITS);
+            if borrows { borrowed | 1 << from_top } else { borrowed }
+        })
     }
 
-    fn write_stack(&mut self, may_borrow: usize) -> u64 {
-        let (len, mut borrowed) = (self.state.stack.len(), 0);
-        for index in (0..len).filter(|&index| !self.state.stack[index].is_stored).collect::<Vec<_>>() {
-            let (mut item, from_top) = (self.state.stack[index], len - 1 - index);
-            let borrows = from_top < may_borrow && item.is_borrowed();
+    /// Write one value of the stack to the frame, and say whether it went without a reference of its own.
+    pub(super) fn store_slot(&mut self, index: usize, may_borrow: bool) -> bool {
+        let mut item = self.state.stack[index];
+        let borrows = may_borrow && item.is_borrowed();
+        if !item.is_stored {
             let word = if borrows { self.word(&mut item) } else { self.owned_word(&mut item) };
-            borrowed |= if borrows { 1 << from_top } else { 0 };
             let offset = self.stack_offset(index);
             self.e.store(word, self.frame, offset);
             self.state.stack[index] = Item { is_stored: true, ..item };
         }
-        borrowed
-    }
-
-    /// Guard that an item is one of `wanted`, which is a set that one test can tell.
-    pub(super) fn expect(&mut self, item: &mut Item, wanted: Kinds) {
-        if item.kinds.within(wanted) {
-            return;
-        }
-        match item.form {
-            Form::Float(number) if wanted == Kinds::FLOAT => {
-                let (word, fits) = self.e.tag_float(number);
-                self.guard(fits);
-                item.form = Form::Word(word);
-            }
-            Form::Wide(low, high) if wanted == Kinds::INT => {
-                let fits = self.fits_pool(low, high);
-                self.guard(fits);
-                item.form = Form::Word(self.e.tag(low));
-            }
-            Form::Word(word) if item.kinds.may_be(wanted) => self.guard_kind(word, item.kinds, wanted),
-            _ => {
-                // It is known to be something else. What follows is never reached, but must be well formed.
-                let never = self.e.int(0);
-                self.guard(never);
-                *item = Item::new(Form::Word(never), wanted, Hold::Lasting);
-            }
-        }
-        item.kinds = item.kinds & wanted;
-        if let Hold::Local(index) = item.hold {
-            self.state.locals[index].kinds = item.kinds;
-        }
-    }
-
-    fn guard_kind(&mut self, word: Reg, known: Kinds, wanted: Kinds) {
-        if let Some(ty) = wanted.exact_type() {
-            let found = self.guard_object(word, known);
-            let is_wanted = self.e.equals(found, ty.as_value().bits());
-            return self.guard(is_wanted);
-        }
-        let holds = match wanted {
-            Kinds::INT => self.e.masked(word, 1),
-            Kinds::FLOAT => {
-                let tag = self.e.masked(word, 0b11);
-                self.e.equals(tag, 0b10)
-            }
-            Kinds::BOOL => {
-                let from_false = self.e.plus(word, -(Value::FALSE.bits() as i64));
-                let other_bits = self.e.masked(from_false, !((Value::TRUE.bits() - Value::FALSE.bits()) as i64));
-                self.e.equals(other_bits, 0)
-            }
-            Kinds::IMMEDIATE => self.e.masked(word, 0b111),
-            Kinds::VALUE => self.e.compare(IntCC::NotEqual, word, Value::MISSING.bits() as i64),
-            _ => unreachable!("no one test tells these kinds"),
-        };
-        self.guard(holds);
-    }
-
-    /// Guard that a word is an object on the heap, and give its type.
-    pub(super) fn guard_object(&mut self, word: Reg, known: Kinds) -> Reg {
-        if known.may_be(Kinds::IMMEDIATE | Kinds::OTHER) {
-            let tag = self.e.masked(word, 0b111);
-            self.guard_against(tag);
-        }
-        self.e.load(word, layout::TYPE)
-    }
-
-    /// The word of an item that is guarded to be `wanted`, which must not be a float or a complex.
-    pub(super) fn word_of(&mut self, item: &mut Item, wanted: Kinds) -> Reg {
-        self.expect(item, wanted);
-        self.word(item)
-    }
-
-    /// The word of an item that is to be looked at before the op commits, and so cannot be boxed.
-    pub(super) fn boxed_word(&mut self, item: &mut Item) -> Reg {
-        if !item.is_boxed() && item.kinds != Kinds::BOOL {
-            self.expect(item, Kinds::BOOL);
-        }
-        self.word(item)
-    }
-
-    /// The number in an item that is guarded to be a float.
-    pub(super) fn float(&mut self, item: &mut Item) -> Reg {
-        let local = if let Hold::Local(index) = item.hold { Some(index) } else { None };
-        if let Some(known) = local.and_then(|index| self.state.locals[index].float) {
-            item.kinds = Kinds::FLOAT;
-            return known;
-        }
-        if let Form::Float(number) = item.form {
-            return number;
-        }
-        let word = self.word_of(item, Kinds::FLOAT);
-        let biased = self.e.ins().rotr_imm_u(word, 4);
-        let bits = self.e.plus(biased, -(FLOAT_BIAS as i64));
-        let number = self.e.reinterpret(F64, bits);
-        local.inspect(|&index| self.state.locals[index].float = Some(number));
-        number
+        borrows
     }
 }

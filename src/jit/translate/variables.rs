@@ -1,16 +1,19 @@
 //! Reading sources, and writing to destinations.
 
 use super::common::*;
-use super::stack::Local;
 use crate::compile::{self, CellId};
 use crate::types::cell::CELL;
 
 /// A destination whose guards have been made.
 pub enum Place {
     Stack,
-    /// The local, and the float that it is about to hold if it is one.
-    Local(usize, Option<Reg>),
-    At(Reg),
+    Local(usize),
+    /// An address and an offset from it, what that is known as, and what it holds.
+    At {
+        address: (Reg, usize),
+        key: Key,
+        old: Item,
+    },
     /// A local of the function that is being inlined.
     Inlined(usize),
 }
@@ -19,8 +22,8 @@ impl Translator<'_> {
     /// A call has bound the parameters. If `fills`, the other locals are still to be emptied.
     pub(super) fn start_frame(&mut self, fills: bool) {
         let parameters = self.routine.compiled().parameters.count();
-        for index in 0..self.state.locals.len() {
-            self.state.locals[index].kinds = if index < parameters { Kinds::VALUE } else { Kinds::MISSING };
+        for index in (0..self.local_count).rev() {
+            self.assume_local(index, if index < parameters { Kinds::VALUE } else { Kinds::MISSING });
             if fills && index >= parameters {
                 self.e.store_bits(Value::MISSING.bits(), self.frame, Self::local_offset(index));
             }
@@ -30,6 +33,15 @@ impl Translator<'_> {
     /// Where a global is. The operand is read each time, so that `vm::globals` can unbind it.
     fn global_address(&mut self, operand: usize) -> Reg {
         self.e.load_from(self.instruction().operands[operand].as_ptr())
+    }
+
+    fn global_key(&mut self, variable: Src) -> Key {
+        let (Src::Global(id) | Src::Name(id)) = variable else { unreachable!("only these have names") };
+        let name = self.routine.code.tables().names[id.0 as usize].as_value().bits();
+        // A name that a namespace may shadow is never bound, and must not be taken for the global.
+        let is_shadowed = self.routine.has_namespace && matches!(variable, Src::Name(_));
+        let base = self.e.bits(if is_shadowed { 0 } else { self.routine.globals.as_value().bits() });
+        Key { base, part: Part::Global, realm: Realm::Named(name) }
     }
 
     pub(super) fn source_list(&self) -> Vec<Src> {
@@ -43,18 +55,18 @@ impl Translator<'_> {
         let mut items = Vec::new();
         for (operand, source) in self.source_list().into_iter().enumerate().rev() {
             items.push(match source {
-                Src::Stack => {
-                    let item = self.pop();
-                    Item::new(item.form, item.kinds.without(Kinds::MISSING), item.hold)
-                }
+                Src::Stack => self.pop().present(),
                 Src::Local(local) => match self.attempt.calls.last() {
                     Some(call) => call.locals[local.0 as usize],
                     None => self.local(local.0 as usize),
                 },
                 Src::Const(id) => Item::constant(&self.routine.code.tables().constants[id.0 as usize]),
                 Src::Global(_) | Src::Name(_) => {
-                    let address = self.global_address(operand);
-                    Item::new(Form::Word(self.e.load(address, 0)), Kinds::ANYTHING, Hold::Fragile)
+                    let key = self.global_key(source);
+                    self.recall(key, |this| {
+                        let address = this.global_address(operand);
+                        Item::unknown(this.e.load(address, 0))
+                    })
                 }
             });
         }
@@ -69,59 +81,74 @@ impl Translator<'_> {
 
     /// Make the guards for putting `item` in the op's destination, which is its operand `operand`.
     pub(super) fn place_for(&mut self, to: Dst, operand: usize, item: Option<&mut Item>) -> Place {
+        let is_inlined_local = self.is_inlining() && matches!(to, Dst::Local(_));
+        if let Some(item) = item.filter(|_| to != Dst::Stack && !is_inlined_local) {
+            self.narrow(item);
+        }
         match to {
             Dst::Stack => Place::Stack,
-            Dst::Local(local) if !self.attempt.calls.is_empty() => Place::Inlined(local.0 as usize),
-            Dst::Local(local) => Place::Local(local.0 as usize, item.and_then(|item| self.narrow_for_local(item))),
+            Dst::Local(local) if is_inlined_local => Place::Inlined(local.0 as usize),
+            Dst::Local(local) => Place::Local(local.0 as usize),
             Dst::Global(_) | Dst::Name(_) => {
-                let address = self.global_address(operand);
-                let old = self.e.load(address, 0);
-                let is_unbound = self.e.equals(old, Value::MISSING.bits());
-                self.guard_against(is_unbound);
-                Place::At(address)
+                let key = self.global_key(to.into());
+                let Realm::Named(name) = key.realm else { unreachable!() };
+                // What has been read under this name may have been a built-in.
+                let address = self.recall_word(Key::fixed(key.base, Part::Binding(name)), |this| {
+                    let address = this.global_address(operand);
+                    let old = this.e.load(address, 0);
+                    this.expect(&mut Item::unknown(old), Kinds::VALUE);
+                    address
+                });
+                let old = self.recall(key, |this| Item::unknown(this.e.load(address, 0)));
+                self.place_at((address, 0), key, old)
             }
         }
     }
 
-    /// Bet that a float needs no box, so that the local it goes to is known to hold one.
-    fn narrow_for_local(&mut self, item: &mut Item) -> Option<Reg> {
-        match (item.form, item.hold) {
-            (Form::Float(number), _) => {
-                self.expect(item, Kinds::FLOAT);
-                Some(number)
-            }
-            (_, Hold::Local(index)) => self.state.locals[index].float,
-            _ => None,
+    /// Make the guards for putting `item` in a word of an object.
+    pub(super) fn place_in(&mut self, key: Key, item: &mut Item) -> Place {
+        self.narrow(item);
+        let old = self.read(key);
+        self.place_at(key.address(), key, old)
+    }
+
+    /// Bet that what is overwritten needs no release, if it never has.
+    fn place_at(&mut self, address: (Reg, usize), key: Key, mut old: Item) -> Place {
+        if self.site().replaced.within(Kinds::IMMEDIATE) {
+            self.expect(&mut old, Kinds::IMMEDIATE);
+        }
+        Place::At { address, key, old }
+    }
+
+    /// Bet that a float needs no box, so that the place it goes to is known to hold one.
+    pub(super) fn narrow(&mut self, item: &mut Item) {
+        if matches!(item.form, Form::Float(_)) && !self.site().is_distrusted && self.before.is_some() {
+            self.expect(item, Kinds::FLOAT);
         }
     }
 
     pub(super) fn put(&mut self, place: Place, mut item: Item) -> Option<Flow> {
-        match (&place, self.attempt.calls.last_mut()) {
-            (Place::Stack, _) => return self.push(item),
-            // A new instance would have nobody to release it.
-            (&Place::Inlined(index), Some(call)) if !self.attempt.has_allocated => call.locals[index] = item,
-            _ => self.note_effect(),
-        }
-        if !self.attempt.calls.is_empty() {
-            return Some(Flow::Continues);
-        }
-        let word = self.owned_word(&mut item);
-        let old = match place {
-            Place::Local(index, float) => {
+        let (address, key, old) = match place {
+            Place::Stack => return self.push(item),
+            Place::Inlined(index) => {
+                // A new object would have nobody to release it.
+                self.attempt.has_failed |= self.attempt.has_changed;
+                self.attempt.calls.last_mut()?.locals[index] = item.lent();
+                return Some(Flow::Continues);
+            }
+            Place::Local(index) => {
                 self.settle_held(Hold::Local(index));
-                let old = self.local(index);
-                self.e.store(word, self.frame, Self::local_offset(index));
-                self.state.locals[index] = Local { kinds: item.kinds.without(Kinds::MISSING), word: Some(word), float };
-                Item::owned(old.form, old.kinds)
+                let kinds = self.local_kinds(index);
+                let old = if kinds.may_be_counted() { self.local(index) } else { Item { kinds, ..Item::SPILLED } };
+                ((self.frame, Self::local_offset(index)), self.local_key(index), old)
             }
-            Place::At(address) => {
-                let old = self.e.load(address, 0);
-                self.e.store(word, address, 0);
-                Item::owned(Form::Word(old), Kinds::ANYTHING)
-            }
-            Place::Stack | Place::Inlined(_) => unreachable!(),
+            Place::At { address, key, old } => (address, key, old),
         };
-        self.release(old);
+        self.note_effect();
+        let word = self.owned_word(&mut item);
+        self.e.store(word, address.0, address.1);
+        self.write(Write(key, old.kinds), item);
+        self.release(Item { hold: Hold::Owned, ..old });
         Some(Flow::Continues)
     }
 
@@ -151,7 +178,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn store_two(&mut self, first: compile::Local, second: compile::Local) -> Option<Flow> {
-        let (mut top, mut under) = (self.pop(), self.pop());
+        let (mut top, mut under) = (self.pop().present(), self.pop().present());
         let places = [
             self.place_for(Dst::Local(first), 0, Some(&mut top)),
             self.place_for(Dst::Local(second), 0, Some(&mut under)),
@@ -164,38 +191,46 @@ impl Translator<'_> {
         self.put(second, under)
     }
 
-    /// Where a cell keeps its value.
-    fn cell_address(&mut self, cell: CellId) -> Reg {
-        let object = match cell {
+    pub(super) fn clear(&mut self, index: usize) -> Option<Flow> {
+        self.put(Place::Local(index), Item::constant(&Value::MISSING))
+    }
+
+    pub(super) fn make_cell(&mut self, index: usize) -> Option<Flow> {
+        self.settle_held(Hold::Local(index));
+        let mut local = self.local(index);
+        let moved = self.word(&mut local);
+        let cell = self.e.build(&CELL, &[(layout::CELL_VALUE, moved)]);
+        self.write_word(self.local_key(index), cell);
+        Some(Flow::Continues)
+    }
+
+    fn cell(&mut self, cell: CellId) -> Reg {
+        match cell {
             CellId::Own(local) => {
                 let mut local = self.local(local.0 as usize);
-                let object = self.word(&mut local);
-                let ty = self.guard_object(object, local.kinds);
-                let is_cell = self.e.equals(ty, CELL.as_value().bits());
-                self.guard(is_cell);
-                object
+                self.object_of(&mut local, CELL.as_value().bits())
             }
             CellId::Free(index) => {
                 let inlined = self.attempt.calls.last().map(|call| call.function);
-                let function = inlined.unwrap_or_else(|| self.e.load(self.frame, layout::FRAME_FUNCTION));
-                let closure = self.e.load(function, layout::FUNCTION_CLOSURE);
-                self.e.load(closure, layout::TUPLE_ITEMS + index as usize * layout::WORD)
+                let function = inlined.unwrap_or_else(|| self.field(self.frame, layout::FRAME_FUNCTION));
+                let closure = self.field(function, layout::FUNCTION_CLOSURE);
+                self.field(closure, layout::TUPLE_ITEMS + index as usize * layout::WORD)
             }
-        };
-        self.e.plus(object, layout::CELL_VALUE as i64)
+        }
     }
 
     pub(super) fn load_cell(&mut self, cell: CellId) -> Option<Flow> {
-        let address = self.cell_address(cell);
-        let mut item = Item::new(Form::Word(self.e.load(address, 0)), Kinds::ANYTHING, Hold::Fragile);
+        let cell = self.cell(cell);
+        let mut item = self.read(Key::at(cell, layout::CELL_VALUE, Realm::Cell));
         self.expect(&mut item, Kinds::VALUE);
         self.push(item)
     }
 
     pub(super) fn store_cell(&mut self, cell: CellId) -> Option<Flow> {
-        let (address, item) = (self.cell_address(cell), self.pop());
+        let (cell, mut item) = (self.cell(cell), self.pop().present());
+        let place = self.place_in(Key::at(cell, layout::CELL_VALUE, Realm::Cell), &mut item);
         self.commit();
-        self.put(Place::At(address), item)
+        self.put(place, item)
     }
 
     pub(super) fn discard_top(&mut self) -> Option<Flow> {
@@ -207,11 +242,11 @@ impl Translator<'_> {
     pub(super) fn copy(&mut self, depth: usize) -> Option<Flow> {
         // The two must be one object, so an unboxed value is boxed first.
         let (mut item, index) = (self.peek(depth), self.state.stack.len() - depth);
-        if !matches!(item.form, Form::Constant(_)) {
-            self.word(&mut item);
-            self.state.stack[index] = item;
-        }
-        self.push(Item::new(item.form, item.kinds, if item.hold == Hold::Owned { Hold::Fragile } else { item.hold }));
+        self.narrow(&mut item);
+        self.commit();
+        self.word(&mut item);
+        self.state.stack[index] = item;
+        self.push(item.lent());
         // An owned original could be stored away and replaced while the copy is still on the stack.
         if item.hold == Hold::Owned {
             let mut copy = self.pop();

@@ -40,27 +40,28 @@ impl Translator<'_> {
             high.inspect(|&high| self.guard_against(high));
             return low;
         }
-        let word = if seen == Kinds::INT { self.word_of(item, Kinds::INT) } else { self.boxed_word(item) };
-        let pooled = self.e.untag(word);
-        if item.kinds == Kinds::INT {
-            let is_negative = self.e.compare(IntCC::SignedLessThan, word, 0);
-            self.guard_against(is_negative);
-            return pooled;
+        if seen == Kinds::INT || item.kinds == Kinds::INT {
+            let word = self.int_from(item, 0);
+            return self.e.untag(word);
         }
+        let word = self.boxed_word(item);
+        let digit = self.recall_word(Key::fixed(word, Part::Digit), |this| this.only_digit(word));
+        self.learn(item, Kinds::WORD, Bounds::ANY);
+        digit
+    }
+
+    fn only_digit(&mut self, word: Reg) -> Reg {
         // Which form a random number has is a toss-up, so there is no branch on it: for an int of
         // the pool, a stand-in is read.
         let (is_pooled, stand_in) = (self.e.masked(word, 1), self.e.bits(self.measured.any_digit.bits()));
         let object = self.e.ins().select(is_pooled, stand_in, word);
-        let ty = self.guard_object(object, Kinds::ANYTHING);
-        let is_int = self.e.equals(ty, INT.as_value().bits());
-        self.guard(is_int);
+        self.object_of(&mut Item::unknown(object), INT.as_value().bits());
         let (len, sign) = (self.e.load(object, layout::LEN), self.e.load_byte(object, self.measured.int_sign));
         let (extra_digits, word_sign) = (self.e.plus(len, -1), self.e.ins().ushr_imm_u(word, 63));
         let signs = self.e.ins().bor(sign, word_sign);
         let unfit = self.e.ins().bor(extra_digits, signs);
         self.guard_against(unfit);
-        let stored = self.e.load(object, self.measured.int_digits);
-        item.kinds = item.kinds & Kinds::WORD;
+        let (pooled, stored) = (self.e.untag(word), self.e.load(object, self.measured.int_digits));
         self.e.ins().select(is_pooled, pooled, stored)
     }
 
@@ -93,7 +94,7 @@ impl Translator<'_> {
             _ => self.wide_shift(op, low, high, other),
         };
         if matches!(op, And | Mod) && right.kinds == Kinds::INT {
-            return Item::int(self.e.tag(low));
+            return Item::int(self.e.tag(low), Bounds::up_to(right.bounds.high.max(0)));
         }
         Item::owned(Form::Wide(low, high), if high.is_some() { Kinds::WIDE } else { Kinds::WORD })
     }

@@ -3,6 +3,7 @@
 use super::TYPE;
 use crate::prelude::*;
 use crate::types::int;
+use crate::types::list::LIST;
 use crate::types::object::{Instance, OBJECT};
 use crate::types::str::STR;
 
@@ -23,6 +24,8 @@ pub fn call(class: &Type, args: Args) -> PyResult {
             return int::construct(object).map(Value::from);
         } else if class.is(&STR) {
             return object.str().map(Value::from);
+        } else if class.is(&LIST) {
+            return Ok(List::from(object.to_buffer()?).into());
         }
     }
     initialise(class, new(class, args.anew())?, args.anew())

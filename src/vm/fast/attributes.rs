@@ -8,18 +8,12 @@ use crate::vm::attribute_cache::{AttributeCache, Filled, Purpose, Way};
 /// Where the attribute lies, and the way that says so.
 #[inline(always)]
 unsafe fn find<'a, const IN_DICT: bool>(m: &Machine, object: &Value) -> Option<(*mut Value, Option<&'a Way>)> {
-    let (version, address) = (object.object_type()?.version.get(), object.bits() as usize);
-    let word = |offset: u32| ptr::with_exposed_provenance::<Value>(address + offset as usize);
-    // SAFETY: these handlers are given only to instructions that have a cache. A type with the
-    // version that it names lays its objects out as it says.
-    unsafe {
-        let cache = &*ptr::with_exposed_provenance::<AttributeCache>(m.operand(2));
-        if IN_DICT {
-            return Some((cache.entry_in_dict(object)?, None));
-        }
-        let mut ways = cache.ways.iter().map(|way| &*way.as_ptr());
-        let way = ways.find(|way| way.version == version && *word(way.guard_offset).cast::<u64>() == way.guard)?;
-        Some((ptr::with_exposed_provenance_mut((address & way.base_mask) + way.place), Some(way)))
+    // SAFETY: these handlers are given only to instructions that have a cache.
+    let cache = unsafe { &*ptr::with_exposed_provenance::<AttributeCache>(m.operand(2)) };
+    if IN_DICT {
+        Some((cache.entry_in_dict(object)?, None))
+    } else {
+        cache.find(object).map(|(place, way)| (place, Some(way)))
     }
 }
 

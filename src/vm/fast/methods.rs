@@ -7,15 +7,15 @@ use crate::types::list::ListData;
 use crate::types::native_function::MethodDescriptorData;
 use crate::types::set::SetData;
 
-const LIST_POP: u8 = 0;
-const DEQUE_APPEND: u8 = 1;
-const DEQUE_POPLEFT: u8 = 2;
-const DICT_GET: u8 = 3;
-const SET_ADD: u8 = 4;
+pub(crate) const LIST_POP: u8 = 0;
+pub(crate) const DEQUE_APPEND: u8 = 1;
+pub(crate) const DEQUE_POPLEFT: u8 = 2;
+pub(crate) const DICT_GET: u8 = 3;
+pub(crate) const SET_ADD: u8 = 4;
 
 /// Do what the method would, and give its result; or else change nothing.
 #[inline(always)]
-unsafe fn result_of(method: u8, this: &Value, argument: &Value, default: &Value) -> Option<u64> {
+pub(crate) unsafe fn result_of(method: u8, this: &Value, argument: &Value, default: &Value) -> Option<u64> {
     Some(match method {
         LIST_POP => this.exact::<ListData>()?.try_pop()?.into_bits(),
         DEQUE_POPLEFT => this.exact::<DequeData>()?.try_pop_front()?.into_bits(),
@@ -49,16 +49,28 @@ fast! {
     }
 }
 
-/// The handler for a call of a method with `count` values, its receiver among them.
-pub(super) fn handler_for(descriptor: &MethodDescriptorData, count: usize) -> Option<Handler> {
-    Some(match (descriptor.owner.spec.name, descriptor.method.name, count) {
-        ("list", "append", 2) => super::calls::list_append,
-        ("list", "pop", 1) => method::<LIST_POP, 0>,
-        ("collections.deque", "append", 2) => method::<DEQUE_APPEND, 1>,
-        ("collections.deque", "popleft", 1) => method::<DEQUE_POPLEFT, 0>,
-        ("dict", "get", 2) => method::<DICT_GET, 1>,
-        ("dict", "get", 3) => method::<DICT_GET, 2>,
-        ("set", "add", 2) => method::<SET_ADD, 1>,
+/// Which of these methods a call with `count` values, the receiver among them, is of.
+pub(crate) fn identify(owner: &str, name: &str, count: usize) -> Option<u8> {
+    Some(match (owner, name, count) {
+        ("list", "pop", 1) => LIST_POP,
+        ("collections.deque", "append", 2) => DEQUE_APPEND,
+        ("collections.deque", "popleft", 1) => DEQUE_POPLEFT,
+        ("dict", "get", 2 | 3) => DICT_GET,
+        ("set", "add", 2) => SET_ADD,
         _ => return None,
+    })
+}
+
+pub(super) fn handler_for(descriptor: &MethodDescriptorData, count: usize) -> Option<Handler> {
+    if (descriptor.owner.spec.name, descriptor.method.name, count) == ("list", "append", 2) {
+        return Some(super::calls::list_append);
+    }
+    Some(match identify(descriptor.owner.spec.name, descriptor.method.name, count)? {
+        LIST_POP => method::<LIST_POP, 0>,
+        DEQUE_APPEND => method::<DEQUE_APPEND, 1>,
+        DEQUE_POPLEFT => method::<DEQUE_POPLEFT, 0>,
+        DICT_GET if count == 2 => method::<DICT_GET, 1>,
+        DICT_GET => method::<DICT_GET, 2>,
+        _ => method::<SET_ADD, 1>,
     })
 }

@@ -15,7 +15,7 @@ mod items;
 pub(crate) mod iterators;
 pub(crate) mod loops;
 mod machine;
-mod methods;
+pub(crate) mod methods;
 pub(super) mod moves;
 pub(crate) mod tables;
 mod text;

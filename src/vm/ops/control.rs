@@ -20,7 +20,7 @@ fn step(cx: &mut Context, body: Label) -> PyResult<()> {
 }
 
 #[inline(always)]
-fn is_over_wide_text(iterator: &Value) -> bool {
+pub(crate) fn is_over_wide_text(iterator: &Value) -> bool {
     let is_wide = |text: &Value| text.cast::<StrData>().is_some_and(|text| !text.is_ascii());
     iterator.ty().is(&STR_ITERATOR) && iterator.cast::<IndexIteratorData>().is_some_and(|it| it.sequence.lend(is_wide))
 }
@@ -121,6 +121,9 @@ general! {
 
     fn yield_value(cx) {
         let [value] = cx.sources()?;
+        if generator::of(cx.frame).offer(&value) {
+            return cx.push(Value::NONE);
+        }
         cx.go_to(generator::suspend_handling(cx.frame, cx.sp(), cx.frame.ip.get().wrapping_add(1), value))
     }
 

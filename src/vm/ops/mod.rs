@@ -3,7 +3,7 @@
 pub(super) mod attributes;
 pub(super) mod building;
 pub(super) mod calls;
-pub(super) mod control;
+pub(crate) mod control;
 pub(super) mod exceptions;
 pub(crate) mod operators;
 mod patterns;

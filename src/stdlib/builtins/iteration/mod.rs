@@ -3,11 +3,13 @@
 mod adapters;
 mod sum;
 
+use std::borrow::Borrow;
 use std::cell::Cell;
 
 pub use self::adapters::{EnumerateData, Lockstep, next_pair, next_tested};
 use crate::object::StaticType;
 use crate::prelude::*;
+use crate::protocol::Iter;
 use crate::types::reversed::REVERSED;
 
 pub static TYPES: &[&StaticType] =
@@ -44,28 +46,39 @@ fn next_by_calling(this: &Ref<CallsData>) -> PyResult<Option<Value>> {
 fn extreme(name: &str, beats: Comparison, values: &[Value], key: Option<&Value>, default: Option<Value>) -> PyResult {
     let best = match (values, key) {
         ([], _) => raise!(TYPE_ERROR, "{name} expected at least 1 argument, got 0"),
-        ([iterable], _) => best_of(iterable.iter()?, beats, key)?,
+        ([iterable], None) => best_item(iterable.iter()?, beats)?,
+        ([iterable], Some(key)) => best_by_key(iterable.iter()?, beats, key)?,
         _ if default.is_some() => {
             raise!(TYPE_ERROR, "Cannot specify a default for {name}() with multiple positional arguments")
         }
-        ([first, second], None) => return Ok(if second.satisfies(beats, first)? { second } else { first }.clone()),
-        _ => best_of(values.iter().cloned().map(Ok), beats, key)?,
+        ([first, others @ ..], None) => {
+            Some(others.iter().try_fold(first, |best, item| better(best, item, beats))?.clone())
+        }
+        (_, Some(key)) => best_by_key(values.iter().cloned().map(Ok), beats, key)?,
     };
     best.or(default).ok_or_else(|| error!(VALUE_ERROR, "{name}() iterable argument is empty"))
 }
 
 #[inline(always)]
-fn best_of(
-    mut items: impl Iterator<Item = PyResult>,
-    beats: Comparison,
-    key: Option<&Value>,
-) -> PyResult<Option<Value>> {
-    let Some(mut best) = items.next().transpose()? else { return Ok(None) };
-    let Some(key) = key else {
-        let keep_better =
-            |best, item: PyResult| item.and_then(|item| Ok(if item.satisfies(beats, &best)? { item } else { best }));
-        return items.try_fold(best, keep_better).map(Some);
+fn better<T: Borrow<Value>>(best: T, item: T, beats: Comparison) -> PyResult<T> {
+    Ok(if item.borrow().satisfies(beats, best.borrow())? { item } else { best })
+}
+
+#[inline(always)]
+fn best_item(mut items: Iter, beats: Comparison) -> PyResult<Option<Value>> {
+    let Some(mut best) = items.try_next()? else { return Ok(None) };
+    let weigh_plainly = |item: &Value, best: &mut Value| {
+        item.quick_order(best).map(|order| beats.accepts(order).then(|| *best = item.clone())).is_some()
     };
+    while let Some(item) = items.next_not_taken(|item| weigh_plainly(item, &mut best))? {
+        best = better(best, item, beats)?;
+    }
+    Ok(Some(best))
+}
+
+#[inline(always)]
+fn best_by_key(mut items: impl Iterator<Item = PyResult>, beats: Comparison, key: &Value) -> PyResult<Option<Value>> {
+    let Some(mut best) = items.next().transpose()? else { return Ok(None) };
     let mut best_key = key.call_on(&best)?;
     for item in items {
         let item = item?;
@@ -79,8 +92,9 @@ fn best_of(
 
 fn has_item_that_is(iterable: &Value, truth: bool) -> PyResult<bool> {
     let mut items = iterable.iter()?;
-    while let Some(item) = items.try_next()? {
-        if item.as_pooled().map_or_else(|| item.is_true(), |number| Ok(number != 0))? == truth {
+    let plain_truth = |item: &Value| item.as_bool().or_else(|| item.as_pooled().map(|number| number != 0));
+    while let Some(item) = items.next_not_taken(|item| plain_truth(item) == Some(!truth))? {
+        if item.is_true()? == truth {
             return Ok(true);
         }
     }

@@ -6,6 +6,7 @@ use crate::types::dict::iterator::Part;
 use crate::types::dict::view::ViewData;
 use crate::types::float::FLOAT;
 use crate::types::list::ListData;
+use crate::types::tuple::TupleData;
 use crate::types::{bytearray, bytes, int, str};
 
 /// A sum of floats that carries what rounding has lost, after Neumaier.
@@ -53,11 +54,13 @@ fn refuse_text(start: &Value) -> PyResult<()> {
     Ok(())
 }
 
-/// The sum of a list or of a dict's values, if all are pooled ints.
+/// The sum of a list, a tuple or a dict's values, if all are pooled ints.
 fn sum_of_words(iterable: &Value) -> Option<i128> {
     let add = |total: i128, item: &Value| Some(total + i128::from(item.as_pooled()?));
     if let Some(list) = iterable.exact::<ListData>() {
         return list.borrow().iter().try_fold(0, add);
+    } else if let Some(tuple) = iterable.exact::<TupleData>() {
+        return tuple.items().iter().try_fold(0, add);
     }
     let table = iterable.cast::<ViewData>().filter(|view| view.part == Part::Values)?.dict.table.borrow();
     table.entries().iter().filter(|entry| !entry.key.is_missing()).map(|entry| &entry.value).try_fold(0, add)
@@ -75,13 +78,7 @@ pub fn sum(iterable: &Value, mut total: Value) -> PyResult {
     while total.as_pooled().is_some() || total.ty().is(&int::INT) {
         // No loop lasts long enough to overflow this.
         let mut words = 0i128;
-        let other = loop {
-            let item = items.try_next()?;
-            match item.as_ref().and_then(as_word) {
-                Some(word) => words += i128::from(word),
-                None => break item,
-            }
-        };
+        let other = items.next_not_taken(|item| as_word(item).map(|word| words += i128::from(word)).is_some())?;
         if words != 0 {
             total = if total.as_pooled() == Some(0) { words.into() } else { add(total, &words.into())? };
         }
@@ -91,7 +88,8 @@ pub fn sum(iterable: &Value, mut total: Value) -> PyResult {
     if total.ty().is(&FLOAT) {
         let mut real = Compensated::new(total.to_f64()?);
         total = loop {
-            let Some(item) = items.try_next()? else { return Ok(real.total().into()) };
+            let other = items.next_not_taken(|item| item.as_tagged_float().map(|term| real.add(term)).is_some())?;
+            let Some(item) = other else { return Ok(real.total().into()) };
             match as_real(&item)? {
                 Some(term) => real.add(term),
                 None => break add(real.total().into(), &item)?,

@@ -1,0 +1,111 @@
+//! Arithmetic on floats and complex numbers.
+
+use super::common::*;
+use super::emit::helper;
+
+impl Translator<'_> {
+    /// An operand as a float: one that is `seen` to be an int is converted, if that is exact.
+    pub(super) fn number(&mut self, item: &mut Item, seen: Kinds) -> Reg {
+        if seen == Kinds::NUMBER && matches!(item.form, Form::Word(_)) && item.kinds.may_be(Kinds::INT) {
+            return self.either_number(*item);
+        } else if seen != Kinds::INT && item.kinds != Kinds::INT {
+            return self.float(item);
+        }
+        let word = self.word_of(item, Kinds::INT);
+        let number = self.e.untag(word);
+        if !item.bounds.within(Bounds { low: -1 << 53, high: 1 << 53 }) {
+            let moved = self.e.plus(number, 1 << 53);
+            let is_exact = self.e.compare(IntCC::UnsignedLessThanOrEqual, moved, 1 << 54);
+            self.guard(is_exact);
+        }
+        self.e.ins().fcvt_from_sint(F64, number)
+    }
+
+    /// The same for one that may be either, such as a total that starts as 0.
+    fn either_number(&mut self, mut item: Item) -> Reg {
+        let (word, done) = (self.word(&mut item), self.e.create_block());
+        let (number, is_int) = (self.e.append_block_param(done, F64), self.e.masked(word, 1));
+        let convert = |this: &mut Self, known, seen| {
+            let number = this.number(&mut Item::new(item.form, known, Hold::Lasting), seen);
+            this.e.ins().jump(done, &[number.into()]);
+        };
+        self.failure();
+        // What either path learns does not hold where they meet.
+        let known = (self.state.clone(), self.attempt.calls.clone());
+        self.side_path(is_int, |this| convert(this, Kinds::INT, Kinds::INT));
+        convert(self, Kinds::ANYTHING, Kinds::FLOAT);
+        (self.state, self.attempt.calls) = known;
+        self.e.switch_to_block(done);
+        number
+    }
+
+    pub(super) fn on_floats(&mut self, op: BinaryOp, [left, right]: &mut [Item; 2]) -> Item {
+        let seen = self.site().operands;
+        // Two ints give an int, except by true division.
+        let may_be_int = |item: &Item| item.kinds.may_be(Kinds::INT);
+        if op != BinaryOp::TrueDiv && may_be_int(left) && may_be_int(right) {
+            let is_known =
+                |item: &Item, seen: Kinds| seen != Kinds::INT && seen != Kinds::NUMBER && item.kinds != Kinds::INT;
+            if !is_known(left, seen[0]) && !is_known(right, seen[1]) {
+                for wide in [&mut *left, &mut *right].into_iter().filter(|item| matches!(item.form, Form::Wide(..))) {
+                    self.expect(wide, Kinds::INT);
+                }
+                let words = [self.word(left), self.word(right)];
+                let both = self.e.ins().band(words[0], words[1]);
+                let are_ints = self.e.masked(both, 1);
+                self.guard_against(are_ints);
+            }
+        }
+        let (a, b) = (self.number(left, seen[0]), self.number(right, seen[1]));
+        Item::float(match op {
+            BinaryOp::Add => self.e.ins().fadd(a, b),
+            BinaryOp::Sub => self.e.ins().fsub(a, b),
+            BinaryOp::Mul => self.e.ins().fmul(a, b),
+            _ => {
+                let zero = self.e.ins().f64const(0.0);
+                let is_zero = self.e.ins().fcmp(FloatCC::Equal, b, zero);
+                self.guard_against(is_zero);
+                self.e.ins().fdiv(a, b)
+            }
+        })
+    }
+
+    pub(super) fn on_square(&mut self, _: BinaryOp, [left, right]: &mut [Item; 2]) -> Item {
+        let (base, exponent) = (self.float(left), self.word_of(right, Kinds::INT));
+        self.guard_is(exponent, Value::counter(2).bits());
+        self.finite(helper!(runtime::square), &[base])
+    }
+
+    /// The float that a helper gives, guarded to be below infinity: an overflow is the interpreter's to raise.
+    pub(super) fn finite(&mut self, helper: usize, arguments: &[Reg]) -> Item {
+        let (result, limit) = (self.e.call(helper, arguments, &[F64])[0], self.e.ins().f64const(f64::INFINITY));
+        let is_finite = self.e.ins().fcmp(FloatCC::LessThan, result, limit);
+        self.guard(is_finite);
+        Item::float(result)
+    }
+
+    pub(super) fn complex(&mut self, item: &mut Item) -> (Reg, Reg) {
+        if let Form::Complex(re, im) = item.form {
+            return (re, im);
+        }
+        let object = self.word_of(item, Kinds::COMPLEX);
+        (self.e.load_as(F64, object, layout::REAL), self.e.load_as(F64, object, layout::IMAGINARY))
+    }
+
+    pub(super) fn on_complex(&mut self, op: BinaryOp, [left, right]: &mut [Item; 2]) -> Item {
+        let ((a, b), (c, d)) = (self.complex(left), self.complex(right));
+        let (re, im) = match op {
+            BinaryOp::Add => (self.e.ins().fadd(a, c), self.e.ins().fadd(b, d)),
+            BinaryOp::Sub => (self.e.ins().fsub(a, c), self.e.ins().fsub(b, d)),
+            _ => {
+                let [ac, bd, ad, bc] = [(a, c), (b, d), (a, d), (b, c)].map(|(x, y)| self.e.ins().fmul(x, y));
+                let (re, im) = (self.e.ins().fsub(ac, bd), self.e.ins().fadd(ad, bc));
+                // A product that comes out as NaN may have infinities to recover.
+                let has_nan = self.e.ins().fcmp(FloatCC::Unordered, re, im);
+                self.guard_against(has_nan);
+                (re, im)
+            }
+        };
+        Item::owned(Form::Complex(re, im), Kinds::COMPLEX)
+    }
+}
