@@ -84,6 +84,8 @@ impl State {
 #[derive(Clone, Copy)]
 struct SideExit {
     op: u32,
+    /// How many values it leaves on the stack.
+    depth: usize,
     /// A bit for each stack value, from the top, that was written without a reference of its own.
     borrowed: u64,
     cause: Cause,
@@ -228,7 +230,7 @@ unsafe fn come_back(ip: Ip, sp: Sp) -> Exit {
     // SAFETY: as in `enter`. After a side exit the op runs without its hook, or it would exit again.
     unsafe {
         let (exit, exited) = (ip.map_addr(|address| address & !1).cast::<SideExit>(), ip.addr() & 1 != 0);
-        let Next(ip, sp) = if exited { take_exit(*exit, sp) } else { Next(ip, sp) };
+        let Next(ip, sp) = if exited { take_exit(*exit) } else { Next(ip, sp) };
         let Next(next, sp) =
             if dispatch::wants_attention() { dispatch::attend_before(Next(ip, sp)) } else { Next(ip, sp) };
         let is_stuck = exited && next == ip && (*ip).compiled.get() != 0;
@@ -242,15 +244,16 @@ unsafe fn come_back(ip: Ip, sp: Sp) -> Exit {
 
 /// Make the current frame fit for the interpreter again, and learn from the exit.
 #[inline(never)]
-unsafe fn take_exit(exit: SideExit, sp: Sp) -> Next {
+unsafe fn take_exit(exit: SideExit) -> Next {
     // SAFETY: compiled code has left its frame current, and the values that the exit speaks of on its stack.
-    let frame = unsafe {
-        let mut borrowed = exit.borrowed;
+    let (frame, sp) = unsafe {
+        let (frame, mut borrowed) = (&*CALLS.current.get(), exit.borrowed);
+        let sp = frame.stack_base().add(exit.depth);
         while borrowed != 0 {
             std::mem::forget((*sp.sub(1 + borrowed.trailing_zeros() as usize)).clone());
             borrowed &= borrowed - 1;
         }
-        &*CALLS.current.get()
+        (frame, sp)
     };
     let (routine, instruction) = (frame.routine(), frame.routine().instruction(exit.op));
     frame.ip.set(instruction);

@@ -133,9 +133,9 @@ fn replaced(instruction: &Instruction, sp: Sp, frame: &Frame) -> Option<Kinds> {
         | Op::GetItem { to, .. }
         | Op::ForIter { to, .. } => {
             let address = instruction.operands[sources.len()].get();
+            matches!(to, Dst::Global(_) | Dst::Name(_)).then_some(())?;
             // SAFETY: a global's operand points at a value.
-            matches!(to, Dst::Global(_) | Dst::Name(_))
-                .then(|| unsafe { (*ptr::with_exposed_provenance::<Value>(address)).clone() })?
+            unsafe { (*ptr::with_exposed_provenance::<Value>(address)).clone() }
         }
         _ => return None,
     };

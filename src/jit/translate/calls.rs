@@ -129,7 +129,7 @@ impl Translator<'_> {
         let rest = self.e.create_block();
         self.e.ins().jump(rest, &[]);
         self.e.start_cold(elsewhere);
-        self.e.ins().return_(&next);
+        self.e.give_up(next);
         self.e.switch_to_block(rest);
         Item::owned(Form::Word(result), Kinds::VALUE)
     }

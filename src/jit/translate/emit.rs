@@ -3,7 +3,10 @@
 use std::ops::{Deref, DerefMut};
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::{AbiParam, Block, BlockArg, Inst, MemFlagsData, Opcode, SigRef, Signature, TrapCode, Type};
+use cranelift_codegen::ir::condcodes::CondCode;
+use cranelift_codegen::ir::{
+    AbiParam, Block, BlockArg, Inst, InstructionData, MemFlagsData, Opcode, SigRef, Signature, TrapCode, Type,
+};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::FunctionBuilder;
 use rustc_hash::FxHashMap;
@@ -20,6 +23,8 @@ pub struct Emitter<'a> {
     is_cold: bool,
     /// The jump that ends the first block. Each constant is made once, just before it.
     start: Inst,
+    /// The block that every rare way out goes through, so that they share one epilogue.
+    way_out: Block,
     constants: FxHashMap<u64, Reg>,
     /// The numbers that words were made from, so that they need not be taken out again.
     numbers: FxHashMap<Reg, Reg>,
@@ -51,14 +56,18 @@ pub(super) use helper;
 impl<'a> Emitter<'a> {
     /// The builder is in the function's first block.
     pub fn new(mut builder: FunctionBuilder<'a>) -> Emitter<'a> {
-        let body = builder.create_block();
+        let [body, way_out] = [(); 2].map(|()| builder.create_block());
         let start = builder.ins().jump(body, &[]);
         builder.switch_to_block(body);
         let (constants, numbers) = Default::default();
-        Emitter { builder, signatures: Vec::new(), is_cold: false, start, constants, numbers }
+        Emitter { builder, signatures: Vec::new(), is_cold: false, start, way_out, constants, numbers }
     }
 
     pub fn finish(mut self, target: TargetFrontendConfig) {
+        let way_out = self.way_out;
+        let next = [(); 2].map(|()| self.append_block_param(way_out, I64));
+        self.start_cold(way_out);
+        self.ins().return_(&next);
         self.builder.seal_all_blocks();
         self.builder.finalize(target);
     }
@@ -161,6 +170,16 @@ impl<'a> Emitter<'a> {
         result
     }
 
+    /// Return where to go on, from a path that is seldom taken.
+    pub fn give_up(&mut self, next: [Reg; 2]) {
+        let way_out = self.way_out;
+        self.ins().jump(way_out, &next.map(BlockArg::from));
+    }
+
+    pub fn is_cold(&self) -> bool {
+        self.is_cold
+    }
+
     pub fn unreachable(&mut self) -> Flow {
         self.ins().trap(TrapCode::unwrap_user(1));
         Flow::Ends
@@ -249,7 +268,14 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn not(&mut self, condition: Reg) -> Reg {
-        self.ins().icmp_imm_u(IntCC::Equal, condition, 0)
+        let dfg = &self.func.dfg;
+        // Cranelift would turn a comparison of floats into a number first.
+        match dfg.value_def(condition).inst().map(|inst| dfg.insts[inst]) {
+            Some(InstructionData::FloatCompare { cond, args, .. }) => {
+                self.ins().fcmp(cond.complement(), args[0], args[1])
+            }
+            _ => self.ins().icmp_imm_u(IntCC::Equal, condition, 0),
+        }
     }
 
     pub fn reinterpret(&mut self, ty: Type, value: Reg) -> Reg {

@@ -61,6 +61,11 @@ impl Translator<'_> {
             BinaryOp::Add => self.e.ins().fadd(a, b),
             BinaryOp::Sub => self.e.ins().fsub(a, b),
             BinaryOp::Mul => self.e.ins().fmul(a, b),
+            // The reciprocal of a power of two is exact.
+            _ if let Some(power) = right.constant_int().filter(|&divisor| divisor > 0 && divisor.count_ones() == 1) => {
+                let reciprocal = self.e.ins().f64const(1.0 / power as f64);
+                self.e.ins().fmul(a, reciprocal)
+            }
             _ => {
                 let zero = self.e.ins().f64const(0.0);
                 let is_zero = self.e.ins().fcmp(FloatCC::Equal, b, zero);

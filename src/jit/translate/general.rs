@@ -43,7 +43,7 @@ impl Translator<'_> {
         let past_pair = flow::past_pair(self.routine.compiled(), op).map(|target| (target, depth_if(op, true) + 1));
         let onward = op.falls_through().then(|| (self.op + 1, depth_if(op, false)));
         if onward.is_none() && jump.is_none() {
-            self.e.ins().return_(&next);
+            self.e.give_up(next);
             return Flow::Ends;
         }
         let targets: Vec<_> =
@@ -78,7 +78,7 @@ impl Translator<'_> {
                 self.e.when(is_there, block);
             }
         }
-        self.e.ins().return_(&next);
+        self.e.give_up(next);
         blocks
     }
 

@@ -95,7 +95,7 @@ impl Translator<'_> {
         let next = self.resume(&AFTER_DELEGATE);
         let result = self.on_yield(next, &AFTER_DELEGATE, |this, item| {
             let extras = this.e.load(this.frame, layout::FRAME_EXTRAS);
-            this.side_path(extras, |this| _ = this.e.ins().return_(&next));
+            this.side_path(extras, |this| this.e.give_up(next));
             this.suspend(item, this.op);
         });
         self.discard_top();

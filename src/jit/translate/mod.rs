@@ -33,7 +33,7 @@ mod variables;
 mod wide;
 
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{AbiParam, Block, InstBuilder};
+use cranelift_codegen::ir::{AbiParam, Block};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::FunctionBuilder;
 
@@ -297,11 +297,10 @@ impl<'a> Translator<'a> {
 
     fn leave(&mut self, cause: Cause) {
         let borrowed = self.flush_borrowing();
-        let exit = Box::new(SideExit { op: self.op, borrowed, cause });
-        let (tagged, sp) =
-            (self.e.int((&raw const *exit).expose_provenance() + 1), self.stack_address(self.state.stack.len()));
+        let exit = Box::new(SideExit { op: self.op, depth: self.state.stack.len(), borrowed, cause });
+        let tagged = self.e.int((&raw const *exit).expose_provenance() + 1);
         self.side_exits.push(exit);
-        self.e.ins().return_(&[tagged, sp]);
+        self.e.give_up([tagged; 2]);
     }
 
     fn poll(&mut self) {

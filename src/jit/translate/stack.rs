@@ -202,6 +202,7 @@ impl Translator<'_> {
                 let (yes, no) = (self.e.bits(Value::TRUE.bits()), self.e.bits(Value::FALSE.bits()));
                 self.e.ins().select(truth, yes, no)
             }
+            Form::Float(number) if self.e.is_cold() => self.e.call(helper!(runtime::box_float), &[number], &[I64])[0],
             Form::Float(number) => {
                 let word = self.e.tag_float(number);
                 let (is_tagged, is_number) =
