@@ -13,6 +13,8 @@ JOBS = [
     (300_000, "s = ''\nfor i in range(n): s += 'ab'"),
     (300_000, "def f():\n s = 'é'\n for i in range(n): s += 'é'; s[i]\nf()"),
     (300_000, "b = bytearray()\nfor i in range(n): b += b'ab'"),
+    (300_000, "b = bytearray(n)\nfor i in range(n): del b[:2]; b.append(b.pop(0) if b else 0)"),
+    (20_000, "import sys\nfor i in range(n): eval(f'lambda a{i}: a{i}')(sys.intern(f'b{i}'))"),
     (300_000, "x = []\nfor i in range(n): x.append([i])"),
     (300_000, "x = None\nfor i in range(n): x = [x]"),
     (300_000, "for i in range(n): x = []; x.append(x)"),

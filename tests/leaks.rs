@@ -4,7 +4,7 @@ use std::path::Path;
 
 use puffadder::{Interpreter, Settings};
 
-/// A name is interned for good, and what a script defines may make new ones on its first runs.
+/// The first runs fill what lasts, such as the namespaces of built-in types.
 const WARM_UPS: usize = 2;
 
 fn objects_left_by(script: &Path) -> usize {

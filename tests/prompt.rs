@@ -161,6 +161,15 @@ mod typing {
     }
 
     #[test]
+    fn output_and_errors_keep_their_order() {
+        let line = "import sys; print(1); print(2, file=sys.stderr); print(3); sys.stderr.write('4\\n'); print(5)";
+        Terminal::with(120, |command| command)
+            .paste(&format!("exec({line:?})"))
+            .keys("\r")
+            .sees("\n1\n2\n3\n4\n5\n>>>");
+    }
+
+    #[test]
     fn input_reads_from_the_terminal() {
         Terminal::new().keys("input('name? ')\r").sees("\nname?").keys("Ada\r").sees("name? Ada\n'Ada'\n>>>");
     }

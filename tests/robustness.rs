@@ -1,15 +1,15 @@
 //! No script, input or signal crashes the command. Each run is under a generous cap on time and memory.
-#![cfg(unix)]
 
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
 
 use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use nix::unistd::Pid;
+use wait_timeout::ChildExt;
 
 const ROOMY: u32 = 4_000_000;
 const TIGHT: u32 = 500_000;
@@ -56,6 +56,17 @@ fn large_source() {
 }
 
 #[test]
+fn impossible_sizes() {
+    for script in ["[0] * 2**61", "1 << 2**62", "10**10**12", "'x'.center(2**62)", "bytearray(9).resize(2**62)"] {
+        assert_prints(
+            ROOMY,
+            &["-c", &format!("try: {script}\nexcept MemoryError, OverflowError: print('refused')")],
+            "refused",
+        );
+    }
+}
+
+#[test]
 fn deep_data() {
     assert_prints(ROOMY, &["deep_data.py", "100000"], "survived");
     for wrapper in ["[x]", "(x,)", "{1: x}", "text"] {
@@ -95,27 +106,55 @@ fn running_out_of_memory_can_be_caught() {
     }
 }
 
-#[test]
 #[allow(unsafe_code)]
-fn ctrl_c_stops_any_job_and_keeps_its_output() {
+fn interruptible(arguments: &[&str]) -> Command {
     // SAFETY: no handler is installed. Tests run as a background job would pass on that SIGINT is ignored.
     unsafe { signal(Signal::SIGINT, SigHandler::SigDfl) }.expect("the signal can be reset");
+    let mut command = capped(ROOMY, arguments);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// Send Ctrl-C a little after the first line of output.
+fn interrupt_when_ready(child: &mut Child) {
+    BufReader::new(child.stdout.as_mut().expect("a pipe")).read_line(&mut String::new()).expect("it is ready");
+    std::thread::sleep(Duration::from_millis(50));
+    kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).expect("it is running");
+}
+
+#[test]
+fn ctrl_c_stops_any_job_and_keeps_its_output() {
     for (setup, work) in jobs(include_str!("robustness/long_jobs.txt")) {
         let script = format!(
             "import collections, itertools, json, math, random, re, time\n{setup}\n\
              try:\n print(flush=True)\n while True: {work}\nfinally: print('kept')"
         );
-        let mut command = capped(ROOMY, &["-c", &script]);
-        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = piped.spawn().expect("the command starts");
+        let mut child = interruptible(&["-c", &script]).spawn().expect("the command starts");
         let _open_input = child.stdin.take();
-        BufReader::new(child.stdout.as_mut().expect("a pipe")).read_line(&mut String::new()).expect("it is ready");
-        std::thread::sleep(Duration::from_millis(50));
-        kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).expect("it is running");
+        interrupt_when_ready(&mut child);
         let run = child.wait_with_output().expect("it ends");
         assert_eq!((run.status.signal(), &*run.stdout), (Some(Signal::SIGINT as i32), &b"kept\n"[..]), "{work}");
         assert!(run.stderr.ends_with(b"KeyboardInterrupt\n"), "{work}: {run:?}");
     }
+}
+
+#[test]
+fn ctrl_c_stops_a_write_that_waits_for_its_reader() {
+    let script = "import os, sys\ntry:\n while True: print('y\\n' * 10**6)\nexcept KeyboardInterrupt: os._exit(7)";
+    let mut child = interruptible(&["-c", script]).spawn().expect("the command starts");
+    interrupt_when_ready(&mut child);
+    assert_eq!(
+        child.wait_timeout(Duration::from_secs(60)).expect("it can be awaited").and_then(|end| end.code()),
+        Some(7)
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn names_do_not_pile_up() {
+    let script = "import sys\nclass A: pass\nfor n in range(3000):\n name = 'a' * 200_000 + str(n)\n \
+                  sys.intern(name + '!'); setattr(A, name, 0); eval('A.' + name); delattr(A, name)\nprint('survived')";
+    assert_prints(TIGHT, &["-c", script], "survived");
 }
 
 #[test]
@@ -134,6 +173,11 @@ fn full_disk() {
         assert_fails(&capped(ROOMY, &["-c", script]).stdout(full).output().expect("it starts"), "No space left");
     }
     assert_fails(&run(ROOMY, &["-c", "with open('/dev/full', 'w') as f: f.write('a')"]), "No space left");
+}
+
+#[test]
+fn closed_output() {
+    assert_fails(&run(ROOMY, &["-c", "import os; os.close(1); print(1)"]), "Bad file descriptor");
 }
 
 #[test]

@@ -13,8 +13,11 @@ use crate::vm::source;
 /// A form that source takes on its way to being run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
+    /// What the scanner gives.
     Tokens,
+    /// The syntax tree.
     Tree,
+    /// The compiler's instructions.
     Bytecode,
 }
 

@@ -131,6 +131,7 @@ pub fn collect_cycles() -> usize {
         garbage.iter().for_each(|&object| drop_contents(object));
         garbage.iter().for_each(|&object| free_block(object));
     }
+    crate::types::str::free_unused_names();
     // A program that makes no cycles is left alone for longer.
     heap::end_collection(if garbage.len() < 1000 { 3 } else { 2 });
     run_finalizers();

@@ -42,17 +42,7 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         ("version_info", version("sys.version_info", [3, 14, 0])?),
         ("hexversion", 0x030E_00F0.into()),
         ("implementation", namespace(&[("name", "puffadder".into()), ("version", own), ("cache_tag", Value::NONE)])?),
-        (
-            "platform",
-            if cfg!(target_os = "macos") {
-                "darwin"
-            } else if cfg!(windows) {
-                "win32"
-            } else {
-                std::env::consts::OS
-            }
-            .into(),
-        ),
+        ("platform", if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS }.into()),
         ("byteorder", if cfg!(target_endian = "little") { "little" } else { "big" }.into()),
         ("executable", Str::from_os(executable.as_os_str())?.into()),
         ("maxsize", isize::MAX.into()),

@@ -84,7 +84,7 @@ pub struct Location<'s> {
 }
 
 impl Span {
-    pub fn locate(self, source: &str) -> Location<'_> {
+    pub(crate) fn locate(self, source: &str) -> Location<'_> {
         let lines = Lines::new(source);
         let (start, end) = (lines.position(self.start), lines.position(self.end));
         let text = lines.text(start.line);

@@ -3,11 +3,14 @@
 /// A range of bytes in the source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
+    /// The offset of the first byte.
     pub start: u32,
+    /// The offset after the last byte.
     pub end: u32,
 }
 
 impl Span {
+    /// The bytes from `start` up to `end`.
     pub const fn new(start: u32, end: u32) -> Span {
         Span { start, end }
     }
@@ -22,10 +25,12 @@ impl Span {
         Span::new(self.start, last.end)
     }
 
+    /// The span as a range to index with.
     pub const fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
 
+    /// The text under the span, in the source that it came from.
     pub fn text(self, source: &str) -> &str {
         &source[self.range()]
     }

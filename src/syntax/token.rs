@@ -10,10 +10,14 @@ use super::Span;
 /// A token and the place where it was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lexeme {
+    /// What kind it is.
     pub token: Token,
+    /// Where its text lies.
     pub span: Span,
 }
 
+/// A kind of token.
+#[allow(missing_docs, reason = "a pattern says what it matches")]
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(subpattern digits = r"[0-9](_?[0-9])*")]
 #[logos(subpattern exponent = r"[eE][+-]?(?&digits)")]
@@ -137,6 +141,7 @@ impl Token {
             || matches!(self, Token::Match | Token::Case | Token::Type)
     }
 
+    /// Whether this is an int, a float or an imaginary literal.
     pub fn is_number(self) -> bool {
         matches!(self, Token::Int | Token::Float | Token::Imaginary)
     }
@@ -147,11 +152,13 @@ impl Token {
         matches!(self, String | FStringStart | FStringText | FStringRawText | FStringEnd)
     }
 
+    /// Whether this is an opening bracket, or the start of an f-string.
     pub fn opens(self) -> bool {
         use Token::*;
         matches!(self, LeftParen | LeftBracket | LeftBrace | WithParen | FStringStart)
     }
 
+    /// Whether this is a closing bracket, or the end of an f-string.
     pub fn closes(self) -> bool {
         matches!(self, Token::RightParen | Token::RightBracket | Token::RightBrace | Token::FStringEnd)
     }

@@ -41,7 +41,8 @@ impl Device {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Device::File(file) => file.write(bytes),
-            Device::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()).map(|()| bytes.len()),
+            // Rust's own writer takes a closed descriptor for a success, and carries on after Ctrl-C.
+            Device::Stdout => io::stdout().flush().and_then(|()| Ok(rustix::io::write(io::stdout(), bytes)?)),
             Device::Stderr => io::stderr().write(bytes),
             Device::Stdin | Device::Memory => Err(ErrorKind::Unsupported.into()),
         }
@@ -59,7 +60,6 @@ impl Device {
 
     pub fn descriptor(&self) -> Option<i32> {
         match self {
-            #[cfg(unix)]
             Device::File(file) => Some(std::os::fd::AsRawFd::as_raw_fd(file)),
             Device::Stdin => Some(0),
             Device::Stdout => Some(1),
@@ -172,7 +172,11 @@ impl Stream {
             // Ctrl-C must not lose output, so it is looked for only when it cuts a write short.
             match self.device.write(&self.unwritten) {
                 Ok(0) => return Err(io::Error::from(ErrorKind::WriteZero).into()),
-                Ok(count) => drop(self.unwritten.drain(..count)),
+                Ok(count) if count == self.unwritten.len() => self.unwritten.clear(),
+                Ok(count) => {
+                    self.unwritten.drain(..count);
+                    check_interrupt()?;
+                }
                 Err(error) if error.kind() == ErrorKind::Interrupted => check_interrupt()?,
                 Err(error) => {
                     self.unwritten.clear();

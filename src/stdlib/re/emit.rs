@@ -46,10 +46,11 @@ pub struct Emitted {
     variant: Variant,
     /// The ranges of characters so far, with each counted as often as an automaton would spell it out.
     weight: u64,
+    groups: u64,
 }
 
 pub fn emit(root: &Node, variant: Variant) -> Emitted {
-    let mut emitted = Emitted { source: String::new(), backtracks: variant.advancing, variant, weight: 0 };
+    let mut emitted = Emitted { source: String::new(), backtracks: variant.advancing, variant, weight: 0, groups: 0 };
     emitted.enclose("(?:", root);
     if variant.to_end {
         emitted.source += r"\z";
@@ -58,6 +59,11 @@ pub fn emit(root: &Node, variant: Variant) -> Emitted {
 }
 
 impl Emitted {
+    /// About how many bytes the crates may ask for: the automata, and twice every group's span for each of their states.
+    pub fn memory(&self) -> u64 {
+        (self.weight + 2 * self.groups).saturating_mul(400 + 32 * self.groups)
+    }
+
     fn enclose(&mut self, opener: &str, body: &Node) {
         self.source += opener;
         self.node(body);
@@ -85,7 +91,10 @@ impl Emitted {
                 }
                 self.source.pop();
             }
-            Node::Group(body) => self.enclose("(", body),
+            Node::Group(body) => {
+                self.groups += 1;
+                self.enclose("(", body);
+            }
             Node::Atomic(body) => self.backtracking("(?>", body),
             Node::Repeat { body, min, max, lazy } => self.repeat(body, *min, *max, *lazy),
             Node::Look { body, behind, negated } => {

@@ -12,10 +12,13 @@ use super::backtrack;
 use super::emit::{Alphabet, Variant, emit};
 use super::stepper::Stepper;
 use super::tree::Node;
+use crate::object::reserve;
 use crate::prelude::*;
 
 /// The size of the largest automaton that is built.
 pub const MOST_BYTES: usize = 100 << 20;
+/// The most that a pattern may take in all.
+const MOST_MEMORY: u64 = 8 << 30;
 /// An automaton's slowest search costs the bytes of the text times the sets of the pattern. Up to this product, it is
 /// left to run with no look for Ctrl-C.
 const MOST_UNWATCHED: u64 = 1 << 24;
@@ -122,6 +125,12 @@ impl Automaton {
 
 fn compile(root: &Node, variant: Variant) -> PyResult<Engine> {
     let emitted = emit(root, variant);
+    // The crates' allocations cannot fail, so see first that there is memory for a large pattern.
+    match emitted.memory() {
+        ..0x10_0000 => {}
+        size @ ..MOST_MEMORY => reserve::probe(size as usize)?,
+        _ => return Err(beyond("it has too many groups for its length")),
+    }
     let is_unicode = variant.alphabet != Alphabet::Bytes;
     if !emitted.backtracks {
         let syntax = syntax::Config::new().unicode(is_unicode).utf8(is_unicode).nest_limit(1000);

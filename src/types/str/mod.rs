@@ -18,7 +18,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 pub use builtins::{BUILTINS, ascii};
 pub(crate) use intern::name;
-pub use intern::{LazyName, intern, try_intern};
+pub use intern::{LazyName, free_unused_names, intern, try_intern};
 
 use super::codec::Codec;
 use super::format::percent;
