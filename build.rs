@@ -18,6 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if is_release && std::env::var_os("RUSTC_LINKER").is_none() && !flags.contains("link") {
             println!("cargo::rerun-if-changed=layout.ld");
             println!("cargo::rustc-link-arg-bins=-T{}/layout.ld", std::env::var("CARGO_MANIFEST_DIR")?);
+            println!("cargo::rustc-link-arg-bins=-Wl,-z,max-page-size=65536");
             // With its own copy of the unwinder, the command has one library less to load.
             println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
         }

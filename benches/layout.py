@@ -21,13 +21,13 @@ SCRIPT = "def double(n):\n    return [2 * k for k in range(n)]\nprint(double(3),
 # What a Rust symbol has that changes from build to build.
 SUFFIX = re.compile(r"\.llvm\..*|\.\d+$")
 # A pattern may take along this many bytes that do not belong, and this share of those that do.
-STRAY_BYTES, STRAY_SHARE = 400, 0.15
+STRAY_BYTES, STRAY_SHARE = 200, 0.05
 LINKER_SCRIPT = """\
 /* Written by benches/layout.py. A pattern takes functions (.text) with their jump tables (.rodata). */
 SECTIONS {
 .init : { KEEP(*(.init)) }
 .fini : { KEEP(*(.fini)) }
-.text.hot : {
+.text.hot : SUBALIGN(64) {
 *crt*.o(.text)
 %s
 }
@@ -80,6 +80,10 @@ def prefixes(names: list[str], wanted: set[str], sizes: Counter[str], length: in
     return found
 
 
+def at_least(times: int, counts: Counter[str]) -> set[str]:
+    return {name for name, count in counts.items() if count >= times}
+
+
 def find_groups(binary: str, names: dict[int, str]) -> dict[str, set[str]]:
     def run(*arguments: str | Path) -> set[str]:
         return functions_run([binary, *arguments], names)
@@ -87,16 +91,18 @@ def find_groups(binary: str, names: dict[int, str]) -> dict[str, set[str]]:
     with tempfile.NamedTemporaryFile("w") as script:
         print(SCRIPT, file=script, flush=True)
         start = run("-c", "print(1)") | run(script.name)
-    programs = [*HERE.glob("workloads/*/*.py"), *HERE.glob("untuned/*.py"), HERE / "sweep_ops.py"]
+    programs = [*HERE.glob("workloads/*/*.py"), *HERE.glob("untuned/*.py")]
     interpreted = Counter(name for program in programs for name in run("-X", "jit=off", program))
     compiled = Counter(name for program in programs for name in run(program) if name not in interpreted)
-    patterns = {name for name in interpreted if re.search("regex|aho_corasick|stdlib(2|..)re[.0-9]", name)}
+    swept = run("-X", "jit=off", HERE / "sweep_ops.py") | run(HERE / "sweep_ops.py")
+    patterns = {name for name in swept | set(interpreted) if re.search("regex|aho_corasick|stdlib(2|..)re[.0-9]", name)}
     return {
         "Start-up": start,
-        "What many programs run": {name for name, count in interpreted.items() if count >= 5},
+        "What many programs run": at_least(8, interpreted),
         "The JIT": set(compiled),
-        "What some programs run": {name for name, count in interpreted.items() if count >= 3} - patterns,
-        "What a few programs run": set(interpreted) - patterns,
+        "What some programs run": at_least(3, interpreted),
+        "What a few programs run": at_least(1, interpreted) - patterns,
+        "The other operations of the sweep": swept - patterns,
         "Regular expressions": patterns,
     }
 

@@ -38,9 +38,11 @@ impl Subscript {
     /// `None` if the key is neither an index nor a slice.
     #[inline(always)]
     pub fn of(key: &Value) -> PyResult<Option<Subscript>> {
-        Ok(if let Some(slice) = key.cast::<SliceData>() {
+        Ok(if let Some(index) = key.as_pooled() {
+            Some(Subscript::Index(index as isize))
+        } else if let Some(slice) = key.cast::<SliceData>() {
             Some(Subscript::Slice(slice.bounds()?))
-        } else if key.as_pooled().is_some() || key.has_index() {
+        } else if key.has_index() {
             Some(Subscript::Index(key.to_isize_or(&exc::INDEX_ERROR)?))
         } else {
             None

@@ -56,8 +56,8 @@ macro_rules! dunders {
             Ok(())
         }
 
-        fn inherit_slots(ty: &Type, slots: &mut Slots) {
-            $(slots.$slot = match definer(ty, &[$(name!($name),)* $($(name!($other),)+)?]) {
+        fn inherit_slots(lineage: &Lineage, slots: &mut Slots) {
+            $(slots.$slot = match lineage.definer(&[$(name!($name),)* $($(name!($other),)+)?]) {
                 Definer::Nobody => None,
                 Definer::Builtin(owner) => owner.slot(|slots| slots.$slot),
                 Definer::Class => Some($from_class),
@@ -214,28 +214,54 @@ enum Definer {
     Class,
 }
 
-fn definer(ty: &Type, names: &[&Str]) -> Definer {
-    let mut definer = Definer::Nobody;
-    for (name, method) in names.iter().filter_map(|name| Some((name, ty.lookup(name)?))) {
-        let owner = native_owner(&method, name).filter(|owner| ty.is_subtype(owner));
-        definer = match (definer, owner) {
-            (Definer::Nobody, Some(owner)) => Definer::Builtin(owner),
-            (Definer::Builtin(earlier), Some(owner)) if earlier.is(&owner) => Definer::Builtin(owner),
-            _ => return Definer::Class,
-        };
+/// A class, with a bit for the hash of each name that it has or inherits. It lacks most of those that are asked for.
+struct Lineage<'a> {
+    ty: &'a Type,
+    hashes: [u64; 8],
+}
+
+impl Lineage<'_> {
+    fn of(ty: &Type) -> Lineage<'_> {
+        let mut hashes = [0; 8];
+        for class in ty.mro().items().iter().filter_map(Value::cast::<crate::object::TypeData>) {
+            for entry in class.class().dict.table.borrow().entries() {
+                hashes[(entry.hash >> 14) as usize % 8] |= 1 << (entry.hash >> 8 & 63);
+            }
+        }
+        Lineage { ty, hashes }
     }
-    definer
+
+    #[inline(always)]
+    fn may_have(&self, name: &Str) -> bool {
+        self.hashes[(name.hash() >> 14) as usize % 8] & 1 << (name.hash() >> 8 & 63) != 0
+    }
+
+    fn definer(&self, names: &[&Str]) -> Definer {
+        let (ty, mut definer) = (self.ty, Definer::Nobody);
+        for (name, method) in
+            names.iter().filter(|name| self.may_have(name)).filter_map(|name| Some((name, ty.lookup(name)?)))
+        {
+            let owner = native_owner(&method, name).filter(|owner| ty.is_subtype(owner));
+            definer = match (definer, owner) {
+                (Definer::Nobody, Some(owner)) => Definer::Builtin(owner),
+                (Definer::Builtin(earlier), Some(owner)) if earlier.is(&owner) => Definer::Builtin(owner),
+                _ => return Definer::Class,
+            };
+        }
+        definer
+    }
 }
 
 /// Make a class's slots agree with the methods that it has or inherits.
 pub(super) fn update_slots(ty: &Type) {
     let (mut slots, mut python_operators) = (Slots::EMPTY, 0);
-    inherit_slots(ty, &mut slots);
+    let lineage = &Lineage::of(ty);
+    inherit_slots(lineage, &mut slots);
     if ty.lookup(name!("__hash__")).is_some_and(|hash| hash.is_none()) {
         slots.hash = None;
     }
     // A built-in constructor trusts that the class is laid out as its own type is.
-    if let Definer::Builtin(owner) = definer(ty, &[name!("__new__")])
+    if let Definer::Builtin(owner) = lineage.definer(&[name!("__new__")])
         && !std::ptr::eq(owner.layout, ty.layout)
     {
         slots.new =
@@ -243,7 +269,7 @@ pub(super) fn update_slots(ty: &Type) {
     }
     for &op in BinaryOp::ALL {
         let ([plain, reflected, in_place], index) = (operator_names(op), op as usize);
-        match definer(ty, &[plain, reflected]) {
+        match lineage.definer(&[plain, reflected]) {
             Definer::Nobody => {}
             Definer::Class => python_operators |= 1 << index,
             Definer::Builtin(owner) => owner.slot(|native| {
@@ -256,7 +282,7 @@ pub(super) fn update_slots(ty: &Type) {
                 }
             }),
         }
-        match definer(ty, &[in_place]) {
+        match lineage.definer(&[in_place]) {
             Definer::Nobody => {}
             Definer::Class => python_operators |= 1 << (16 + index),
             Definer::Builtin(owner) => owner.slot(|native| {

@@ -7,7 +7,7 @@ use crate::types::text::Builder;
 
 impl Codec {
     pub fn encode(self, text: &Str, errors: Option<&Str>) -> PyResult<Bytes> {
-        if self.extends_ascii() && text.is_ascii() || self == Codec::Utf8 && str::from_utf8(text.as_bytes()).is_ok() {
+        if self.extends_ascii() && text.is_ascii() || self == Codec::Utf8 && !text.has_surrogates() {
             return Bytes::new(text.as_bytes());
         }
         let mut out = Builder::new();

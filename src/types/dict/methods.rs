@@ -5,6 +5,7 @@ use super::view::{DICT_ITEMS, DICT_KEYS, DICT_VALUES, View};
 use super::{DICT, DictData, Entry};
 use crate::object::convert_receiver;
 use crate::prelude::*;
+use crate::types::list::ListData;
 use crate::types::sequence::{show_each, show_once};
 use crate::types::set::SetData;
 
@@ -65,10 +66,21 @@ pub fn from_keys(class: &Type, iterable: &Value, value: &Value) -> PyResult {
             dict.table.borrow_mut().reserve(set.len())?;
             set.hashed_keys().try_for_each(|(hash, key)| dict.insert_hashed(hash, key, value.clone()))?;
         }
-        (Some(dict), None) => iterable.iter()?.try_for_each(|key| dict.insert(key?, value.clone()))?,
+        (Some(dict), None) => fill_from_keys(dict, iterable, value)?,
         _ => iterable.iter()?.try_for_each(|key| made.set_item(&key?, value.clone()))?,
     }
     Ok(made)
+}
+
+fn fill_from_keys(dict: &Dict, keys: &Value, value: &Value) -> PyResult<()> {
+    // The keys may be a few that repeat, so the room is modest, and is given back if it stays empty.
+    let expected = keys.exact::<ListData>().filter(|_| dict.is_empty()).map_or(0, |list| list.len().min(1 << 16));
+    dict.table.borrow_mut().reserve(expected)?;
+    let mut keys = keys.iter()?;
+    while let Some(key) = keys.try_next()? {
+        dict.insert(key, value.clone())?;
+    }
+    if dict.len() < expected / 2 { dict.table.borrow_mut().shrink() } else { Ok(()) }
 }
 
 methods! { pub static METHODS;
@@ -114,6 +126,9 @@ methods! { pub static METHODS;
 
     /// A new dict with the same items.
     fn copy(dict: &Dict) -> Dict {
+        if dict.is_exact() {
+            return dict.copy();
+        }
         let copy = Dict::new();
         copy.merge(dict.as_value()).map(|()| copy)
     }

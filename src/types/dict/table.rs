@@ -255,6 +255,10 @@ impl Table {
         if more > self.room as usize { self.rebuild(self.len().saturating_add(more)) } else { Ok(()) }
     }
 
+    pub fn shrink(&mut self) -> PyResult<()> {
+        self.rebuild(self.len())
+    }
+
     /// Close the holes, and make room for at least `wanted` entries in all.
     fn rebuild(&mut self, wanted: usize) -> PyResult<()> {
         self.rebuild_after(0, wanted)

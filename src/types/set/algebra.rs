@@ -31,9 +31,13 @@ pub fn compare(set: &Set, other: &Value, op: Comparison) -> PyResult {
 
 impl Set {
     /// An empty `set` or `frozenset`, whichever this derives from.
+    #[inline(always)]
     fn empty_like(&self) -> Set {
-        let is_mutable = self.is_exact() || self.ty().is_subtype(&SET);
-        Set::alloc_as(if is_mutable { &SET } else { &FROZENSET }, SetData::default())
+        #[inline(never)]
+        fn by_type(ty: &Type) -> Set {
+            Set::alloc_as(if ty.is_subtype(&SET) { &SET } else { &FROZENSET }, SetData::default())
+        }
+        if self.is_exact() { Set::new() } else { by_type(self.ty()) }
     }
 
     fn select_plainly(&self, walked: &Set, searched: &Set, are_in: bool) -> PyResult<bool> {
@@ -69,12 +73,13 @@ impl Set {
         let (union, more) = (self.empty_like(), other.cast().map_or(0, Set::len));
         if !union.table.borrow_mut().fill_with_room(&self.table.borrow(), more)? {
             union.update(self.as_value())?;
-        } else if let Some(other) = other.cast::<SetData>()
-            && union.table.borrow_mut().merge_plainly(&other.table.borrow())?
+            union.update(other)?;
+        } else if let Some(set) = other.cast::<SetData>()
+            && !union.table.borrow_mut().merge_plainly(&set.table.borrow())?
         {
-            return Ok(union);
+            union.add_each(other)?;
         }
-        union.update(other).map(|()| union)
+        Ok(union)
     }
 
     pub(super) fn intersection(&self, other: &Value) -> PyResult<Set> {

@@ -219,6 +219,10 @@ impl Set {
         } else if let Some(dict) = iterable.exact::<DictData>() {
             self.table.borrow_mut().reserve(dict.len())?;
         }
+        self.add_each(iterable)
+    }
+
+    fn add_each(&self, iterable: &Value) -> PyResult<()> {
         all_keys(iterable, |hash, key| self.add_hashed(hash, key).map(|()| true)).map(drop)
     }
 

@@ -128,17 +128,25 @@ impl Table {
         place
     }
 
+    /// The unused slot that ends a search, if that is one of the first few and none of those has the hash. Which of
+    /// them it is cannot be predicted, so there is no branch on that.
+    #[inline(always)]
+    fn near_end(&self, hash: i64) -> Option<usize> {
+        let base = hash as usize & self.slots.len().wrapping_sub(1);
+        let stretch =
+            self.slots.get(base..)?.first_chunk::<{ NEIGHBOURS + 1 }>().filter(|near| near[0].hash != hash)?;
+        let (mut unused, mut has_hash) = (0u32, false);
+        for (offset, slot) in stretch[..4].iter().enumerate() {
+            unused |= u32::from(slot.key.is_missing() & (slot.hash != REMOVED)) << offset;
+            has_hash |= slot.hash == hash;
+        }
+        (!has_hash & (unused != 0)).then_some(base + unused.trailing_zeros() as usize)
+    }
+
     #[inline(always)]
     pub fn first_with_hash(&self, hash: i64) -> Option<&Value> {
-        // Where a search ends cannot be predicted, but it mostly ends among a few slots.
-        let base = hash as usize & self.slots.len().wrapping_sub(1);
-        if let Some(stretch) = self.slots.get(base..)?.first_chunk::<{ NEIGHBOURS + 1 }>()
-            && stretch[0].hash != hash
-        {
-            let any = |test: &dyn Fn(&Slot) -> bool| stretch[..4].iter().fold(false, |any, slot| any | test(slot));
-            if !any(&|slot| slot.hash == hash) & any(&|slot| slot.key.is_missing() & (slot.hash != REMOVED)) {
-                return None;
-            }
+        if self.near_end(hash).is_some() {
+            return None;
         }
         let Place::Taken(position) = self.next_place(&mut Probe::new(hash)) else { return None };
         Some(&self.slots[position].key)
@@ -170,7 +178,9 @@ impl Table {
     #[inline(always)]
     fn add_plainly<'a>(&mut self, keys: impl Iterator<Item = (i64, &'a Value)>) -> PyResult<bool> {
         for (hash, key) in keys {
-            match self.find(hash, key) {
+            // Numbers that count up seldom collide, so for them a branch is cheaper.
+            let near_end = if key.header().is_some() && self.filled == self.len { self.near_end(hash) } else { None };
+            match if near_end.is_some() { near_end.map(Place::Free) } else { self.find(hash, key) } {
                 Some(Place::Free(position)) => self.occupy(position, Slot { hash, key: key.clone() })?,
                 Some(Place::Taken(_)) => {}
                 None => return Ok(false),
@@ -180,9 +190,26 @@ impl Table {
         Ok(true)
     }
 
-    /// The same for the keys of another table.
+    /// The same for the keys of another table, if there is room for them all and no slot has been removed.
+    #[inline(always)]
     pub fn merge_plainly(&mut self, other: &Table) -> PyResult<bool> {
-        self.add_plainly(in_use(&other.slots).map(|slot| (slot.hash, &slot.key)))
+        if self.slots.is_empty() || self.filled != self.len || self.wanted_for(other.len).is_some() {
+            return Ok(false);
+        }
+        for group in other.slots.as_chunks().0 {
+            for slot in in_use_of(group) {
+                let ends = |at, old: &Slot| (old.key.is_missing() || old.hash == slot.hash).then_some(at);
+                let position = Probe::new(slot.hash).until(&self.slots, ends);
+                let old = &self.slots[position].key;
+                if old.is_missing() {
+                    self.put(position, slot.clone());
+                } else if old.quick_equals(&slot.key) != Some(true) {
+                    return Ok(false);
+                }
+            }
+            check_interrupt()?;
+        }
+        Ok(true)
     }
 
     /// The same for bare keys. A batch is hashed ahead, so that a mispredicted search does not wait for the next hash.
@@ -201,6 +228,7 @@ impl Table {
     }
 
     /// Become what a copy of `other` would be after making room for `more` keys, if that takes just one pass.
+    #[inline(always)]
     pub fn fill_with_room(&mut self, other: &Table, more: usize) -> PyResult<bool> {
         let copy_size = size_for(self.wanted_for(other.len).unwrap_or(self.mask()));
         let is_copied_as_it_lies = other.len > 0 && other.filled == other.len && copy_size == other.slots.len();
@@ -304,7 +332,11 @@ impl Table {
     #[inline(always)]
     fn copy_keys(&mut self, other: &Table) {
         let slots = &mut self.slots[..];
-        in_use(&other.slots).for_each(|slot| place_distinct(slots, slot.clone()));
+        for group in other.slots.as_chunks().0 {
+            for slot in in_use_of(group) {
+                place_distinct(slots, slot.clone());
+            }
+        }
         (self.len, self.filled) = (other.len, other.len);
     }
 
@@ -396,6 +428,16 @@ fn size_for(wanted: usize) -> usize {
 #[inline(always)]
 fn occupancy(group: &[Slot; MIN_SLOTS]) -> u32 {
     bits_for(group, |key| !key.is_missing())
+}
+
+#[inline(always)]
+fn in_use_of(group: &[Slot; MIN_SLOTS]) -> impl Iterator<Item = &Slot> {
+    let mut bits = occupancy(group);
+    std::iter::from_fn(move || {
+        let slot = group.get(bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(slot)
+    })
 }
 
 #[inline(always)]

@@ -49,7 +49,7 @@ impl Landmarks {
 }
 
 /// The offset that lies `count` characters after `offset`.
-#[inline]
+#[inline(always)]
 fn advance(bytes: &[u8], mut offset: usize, mut count: usize) -> usize {
     const ONES: u64 = u64::MAX / 0xFF;
     while let Some(&word) = bytes.get(offset..).and_then(<[u8]>::first_chunk) {
@@ -116,16 +116,22 @@ impl Str {
     /// A loop mostly asks for the character that it last asked for, or the next.
     #[inline(always)]
     fn wide_offset(&self, index: usize) -> usize {
-        let near = self.positions.lend(|known| {
-            let last = &known.exact::<Landmarks>()?.last;
-            let (known, offset) = last.get();
-            if index == known + 1 {
-                let size = self.as_bytes().get(offset)?.leading_ones().max(1) as usize;
-                last.set((index, offset + size));
-                return Some(offset + size);
-            }
-            (index == known).then_some(offset)
-        });
+        if self.is_short() {
+            return advance(self.as_bytes(), 0, index);
+        }
+        let near = self.positions.lend(
+            #[inline(always)]
+            |known| {
+                let last = &known.exact::<Landmarks>()?.last;
+                let (known, offset) = last.get();
+                if index == known + 1 {
+                    let size = self.as_bytes().get(offset)?.leading_ones().max(1) as usize;
+                    last.set((index, offset + size));
+                    return Some(offset + size);
+                }
+                (index == known).then_some(offset)
+            },
+        );
         near.unwrap_or_else(|| self.far_offset(index))
     }
 
@@ -159,7 +165,8 @@ impl Str {
 
     /// It takes constant time, but for the first call on a long string.
     pub fn has_surrogates(&self) -> bool {
-        let look = || str::from_utf8(self.as_bytes()).is_err();
+        let bytes = self.as_bytes();
+        let look = || memchr::memchr_iter(0xED, bytes).any(|lead| bytes[lead + 1] >= 0xA0);
         if self.is_ascii() || self.is_short() {
             return !self.is_ascii() && look();
         }
@@ -176,9 +183,10 @@ impl Str {
         Codes::of_str(&self.as_bytes()[self.wide_offset(index.min(self.len()))..]).next()
     }
 
-    /// The string of the one code point at `index`, which is at most the length.
+    /// The string of the one code point at `index`.
     #[inline(always)]
-    fn item(&self, index: usize) -> Option<Str> {
+    fn item(&self, index: isize) -> Option<Str> {
+        let index = position(index, self.len())?;
         let offset = if self.is_ascii() { index } else { self.wide_offset(index) };
         self.character_at(offset).map(|(character, _)| character)
     }
@@ -186,7 +194,7 @@ impl Str {
     #[inline(always)]
     pub fn get_item(&self, key: &Value) -> PyResult {
         match Subscript::of(key)? {
-            Some(Subscript::Index(index)) => match position(index, self.len()).and_then(|index| self.item(index)) {
+            Some(Subscript::Index(index)) => match self.item(index) {
                 Some(item) => Ok(item.into()),
                 None => raise!(INDEX_ERROR, "string index out of range"),
             },

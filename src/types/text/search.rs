@@ -21,6 +21,10 @@ pub fn locate(haystack: &[u8], needle: &[u8], end: End) -> Option<usize> {
         (&[byte], End::Front) if haystack.len() < 16 => haystack.iter().position(|&other| other == byte),
         (&[byte], End::Front) => memchr::memchr(byte, haystack),
         (&[byte], End::Back) => memchr::memrchr(byte, haystack),
+        // Setting up a search takes longer than this.
+        (&[first, .., last], End::Front) if haystack.len() < 48 => haystack
+            .windows(needle.len())
+            .position(|part| part[0] == first && part[part.len() - 1] == last && super::equals(part, needle)),
         (_, End::Front) => memmem::find(haystack, needle),
         (_, End::Back) => memmem::rfind(haystack, needle),
     }

@@ -5,6 +5,7 @@ use super::{Builder, Codes, Text, View, operand};
 use crate::object::buffer::make_room;
 use crate::prelude::*;
 use crate::types::list::{ListData, push};
+use crate::types::tuple::TupleData;
 use crate::types::unicode;
 
 /// A count in which any negative number means "no limit".
@@ -208,8 +209,9 @@ pub fn remove_affix<T: Text>(text: &T, affix: &Value, end: End) -> PyResult<T> {
 pub fn join<T: Text>(separator: &T, parts: &Value) -> PyResult<T> {
     if let Some(list) = parts.exact::<ListData>() {
         return join_values(&separator.view(), &list.borrow());
-    }
-    if !parts.is_iterable() {
+    } else if let Some(tuple) = parts.exact::<TupleData>() {
+        return join_values(&separator.view(), tuple.items());
+    } else if !parts.is_iterable() {
         raise!(TYPE_ERROR, "can only join an iterable");
     }
     let parts = parts.to_buffer()?;
