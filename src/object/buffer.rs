@@ -130,7 +130,7 @@ pub const SMALL_LIST: usize = 1 << 14;
 
 #[inline(always)]
 pub fn append_clones(buffer: &mut Buffer<Value>, values: &[Value]) -> PyResult<()> {
-    if values.len() < STRETCH {
+    if values.len() < STRETCH / 2 {
         return append_with(buffer, values.len(), |index| values[index].clone());
     }
     append_many_clones(buffer, values)
@@ -141,7 +141,9 @@ fn append_many_clones(buffer: &mut Buffer<Value>, values: &[Value]) -> PyResult<
     make_room(buffer, values.len())?;
     let (stretches, rest) = values.as_chunks::<STRETCH>();
     let with_objects = stretches.iter().filter(|stretch| !are_immediate(*stretch));
-    with_objects.flatten().chain(rest).for_each(|value| std::mem::forget(value.clone()));
+    let retain = |value: &Value| std::mem::forget(value.clone());
+    with_objects.flatten().for_each(retain);
+    rest.iter().for_each(retain);
     // SAFETY: there is room, and a reference has just been counted for each copy.
     unsafe {
         buffer.as_mut_ptr().add(buffer.len()).copy_from_nonoverlapping(values.as_ptr(), values.len());

@@ -3,6 +3,7 @@
 use crate::object::buffer::{append_clones, make_room};
 use crate::object::stack;
 use crate::prelude::*;
+use crate::stdlib::builtins::iteration::for_each_mapped;
 use crate::stdlib::collections::DequeData;
 use crate::types::dict::DictData;
 use crate::types::dict::iterator::Part;
@@ -87,6 +88,9 @@ impl Value {
     }
 
     fn append_by_iterating(&self, items: &mut Buffer<Value>) -> PyResult<()> {
+        if let Some(outcome) = for_each_mapped(self, |item| push(items, item)) {
+            return outcome;
+        }
         let (mut iterator, has_room) = (self.iter()?, |items: &Buffer<Value>| items.len() < items.capacity());
         items.try_reserve_exact(self.length_hint()?.unwrap_or(0))?;
         while let Some(item) = iterator.next_not_taken(|item| has_room(items) && push(items, item.clone()).is_ok())? {

@@ -95,9 +95,22 @@ impl Value {
         if let (BinaryOp::Add, Some(left), Some(right)) = (op, self.exact::<StrData>(), right.exact::<StrData>()) {
             return left.plus(right).map(Value::from);
         }
+        // Operands of one built-in type have nothing to settle between them.
+        if let Some(ty) =
+            self.object_type().filter(|ty| !ty.is_heap() && right.object_type().is_some_and(|other| other.is(ty)))
+        {
+            let (operate, concat) = ty.slot(|slots| (slots.binary[op as usize], slots.concat));
+            let answer = operate.or(concat.filter(|_| op == BinaryOp::Add)).map(|operate| operate(self, right));
+            return answer.transpose()?.and_then(answered).map_or_else(|| on_sequences(op, self, right, false), Ok);
+        }
+        self.mixed_binary(op, right)
+    }
+
+    #[inline(never)]
+    fn mixed_binary(&self, op: BinaryOp, right: &Value) -> PyResult {
         // Neither of these has a numeric slot that the other could use.
         let is_sequence = self.exact::<ListData>().is_some() || self.exact::<TupleData>().is_some();
-        if is_sequence && (right.as_pooled().is_some() || right.ty().is(self.ty())) {
+        if is_sequence && right.as_pooled().is_some() {
             return on_sequences(op, self, right, false);
         }
         numeric(op, self, right)?.map_or_else(|| on_sequences(op, self, right, false), Ok)

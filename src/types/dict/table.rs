@@ -55,6 +55,8 @@ pub struct Probe {
     position: usize,
     /// How many slots of an index have been tried.
     tries: usize,
+    /// A slot that was passed, which led to a removed key like this one.
+    reusable: Option<usize>,
     perturbation: u64,
 }
 
@@ -110,7 +112,7 @@ impl Table {
     #[inline(always)]
     pub fn probe(&self, hash: i64) -> Probe {
         let position = if self.index.is_empty() { 0 } else { hash as usize };
-        Probe { hash, position, tries: 0, perturbation: hash as u64 }
+        Probe { hash, position, tries: 0, reusable: None, perturbation: hash as u64 }
     }
 
     /// The next entry in use whose hash is the one searched for.
@@ -130,8 +132,11 @@ impl Table {
             }
             // The tag cancels out only if it is ours; otherwise this is past every entry.
             let number = (slot ^ (hash as u32 & !(mask as u32))) as usize;
-            if self.entries.get(number).is_some_and(matches) {
-                return Some(number);
+            match self.entries.get(number) {
+                Some(entry) if matches(entry) => return Some(number),
+                Some(entry) if !entry.key.is_missing() => {}
+                _ if number <= mask => probe.reusable = Some(probe.latest(mask)),
+                _ => {}
             }
         }
     }
@@ -158,10 +163,10 @@ impl Table {
         match self.search(&mut probe, &key) {
             Err(Undecided) => return Ok(Some((key, value))),
             Ok(Some(number)) => self.set_value(number, value),
-            Ok(None) if self.room == 0 || self.is_watched || self.has_holes() => self.append_words(hash, key, value)?,
+            Ok(None) if self.room == 0 || self.is_watched => self.append_words(hash, key, value)?,
             Ok(None) => {
                 if let Some(mask) = self.index.len().checked_sub(1) {
-                    self.index[probe.latest(mask)] = slot_for(hash, self.entries.len(), mask);
+                    self.index[probe.reusable.unwrap_or(probe.latest(mask))] = slot_for(hash, self.entries.len(), mask);
                 }
                 self.push(hash, key, value)?;
             }
@@ -230,14 +235,9 @@ impl Table {
     }
 
     #[inline(always)]
-    fn has_holes(&self) -> bool {
-        self.len() + self.room as usize != self.entries.capacity()
-    }
-
-    #[inline(always)]
     fn link(&mut self, hash: i64, number: usize, may_have_holes: bool) {
         let Some(mask) = self.index.len().checked_sub(1) else { return };
-        let has_holes = may_have_holes && self.has_holes();
+        let has_holes = may_have_holes && self.len() + self.room as usize != self.entries.capacity();
         let mut probe = self.probe(hash);
         loop {
             let position = probe.advance(mask);

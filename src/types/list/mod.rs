@@ -9,7 +9,6 @@ use super::iterator::{IndexIterator, LIST_ITERATOR};
 use super::sequence::{Contiguous, show_items, show_once};
 use crate::object::buffer::{append_clones, append_with, drop_backwards, make_room};
 use crate::prelude::*;
-use crate::stdlib::builtins::iteration::extend_by_map;
 
 pub struct ListData {
     pub items: RefCell<Buffer<Value>>,
@@ -140,8 +139,6 @@ impl List {
             return methods::repeat_in_place(self, 2).map(drop);
         } else if iterable.append_plainly(&mut self.borrow_mut())? {
             return Ok(());
-        } else if let Some(outcome) = extend_by_map(self, iterable) {
-            return outcome;
         }
         let (mut iterator, expected) = (iterable.iter()?, iterable.length_hint()?.unwrap_or(0));
         // A hint too large to be true is ignored.

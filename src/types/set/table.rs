@@ -128,24 +128,25 @@ impl Table {
         place
     }
 
-    /// The unused slot that ends a search, if that is one of the first few and none of those has the hash. Which of
-    /// them it is cannot be predicted, so there is no branch on that.
+    /// Whether one of the first few slots ends a search, and none has the hash. Which one it is cannot be predicted,
+    /// so there is no branch on that.
     #[inline(always)]
-    fn near_end(&self, hash: i64) -> Option<usize> {
-        let base = hash as usize & self.slots.len().wrapping_sub(1);
-        let stretch =
-            self.slots.get(base..)?.first_chunk::<{ NEIGHBOURS + 1 }>().filter(|near| near[0].hash != hash)?;
-        let (mut unused, mut has_hash) = (0u32, false);
-        for (offset, slot) in stretch[..4].iter().enumerate() {
-            unused |= u32::from(slot.key.is_missing() & (slot.hash != REMOVED)) << offset;
+    fn plainly_lacks(&self, hash: i64) -> bool {
+        let rest = &self.slots[hash as usize & self.slots.len().saturating_sub(1)..];
+        let Some(near) = rest.first_chunk::<{ NEIGHBOURS + 1 }>().filter(|near| near[0].hash != hash) else {
+            return false;
+        };
+        let (mut ends, mut has_hash) = (false, false);
+        for slot in &near[..4] {
+            ends |= slot.key.is_missing() & (slot.hash != REMOVED);
             has_hash |= slot.hash == hash;
         }
-        (!has_hash & (unused != 0)).then_some(base + unused.trailing_zeros() as usize)
+        ends & !has_hash
     }
 
     #[inline(always)]
     pub fn first_with_hash(&self, hash: i64) -> Option<&Value> {
-        if self.near_end(hash).is_some() {
+        if self.plainly_lacks(hash) {
             return None;
         }
         let Place::Taken(position) = self.next_place(&mut Probe::new(hash)) else { return None };
@@ -174,36 +175,30 @@ impl Table {
         if self.put(position, slot) && self.is_crowded() { self.grow() } else { Ok(()) }
     }
 
-    /// Add keys with their hashes, and say whether that was all: it stops at one that needs `__eq__`.
+    /// Make sure of a key in a table that has room and no removed slots, and say whether that worked. It does not if
+    /// another key has the same hash, or only `__eq__` can tell.
     #[inline(always)]
-    fn add_plainly<'a>(&mut self, keys: impl Iterator<Item = (i64, &'a Value)>) -> PyResult<bool> {
-        for (hash, key) in keys {
-            // Numbers that count up seldom collide, so for them a branch is cheaper.
-            let near_end = if key.header().is_some() && self.filled == self.len { self.near_end(hash) } else { None };
-            match if near_end.is_some() { near_end.map(Place::Free) } else { self.find(hash, key) } {
-                Some(Place::Free(position)) => self.occupy(position, Slot { hash, key: key.clone() })?,
-                Some(Place::Taken(_)) => {}
-                None => return Ok(false),
-            }
-            check_interrupt()?;
+    fn add_plainly(&mut self, hash: i64, key: &Value) -> bool {
+        let ends = |position, old: &Slot| (old.key.is_missing() || old.hash == hash).then_some(position);
+        let position = Probe::new(hash).until(&self.slots, ends);
+        let slot = &mut self.slots[position];
+        if !slot.key.is_missing() {
+            return slot.key.quick_equals(key) == Some(true);
         }
-        Ok(true)
+        std::mem::forget(std::mem::replace(slot, Slot { hash, key: key.clone() }));
+        (self.len, self.filled) = (self.len + 1, self.len + 1);
+        true
     }
 
-    /// The same for the keys of another table, if there is room for them all and no slot has been removed.
+    /// Add the keys of another table, for which room has been made, and say whether that was all of them.
     #[inline(always)]
     pub fn merge_plainly(&mut self, other: &Table) -> PyResult<bool> {
-        if self.slots.is_empty() || self.filled != self.len || self.wanted_for(other.len).is_some() {
+        if self.filled != self.len || self.len + other.len >= self.slots.len() {
             return Ok(false);
         }
         for group in other.slots.as_chunks().0 {
             for slot in in_use_of(group) {
-                let ends = |at, old: &Slot| (old.key.is_missing() || old.hash == slot.hash).then_some(at);
-                let position = Probe::new(slot.hash).until(&self.slots, ends);
-                let old = &self.slots[position].key;
-                if old.is_missing() {
-                    self.put(position, slot.clone());
-                } else if old.quick_equals(&slot.key) != Some(true) {
+                if !self.add_plainly(slot.hash, &slot.key) {
                     return Ok(false);
                 }
             }
@@ -214,15 +209,25 @@ impl Table {
 
     /// The same for bare keys. A batch is hashed ahead, so that a mispredicted search does not wait for the next hash.
     pub fn add_all_plainly(&mut self, keys: &[Value]) -> PyResult<bool> {
+        if self.slots.is_empty() && !keys.is_empty() {
+            self.resize(0)?;
+        } else if self.filled != self.len || self.slots.is_empty() || self.is_crowded() {
+            return Ok(false);
+        }
         let mut hashes = [REMOVED; 32];
         for batch in keys.chunks(hashes.len()) {
             for (hash, key) in hashes.iter_mut().zip(batch) {
                 let Some(known) = key.quick_hash() else { return Ok(false) };
                 *hash = known;
             }
-            if !self.add_plainly(hashes.iter().copied().zip(batch))? {
-                return Ok(false);
+            for (&hash, key) in hashes.iter().zip(batch) {
+                if !self.add_plainly(hash, key) {
+                    return Ok(false);
+                } else if self.is_crowded() {
+                    self.grow()?;
+                }
             }
+            check_interrupt()?;
         }
         Ok(true)
     }
@@ -230,7 +235,7 @@ impl Table {
     /// Become what a copy of `other` would be after making room for `more` keys, if that takes just one pass.
     #[inline(always)]
     pub fn fill_with_room(&mut self, other: &Table, more: usize) -> PyResult<bool> {
-        let copy_size = size_for(self.wanted_for(other.len).unwrap_or(self.mask()));
+        let copy_size = self.wanted_for(other.len).map_or(MIN_SLOTS, size_for);
         let is_copied_as_it_lies = other.len > 0 && other.filled == other.len && copy_size == other.slots.len();
         let Some(wanted) = other.wanted_for(more).filter(|_| is_copied_as_it_lies && more > 0) else {
             return Ok(false);
@@ -448,7 +453,13 @@ fn bits_for(group: &[Slot; MIN_SLOTS], test: impl Fn(&Value) -> bool) -> u32 {
 impl Drop for Table {
     #[inline]
     fn drop(&mut self) {
+        // Until an object turns up, a branch for each slot is quicker than gathering bits.
+        let mut has_objects = false;
         for group in self.slots.as_chunks_mut().0 {
+            if !has_objects && group.iter().all(|slot| slot.key.header().is_none()) {
+                continue;
+            }
+            has_objects = true;
             let mut objects = bits_for(group, |key| key.header().is_some());
             while objects != 0 {
                 group[objects.trailing_zeros() as usize].key = Value::MISSING;

@@ -30,6 +30,18 @@ py_type! {
 }
 
 impl Landmarks {
+    /// The offset of a character, if the table reaches it. A loop mostly asks for the last one again, or for the next.
+    #[inline(always)]
+    fn offset(&self, bytes: &[u8], index: usize) -> Option<usize> {
+        let offset = match self.last.get() {
+            (last, offset) if index == last => return Some(offset),
+            (last, offset) if index == last + 1 => offset + bytes.get(offset)?.leading_ones().max(1) as usize,
+            _ => advance(bytes, *self.offsets.borrow().get((index / SPACING).checked_sub(1)?)?, index % SPACING),
+        };
+        self.last.set((index, offset));
+        Some(offset)
+    }
+
     /// Extend the table until it reaches `index` or `offset`, or memory is short, and give the index and the offset
     /// of the last landmark that is beyond neither.
     fn nearest(&self, bytes: &[u8], index: usize, offset: usize) -> (usize, usize) {
@@ -113,26 +125,17 @@ impl Str {
         if self.is_ascii() { index } else { self.far_offset(index) }
     }
 
-    /// A loop mostly asks for the character that it last asked for, or the next.
+    /// The same, for a string that is not ASCII and an index below its length.
     #[inline(always)]
     fn wide_offset(&self, index: usize) -> usize {
         if self.is_short() {
             return advance(self.as_bytes(), 0, index);
         }
-        let near = self.positions.lend(
+        let known = self.positions.lend(
             #[inline(always)]
-            |known| {
-                let last = &known.exact::<Landmarks>()?.last;
-                let (known, offset) = last.get();
-                if index == known + 1 {
-                    let size = self.as_bytes().get(offset)?.leading_ones().max(1) as usize;
-                    last.set((index, offset + size));
-                    return Some(offset + size);
-                }
-                (index == known).then_some(offset)
-            },
+            |known| known.exact::<Landmarks>()?.offset(self.as_bytes(), index),
         );
-        near.unwrap_or_else(|| self.far_offset(index))
+        known.unwrap_or_else(|| self.far_offset(index))
     }
 
     fn far_offset(&self, index: usize) -> usize {

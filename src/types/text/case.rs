@@ -53,9 +53,11 @@ fn convert<T: Text>(text: &T, choose: impl Fn(Option<Case>, Option<Option<Case>>
 }
 
 pub fn lower<T: Text>(text: &T) -> PyResult<T> {
+    // With no early exit, the loop over a stretch is vectorised.
+    let has_upper = |stretch: &[u8]| stretch.iter().fold(false, |found, byte| found | byte.is_ascii_uppercase());
     if text.is_wide() {
         convert(text, |_, _| Some(Case::Lower))
-    } else if text.view().iter().any(u8::is_ascii_uppercase) {
+    } else if text.view().chunks(256).any(has_upper) {
         bytewise(text, <[u8]>::make_ascii_lowercase)
     } else {
         text.unchanged()

@@ -88,17 +88,17 @@ fn next_mapped(map: &Ref<MapData>) -> PyResult<Option<Value>> {
     map.function.call_inline(std::slice::from_ref(&item)).map(Some)
 }
 
-/// Append all that an iterator has left, if it is a `map` of one iterable. This spares each item a call.
-pub fn extend_by_map(list: &List, iterator: &Value) -> Option<PyResult<()>> {
+/// Hand over all that an iterator has left, if it is a `map` of one iterable. This spares each item a call.
+pub fn for_each_mapped(iterator: &Value, mut take: impl FnMut(Value) -> PyResult<()>) -> Option<PyResult<()>> {
     let map = iterator.exact::<MapData>()?;
     let [source] = map.sources.iterators.items() else { return None };
-    let extend = || {
+    let mut drain = || {
         while let Some(item) = source.next_item()? {
-            list.push(map.function.call_inline(std::slice::from_ref(&item))?)?;
+            take(map.function.call_inline(std::slice::from_ref(&item))?)?;
         }
         Ok(None)
     };
-    Some(extend().or_else(Error::end_of_iteration).map(drop))
+    Some(drain().or_else(Error::end_of_iteration).map(drop))
 }
 
 #[inline(always)]

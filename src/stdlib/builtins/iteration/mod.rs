@@ -6,7 +6,7 @@ mod sum;
 use std::borrow::Borrow;
 use std::cell::Cell;
 
-pub use self::adapters::{EnumerateData, Lockstep, extend_by_map, next_pair, next_tested};
+pub use self::adapters::{EnumerateData, Lockstep, for_each_mapped, next_pair, next_tested};
 use crate::object::StaticType;
 use crate::prelude::*;
 use crate::protocol::Iter;
