@@ -3,6 +3,7 @@
 use crate::object::stack;
 use crate::prelude::*;
 use crate::types::class::shape;
+use crate::types::function::{BoundMethod, FunctionData};
 
 impl Value {
     pub fn get_attr(&self, name: &Str) -> PyResult {
@@ -47,8 +48,13 @@ impl Value {
     }
 
     /// A special method, bound. As for operators, only the type is looked at.
+    #[inline]
     pub fn special(&self, name: &Str) -> PyResult<Option<Value>> {
-        self.ty().lookup(name).map(|found| found.bind(Some(self), self.ty())).transpose()
+        let bind = |found: Value| match found.exact::<FunctionData>() {
+            Some(_) => Ok(BoundMethod::new(&found, self).into()),
+            None => found.bind(Some(self), self.ty()),
+        };
+        self.ty().lookup(name).map(bind).transpose()
     }
 
     pub fn is_data_descriptor(&self) -> bool {

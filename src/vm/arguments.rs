@@ -12,13 +12,26 @@ pub(super) fn bind(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult
     let (skip, wanted) = (usize::from(first.is_some()), parameters.positional as usize);
     let given = skip + args.values.len();
     if given > wanted || !args.names.is_empty() || parameters.count() != wanted {
-        return bind_in_full(frame, first, args.values, args.names);
+        return bind_slowly(frame, first, args.values, args.names);
     }
     if let Some(first) = first {
         locals[0].initialise(first.clone());
     }
     locals[skip..].iter().zip(args.values).for_each(|(local, value)| local.initialise(value.clone()));
     if given == wanted { Ok(()) } else { fill_positional_defaults(frame, given) }
+}
+
+/// A plain `*rest` is common enough, in wrappers and in `__exit__`, to be spared the full rules.
+#[inline(never)]
+fn bind_slowly(frame: &Frame, first: Option<&Value>, values: &[Value], names: &[Value]) -> PyResult<()> {
+    let (parameters, locals) = (&frame.routine().compiled().parameters, frame.locals());
+    let (skip, wanted) = (usize::from(first.is_some()), parameters.positional as usize);
+    let is_plain = names.is_empty() && parameters.star && parameters.count() == wanted + 1;
+    let parts = wanted.checked_sub(skip).filter(|_| is_plain).and_then(|count| values.split_at_checked(count));
+    let Some((named, rest)) = parts else { return bind_in_full(frame, first, values, names) };
+    first.inspect(|&first| locals[0].initialise(first.clone()));
+    locals[skip..].iter().zip(named).for_each(|(local, value)| local.initialise(value.clone()));
+    Tuple::from_slice(rest).map(|rest| locals[wanted].initialise(rest.into()))
 }
 
 #[inline(never)]

@@ -53,7 +53,8 @@ pub struct Undecided;
 pub struct Probe {
     hash: i64,
     position: usize,
-    /// How many slots of an index have been tried.
+    /// The slot of an index that was tried last, and how many have been.
+    latest: usize,
     tries: usize,
     /// A slot that was passed, which led to a removed key like this one.
     reusable: Option<usize>,
@@ -65,17 +66,14 @@ impl Probe {
     /// tried, and then the high bits of the hash part the keys that collide.
     #[inline(always)]
     fn advance(&mut self, mask: usize) -> usize {
-        if self.tries > 0 && self.tries.is_multiple_of(NEIGHBOURS) {
+        (self.latest, self.tries) = (self.position & mask, self.tries + 1);
+        let mut group = self.latest / NEIGHBOURS;
+        if self.tries.is_multiple_of(NEIGHBOURS) {
             self.perturbation >>= 5;
-            self.position = (self.position & mask).wrapping_mul(5).wrapping_add(self.perturbation as usize + 1);
+            group = group * 5 + 1 + self.perturbation as usize;
         }
-        self.tries += 1;
-        self.latest(mask)
-    }
-
-    #[inline(always)]
-    fn latest(&self, mask: usize) -> usize {
-        (self.position ^ ((self.tries - 1) % NEIGHBOURS)) & mask
+        self.position = group * NEIGHBOURS + (self.latest + 1) % NEIGHBOURS;
+        self.latest
     }
 }
 
@@ -112,7 +110,7 @@ impl Table {
     #[inline(always)]
     pub fn probe(&self, hash: i64) -> Probe {
         let position = if self.index.is_empty() { 0 } else { hash as usize };
-        Probe { hash, position, tries: 0, reusable: None, perturbation: hash as u64 }
+        Probe { hash, position, latest: 0, tries: 0, reusable: None, perturbation: hash as u64 }
     }
 
     /// The next entry in use whose hash is the one searched for.
@@ -135,7 +133,7 @@ impl Table {
             match self.entries.get(number) {
                 Some(entry) if matches(entry) => return Some(number),
                 Some(entry) if !entry.key.is_missing() => {}
-                _ if number <= mask => probe.reusable = Some(probe.latest(mask)),
+                _ if number <= mask => probe.reusable = Some(probe.latest),
                 _ => {}
             }
         }
@@ -166,7 +164,7 @@ impl Table {
             Ok(None) if self.room == 0 || self.is_watched => self.append_words(hash, key, value)?,
             Ok(None) => {
                 if let Some(mask) = self.index.len().checked_sub(1) {
-                    self.index[probe.reusable.unwrap_or(probe.latest(mask))] = slot_for(hash, self.entries.len(), mask);
+                    self.index[probe.reusable.unwrap_or(probe.latest)] = slot_for(hash, self.entries.len(), mask);
                 }
                 self.push(hash, key, value)?;
             }

@@ -96,7 +96,8 @@ pub fn step_in_text(this: &IndexIterator) -> Option<Str> {
 pub fn hash_bytes(bytes: &[u8]) -> i64 {
     let mut hasher = foldhash::fast::FixedState::with_seed(0).build_hasher();
     hasher.write(bytes);
-    if bytes.is_empty() { 0 } else { (hasher.finish() as i64).max(i64::MIN + 1) & !2 }
+    // It must not be 0 or -1. The bits that see to that are high ones, since tables use the low.
+    if bytes.is_empty() { 0 } else { (hasher.finish() as i64 | 1 << 61) & !(1 << 60) }
 }
 
 fn concat(text: &Str, other: &Value) -> PyResult {
