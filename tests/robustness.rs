@@ -51,6 +51,14 @@ fn saved(name: &str, bytes: &[u8]) -> PathBuf {
 }
 
 #[test]
+fn examples_run() {
+    for name in ["mandelbrot", "mersenne", "root_two"] {
+        let run = run(ROOMY, &[&format!("../../examples/{name}.py")]);
+        assert!(run.status.success() && !run.stdout.is_empty(), "{name}: {run:?}");
+    }
+}
+
+#[test]
 fn large_source() {
     assert_prints(ROOMY, &["large_source.py"], "survived");
 }
