@@ -34,7 +34,8 @@ def check(data):
         # A refusal may have come before it saw every spec.
         if expected is None and re.search(rb'{[^}]*{', data): continue
         got = attempt(text.format, value, 7, a=[value])
-        assert None in (got, expected) or got == expected or '.' in text, text  # An attribute's text may hold its address.
+        # An attribute's text may hold its address.
+        assert None in (got, expected) or got == expected or '.' in text, text
 "#;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| puffadder_fuzz::check(SCRIPT, input));

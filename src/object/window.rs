@@ -1,6 +1,6 @@
 //! Bytes that can be taken from the front as cheaply as from the back.
 //!
-//! They are a window on a buffer's block. The room that opens before them is won back when the room after them runs out.
+//! They are a window on a buffer's block. The room before them is won back when the room after them runs out.
 #![allow(unsafe_code)]
 
 use std::mem::ManuallyDrop;

@@ -59,7 +59,7 @@ pub fn emit(root: &Node, variant: Variant) -> Emitted {
 }
 
 impl Emitted {
-    /// About how many bytes the crates may ask for: the automata, and twice every group's span for each of their states.
+    /// About how many bytes the crates may ask for: the automata, and each group's span twice for each state.
     pub fn memory(&self) -> u64 {
         (self.weight + 2 * self.groups).saturating_mul(400 + 32 * self.groups)
     }

@@ -45,7 +45,7 @@ impl Builder {
         if more > self.0.capacity() - self.0.len() || must_stop() { self.grow(more) } else { Ok(()) }
     }
 
-    /// This is also where every loop that builds a long text notices Ctrl-C. A short one, such as a message, is finished.
+    /// Every loop that builds a long text notices Ctrl-C here. A short one, such as a message, is finished.
     #[cold]
     fn grow(&mut self, more: usize) -> PyResult<()> {
         if self.0.len() > LARGEST_SPARE {
