@@ -34,6 +34,12 @@ pub struct Region {
     pub side_exits: Vec<Box<SideExit>>,
 }
 
+static BACKEND: Global<OnceCell<Option<Box<RefCell<Backend>>>>> = Global::new(OnceCell::new());
+
+pub fn has_started() -> bool {
+    BACKEND.get().is_some()
+}
+
 fn start() -> Option<Backend> {
     // Compiled code returns two words in registers, as the C convention does on these alone.
     if !cfg!(all(tail_calls, unix)) {
@@ -55,13 +61,11 @@ fn start() -> Option<Backend> {
 }
 
 /// Compile the region that starts at `entry`, where the stack holds `depth` values.
-pub fn compile(routine: &RoutineData, profile: &mut Profile, entry: &Instruction, depth: usize) -> Option<Region> {
-    static BACKEND: Global<OnceCell<Option<Box<RefCell<Backend>>>>> = Global::new(OnceCell::new());
+pub fn compile(routine: &RoutineData, profile: &Profile, entry: &Instruction, depth: usize) -> Option<Region> {
     std::hint::black_box(Vec::<u8>::new()).try_reserve_exact(WORKING_MEMORY).ok()?;
     let backend = BACKEND.get_or_init(|| start().map(|backend| Box::new(RefCell::new(backend))));
     let Backend { module, regions } = &mut *backend.as_ref()?.borrow_mut();
     *regions = Some(*regions + 1).filter(|&regions| regions <= MAX_REGIONS)?;
-    profile.note_use();
     // Working memory is not kept between regions, so that each pass can use what the one before has freed.
     let context = &mut module.make_context();
     let (measured, target) = (layout::measured()?, module.target_config());

@@ -39,8 +39,11 @@ impl Kinds {
     pub const TUPLE_ITERATOR: Kinds = Kinds(1 << 18);
     pub const STR_ITERATOR: Kinds = Kinds(1 << 19);
 
+    /// A slice that compiled code has made of values that need no release. Elsewhere a slice is `OTHER`.
+    pub const PLAIN_SLICE: Kinds = Kinds(1 << 20);
+
     pub const IMMEDIATE: Kinds = Kinds((1 << 6) - 1);
-    pub const ANYTHING: Kinds = Kinds((1 << 20) - 1);
+    pub const ANYTHING: Kinds = Kinds((1 << 21) - 1);
     /// Anything but `MISSING`.
     pub const VALUE: Kinds = Kinds::ANYTHING.without(Kinds::MISSING);
     pub const OBJECT: Kinds = Kinds::ANYTHING.without(Kinds::IMMEDIATE);

@@ -38,6 +38,8 @@ pub const TYPE: usize = WORD;
 /// Of a tuple, a str or an int: how many items, bytes or digits it has.
 pub const LEN: usize = PAYLOAD;
 pub const TUPLE_ITEMS: usize = LEN + WORD;
+/// Of an instance of a plain class, where its record starts.
+pub const SHAPE: usize = PAYLOAD;
 pub const LOCALS: usize = size_of::<Frame>();
 
 offsets! {

@@ -17,6 +17,7 @@ mod backend;
 mod flow;
 mod kinds;
 mod layout;
+mod plain;
 mod profile;
 mod runtime;
 mod translate;
@@ -39,13 +40,15 @@ type Compiled = unsafe extern "C" fn(*const Frame) -> Next;
 struct Thresholds {
     profile: u32,
     compile: u32,
+    /// How many times longer the first region waits, since it must also bring Cranelift into memory.
+    first_waits: u8,
     /// Side exits before a routine's code is thrown away; it doubles each time.
     recompile: u32,
 }
 
 /// Compiling takes about as long as the interpreter does over this many turns of a loop.
-const WHEN_HOT: Thresholds = Thresholds { profile: 500, compile: 6000, recompile: 3000 };
-const ALWAYS: Thresholds = Thresholds { profile: 1, compile: 2, recompile: 2 };
+const WHEN_HOT: Thresholds = Thresholds { profile: 500, compile: 6000, first_waits: 8, recompile: 3000 };
+const ALWAYS: Thresholds = Thresholds { profile: 1, compile: 2, first_waits: 0, recompile: 2 };
 const MAX_ROUNDS: u32 = 8;
 
 fn thresholds() -> &'static Thresholds {
@@ -73,7 +76,7 @@ impl Trace for State {
 }
 
 impl State {
-    /// The profile of a routine that is being inlined.
+    /// The profile of a routine that is being translated, by itself or into its caller.
     fn lend_profile(&self) -> Option<&Profile> {
         // SAFETY: nothing is profiled while a region is being translated.
         unsafe { self.profile.try_borrow_unguarded() }.ok()?.as_deref()
@@ -163,6 +166,7 @@ fn on_heat(entry: &Instruction, sp: Sp, frame: &Frame) {
             }
             observe(entry, sp, frame);
         }
+        _ if stage < 2 + thresholds.first_waits && !backend::has_started() => entry.fuel.set(thresholds.compile),
         _ => compile(entry, sp, frame),
     }
 }
@@ -201,9 +205,9 @@ unsafe fn record(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
 
 fn compile(entry: &Instruction, sp: Sp, frame: &Frame) {
     let routine = frame.routine();
-    let mut profile = routine.jit.profile.borrow_mut();
+    routine.jit.profile.borrow_mut().iter_mut().for_each(|profile| profile.note_use());
     let depth = (sp.addr() - frame.stack_base().addr()) / size_of::<Value>();
-    let region = profile.as_mut().and_then(|profile| backend::compile(routine, profile, entry, depth));
+    let region = routine.jit.lend_profile().and_then(|profile| backend::compile(routine, profile, entry, depth));
     let Some(region) = region else { return entry.handler.set(entry.plain.get()) };
     routine.jit.side_exits.borrow_mut().extend(region.side_exits);
     entry.compiled.set(region.address);

@@ -9,7 +9,6 @@ use super::Compiled;
 use crate::object::{Header, Method, destroy, heap, stack};
 use crate::prelude::*;
 use crate::types::class::instantiate;
-use crate::types::complex::Complex;
 use crate::types::exception::Exception;
 use crate::types::function::Function;
 use crate::types::int;
@@ -20,6 +19,7 @@ use crate::vm::dispatch::Next;
 use crate::vm::fast::{iterators, methods, tables};
 use crate::vm::frame::{CALLS, Frame};
 use crate::vm::generator;
+use crate::vm::routine::Routine;
 
 #[repr(transparent)]
 pub struct Borrowed(ManuallyDrop<Value>);
@@ -100,11 +100,6 @@ pub extern "C" fn wide_remainder(low: u64, high: u64, divisor: u64) -> u64 {
     ((u128::from(high) << 64 | u128::from(low)) % u128::from(divisor)) as u64
 }
 
-/// Not finite if it overflows.
-pub extern "C" fn magnitude(re: f64, im: f64) -> f64 {
-    Complex::new(re, im).magnitude().unwrap_or(f64::INFINITY)
-}
-
 /// How many items a range has.
 pub extern "C" fn range_len(start: i64, stop: i64, step: i64) -> u64 {
     Words::between(start, stop, step).len
@@ -112,6 +107,19 @@ pub extern "C" fn range_len(start: i64, stop: i64, step: i64) -> u64 {
 
 pub extern "C" fn instance(class: ManuallyDrop<Type>) -> u64 {
     Value::from(Ref::alloc_as(&class, Instance)).into_bits()
+}
+
+/// It takes over the closure's reference.
+pub extern "C" fn function(routine: ManuallyDrop<Routine>, closure: Tuple) -> u64 {
+    Value::from(Function::new(Routine::clone(&routine), closure)).into_bits()
+}
+
+pub extern "C" fn empty_list() -> u64 {
+    Value::from(List::new()).into_bits()
+}
+
+pub extern "C" fn empty_dict() -> u64 {
+    Value::from(Dict::new()).into_bits()
 }
 
 /// Zero if there is no memory for it, which the interpreter will then find too.
@@ -213,8 +221,4 @@ pub unsafe extern "C" fn call_function(
 pub unsafe extern "C" fn next_pair(iterator: Borrowed, slots: *mut [u64; 2]) -> usize {
     // SAFETY: bytecode is running, and the frame has room for what `Unpack` would have pushed.
     unsafe { iterators::take_pair(&iterator).map(|[first, second]| slots.write([second, first])).is_some().into() }
-}
-
-pub extern "C" fn square(base: f64) -> f64 {
-    crate::types::float::square(base)
 }

@@ -11,7 +11,7 @@ pub const LANGUAGE: Language = Language {
     rules: &[RULES, mixed::EXPRESSIONS, mixed::STATEMENTS],
     prelude: PRELUDE,
     variables: "a, b, c, j, x, u, s, xs, ys, grid, o, q",
-    start: "<small>, <big>, 1, 0, 1.5, None, 'abcd', ROWS[0], ROWS[<bit>], ROWS, NODES[0], NODES[<bit>]",
+    start: "<small>, <big>, 1, 0, 1.5, None, 'a1Z7', ROWS[0], ROWS[<bit>], ROWS, NODES[0], NODES[<bit>]",
     results: "digest, a, b, j, x, G, H, xs, ys, ROWS, DATA, tick(0), [(v.n, v.f, v.row) for v in NODES]",
 };
 
@@ -35,33 +35,49 @@ const RULES: &[Rule] = &[
         "(<int> if <test> else <int>)", "(<int> + <test>)", "(<test> * <test>)", "int(<test>)", "len(<row>)",
         "int(<float>)", "math.floor(<float>)", "math.ceil(<float>)", "ord(s[<index>])", "DATA[<index>]", "tick(<int>)",
         "pick(<int>, <int>)", "<object>.bump(<int>)", "<object>.get()", "pair(<int>, <int>)[<bit>]", "Node(<int>).n",
-        "swap(<row>, <index>)",
+        "swap(<row>, <index>)", "Leaf(<int>, <number>).get()", "Leaf(<int>, 1).twice", "KINDS[j & 3](<int>, 2).get()",
+        "RULES[<index>](<int>)", "depth(j & 3)", "TABLE[j & 3]", "TABLE.get(<key>, <int>)", "len(TABLE)", "int(s[j & 3])",
+        "(lambda: <int>)()", "len(<row>[<index>:<index>])",
     ]),
+    ("key", 4, &["j", "j & 3", "s[j & 3]", "WORDS[<index>]", "(j & 1, 2)", "<number>"]),
+    ("number", 3, &[
+        "j", "x", "MIXED[j & 3]", "MIXED[<index>]", "<int>", "<float>", "(<number> + <number>)", "(<number> * <number>)",
+        "(<number> - <number>)", "min(<number>, <number>)", "max(<number>, <number>)",
+    ]),
+    ("text", 3, &["s[j & 3]", "s[<index>]", "WORDS[j & 3]", "WORDS[<index>]", "chr(<int> & 127)"]),
+    ("literal", 6, &["'a'", "'1'", "''", "'push'", "'a longer word'", "'é'"]),
+    ("class", 5, &["int", "float", "Node", "Leaf", "str"]),
     ("float", 6, &[
         "x", "x", "o.f", "0.5", "-2.25", "1e-30", "(<float> + <int>)", "(<float> * <float>)", "(<int> / 8)",
-        "float(<int>)", "<object>.f", "halve(<float>)",
+        "float(<int>)", "<object>.f", "halve(<float>)", "(<number> % 2.5)", "(<float> // <small>)",
+        "(abs(<float>) ** 0.5)", "math.sin(<number>)", "math.log(<number>)", "float(<number>)",
     ]),
     ("test", 5, &[
         "(j & 1 == 0)", "(i > 20)", "(a < b)", "(j == 2)", "(not u)", "(<int> <order> <int>)", "(<float> < <int>)",
         "(0 <= <int> < 4)", "(<test> and <test>)", "(<test> or <test>)", "(<row> is <row>)", "(not <object>.link)",
-        "(s[<index>] == chr(97 + (j & 3)))",
+        "(<text> <order> <text>)", "(<text> <order> <literal>)", "(<literal> <order> <text>)", "(<text> in 'a1 Z')",
+        "(<text> in (<literal>, <literal>))", "(j in (0, 3, <small>))", "<text>.isdigit()", "<text>.isalpha()",
+        "(<key> in TABLE)", "(not TABLE)", "isinstance(<number>, <class>)", "isinstance(THINGS[<index>], <class>)",
     ]),
     ("iterable", 4, &[
         "range(5)", "range(i % 7)", "range(6, -3, -1)", "xs[:4]", "range(<big>, <big> + 4)[:4]", "range(j & 7, 20, 3)",
         "range(1073741822, 1073741828)", "(1, <int>, 3)", "walk(<int>)", "ROWS[2]",
     ]),
     ("drain", 7, &["sum", "sum", "any", "all", "max", "min", "list"]),
-    ("change", 19, &[
+    ("change", 26, &[
         "a = <edge>", "G = <edge>", "H = 2.5", "c = True", "x = 1e300", "x = math.nan", "u = o", "u = []", "s = 'éßΩd'",
         "ys[1] = <edge>", "o.n = 0.5", "o.link = None", "q = Slim()", "o.__dict__['n'] = 4", "xs = (1, 2, 3, 4)",
         "Node.__len__ = lambda self: 0", "Node.get = lambda self: 9", "max = min", "del c",
+        "Node.__init__ = lambda self, n: setattr(self, 'n', 5)", "TABLE.clear()", "TABLE[1.0] = 8", "MIXED[1] = <edge>",
+        "THINGS[0] = Liar()", "RULES[1] = abs", "Leaf.get = Node.get",
     ]),
-    ("statement", 27, &[
+    ("statement", 30, &[
         "<variable> = <int> <reduce>", "<variable> = <int> <reduce>", "<variable> = <int> <reduce>", "<variable> += j",
         "<variable> -= <small>", "a, b = b, a", "a, c = pair(<int>, <int>)", "xs = <row>", "xs, ys = ys, xs",
         "o = <object>", "grid[<index>] = <row>", "<object>.row = <row>", "<object>.link = <object>", "x = <float>",
         "<object>.f = <float>", "DATA[<index>] = <int> & 255", "set_global(<int>)", "<object>.bump(<int>)",
         "xs[0], ys[1] = ys[1], xs[0]", "a = c = <int> <reduce>", "u = <object> if <test> else None",
+        "x = <number> % 1000", "TABLE[j & 3] = <int> <reduce>", "u = Leaf(<int>, <number>); note(vars(u))",
         "if len(ys) < 9: ys.append(j)", "c = <int> <reduce>; note(c)", "note(<drain>(<int> for j in <iterable>))",
         "note(<drain>(<float> for j in <iterable> if <test>))", "if i == <moment>: <change>",
         "if i == <moment> and j == 2: <change>",
@@ -92,6 +108,20 @@ class Node:
 class Slim(Node):
     __slots__ = ('n',)
     def __init__(self): self.n, self.f, self.row, self.link = 1, 2.0, ROWS[1], NODES[0]
+class Leaf(Node):
+    def __init__(self, n, f):
+        super().__init__(n + 1)
+        self.f = self.g = f * 2
+        self.twice = self.n * 2 if n & 1 else 0
+    def get(self): return super().get() - 1
+class Twig(Leaf):
+    def get(self): return 7 // (self.n & 7)
+class Liar:
+    __class__ = str
+KINDS, RULES = [Leaf, Leaf, Twig, Leaf], [lambda v: v + 1, lambda v: v & H, lambda v: len(str(v)), lambda v: -v]
+TABLE, WORDS = {0: 1, 1: 2, 2: <small>, 3: 4, 'a': 5, 'push': 6, (1, 2): 7}, ['push', 'a', 'a longer word', 'pusher']
+MIXED, THINGS = [1, 2.5, <small>, math.inf], [Node(1), Leaf(1, 2), 3, 'x']
+def depth(n): return H & 7 if n == 0 else depth(n - 1) + 1
 ROWS, DATA = [[1, 2, 3, 4], [<small>, 0, <small>, 5], [0, 1, 2, 3], [7, 7, 7, 7]], bytearray(b'wxyz')
 NODES = [Node(<small>), Node(2), Node(3), Node(4)]
 for v in NODES: v.f, v.row, v.link = 0.25, ROWS[v.n & 1], NODES[v.n & 3]

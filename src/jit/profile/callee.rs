@@ -27,6 +27,13 @@ pub enum Callee {
         version: u32,
         property: *const Value,
     },
+    /// A method that `super()` has found: the version of the instance's type, and the addresses of the class that the
+    /// search started after and of the method.
+    Super {
+        version: u32,
+        class: u64,
+        method: u64,
+    },
     /// A class that defines the op's operator, and where that method is.
     Operator {
         version: u32,

@@ -2,15 +2,17 @@
 
 mod callee;
 mod site;
+mod verdicts;
 
 use std::ops::RangeInclusive;
 use std::ptr;
 
 pub use self::callee::{BuiltinType, Callee, PlainClass};
 pub use self::site::{MAX_COUNTER, Site};
+pub use self::verdicts::Subject;
 use super::flow::{self, LocalSet};
 use super::kinds::Kinds;
-use crate::compile::{Code, Dst, Op, UnaryOp};
+use crate::compile::{Code, Dst, NameId, Op, UnaryOp};
 use crate::prelude::*;
 use crate::types::list::ListData;
 use crate::vm::dispatch::{Instruction, ON_STACK, Sp};
@@ -34,7 +36,7 @@ pub struct Profile {
 
 impl Trace for Profile {
     fn trace(&self, visit: Visit) {
-        self.sites.iter().for_each(|site| site.routine.trace(visit));
+        self.sites.iter().for_each(|site| site.routines.trace(visit));
     }
 }
 
@@ -81,10 +83,12 @@ impl Profile {
         }
         // SAFETY: the stack holds what the op is about to pop.
         let top = |count: usize| unsafe { std::slice::from_raw_parts(sp.sub(count), count) };
+        let named = |id: NameId| &frame.routine().code.tables().names[id.0 as usize];
         match *instruction.op() {
             Op::Call { count } => site.see_call(top(count as usize + 1)),
             Op::CallMethod { count } => site.see_call(top(count as usize + 2)),
             Op::CallKeywords { count, method, .. } => site.see_call(top(count as usize + 1 + usize::from(method))),
+            Op::BuildSlice => site.see_operands(top(3).iter()),
             Op::YieldFrom => site.see_operands(top(2).iter()),
             Op::JumpIfOrPop { .. } => site.see_test(&top(1)[0]),
             Op::JumpIf { .. } | Op::Unary { op: UnaryOp::Not, .. } => site.see_test(sources(instruction, sp, frame)[0]),
@@ -92,7 +96,10 @@ impl Profile {
             Op::GetAttr { name, .. } => {
                 let object = sources(instruction, sp, frame)[0];
                 site.see_operands([object].into_iter());
-                site.see_getter(object, &frame.routine().code.tables().names[name.0 as usize]);
+                site.see_getter(object, named(name));
+            }
+            Op::LoadSuperMethod { name } => {
+                top(3).first_chunk().into_iter().for_each(|all| site.see_super(all, named(name)))
             }
             op => site.see_sources(op, &sources(instruction, sp, frame)),
         }

@@ -1,8 +1,10 @@
 //! What one op has been seen to be given.
 
 use super::callee::{BuiltinType, Callee, Lasting, plain_class};
+use super::verdicts::Verdicts;
 use crate::compile::Op;
 use crate::jit::kinds::Kinds;
+use crate::jit::plain;
 use crate::object::{Method, TypeData};
 use crate::prelude::*;
 use crate::stdlib::builtins::iteration::{EnumerateData, Lockstep};
@@ -12,11 +14,15 @@ use crate::types::property::PropertyData;
 use crate::types::range::RangeIteratorData;
 use crate::types::str::StrData;
 use crate::vm::fast::arithmetic::on_ints;
+use crate::vm::fast::tables;
+use crate::vm::ops::attributes::super_method;
 use crate::vm::ops::control::is_over_wide_text;
 use crate::vm::routine::Routine;
 
 /// Nearly every loop counts from zero to less than this. Sums of a few such, and products of two, fit the pool.
 pub const MAX_COUNTER: i64 = 1 << 30;
+
+const MAX_ROUTINES: usize = 4;
 
 /// Something that was the same at every look, or not.
 #[derive(Clone, Copy, PartialEq, Default)]
@@ -28,7 +34,7 @@ pub enum Steady<T> {
 }
 
 impl<T: PartialEq + Copy> Steady<T> {
-    fn see(&mut self, seen: Option<T>) {
+    pub(super) fn see(&mut self, seen: Option<T>) {
         *self = match (*self, seen) {
             (Steady::Unseen, Some(seen)) => Steady::Always(seen),
             (Steady::Always(known), Some(seen)) if known == seen => Steady::Always(seen),
@@ -57,9 +63,15 @@ pub struct Site {
     pub last_int: Steady<i64>,
     pub callee: Steady<Callee>,
     pub native: Steady<Lasting<Method>>,
-    /// The routine of the Python function that it has called, which is kept alive, and whether there were others.
-    pub(super) routine: Option<Routine>,
-    has_many_routines: bool,
+    /// The routines of the Python functions that it has called, which are kept alive, and whether there were more.
+    pub(super) routines: Vec<Routine>,
+    pub has_more_routines: bool,
+    /// What `isinstance` has said.
+    pub verdicts: Verdicts,
+    /// A table has not been plain to look into.
+    pub has_declined: bool,
+    /// For each operand, whether it has been text other than one ASCII character.
+    pub has_long_text: [bool; 3],
     /// A built-in has been waiting to take what the op yields.
     pub has_taker: bool,
     pub has_blank: Steady<bool>,
@@ -75,13 +87,20 @@ pub struct Site {
 }
 
 impl Site {
+    /// The routine that it has called, if there was only one.
     pub fn routine(&self) -> Option<&Routine> {
-        self.routine.as_ref().filter(|_| !self.has_many_routines)
+        self.routines.first().filter(|_| self.routines.len() == 1)
+    }
+
+    pub fn routines(&self) -> &[Routine] {
+        &self.routines
     }
 
     fn see_function(&mut self, function: Option<&Value>) {
-        if let Some(routine) = function.and_then(Value::exact::<FunctionData>).map(|function| function.routine.get()) {
-            self.has_many_routines |= !self.routine.get_or_insert_with(|| routine.clone()).is(&routine);
+        let routine = function.and_then(Value::exact::<FunctionData>).map(|function| function.routine.get());
+        if let Some(routine) = routine.filter(|routine| !self.routines.iter().any(|known| known.is(routine))) {
+            self.has_more_routines |= self.routines.len() == MAX_ROUTINES;
+            self.routines.extend((!self.has_more_routines).then_some(routine));
         }
     }
 
@@ -105,6 +124,7 @@ impl Site {
     pub(super) fn see_test(&mut self, tested: &Value) {
         self.see_operands([tested].into_iter());
         let is_asked = |ty: &Type| ty.slot(|slots| slots.truth.is_some() || slots.len.is_some());
+        self.has_declined |= tables::len_of(tested).is_none();
         self.has_asked |= tested.object_type().is_some_and(is_asked);
     }
 
@@ -122,25 +142,29 @@ impl Site {
         }));
     }
 
+    /// What compiled code bets on.
     pub(super) fn summary(&self) -> impl PartialEq + use<> {
-        (
-            self.operands,
-            self.has_negative,
-            self.has_overflowed,
-            self.last_int,
-            self.callee,
-            self.native,
-            self.has_many_routines,
-            self.replaced,
-            self.has_wide_text,
-            self.has_asked,
-        )
+        let values = (self.operands, self.replaced, self.has_negative, self.has_overflowed, self.last_int);
+        let objects = (self.has_wide_text, self.has_long_text, self.has_asked, self.has_declined);
+        let callees = (self.callee, self.native, self.routines.len(), self.has_more_routines, self.verdicts.summary());
+        (values, objects, callees)
+    }
+
+    pub(super) fn see_super(&mut self, [callable, class, this]: &[Value; 3], name: &Str) {
+        self.callee.see(super_method(callable, class, this, name).and_then(|method| {
+            Some(Callee::Super {
+                version: this.object_type()?.assigned_version()?,
+                class: class.bits(),
+                method: method.bits(),
+            })
+        }));
     }
 
     pub(super) fn see_operands<'a>(&mut self, values: impl Iterator<Item = &'a Value>) {
         // A global that is not bound yet says nothing about its value.
-        for (kinds, value) in self.operands.iter_mut().zip(values).filter(|(_, value)| !value.is_missing()) {
-            *kinds = *kinds | Kinds::of(value);
+        for (index, value) in (0..self.operands.len()).zip(values).filter(|(_, value)| !value.is_missing()) {
+            self.operands[index] = self.operands[index] | Kinds::of(value);
+            self.has_long_text[index] |= value.exact::<StrData>().is_some_and(|text| text.as_bytes().len() != 1);
             self.has_wide_text |= value.exact::<StrData>().is_some_and(|text| !text.is_ascii());
             self.has_negative |= value.as_pooled().is_some_and(i64::is_negative);
         }
@@ -148,6 +172,11 @@ impl Site {
 
     pub(super) fn see_sources(&mut self, op: Op, sources: &[&Value]) {
         self.see_operands(sources.iter().copied());
+        self.has_declined |= match (op, sources) {
+            (Op::GetItem { .. }, [container, key]) => plain::item(container, key).is_none(),
+            (Op::In { .. } | Op::JumpIfIn { .. }, [key, container]) => plain::is_in(key, container).is_none(),
+            _ => false,
+        };
         let (Op::Binary { op: operator, .. } | Op::InPlace { op: operator, .. }, &[left, right]) = (op, sources) else {
             return;
         };
@@ -184,12 +213,19 @@ impl Site {
             (Kinds::of(function) == Kinds::FUNCTION).then_some(Callee::Bound)
         } else if let Some(native) = callee.exact::<NativeFunctionData>() {
             self.native.see(Some(Lasting(native.method)));
-            self.has_wide_text |=
-                native.method.name == "chr" && arguments.iter().any(|code| code.as_pooled() > Some(127));
+            match (native.method.name, arguments) {
+                ("chr", [code]) => self.has_wide_text |= code.as_pooled() > Some(127),
+                ("len", [container]) => self.has_declined |= tables::len_of(container).is_none(),
+                ("isinstance", [object, class]) => self.verdicts.see(object, class),
+                _ => {}
+            }
             Some(Callee::Native)
         } else if let Some(descriptor) = callee.exact::<MethodDescriptorData>() {
             let receiver = arguments.first().and_then(Value::object_type).filter(|ty| ty.is_subtype(&descriptor.owner));
             let receiver = receiver.and_then(BuiltinType::of);
+            if let ("get", [dict, key, ..]) = (descriptor.method.name, arguments) {
+                self.has_declined |= plain::entry(dict, key).is_none();
+            }
             Some(Callee::Descriptor { descriptor: callee.bits(), method: Lasting(descriptor.method), receiver })
         } else {
             callee

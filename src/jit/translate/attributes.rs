@@ -7,6 +7,7 @@ use super::emit::helper;
 use super::variables::Place;
 use crate::compile::NameId;
 use crate::jit::profile::Callee;
+use crate::types::supers::SUPER;
 use crate::vm::attribute_cache::{self, Way};
 
 impl Translator<'_> {
@@ -16,7 +17,7 @@ impl Translator<'_> {
             .is_some_and(|cache| cache.known_ways().next().is_some() || cache.knows_dict())
     }
 
-    fn ways(&self) -> Vec<Way> {
+    pub(super) fn ways(&self) -> Vec<Way> {
         attribute_cache::of(self.instruction()).into_iter().flat_map(|cache| cache.known_ways()).collect()
     }
 
@@ -89,6 +90,9 @@ impl Translator<'_> {
             return self.call_getter(version, property);
         }
         let mut operands = self.is_cached().then(|| self.sources::<1>())?;
+        if let Form::Unborn(_) = operands[0].form {
+            return self.get_unborn(operands[0]).and_then(|value| self.push(value));
+        }
         let (place, _) = self.attribute(&mut operands[0], name);
         let mut value = self.read(place);
         // Only a member can be without a value; a shape that names an attribute has it.
@@ -102,6 +106,9 @@ impl Translator<'_> {
     pub(super) fn set_attr(&mut self, name: NameId) -> Option<Flow> {
         let [mut value, mut object] = self.is_cached().then(|| self.sources())?;
         self.expect(&mut value, Kinds::VALUE);
+        if let Form::Unborn(_) = object.form {
+            return self.set_unborn(object, value);
+        }
         let (key, new_shape) = self.attribute(&mut object, name);
         let place = if new_shape.is_some() && self.ways().iter().all(adds) {
             Place::At { address: key.address(), key, old: Item::constant(&Value::MISSING) }
@@ -119,6 +126,9 @@ impl Translator<'_> {
 
     pub(super) fn load_method(&mut self, name: NameId) -> Option<Flow> {
         let [mut object] = self.is_cached().then(|| self.sources())?;
+        if let Form::Unborn(_) = object.form {
+            return self.get_unborn(object).and_then(|method| self.push(method).and(self.push(object)));
+        }
         let (place, _) = self.attribute(&mut object, name);
         self.commit();
         let mut found = self.read(place).present();
@@ -134,6 +144,25 @@ impl Translator<'_> {
         }
         self.push(found);
         self.push(object)
+    }
+
+    pub(super) fn load_super_method(&mut self) -> Option<Flow> {
+        let Callee::Super { version, class, method } = self.site().callee.get()? else { return None };
+        let (mut this, mut after, mut callable) = (self.pop(), self.pop(), self.pop());
+        if self.unborn(this).is_none_or(|unborn| unborn.seen.version != version) {
+            let (_, ty) = self.object_and_type(&mut this);
+            self.guard_version(ty, version);
+        }
+        // A type with that version keeps the class and the method alive.
+        for (item, expected) in [(&mut after, class), (&mut callable, SUPER.as_value().bits())] {
+            let word = self.boxed_word(item);
+            self.guard_is(word, expected);
+        }
+        self.commit();
+        [after, callable].into_iter().for_each(|item| self.release_shared(item));
+        let method = self.e.bits(method);
+        self.push(Item::new(Form::Word(method), Kinds::OBJECT, Hold::Fragile));
+        self.push(this)
     }
 }
 

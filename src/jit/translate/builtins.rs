@@ -3,7 +3,9 @@
 use super::common::*;
 use super::control::ON_FLOATS;
 use super::emit::helper;
-use crate::object::Method;
+use crate::jit::profile::Subject;
+use crate::object::{Args, Method};
+use crate::types::class::TYPE;
 
 impl Translator<'_> {
     /// The result of a built-in that is too small to call; `None`, with nothing emitted, for any other.
@@ -17,12 +19,12 @@ impl Translator<'_> {
                 let (_, len) = self.contents(object, kind);
                 Item::int(self.e.tag(len), Bounds::LENGTH)
             }
+            ("builtins", "len", table @ [_], Kinds::OTHER, _) if self.has_been_plain() => {
+                Item::int(self.ask_plainly(helper!(plain::len), table), Bounds::LENGTH)
+            }
+            ("builtins", "isinstance", [object, class], ..) => Item::bool(self.is_instance(object, class)?),
             ("builtins", "ord", [text], Kinds::STR, _) if !self.site().has_wide_text => {
-                let object = self.word_of(text, Kinds::STR);
-                let len = self.e.load(object, layout::LEN);
-                let is_one_byte = self.e.equals(len, 1);
-                self.guard(is_one_byte);
-                let code = self.e.load_byte(object, self.measured.str_bytes);
+                let code = self.character_code(text);
                 Item::int(self.e.tag(code), Bounds::up_to(u8::MAX.into()))
             }
             ("builtins", "divmod", [dividend, divisor], Kinds::INT, Kinds::INT) if is_unpacked => {
@@ -41,18 +43,28 @@ impl Translator<'_> {
             }
             ("builtins", "abs", [number], Kinds::COMPLEX, _) => {
                 let (re, im) = self.complex(number);
-                self.finite(helper!(runtime::magnitude), &[re, im])
+                self.finite(helper!(plain::magnitude), &[re, im])
             }
             ("builtins", name @ ("min" | "max"), [first, last], Kinds::INT, Kinds::INT) => {
                 let (a, b) = (self.word_of(first, Kinds::INT), self.word_of(last, Kinds::INT));
                 let chosen = if name == "min" { self.e.ins().smin(a, b) } else { self.e.ins().smax(a, b) };
                 Item::int(chosen, first.bounds.union(last.bounds))
             }
-            ("builtins", name @ ("min" | "max"), [first, last], Kinds::FLOAT, Kinds::FLOAT) => {
-                let (first, last) = (self.float(first), self.float(last));
+            ("builtins", name @ ("min" | "max"), [first, last], ..) if (seen[0] | seen[1]).within(Kinds::NUMBER) => {
+                let (a, b) = (self.number(first, seen[0]), self.number(last, seen[1]));
                 let op = if name == "min" { Comparison::Lt } else { Comparison::Gt };
-                let last_wins = self.e.ins().fcmp(ON_FLOATS[op as usize], last, first);
-                Item::float(self.e.ins().select(last_wins, last, first))
+                let last_wins = self.e.ins().fcmp(ON_FLOATS[op as usize], b, a);
+                if !(first.kinds | last.kinds).may_be(Kinds::INT) {
+                    return Some(Item::float(self.e.ins().select(last_wins, b, a)));
+                }
+                let [first, last] = [first, last].map(|number| self.number_word(number));
+                Item::owned(Form::Word(self.e.ins().select(last_wins, last, first)), Kinds::NUMBER)
+            }
+            ("math", name, [number], kind, _)
+                if let Some(function) = plain::elementary(name).filter(|_| kind.within(Kinds::NUMBER)) =>
+            {
+                let number = self.number(number, kind);
+                self.finite(function as usize, &[number])
             }
             ("builtins", "chr", [code], Kinds::INT, _) if !self.site().has_wide_text => {
                 let word = self.word_of(code, Kinds::INT);
@@ -92,9 +104,67 @@ impl Translator<'_> {
                 let whole = self.truncated(number);
                 Item::int(self.e.tag(whole), Bounds::ANY)
             }
+            ("int", [digit], Kinds::STR) if self.is_character(0) => {
+                let code = self.character_code(digit);
+                let number = self.e.plus(code, -i64::from(b'0'));
+                let is_digit = self.e.compare(IntCC::UnsignedLessThan, number, 10);
+                self.guard(is_digit);
+                Item::int(self.e.tag(number), Bounds::up_to(9))
+            }
             ("float", [number], Kinds::INT) => Item::float(self.number(number, Kinds::INT)),
             _ => return None,
         })
+    }
+
+    /// The same for a method of a built-in type; `values` start with the receiver.
+    pub(super) fn inline_method(&mut self, owner: &str, method: &Method, values: &mut [Item]) -> Option<Item> {
+        match (owner, method.name, values) {
+            ("str", name, [text]) if name.starts_with("is") && self.is_character(0) => {
+                self.test_character(text, |character| (method.call)(character, Args::EMPTY)?.is_true()).map(Item::bool)
+            }
+            ("dict", "get", [dict, key, default @ ..]) if default.len() < 2 && self.has_been_plain() => {
+                let mut none = Item::constant(&Value::NONE);
+                let default = Some(default.first_mut().unwrap_or(&mut none)).filter(|default| default.is_boxed())?;
+                let (found, default) =
+                    (self.ask_plainly(helper!(plain::get_entry), &mut [*dict, *key]), self.word(default));
+                let is_absent = self.e.equals(found, Value::MISSING.bits());
+                Some(Item::fragile(self.e.ins().select(is_absent, default, found)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The word of an int or a float that has been checked to be one.
+    fn number_word(&mut self, number: &mut Item) -> Reg {
+        if let Form::Float(_) = number.form { self.word_of(number, Kinds::FLOAT) } else { self.word(number) }
+    }
+
+    /// What `isinstance` has said before of such an object and this class.
+    fn is_instance(&mut self, object: &mut Item, class: &mut Item) -> Option<Reg> {
+        let verdicts = &self.site().verdicts;
+        let version = verdicts.class.get().filter(|_| object.is_boxed() && !self.site().is_distrusted)?;
+        let class = self.object_of(class, TYPE.as_value().bits());
+        self.guard_version(class, version);
+        let word = self.word(object);
+        // No type has this version.
+        let (is_immediate, none) = (self.e.masked(word, 0b111), self.e.bits(u64::MAX));
+        let version = self.recall_word(Key::fixed(word, Part::TypeVersion), |this| {
+            this.e.or_else(is_immediate, none, false, |e| {
+                let ty = e.load(word, layout::TYPE);
+                e.load_half(ty, layout::VERSION)
+            })
+        });
+        let cases = Vec::from_iter(verdicts.given.iter().map(|&(subject, verdict)| match subject {
+            Subject::Immediate(kind) => (self.has_kind(word, kind), verdict),
+            Subject::Objects(known) => (self.e.equals(version, known.into()), verdict),
+        }));
+        let never = self.e.equals(none, 0);
+        let [is_known, is_instance] = [false, true].map(|only_true| {
+            let chosen = cases.iter().filter(|&&(_, verdict)| verdict || !only_true);
+            chosen.fold(never, |any, &(one, _)| self.e.ins().bor(any, one))
+        });
+        self.guard(is_known);
+        Some(is_instance)
     }
 
     /// A float without its fraction, guarded to be an int of the pool.

@@ -5,14 +5,17 @@
 
 use super::arguments::Plan;
 use super::common::*;
-use crate::compile::{Code, CodeKind};
+use super::emit::helper;
+use super::inlining::Ending;
+use super::items::MAX_ITEMS;
+use crate::compile::{ChildId, Code, CodeKind};
 use crate::jit::profile::Callee;
 use crate::object::stack;
 use crate::types::function::METHOD;
 use crate::vm::dispatch::Instruction;
 use crate::vm::fast::calls::AFTER_OPERATOR;
 use crate::vm::frame::{CALLS, CallStack};
-use crate::vm::routine::RoutineData;
+use crate::vm::routine::{Routine, RoutineData};
 
 /// A function that has been found fit for a direct call.
 pub struct Target {
@@ -32,6 +35,23 @@ fn is_plain_generator(routine: &RoutineData, arguments: usize) -> bool {
 impl Translator<'_> {
     pub(super) fn call_stack(&mut self) -> Reg {
         self.e.address::<CallStack>(&*CALLS)
+    }
+
+    pub(super) fn guard_routine(&mut self, function: &mut Item, routine: &Routine) -> Reg {
+        let function = self.word_of(function, Kinds::FUNCTION);
+        let found = self.field(function, layout::FUNCTION_ROUTINE);
+        self.guard_is(found, routine.as_value().bits());
+        function
+    }
+
+    /// Guard that the recursion limit allows one more call.
+    pub(super) fn guard_depth(&mut self) {
+        let (calls, depth) = (self.call_stack(), self.path.calls.len());
+        self.check_once(Key::fixed(calls, Part::Exceeds(depth)), |this| {
+            let headroom = this.e.load(calls, layout::HEADROOM);
+            let is_allowed = this.e.compare(IntCC::SignedGreaterThan, headroom, depth as i64);
+            this.guard(is_allowed);
+        });
     }
 
     /// Guard that there is room for one more frame, by the recursion limit and on the native stack.
@@ -145,7 +165,7 @@ impl Translator<'_> {
             _ => Plan::new(),
         };
         let is_fit = match callee {
-            Callee::Descriptor { receiver, .. } => !self.is_inlining() && receiver.is_some(),
+            Callee::Descriptor { receiver, .. } => receiver.is_some(),
             _ => true,
         };
         let mut values = is_fit.then(|| self.pop_many(used))?;
@@ -165,7 +185,9 @@ impl Translator<'_> {
             Callee::Descriptor { descriptor, method, receiver } => {
                 self.call_descriptor(descriptor, method.0, receiver?, &mut values)
             }
-            Callee::Operator { .. } | Callee::Getter { .. } => unreachable!("calls do not have these"),
+            Callee::Operator { .. } | Callee::Getter { .. } | Callee::Super { .. } => {
+                unreachable!("calls do not have these")
+            }
         }
     }
 
@@ -198,8 +220,8 @@ impl Translator<'_> {
         if let Some(routine) = self.site().routine().filter(|routine| is_plain_generator(routine, values.len() - 1)) {
             let generator = self.new_generator(routine, values);
             return self.produce(generator, Dst::Stack, &[&values[..1], lender.as_slice()].concat());
-        } else if let Some(result) = self.try_inline(values, Kinds::NOTHING) {
-            return self.produce(result, Dst::Stack, &[values, lender.as_slice()].concat());
+        } else if let flow @ Some(_) = self.inline(values, Ending::on_stack([values, lender.as_slice()].concat())) {
+            return flow;
         }
         self.must_be_outermost()?;
         let arguments = values.len() - 1;
@@ -233,8 +255,9 @@ impl Translator<'_> {
         }
         let mut function = self.class_attribute(method, Kinds::FUNCTION);
         // An answer that might be `NotImplemented` needs the real call's way back.
-        if let Some(result) = self.try_inline(&[function, left, right], Kinds::SINGLETON) {
-            return self.produce(result, to, &[left, right]);
+        let ending = Ending { to, refused: Kinds::SINGLETON, ..Ending::on_stack(vec![left, right]) };
+        if let flow @ Some(_) = self.inline(&[function, left, right], ending) {
+            return flow;
         }
         self.must_be_outermost()?;
         let (target, place) = (self.target(&mut function, 2), self.place_for(to, 2, None));
@@ -256,6 +279,17 @@ impl Translator<'_> {
         });
         self.pop_many(2).into_iter().for_each(|operand| self.release(operand));
         self.put(place, result)
+    }
+
+    pub(super) fn make_function(&mut self, child: ChildId) -> Option<Flow> {
+        let routine = self.routine.child(child.0 as usize);
+        let free = Some(&routine.compiled().free).filter(|free| (1..=MAX_ITEMS).contains(&free.len()))?;
+        let cells = Vec::from_iter(free.iter().map(|&(_, cell)| self.cell(cell)));
+        self.commit();
+        cells.iter().for_each(|&cell| self.e.retain(cell, Kinds::OTHER));
+        let arguments = [self.e.bits(routine.as_value().bits()), self.tuple_of(&cells)];
+        let function = self.e.call(helper!(runtime::function), &arguments, &[I64])[0];
+        self.push(Item::owned(Form::Word(function), Kinds::FUNCTION))
     }
 
     /// Guard that the frame has nothing that only the general handlers know how to leave.

@@ -3,8 +3,11 @@
 use super::common::*;
 use super::emit::helper;
 use crate::compile::UnaryOp;
+use crate::types::tuple::TupleData;
 
-const ON_INTS: [IntCC; 6] = [
+const MAX_CHOICES: usize = 8;
+
+pub const ON_INTS: [IntCC; 6] = [
     IntCC::SignedLessThan,
     IntCC::SignedLessThanOrEqual,
     IntCC::Equal,
@@ -40,6 +43,9 @@ impl Translator<'_> {
                 let object = self.word_of(item, seen);
                 (if seen == Kinds::STR { self.field(object, layout::LEN) } else { self.contents(object, seen).1 }, 0)
             }
+            (_, Kinds::OTHER) if self.has_been_plain() => {
+                (self.ask_plainly(helper!(plain::len), std::slice::from_mut(item)), Value::counter(0).bits())
+            }
             _ if seen.within(Kinds::NONE | Kinds::OBJECT) && !self.site().has_asked => {
                 (self.none_or_plain_object(item), Value::NONE.bits())
             }
@@ -74,32 +80,11 @@ impl Translator<'_> {
         truth
     }
 
-    /// Whether two strings are equal. Only long ones that start alike need a call.
-    fn strings_equal(&mut self, [left, right]: &mut [Item; 2]) -> Reg {
-        let objects = [self.word_of(left, Kinds::STR), self.word_of(right, Kinds::STR)];
-        let (is_same, yes) = (self.e.ins().icmp(IntCC::Equal, objects[0], objects[1]), self.e.bits(Value::TRUE.bits()));
-        let bytes = self.measured.str_bytes;
-        let answer = self.e.or_else(is_same, yes, false, |e| {
-            let (lens, no) = (objects.map(|object| e.load(object, layout::LEN)), e.bits(Value::FALSE.bits()));
-            let firsts = [0, 1].map(|side| {
-                let (is_empty, zero) = (e.equals(lens[side], 0), e.int(0));
-                e.or_else(is_empty, zero, false, |e| e.load_byte(objects[side], bytes))
-            });
-            let start_alike = e.both_equal([lens[0], firsts[0]], [lens[1], firsts[1]]);
-            let (differ, op) = (e.not(start_alike), e.int(Comparison::Eq as usize));
-            e.or_else(differ, no, false, |e| {
-                e.call(helper!(runtime::satisfies), &[objects[0], objects[1], op], &[I64])[0]
-            })
-        });
-        self.e.equals(answer, Value::TRUE.bits())
-    }
-
     /// The truth of a comparison; `None`, with nothing emitted, if its very result is wanted and may be anything.
     fn comparison(&mut self, op: Comparison, only_truth: bool) -> Option<Reg> {
         let [left, right, _] = self.site().operands;
         let (both, is_numeric) = (left | right, (left | right).within(Kinds::NUMBER));
-        let (is_textual, is_wide) =
-            (both == Kinds::STR && op.is_equality(), both.within(Kinds::WORD) && !self.site().has_negative);
+        let (is_textual, is_wide) = (both == Kinds::STR, both.within(Kinds::WORD) && !self.site().has_negative);
         if !(is_numeric || is_textual || is_wide || only_truth) {
             return None;
         }
@@ -113,10 +98,12 @@ impl Translator<'_> {
         } else if is_wide {
             let (a, b) = (self.digit(&mut operands[0], left), self.digit(&mut operands[1], right));
             self.e.ins().icmp(ON_INTS[op as usize].unsigned(), a, b)
-        } else if is_textual {
-            let are_equal = self.strings_equal(&mut operands);
-            if op == Comparison::Eq { are_equal } else { self.e.not(are_equal) }
+        } else if let Some(holds) = is_textual.then(|| self.compare_text(op, &mut operands)).flatten() {
+            holds
         } else {
+            if !only_truth {
+                operands.iter_mut().for_each(|operand| self.expect(operand, Kinds::STR));
+            }
             let answer = self.ask(helper!(runtime::satisfies), &mut operands, Some(op as usize));
             return Some(self.is_true(answer));
         };
@@ -136,8 +123,34 @@ impl Translator<'_> {
 
     fn membership(&mut self) -> Reg {
         let mut operands = self.sources::<2>();
-        let answer = self.ask(helper!(runtime::contains), &mut operands, None);
-        self.is_true(answer)
+        let Some(is_in) = self.is_in_constant(&mut operands).or_else(|| self.is_in_table(&mut operands)) else {
+            let answer = self.ask(helper!(runtime::contains), &mut operands, None);
+            return self.is_true(answer);
+        };
+        self.commit();
+        operands.into_iter().for_each(|operand| self.release(operand));
+        is_in
+    }
+
+    fn is_in_table(&mut self, operands: &mut [Item; 2]) -> Option<Reg> {
+        let answer = self.has_been_plain().then(|| self.ask_plainly(helper!(plain::contains), operands))?;
+        Some(self.e.equals(answer, Value::TRUE.bits()))
+    }
+
+    /// A character in any constant, or an int or a string in a short tuple of them.
+    fn is_in_constant(&mut self, [item, container]: &mut [Item; 2]) -> Option<Reg> {
+        let (container, seen) = (container.constant_value()?, self.site().operands[0]);
+        if self.is_character(0) {
+            return self.test_character(item, |character| container.contains(character));
+        }
+        let choices = Some(container.exact::<TupleData>()?.items()).filter(|choices| choices.len() <= MAX_CHOICES)?;
+        (seen.within(Kinds::INT | Kinds::STR) && choices.iter().all(|choice| Kinds::of(choice) == seen))
+            .then_some(())?;
+        let answers = choices.iter().map(|choice| match choice.exact() {
+            Some(text) => self.equals_text(item, text),
+            None => Some(self.word_of(item, seen)).map(|word| self.e.equals(word, choice.bits())),
+        });
+        answers.collect::<Option<Vec<_>>>()?.into_iter().reduce(|any, one| self.e.ins().bor(any, one))
     }
 
     /// Whether the op pushes `True`, or jumps.

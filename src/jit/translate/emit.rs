@@ -180,9 +180,15 @@ impl<'a> Emitter<'a> {
         self.is_cold
     }
 
-    pub fn unreachable(&mut self) -> Flow {
-        self.ins().trap(TrapCode::unwrap_user(1));
-        Flow::Ends
+    /// End a block that is never reached, unless it has an end.
+    pub fn close(&mut self, block: Block) {
+        let last = self.func.layout.last_inst(block);
+        if !last.is_some_and(|last| self.func.dfg.insts[last].opcode().is_terminator()) {
+            if self.current_block() != Some(block) {
+                self.switch_to_block(block);
+            }
+            self.ins().trap(TrapCode::unwrap_user(1));
+        }
     }
 
     pub fn int(&mut self, number: usize) -> Reg {

@@ -23,24 +23,36 @@ impl Translator<'_> {
 
     /// The same for one that may be either, such as a total that starts as 0.
     fn either_number(&mut self, mut item: Item) -> Reg {
-        let (word, done) = (self.word(&mut item), self.e.create_block());
-        let (number, is_int) = (self.e.append_block_param(done, F64), self.e.masked(word, 1));
-        let convert = |this: &mut Self, known, seen| {
-            let number = this.number(&mut Item::new(item.form, known, Hold::Lasting), seen);
-            this.e.ins().jump(done, &[number.into()]);
-        };
-        self.failure();
-        // What either path learns does not hold where they meet.
-        let known = (self.state.clone(), self.attempt.calls.clone());
-        self.side_path(is_int, |this| convert(this, Kinds::INT, Kinds::INT));
-        convert(self, Kinds::ANYTHING, Kinds::FLOAT);
-        (self.state, self.attempt.calls) = known;
-        self.e.switch_to_block(done);
-        number
+        let word = self.word(&mut item);
+        let (is_int, known_as) = (self.e.masked(word, 1), |kinds| Item::new(item.form, kinds, Hold::Lasting));
+        let convert = |known, seen| move |this: &mut Self| this.number(&mut known_as(known), seen);
+        self.choose(is_int, F64, convert(Kinds::INT, Kinds::INT), convert(Kinds::ANYTHING, Kinds::FLOAT))
     }
 
-    pub(super) fn on_floats(&mut self, op: BinaryOp, [left, right]: &mut [Item; 2]) -> Item {
-        let seen = self.site().operands;
+    /// Operands that have been two ints at times, and not at others.
+    pub(super) fn on_numbers(&mut self, op: BinaryOp, operands: &mut [Item; 2]) -> Item {
+        if !operands.iter().all(|operand| operand.is_boxed() && operand.kinds.may_be(Kinds::INT)) {
+            return self.on_floats(op, operands);
+        }
+        let [a, b] = operands.each_mut().map(|operand| self.word(operand));
+        let (both, mut ints, mut others) = (self.e.ins().band(a, b), *operands, *operands);
+        ints.iter_mut().for_each(|int| (int.kinds, int.hold) = (Kinds::INT, Hold::Owned));
+        let on_ints = |this: &mut Self| {
+            let mut result = this.on_ints(op, &mut ints);
+            this.word(&mut result)
+        };
+        let on_floats = |this: &mut Self| {
+            let mut result = this.combine(op, &mut others);
+            this.word_of(&mut result, Kinds::FLOAT)
+        };
+        let are_ints = self.e.masked(both, 1);
+        let result = self.choose(are_ints, I64, on_ints, on_floats);
+        operands.iter_mut().for_each(|operand| self.learn(operand, Kinds::NUMBER, Bounds::ANY));
+        Item::owned(Form::Word(result), Kinds::NUMBER)
+    }
+
+    pub(super) fn on_floats(&mut self, op: BinaryOp, operands: &mut [Item; 2]) -> Item {
+        let (seen, [left, right]) = (self.site().operands, &mut *operands);
         // Two ints give an int, except by true division.
         let may_be_int = |item: &Item| item.kinds.may_be(Kinds::INT);
         if op != BinaryOp::TrueDiv && may_be_int(left) && may_be_int(right) {
@@ -56,8 +68,17 @@ impl Translator<'_> {
                 self.guard_against(are_ints);
             }
         }
+        self.combine(op, operands)
+    }
+
+    /// `op` on two numbers that are not both ints, or true division.
+    fn combine(&mut self, op: BinaryOp, [left, right]: &mut [Item; 2]) -> Item {
+        let seen = self.site().operands;
         let (a, b) = (self.number(left, seen[0]), self.number(right, seen[1]));
         Item::float(match op {
+            BinaryOp::Pow => return self.finite(helper!(plain::power), &[a, b]),
+            BinaryOp::Mod => return self.finite(helper!(plain::remainder), &[a, b]),
+            BinaryOp::FloorDiv => return self.finite(helper!(plain::floor_quotient), &[a, b]),
             BinaryOp::Add => self.e.ins().fadd(a, b),
             BinaryOp::Sub => self.e.ins().fsub(a, b),
             BinaryOp::Mul => self.e.ins().fmul(a, b),
@@ -75,16 +96,11 @@ impl Translator<'_> {
         })
     }
 
-    pub(super) fn on_square(&mut self, _: BinaryOp, [left, right]: &mut [Item; 2]) -> Item {
-        let (base, exponent) = (self.float(left), self.word_of(right, Kinds::INT));
-        self.guard_is(exponent, Value::counter(2).bits());
-        self.finite(helper!(runtime::square), &[base])
-    }
-
-    /// The float that a helper gives, guarded to be below infinity: an overflow is the interpreter's to raise.
+    /// The float that a helper gives, guarded to be finite: anything else may be an error for the interpreter to raise.
     pub(super) fn finite(&mut self, helper: usize, arguments: &[Reg]) -> Item {
         let (result, limit) = (self.e.call(helper, arguments, &[F64])[0], self.e.ins().f64const(f64::INFINITY));
-        let is_finite = self.e.ins().fcmp(FloatCC::LessThan, result, limit);
+        let size = self.e.ins().fabs(result);
+        let is_finite = self.e.ins().fcmp(FloatCC::LessThan, size, limit);
         self.guard(is_finite);
         Item::float(result)
     }

@@ -92,6 +92,26 @@ impl Translator<'_> {
         self.call_helper(helper, &arguments, operands)
     }
 
+    /// Whether the op's lookups in tables have all been plain.
+    pub(super) fn has_been_plain(&self) -> bool {
+        !self.site().has_declined && !self.site().is_distrusted
+    }
+
+    /// The answer of a helper from `plain`, guarded to be one.
+    pub(super) fn ask_plainly(&mut self, helper: usize, operands: &mut [Item]) -> Reg {
+        let arguments = Vec::from_iter(operands.iter_mut().map(|operand| self.boxed_word(operand)));
+        let answer = self.e.call(helper, &arguments, &[I64])[0];
+        self.guard(answer);
+        answer
+    }
+
+    /// Push the new object that a helper of no arguments makes.
+    pub(super) fn make(&mut self, helper: usize, kind: Kinds) -> Option<Flow> {
+        self.note_effect();
+        let object = self.e.call(helper, &[], &[I64])[0];
+        self.push(Item::owned(Form::Word(object), kind))
+    }
+
     pub(super) fn call_helper(&mut self, helper: usize, arguments: &[Reg], operands: &[Item]) -> Item {
         if self.is_inlining() {
             self.needs_frame();

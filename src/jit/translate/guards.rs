@@ -41,22 +41,31 @@ impl Translator<'_> {
             let is_wanted = self.e.equals(found, ty.as_value().bits());
             return self.guard(is_wanted);
         }
-        let holds = match wanted {
-            Kinds::INT => self.e.masked(word, 1),
+        let holds = self.has_kind(word, wanted);
+        self.guard(holds);
+    }
+
+    /// Whether a word is one of a set of kinds that it tells by itself.
+    pub(super) fn has_kind(&mut self, word: Reg, wanted: Kinds) -> Reg {
+        let has_any_of = |this: &mut Self, bits| {
+            let found = this.e.masked(word, bits);
+            this.e.compare(IntCC::NotEqual, found, 0)
+        };
+        match wanted {
+            Kinds::INT => has_any_of(self, 1),
             Kinds::FLOAT => self.e.is_tagged_float(word),
             Kinds::BOOL => {
                 let from_false = self.e.plus(word, -(Value::FALSE.bits() as i64));
                 let other_bits = self.e.masked(from_false, !((Value::TRUE.bits() - Value::FALSE.bits()) as i64));
                 self.e.equals(other_bits, 0)
             }
-            Kinds::IMMEDIATE => self.e.masked(word, 0b111),
+            Kinds::IMMEDIATE => has_any_of(self, 0b111),
             Kinds::OBJECT => self.e.is_object(word),
             Kinds::NONE => self.e.equals(word, Value::NONE.bits()),
             Kinds::MISSING => self.e.equals(word, Value::MISSING.bits()),
             Kinds::VALUE => self.e.compare(IntCC::NotEqual, word, Value::MISSING.bits() as i64),
             _ => unreachable!("no one test tells these kinds"),
-        };
-        self.guard(holds);
+        }
     }
 
     /// The word of an item that is guarded to be `wanted`, which must not be a float or a complex.
@@ -67,7 +76,7 @@ impl Translator<'_> {
 
     /// The word of an item that is to be looked at before the op commits, and so cannot be boxed.
     pub(super) fn boxed_word(&mut self, item: &mut Item) -> Reg {
-        if !item.is_boxed() && item.kinds != Kinds::BOOL {
+        if !item.is_boxed() && item.kinds != Kinds::BOOL && !matches!(item.form, Form::Unborn(_)) {
             self.expect(item, Kinds::BOOL);
         }
         self.word(item)

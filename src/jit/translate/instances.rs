@@ -1,38 +1,26 @@
 //! Calls of classes.
+//!
+//! While an `__init__` is inlined its instance is *unborn*: the attributes are only noted, and the
+//! object is made at the end. So setting them changes nothing, and may be followed by guards.
 
 use super::arguments::Plan;
 use super::common::*;
 use super::emit::helper;
+use super::inlining::Ending;
 use crate::jit::profile::PlainClass;
 use crate::object::{ONE_REFERENCE, heap};
 use crate::types::class::TYPE;
-use crate::vm::attribute_cache::{self, Way};
+use crate::vm::attribute_cache::Way;
 use crate::vm::fast::calls::AFTER_INIT;
-use crate::vm::routine::RoutineData;
 
-/// What an `__init__` that only stores its parameters does: where each goes, and the shapes before and after.
-struct Fields {
-    stores: Vec<(usize, usize)>,
-    first: Way,
-    last: Way,
-}
-
-fn fields_of(init: &RoutineData, version: u32) -> Option<Fields> {
-    let (Op::Return { value: Src::Const(result) }, body) = init.compiled().ops.split_last()? else { return None };
-    let (mut stores, mut ways) = (Vec::<(usize, usize)>::new(), Vec::<Way>::new());
-    for (op, index) in body.iter().zip(0..) {
-        let Op::SetAttr { value: Src::Local(value), object: Src::Local(object), .. } = *op else { return None };
-        let follows = |way: &Way| ways.last().is_none_or(|last| last.next_guard == way.guard);
-        let mut known = attribute_cache::of(init.instruction(index))?.known_ways();
-        let way = known.find(|way| way.version == version && way.next_guard != way.guard && follows(way))?;
-        // One that is stored twice must be one object, and so could not wait to be boxed.
-        let is_repeated = stores.iter().any(|&(other, _)| other == value.0 as usize);
-        (object.0 == 0 && (1..init.plain_arity.get()).contains(&value.0) && !is_repeated).then_some(())?;
-        stores.push((value.0 as usize, way.place));
-        ways.push(way);
-    }
-    init.code.tables().constants[result.0 as usize].is_none().then_some(())?;
-    Some(Fields { stores, first: *ways.first()?, last: *ways.last()? })
+#[derive(Clone)]
+pub struct Unborn {
+    class: Reg,
+    pub seen: PlainClass,
+    /// The word that says its shape.
+    shape: u64,
+    /// The attributes, by their offsets.
+    fields: Vec<(usize, Item)>,
 }
 
 impl Translator<'_> {
@@ -40,10 +28,10 @@ impl Translator<'_> {
         let class = self.object_of(&mut values[0], TYPE.as_value().bits());
         self.guard_version(class, seen.version);
         let init = self.class_attribute(seen.init, Kinds::FUNCTION);
-        // The class holds the place of the instance, which is the first argument.
-        let mut bound = self.bind(&[&[init], &*values].concat(), plan);
-        if let Some(instance) = self.try_construct(class, seen, &mut bound) {
-            return self.produce(instance, Dst::Stack, values);
+        let unborn = Item::new(Form::Unborn(self.path.calls.len()), Kinds::OTHER, Hold::Fragile);
+        let mut bound = self.bind(&[&[init, unborn], &values[1..]].concat(), plan);
+        if let flow @ Some(_) = self.construct(class, seen, &bound, values) {
+            return flow;
         }
         self.must_be_outermost()?;
         let target = self.target(&mut bound[0], plan.len());
@@ -58,30 +46,61 @@ impl Translator<'_> {
         Some(Flow::Continues)
     }
 
-    /// A new instance of `class` with its attributes set, if its `__init__` does nothing else.
-    /// `values` are that function, a place for the instance, and the arguments, all borrowed.
-    fn try_construct(&mut self, class: Reg, seen: PlainClass, values: &mut [Item]) -> Option<Item> {
-        let init = self.site().routine().filter(|init| init.plain_arity.get() as usize == values.len() - 1)?;
-        let Fields { stores, first, last } = fields_of(init, seen.version)?;
-        let block_size = heap::block_size_for(seen.size).filter(|_| u64::from(seen.shape) == first.guard >> 1)?;
-        self.guard_routine(&mut values[0], init);
-        self.guard_depth();
+    fn construct(&mut self, class: Reg, seen: PlainClass, bound: &[Item], operands: &[Item]) -> Option<Flow> {
+        heap::block_size_for(seen.size).filter(|_| !self.site().is_distrusted)?;
         let shape = self.half_field(class, layout::FIRST_SHAPE);
         self.guard_is(shape, seen.shape.into());
-        values[2..].iter_mut().for_each(|value| self.prepare_to_keep(value));
+        let instance =
+            Some(Unborn { class, seen, shape: Value::counter(seen.shape.into()).bits(), fields: Vec::new() });
+        let refused = Kinds::ANYTHING.without(Kinds::NONE);
+        self.inline(bound, Ending { refused, instance, ..Ending::on_stack(operands.to_vec()) })
+    }
 
+    /// The instance that an item stands for, if it is unborn.
+    pub(super) fn unborn(&mut self, item: Item) -> Option<&mut Unborn> {
+        let Form::Unborn(call) = item.form else { return None };
+        self.path.calls.get_mut(call)?.ending.instance.as_mut()
+    }
+
+    /// What the op's cache says of an unborn instance as it is now.
+    fn way_into(&mut self, object: Item) -> Option<Way> {
+        let (ways, unborn) = (self.ways(), self.unborn(object)?);
+        let has_shape = |way: &Way| way.guard_offset as usize == layout::TYPE || way.guard == unborn.shape;
+        ways.into_iter().find(|way| way.version == unborn.seen.version && has_shape(way))
+    }
+
+    pub(super) fn get_unborn(&mut self, object: Item) -> Option<Item> {
+        let way = self.way_into(object)?;
+        if way.base_mask == 0 {
+            return Some(self.class_attribute(std::ptr::with_exposed_provenance(way.place), Kinds::VALUE));
+        }
+        self.unborn(object)?.fields.iter().find(|(offset, _)| *offset == way.place).map(|(_, item)| item.lent())
+    }
+
+    pub(super) fn set_unborn(&mut self, object: Item, mut value: Item) -> Option<Flow> {
+        self.prepare_to_keep(&mut value);
+        let (way, unborn) = (self.way_into(object)?, self.unborn(object)?);
+        let is_new = unborn.fields.iter().all(|(offset, _)| *offset != way.place);
+        if way.guard_offset as usize != layout::TYPE {
+            unborn.shape = way.next_guard;
+        }
+        unborn.fields.push((way.place, value));
+        is_new.then_some(Flow::Continues)
+    }
+
+    pub(super) fn give_birth(&mut self, Unborn { class, seen, shape, fields }: Unborn) -> Item {
         self.note_effect();
-        let mut words = vec![self.e.bits(Value::MISSING.bits()); block_size / layout::WORD];
-        words[last.guard_offset as usize / layout::WORD] = self.e.bits(last.next_guard);
-        for (value, offset) in stores {
-            let item = values[1 + value];
-            words[offset / layout::WORD] = self.owned_word(&mut if item.is_boxed() { item.lent() } else { item });
+        let missing = self.e.bits(Value::MISSING.bits());
+        let mut words = vec![missing; heap::block_size_for(seen.size).unwrap_or_default() / layout::WORD];
+        words[layout::SHAPE / layout::WORD] = self.e.bits(shape);
+        for (offset, mut item) in fields {
+            words[offset / layout::WORD] = self.owned_word(&mut item);
         }
         let instance = self.e.allocate(class, seen.size);
         self.e.add_to(class, 0, ONE_REFERENCE as i64);
-        for (index, &word) in words.iter().enumerate().skip(last.guard_offset as usize / layout::WORD) {
+        for (index, &word) in words.iter().enumerate().skip(layout::SHAPE / layout::WORD) {
             self.e.store(word, instance, index * layout::WORD);
         }
-        Some(Item::owned(Form::Word(instance), Kinds::OTHER))
+        Item::owned(Form::Word(instance), Kinds::OTHER)
     }
 }

@@ -6,7 +6,7 @@ use crate::types::slice::SLICE;
 use crate::types::tuple::TUPLE;
 
 /// The longest tuple that is built or unpacked in line.
-const MAX_ITEMS: usize = 16;
+pub const MAX_ITEMS: usize = 16;
 
 impl Translator<'_> {
     /// Where the items of a list, a tuple, an ASCII string or a bytearray start, and how many they are.
@@ -72,13 +72,6 @@ impl Translator<'_> {
         }
     }
 
-    /// The string of one ASCII character.
-    pub(super) fn character(&mut self, code: Reg) -> Item {
-        let table = self.e.address(self.measured.characters.as_ptr());
-        let entry = self.e.element(table, code);
-        Item::new(Form::Word(self.e.load(entry, 0)), Kinds::STR, Hold::Lasting)
-    }
-
     /// Whether [`Translator::contents`] will do for what the op has seen.
     pub(super) fn is_indexed_in_line(&self, seen: Kinds) -> bool {
         matches!(seen, Kinds::LIST | Kinds::TUPLE | Kinds::BYTEARRAY)
@@ -88,7 +81,11 @@ impl Translator<'_> {
     pub(super) fn get_item(&mut self, to: Dst) -> Option<Flow> {
         let [kind, index, _] = self.site().operands;
         let is_inline = index == Kinds::INT && self.is_indexed_in_line(kind);
-        if !is_inline && !matches!(to, Dst::Stack | Dst::Local(_)) {
+        if !is_inline && self.has_been_plain() {
+            let mut operands = self.sources::<2>();
+            let item = self.ask_plainly(helper!(plain::get_item), &mut operands);
+            return self.produce(Item::fragile(item), to, &operands);
+        } else if !is_inline && !matches!(to, Dst::Stack | Dst::Local(_)) {
             return None;
         }
         let mut operands = self.sources::<2>();
@@ -190,10 +187,18 @@ impl Translator<'_> {
     }
 
     pub(super) fn build_slice(&mut self) -> Option<Flow> {
-        let parts = self.pop_many(3).into_iter().zip([layout::SLICE_START, layout::SLICE_STOP, layout::SLICE_STEP]);
+        let mut parts = self.pop_many(3);
+        for (part, seen) in
+            parts.iter_mut().zip(self.site().operands).filter(|(_, seen)| seen.within(Kinds::INT | Kinds::NONE))
+        {
+            self.expect(part, if seen == Kinds::INT { seen } else { Kinds::IMMEDIATE });
+        }
+        let parts = parts.into_iter().zip([layout::SLICE_START, layout::SLICE_STOP, layout::SLICE_STEP]);
+        let is_plain = parts.clone().all(|(part, _)| !part.kinds.may_be_counted());
         let fields = Vec::from_iter(parts.map(|(mut part, offset)| (offset, self.owned_word(&mut part))));
+        self.note_effect();
         let slice = self.e.build(&SLICE, &fields);
-        self.push(Item::owned(Form::Word(slice), Kinds::OTHER))
+        self.push(Item::owned(Form::Word(slice), if is_plain { Kinds::PLAIN_SLICE } else { Kinds::OTHER }))
     }
 
     /// Append to a list, for an op that has committed. `held` is released if that fails.

@@ -43,8 +43,10 @@ pub enum Part {
     Item(Reg),
     /// The result of the binary operator with this number.
     Result(usize, Reg),
-    /// The one digit of an int.
-    Digit,
+    /// The one digit of an int, or the one byte of a string.
+    Only,
+    /// The version of a value's type.
+    TypeVersion,
     /// A check has been passed.
     IsAscii,
     Exceeds(usize),
@@ -265,7 +267,7 @@ impl Translator<'_> {
         for fact in self.state.facts.iter_mut().filter(|fact| fact.word == Held::In(word) || Some(fact.key) == local) {
             (fact.kinds, fact.bounds) = (fact.kinds & kinds, fact.bounds.intersection(bounds));
         }
-        let inlined = self.attempt.calls.iter_mut().flat_map(|call| &mut call.locals);
+        let inlined = self.path.calls.iter_mut().flat_map(|call| &mut call.locals);
         for other in self.state.stack.iter_mut().chain(inlined).filter(|other| other.form == item.form) {
             (other.kinds, other.bounds) = (other.kinds & kinds, other.bounds.intersection(bounds));
         }

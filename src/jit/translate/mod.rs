@@ -29,6 +29,7 @@ mod objects;
 mod operators;
 mod paths;
 mod stack;
+mod text;
 mod variables;
 mod wide;
 
@@ -37,13 +38,14 @@ use cranelift_codegen::ir::{AbiParam, Block};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::FunctionBuilder;
 
-use self::emit::Emitter;
+use self::emit::{Emitter, helper};
 use self::knowledge::State;
 use self::stack::Item;
 use super::backend::Region;
+use super::kinds::Kinds;
 use super::layout::Measured;
 use super::profile::{Profile, Site};
-use super::{Cause, SideExit};
+use super::{Cause, SideExit, runtime};
 use crate::compile::{CodeKind, Op};
 use crate::vm::dispatch::Instruction;
 use crate::vm::routine::RoutineData;
@@ -61,7 +63,7 @@ mod common {
     pub(super) use super::{Flow, Translator};
     pub use crate::compile::{BinaryOp, Comparison, Dst, Op, Src};
     pub use crate::jit::kinds::Kinds;
-    pub(super) use crate::jit::{layout, runtime};
+    pub(super) use crate::jit::{layout, plain, runtime};
     pub use crate::object::Value;
 }
 
@@ -106,6 +108,7 @@ struct Translator<'a> {
     side_exits: Vec<Box<SideExit>>,
     ops_left: usize,
     attempt: inlining::Attempt,
+    path: inlining::Path<'a>,
 }
 
 pub fn region(
@@ -143,6 +146,7 @@ pub fn region(
         side_exits: Vec::new(),
         ops_left: MAX_OPS,
         attempt: Default::default(),
+        path: Default::default(),
     };
     if starts_call || starts_generator {
         translator.start_frame(code.kind != CodeKind::Generator);
@@ -243,6 +247,12 @@ impl<'a> Translator<'a> {
             GetAttr { name, .. } => self.get_attr(name),
             SetAttr { name, .. } => self.set_attr(name),
             LoadMethod { name, .. } => self.load_method(name),
+            LoadSuperMethod { .. } => self.load_super_method(),
+            MakeFunction { child, defaults: false, keyword_defaults: false, annotate: false } => {
+                self.make_function(child)
+            }
+            BuildList { len: 0 } => self.make(helper!(runtime::empty_list), Kinds::LIST),
+            BuildDict { len: 0 } => self.make(helper!(runtime::empty_dict), Kinds::OTHER),
             Call { count } => self.call(count as usize + 1),
             CallMethod { count } => self.call(count as usize + 2),
             CallKeywords { count, method, .. } => self.call(count as usize + 1 + usize::from(method)),
@@ -255,7 +265,7 @@ impl<'a> Translator<'a> {
 
     /// Where to go if one of the op's bets is lost.
     fn failure(&mut self) -> Block {
-        self.attempt.has_failed |= self.attempt.has_changed;
+        self.path.has_failed |= self.path.has_changed;
         if let Some(block) = self.failure.or(self.fallback.as_ref().map(|&(block, _)| block)) {
             return block;
         }

@@ -19,8 +19,12 @@ impl Translator<'_> {
     ) -> Option<Flow> {
         let (callee, this) = (self.boxed_word(&mut values[0]), self.object_of(&mut values[1], receiver.address));
         self.guard_is(callee, descriptor);
-        self.commit();
         values[0] = values[0].immortal();
+        if let Some(result) = self.inline_method(receiver.name(), method, &mut values[1..]) {
+            return self.produce(result, Dst::Stack, values);
+        }
+        self.must_be_outermost()?;
+        self.commit();
         if receiver.name() == "list" && values.len() == 3 && method.name == "append" {
             self.append(this, values[2], &values[..2]);
             values[..2].iter().for_each(|&value| self.release(value));

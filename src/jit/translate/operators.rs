@@ -27,8 +27,17 @@ impl Translator<'_> {
             Self::on_bools
         } else if both.within(Kinds::WIDE) && !site.has_negative && self.is_on_wide(op) {
             Self::on_wide
-        } else if op == Pow && left == Kinds::FLOAT && site.last_int.get() == Some(2) {
-            Self::on_square
+        } else if left.may_be(Kinds::INT)
+            && right.may_be(Kinds::INT)
+            && both == Kinds::NUMBER
+            && matches!(op, Add | Sub | Mul)
+        {
+            Self::on_numbers
+        } else if (left == Kinds::FLOAT || right == Kinds::FLOAT)
+            && both.within(Kinds::NUMBER)
+            && matches!(op, Pow | Mod | FloorDiv)
+        {
+            Self::on_floats
         } else if both == Kinds::COMPLEX && matches!(op, Add | Sub | Mul) {
             Self::on_complex
         } else if both.may_be(Kinds::FLOAT)

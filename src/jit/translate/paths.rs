@@ -10,7 +10,7 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_codegen::ir::Block;
+use cranelift_codegen::ir::{Block, Type};
 use cranelift_frontend::Variable;
 use rustc_hash::FxHashMap;
 
@@ -37,6 +37,12 @@ enum Beside {
 /// An empty block that a path has come to, and what it knows.
 #[derive(Clone)]
 pub struct Edge(Block, State);
+
+impl Edge {
+    pub fn block(&self) -> Block {
+        self.0
+    }
+}
 
 struct Loop {
     start: Block,
@@ -148,13 +154,13 @@ impl<'a> Translator<'a> {
         true
     }
 
-    fn take_up(&mut self, Edge(block, state): Edge) {
+    pub(super) fn take_up(&mut self, Edge(block, state): Edge) {
         self.e.switch_to_block(block);
         self.state = state;
     }
 
     /// Go on in a block that all the edges lead to.
-    pub(super) fn join(&mut self, mut edges: Vec<Edge>) {
+    fn join(&mut self, mut edges: Vec<Edge>) {
         if edges.len() == 1 {
             return self.take_up(edges.remove(0));
         }
@@ -168,14 +174,6 @@ impl<'a> Translator<'a> {
             self.jump_into(&joined);
         }
         self.take_up(joined);
-    }
-
-    /// Go on in a block that is never reached, like these edges.
-    pub(super) fn abandon(&mut self, edges: Vec<Edge>) {
-        let nowhere = Edge(self.e.create_block(), State::default());
-        let state = self.state.clone();
-        self.join_at(edges, nowhere);
-        self.state = state;
     }
 
     /// The variable that carries a fact's word from whichever path was taken.
@@ -262,6 +260,30 @@ impl<'a> Translator<'a> {
         let opposite = self.e.not(condition);
         let (rest, taken) = self.e.fork(opposite);
         self.take_path(taken, path, rest);
+    }
+
+    /// What `then` gives if `condition` is not zero, and else what `otherwise` does. They may only read and guard.
+    pub(super) fn choose(
+        &mut self,
+        condition: Reg,
+        ty: Type,
+        then: impl FnOnce(&mut Self) -> Reg,
+        otherwise: impl FnOnce(&mut Self) -> Reg,
+    ) -> Reg {
+        self.failure();
+        let (blocks, done) = (self.e.fork(condition), self.e.create_block());
+        let (result, known) = (self.e.append_block_param(done, ty), (self.state.clone(), self.path.calls.clone()));
+        self.e.switch_to_block(blocks.0);
+        let first = then(self);
+        self.e.ins().jump(done, &[first.into()]);
+        // What one has learnt holds neither for the other, nor where they meet.
+        (self.state, self.path.calls) = known.clone();
+        self.e.switch_to_block(blocks.1);
+        let second = otherwise(self);
+        self.e.ins().jump(done, &[second.into()]);
+        (self.state, self.path.calls) = known;
+        self.e.continue_at(done);
+        result
     }
 
     fn take_path(&mut self, taken: Block, path: impl FnOnce(&mut Self), rest: Block) {

@@ -4,6 +4,8 @@
 //! is only borrowed gets a reference of its own just before its lender could let go of it, so a
 //! count that would be raised and lowered again is never touched.
 
+use std::mem::ManuallyDrop;
+
 use super::common::*;
 use super::emit::{Emitter, helper};
 use crate::object::ONE_REFERENCE;
@@ -23,6 +25,8 @@ pub enum Form {
     IntPair(Reg, Reg),
     /// An int that is not negative: its low digit, and its high one unless that is known to be zero.
     Wide(Reg, Option<Reg>),
+    /// The instance whose `__init__` is being inlined at this depth.
+    Unborn(usize),
 }
 
 impl Form {
@@ -96,6 +100,12 @@ impl Item {
         (self.kinds == Kinds::INT && self.bounds.low == self.bounds.high).then_some(self.bounds.low)
     }
 
+    pub fn constant_value(self) -> Option<Value> {
+        let Form::Constant(bits) = self.form else { return None };
+        // SAFETY: whatever keeps it alive for the compiled code does so now, and the copy is not dropped.
+        (self.hold == Hold::Lasting).then(|| Value::clone(&ManuallyDrop::new(unsafe { Value::from_bits(bits) })))
+    }
+
     /// The same item, with no reference of its own.
     pub fn lent(self) -> Item {
         Item { hold: if self.hold == Hold::Owned { Hold::Fragile } else { self.hold }, is_stored: false, ..self }
@@ -125,7 +135,7 @@ impl Item {
 }
 
 /// Objects whose blocks can simply be given back.
-const OWNS_NOTHING: Kinds = Kinds::WIDE.with(Kinds::COMPLEX).with(Kinds::RANGE_ITERATOR);
+const OWNS_NOTHING: Kinds = Kinds::WIDE.with(Kinds::COMPLEX).with(Kinds::RANGE_ITERATOR).with(Kinds::PLAIN_SLICE);
 
 impl Emitter<'_> {
     pub fn retain(&mut self, word: Reg, kinds: Kinds) {
@@ -198,6 +208,7 @@ impl Translator<'_> {
             Form::Word(word) => return word,
             Form::Constant(bits) => return self.e.bits(bits),
             Form::Spilled => unreachable!("an item is read when it is taken from the stack"),
+            Form::Unborn(_) => self.e.int(0),
             Form::Bool(truth) => {
                 let (yes, no) = (self.e.bits(Value::TRUE.bits()), self.e.bits(Value::FALSE.bits()));
                 self.e.ins().select(truth, yes, no)
@@ -220,7 +231,7 @@ impl Translator<'_> {
         };
         if item.kinds != Kinds::BOOL {
             self.note_effect();
-            // An inlined function's variable could be boxed twice, and so become two objects.
+            // An inlined function's variable could be boxed twice, and so become two objects; nor can its `self` be.
             if item.hold != Hold::Owned {
                 self.needs_frame();
             }

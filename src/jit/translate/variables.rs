@@ -56,7 +56,7 @@ impl Translator<'_> {
         for (operand, source) in self.source_list().into_iter().enumerate().rev() {
             items.push(match source {
                 Src::Stack => self.pop().present(),
-                Src::Local(local) => match self.attempt.calls.last() {
+                Src::Local(local) => match self.path.calls.last() {
                     Some(call) => call.locals[local.0 as usize],
                     None => self.local(local.0 as usize),
                 },
@@ -132,8 +132,8 @@ impl Translator<'_> {
             Place::Stack => return self.push(item),
             Place::Inlined(index) => {
                 // A new object would have nobody to release it.
-                self.attempt.has_failed |= self.attempt.has_changed;
-                self.attempt.calls.last_mut()?.locals[index] = item.lent();
+                self.path.has_failed |= item.hold == Hold::Owned && item.is_boxed() && item.kinds.may_be_counted();
+                self.path.calls.last_mut()?.locals[index] = item.lent();
                 return Some(Flow::Continues);
             }
             Place::Local(index) => {
@@ -204,14 +204,14 @@ impl Translator<'_> {
         Some(Flow::Continues)
     }
 
-    fn cell(&mut self, cell: CellId) -> Reg {
+    pub(super) fn cell(&mut self, cell: CellId) -> Reg {
         match cell {
             CellId::Own(local) => {
                 let mut local = self.local(local.0 as usize);
                 self.object_of(&mut local, CELL.as_value().bits())
             }
             CellId::Free(index) => {
-                let inlined = self.attempt.calls.last().map(|call| call.function);
+                let inlined = self.path.calls.last().map(|call| call.function);
                 let function = inlined.unwrap_or_else(|| self.field(self.frame, layout::FRAME_FUNCTION));
                 let closure = self.field(function, layout::FUNCTION_CLOSURE);
                 self.field(closure, layout::TUPLE_ITEMS + index as usize * layout::WORD)

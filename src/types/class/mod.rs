@@ -5,7 +5,7 @@ mod create;
 pub mod dunder;
 pub mod instantiate;
 mod methods;
-mod relations;
+pub mod relations;
 pub mod shape;
 
 use std::cell::RefCell;

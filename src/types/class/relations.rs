@@ -51,11 +51,16 @@ fn inherits(class: &Value, ancestor: &Value) -> PyResult<bool> {
     })
 }
 
+/// Whether an object is an instance of a class that has no hook for that, if its type alone settles it.
+#[inline]
+pub fn plain_verdict(object: &Value, class: &Type) -> Option<bool> {
+    Some(object.is_a(class)).filter(|&is_a| is_a || !object.ty().may_claim_another_class())
+}
+
 pub(super) fn is_plainly_instance(object: &Value, class: &Value) -> PyResult<bool> {
     let claimed = || Ok(object.try_get_attr(name!("__class__"))?.filter(|claimed| !claimed.is(object.ty().as_value())));
     match class.cast::<TypeData>() {
-        Some(class) if object.is_a(class) => Ok(true),
-        Some(_) if !object.ty().may_claim_another_class() => Ok(false),
+        Some(class) if let Some(verdict) = plain_verdict(object, class) => Ok(verdict),
         Some(class) => claimed().map(|claimed: Option<Value>| {
             claimed.as_ref().and_then(Value::cast).is_some_and(|claimed: &Type| claimed.is_subtype(class))
         }),

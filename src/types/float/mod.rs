@@ -160,7 +160,7 @@ pub fn floor_div_mod(a: f64, b: f64) -> PyResult<(f64, f64)> {
 /// `base ** 2`, exactly as `pow` gives it. That is off by at most 0.54 of the last place, so it agrees
 /// with the product unless the true square lies nearly halfway between two floats.
 #[inline]
-pub fn square(base: f64) -> f64 {
+fn square(base: f64) -> f64 {
     // Dekker's split gives the product's rounding error with no fused multiply-add.
     let (product, scaled) = (base * base, base * 134_217_729.0);
     let high = scaled - (scaled - base);
@@ -171,10 +171,16 @@ pub fn square(base: f64) -> f64 {
     if is_clear { product } else { base.powf(std::hint::black_box(2.0)) }
 }
 
+/// `base ** exponent`, if that is finite.
+#[inline]
+pub fn real_power(base: f64, exponent: f64) -> f64 {
+    if exponent == 2.0 { square(base) } else { base.powf(exponent) }
+}
+
 /// `base ** exponent`, which is complex for a negative base and a fractional exponent.
 #[inline]
 pub fn power(base: f64, exponent: f64) -> PyResult {
-    let result = if exponent == 2.0 { square(base) } else { base.powf(exponent) };
+    let result = real_power(base, exponent);
     if result.is_finite() || !base.is_finite() || !exponent.is_finite() {
         Ok(result.into())
     } else if base == 0.0 {

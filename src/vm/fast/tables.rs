@@ -59,7 +59,7 @@ pub(crate) unsafe fn is_in(container: &Value, key: &Value) -> Option<bool> {
 
 /// The length of a plain dict, set or deque.
 #[inline(always)]
-pub(super) fn len_of(container: &Value) -> Option<usize> {
+pub(crate) fn len_of(container: &Value) -> Option<usize> {
     if let Some(deque) = container.exact::<DequeData>() {
         Some(deque.items.try_borrow().ok()?.len())
     } else if let Some(set) = container.exact::<SetData>() {

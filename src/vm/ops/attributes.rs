@@ -33,6 +33,14 @@ fn push_method(cx: &mut Context, function: Value, this: Option<Value>) -> PyResu
     cx.push(over)
 }
 
+/// The method that `callable(class, this).name` would bind, if `callable` is `super` and `this` an instance.
+#[inline(always)]
+pub(crate) fn super_method(callable: &Value, class: &Value, this: &Value, name: &Str) -> Option<Value> {
+    let class = class.cast().filter(|class| this.is_a(class) && !this.is_a(&crate::types::class::TYPE));
+    let found = supers::lookup_after(class.filter(|_| callable.is(SUPER.as_value()))?, this.ty(), name);
+    found.filter(|found| found.ty().has(flag::BINDS_SELF))
+}
+
 general! {
     fn get_attr(cx, GetAttr { name, .. }) {
         let ([object], name) = (cx.sources()?, cx.name(name));
@@ -78,10 +86,7 @@ general! {
 
     fn load_super_method(cx, LoadSuperMethod { name }) {
         let (this, class, callable, name) = (cx.pop(), cx.pop(), cx.pop(), cx.name(name));
-        if callable.is(SUPER.as_value())
-            && let Some(class) = class.cast().filter(|class| this.is_a(class) && !this.is_a(&crate::types::class::TYPE))
-            && let Some(method) = supers::lookup_after(class, this.ty(), name).filter(|found| found.ty().has(flag::BINDS_SELF))
-        {
+        if let Some(method) = super_method(&callable, &class, &this, name) {
             return push_method(cx, method, Some(this));
         }
         push_method(cx, callable.call(&[])?.get_attr(name)?, None)

@@ -1,6 +1,6 @@
 //! The general handlers: what each instruction means, in safe code.
 
-pub(super) mod attributes;
+pub(crate) mod attributes;
 pub(super) mod building;
 pub(super) mod calls;
 pub(crate) mod control;
