@@ -85,5 +85,8 @@ pub fn elementary(name: &str) -> Option<extern "C" fn(f64) -> f64> {
             }
         };
     }
-    by_name!("sin" => sin, "cos" => cos, "tan" => tan, "atan" => atan, "tanh" => tanh, "exp" => exp, "log" => ln, "log2" => log2)
+    by_name! {
+        "sin" => sin, "cos" => cos, "tan" => tan, "atan" => atan, "tanh" => tanh,
+        "exp" => exp, "log" => ln, "log2" => log2
+    }
 }

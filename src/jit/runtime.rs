@@ -12,10 +12,12 @@ use crate::types::class::instantiate;
 use crate::types::exception::Exception;
 use crate::types::function::Function;
 use crate::types::int;
+use crate::types::iterator::IndexIteratorData;
 use crate::types::native_function::NativeFunction;
 use crate::types::object::Instance;
 use crate::types::range::Words;
-use crate::vm::dispatch::Next;
+use crate::types::str::{STR_ITERATOR, step_in_text};
+use crate::vm::dispatch::{Ip, Next};
 use crate::vm::fast::{iterators, methods, tables};
 use crate::vm::frame::{CALLS, Frame};
 use crate::vm::generator;
@@ -47,9 +49,9 @@ fn word(result: PyResult<impl Into<Value>>) -> u64 {
 }
 
 /// Go on with whatever a general handler or a callee has left unfinished, for as long as that is
-/// compiled too, and until it comes back to `frame`.
-pub unsafe extern "C" fn finish(mut next: Next, frame: *const Frame) -> Next {
-    while next.0.addr() & 1 == 0 && stack::has_room() {
+/// compiled too, and until it comes back to `frame`. Most often that is at `usual`.
+pub unsafe extern "C" fn finish(mut next: Next, frame: *const Frame, usual: Ip) -> Next {
+    while next.0 != usual && next.0.addr() & 1 == 0 && stack::has_room() {
         let current = CALLS.current.get();
         // SAFETY: `next` is a state of the current frame.
         next = unsafe {
@@ -175,6 +177,12 @@ pub extern "C" fn get_iter(iterable: Borrowed) -> u64 {
 /// `MISSING` if there are no more items.
 pub extern "C" fn next_item(iterator: Borrowed) -> u64 {
     word(iterator.next_item().map(|item| item.unwrap_or(Value::MISSING)))
+}
+
+/// [`next_item`] for what is likely to be a string's iterator.
+pub extern "C" fn next_character(iterator: Borrowed) -> u64 {
+    let over_text = iterator.cast::<IndexIteratorData>().filter(|iterator| iterator.ty().is(&STR_ITERATOR));
+    over_text.and_then(step_in_text).map_or_else(|| next_item(iterator), |character| Value::from(character).into_bits())
 }
 
 pub unsafe extern "C" fn call_method(this: Borrowed, method: &Method, arguments: *const Value, count: usize) -> u64 {

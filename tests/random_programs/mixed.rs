@@ -58,7 +58,8 @@ pub const EXPRESSIONS: &[Rule] = &[
         "range(9223372036854775805, 9223372036854775809, 2)", "range(a, a + 3)", "range(9)[<small>::3]",
     ]),
     ("list", 1, &[
-        "xs[:4]", "[<int>, <int>]", "xs[<small>:5:2]", "sorted(<iterable>)", "[v <arithmetic> <int> for v in <iterable>]",
+        "xs[:4]", "[<int>, <int>]", "xs[<small>:5:2]", "sorted(<iterable>)",
+        "[v <arithmetic> <int> for v in <iterable>]",
         "[v for v in <iterable> if <test>]", "(<list> + <list>)",
     ]),
     ("iterable", 1, &[

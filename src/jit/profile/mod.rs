@@ -89,6 +89,7 @@ impl Profile {
             Op::CallMethod { count } => site.see_call(top(count as usize + 2)),
             Op::CallKeywords { count, method, .. } => site.see_call(top(count as usize + 1 + usize::from(method))),
             Op::BuildSlice => site.see_operands(top(3).iter()),
+            Op::CallUnpacked { keywords: false } => site.see_unpacked_call(&top(2)[0], &top(1)[0]),
             Op::YieldFrom => site.see_operands(top(2).iter()),
             Op::JumpIfOrPop { .. } => site.see_test(&top(1)[0]),
             Op::JumpIf { .. } | Op::Unary { op: UnaryOp::Not, .. } => site.see_test(sources(instruction, sp, frame)[0]),

@@ -13,6 +13,7 @@ use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
 use crate::types::property::PropertyData;
 use crate::types::range::RangeIteratorData;
 use crate::types::str::StrData;
+use crate::types::tuple::TupleData;
 use crate::vm::fast::arithmetic::on_ints;
 use crate::vm::fast::tables;
 use crate::vm::ops::attributes::super_method;
@@ -59,7 +60,7 @@ pub struct Site {
     pub has_wide_text: bool,
     /// It has tested the truth of an object whose type has a say in that.
     pub has_asked: bool,
-    /// The last source, if it is an int of the pool; or a range's step.
+    /// The last source, if it is an int of the pool; a range's step; or how many arguments were unpacked.
     pub last_int: Steady<i64>,
     pub callee: Steady<Callee>,
     pub native: Steady<Lasting<Method>>,
@@ -197,6 +198,12 @@ impl Site {
         self.callee.see(method.and_then(|method| {
             Some(Callee::Operator { version: left.ty().assigned_version()?, method: method.as_ptr() })
         }));
+    }
+
+    pub(super) fn see_unpacked_call(&mut self, callee: &Value, arguments: &Value) {
+        self.see_operands([callee, arguments].into_iter());
+        self.see_function(Some(callee));
+        self.last_int.see(arguments.exact::<TupleData>().map(|arguments| arguments.len() as i64));
     }
 
     pub(super) fn see_call(&mut self, values: &[Value]) {

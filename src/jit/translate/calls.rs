@@ -191,6 +191,20 @@ impl Translator<'_> {
         }
     }
 
+    /// `function(*arguments)`, with a tuple that has always been as long.
+    pub(super) fn call_unpacked(&mut self) -> Option<Flow> {
+        let is_fit = |&count: &usize| count <= MAX_ITEMS && self.site().operands[0] == Kinds::FUNCTION;
+        let count = Some(self.site().last_int.get()? as usize).filter(is_fit)?;
+        let (plan, mut tuple, function) = (self.plan(count)?, self.pop(), self.pop());
+        let object = self.word_of(&mut tuple, Kinds::TUPLE);
+        let (items, len) = self.contents(object, Kinds::TUPLE);
+        self.guard_is(len, count as u64);
+        let arguments = (0..count).map(|index| Item::fragile(self.e.load(items, index * layout::WORD)));
+        let values = Vec::from_iter([function].into_iter().chain(arguments));
+        let mut bound = self.bind(&values, &plan);
+        self.call_function(&mut bound, Some(tuple))
+    }
+
     /// A real call ends an attempt at inlining.
     pub(super) fn must_be_outermost(&self) -> Option<()> {
         (!self.is_inlining()).then_some(())

@@ -69,7 +69,8 @@ impl Translator<'_> {
         for is_retry in [false, true] {
             if is_retry {
                 self.e.continue_cold();
-                let finished = self.e.call(helper!(runtime::finish), &[next[0], next[1], self.frame], &[I64; 2]);
+                let usual = self.e.address(self.routine.instruction_at(self.op + 1));
+                let finished = self.e.call(helper!(runtime::finish), &[next[0], next[1], self.frame, usual], &[I64; 2]);
                 next = [finished[0], finished[1]];
             }
             for (&(op, depth), &block) in targets.iter().zip(&blocks) {

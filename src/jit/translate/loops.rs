@@ -203,7 +203,9 @@ impl Translator<'_> {
         self.flush();
         let mut iterator = self.peek(1);
         let iterator = self.word(&mut iterator);
-        let mut item = self.call_helper(helper!(runtime::next_item), &[iterator], &[]);
+        let is_text = self.site().operands[0] == Kinds::STR_ITERATOR;
+        let next = if is_text { helper!(runtime::next_character) } else { helper!(runtime::next_item) };
+        let mut item = self.call_helper(next, &[iterator], &[]);
         let word = self.word(&mut item);
         let has_more = self.e.compare(IntCC::NotEqual, word, Value::MISSING.bits() as i64);
         self.main_path(has_more, |this| this.take_turn(place, item, body));

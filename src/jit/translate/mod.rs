@@ -256,6 +256,7 @@ impl<'a> Translator<'a> {
             Call { count } => self.call(count as usize + 1),
             CallMethod { count } => self.call(count as usize + 2),
             CallKeywords { count, method, .. } => self.call(count as usize + 1 + usize::from(method)),
+            CallUnpacked { keywords: false } => self.call_unpacked(),
             Return { .. } => self.return_value(),
             Yield { .. } => self.yield_value(),
             YieldFrom => self.yield_from(),

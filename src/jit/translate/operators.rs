@@ -5,6 +5,9 @@ use super::emit::helper;
 use crate::compile::UnaryOp;
 use crate::jit::profile::Callee;
 
+/// One way to work out an operator in line.
+type Arithmetic<T> = fn(&mut T, BinaryOp, &mut [Item; 2]) -> Item;
+
 fn is_on_ints(op: BinaryOp, exponent: Option<i64>) -> bool {
     match op {
         BinaryOp::Pow => exponent.is_some_and(|exponent| (2..=8).contains(&exponent)),
@@ -14,50 +17,37 @@ fn is_on_ints(op: BinaryOp, exponent: Option<i64>) -> bool {
 
 impl Translator<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, to: Dst) -> Option<Flow> {
-        use BinaryOp::*;
-        let (site, [left, right, _]) = (self.site(), self.site().operands);
-        let both = left | right;
-        let operate = if let Some(Callee::Operator { version, method }) = site.callee.get() {
+        if let Some(Callee::Operator { version, method }) = self.site().callee.get() {
             return self.call_operator(version, method, to);
-        } else if both == Kinds::INT && !site.has_overflowed && is_on_ints(op, site.last_int.get()) {
-            Self::on_ints
-        } else if matches!((left, right), (Kinds::INT | Kinds::BOOL, Kinds::BOOL) | (Kinds::BOOL, Kinds::INT))
-            && matches!(op, Add | Sub | Mul)
-        {
-            Self::on_bools
-        } else if both.within(Kinds::WIDE) && !site.has_negative && self.is_on_wide(op) {
-            Self::on_wide
-        } else if left.may_be(Kinds::INT)
-            && right.may_be(Kinds::INT)
-            && both == Kinds::NUMBER
-            && matches!(op, Add | Sub | Mul)
-        {
-            Self::on_numbers
-        } else if (left == Kinds::FLOAT || right == Kinds::FLOAT)
-            && both.within(Kinds::NUMBER)
-            && matches!(op, Pow | Mod | FloorDiv)
-        {
-            Self::on_floats
-        } else if both == Kinds::COMPLEX && matches!(op, Add | Sub | Mul) {
-            Self::on_complex
-        } else if both.may_be(Kinds::FLOAT)
-            && both.within(Kinds::NUMBER | Kinds::OTHER)
-            && matches!(op, Add | Sub | Mul | TrueDiv)
-            || both == Kinds::INT && op == TrueDiv
-        {
-            Self::on_floats
-        } else if left.may_be(Kinds::INT)
-            && right.may_be(Kinds::INT)
-            && site.is_distrusted
-            && is_on_ints(op, site.last_int.get())
-        {
-            Self::on_ints
-        } else {
-            return self.on_anything(op, to);
-        };
+        }
+        let Some(operate) = self.arithmetic_for(op) else { return self.on_anything(op, to) };
         let mut operands = self.sources::<2>();
         let result = operate(self, op, &mut operands);
         self.produce(result, to, &operands)
+    }
+
+    fn arithmetic_for(&self, op: BinaryOp) -> Option<Arithmetic<Self>> {
+        use BinaryOp::*;
+        let (site, [left, right, _]) = (self.site(), self.site().operands);
+        let (both, may_be_ints) = (left | right, (left & right).may_be(Kinds::INT));
+        let suits_ints = is_on_ints(op, site.last_int.get());
+        let is_whole = |seen| seen == Kinds::INT || seen == Kinds::BOOL;
+        let has_float = left == Kinds::FLOAT || right == Kinds::FLOAT;
+        Some(match op {
+            _ if both == Kinds::INT && !site.has_overflowed && suits_ints => Self::on_ints,
+            _ if both.within(Kinds::WIDE) && !site.has_negative && self.is_on_wide(op) => Self::on_wide,
+            Add | Sub | Mul if is_whole(left) && is_whole(right) && both != Kinds::INT => Self::on_bools,
+            Add | Sub | Mul if both == Kinds::NUMBER && may_be_ints => Self::on_numbers,
+            Add | Sub | Mul if both == Kinds::COMPLEX => Self::on_complex,
+            // The other objects are most likely floats in boxes.
+            Add | Sub | Mul | TrueDiv if both.may_be(Kinds::FLOAT) && both.within(Kinds::NUMBER | Kinds::OTHER) => {
+                Self::on_floats
+            }
+            TrueDiv if both == Kinds::INT => Self::on_floats,
+            Pow | Mod | FloorDiv if has_float && both.within(Kinds::NUMBER) => Self::on_floats,
+            _ if site.is_distrusted && may_be_ints && suits_ints => Self::on_ints,
+            _ => return None,
+        })
     }
 
     fn on_anything(&mut self, op: BinaryOp, to: Dst) -> Option<Flow> {
