@@ -91,7 +91,7 @@ def find_groups(binary: str, names: dict[int, str]) -> dict[str, set[str]]:
     with tempfile.NamedTemporaryFile("w") as script:
         print(SCRIPT, file=script, flush=True)
         start = run("-c", "print(1)") | run(script.name)
-    programs = [*HERE.glob("workloads/*/*.py"), *HERE.glob("untuned/*.py")]
+    programs = [*HERE.glob("workloads/*/*.py"), *HERE.glob("extra/*.py")]
     interpreted = Counter(name for program in programs for name in run("-X", "jit=off", program))
     compiled = Counter(name for program in programs for name in run(program) if name not in interpreted)
     swept = run("-X", "jit=off", HERE / "sweep_ops.py") | run(HERE / "sweep_ops.py")
