@@ -115,7 +115,7 @@ impl Bounds {
         let fit = |bound: isize| if bound < 0 { (bound + len).max(lowest) } else { bound.min(len + lowest) };
         let (start, stop) = (fit(self.start), fit(self.stop));
         let span = (if self.step > 0 { stop - start } else { start - stop }).max(0) as usize;
-        let count = if self.step == 1 { span } else { span.div_ceil(self.step.unsigned_abs()) };
+        let count = if matches!(self.step, 1 | -1) { span } else { span.div_ceil(self.step.unsigned_abs()) };
         Stride { start: start.max(0) as usize, step: self.step, count }
     }
 }

@@ -46,6 +46,19 @@ pub fn set_item(list: &List, key: &Value, value: Value) -> PyResult<()> {
 }
 
 fn set_slice(list: &List, bounds: Bounds, source: &Value) -> PyResult<()> {
+    if let Some(new) = source.exact::<ListData>().filter(|new| !new.is(list))
+        && let Some(range) = bounds.fit(list.len()).contiguous().filter(|range| range.len() == new.len())
+    {
+        // The last goes first, as in CPython: finalizers show the order.
+        let (new, mut items) = (new.borrow(), list.borrow_mut());
+        items[range].iter_mut().zip(&new[..]).rev().for_each(|(old, new)| *old = new.clone());
+        return Ok(());
+    }
+    set_slice_from_copy(list, bounds, source)
+}
+
+#[inline(never)]
+fn set_slice_from_copy(list: &List, bounds: Bounds, source: &Value) -> PyResult<()> {
     if !source.is_iterable() {
         raise!(TYPE_ERROR, "must assign iterable to extended slice");
     }

@@ -236,11 +236,15 @@ impl Table {
     #[inline(always)]
     pub fn fill_with_room(&mut self, other: &Table, more: usize) -> PyResult<bool> {
         let copy_size = self.wanted_for(other.len).map_or(MIN_SLOTS, size_for);
-        let is_copied_as_it_lies = other.len > 0 && other.filled == other.len && copy_size == other.slots.len();
-        let Some(wanted) = other.wanted_for(more).filter(|_| is_copied_as_it_lies && more > 0) else {
+        let is_copied_as_it_lies = other.filled == other.len && copy_size == other.slots.len();
+        // Keys that will not collide end up in the same slots, in whatever order a copy would have held them.
+        let homes = |group| in_use_of(group).fold(0u16, |homes, slot| homes | 1 << (slot.hash & 15)).count_ones();
+        let lie_apart = || other.slots[..].try_into().is_ok_and(|group| homes(group) as usize == other.len);
+        let total = other.len + more;
+        if other.len.min(more) == 0 || total * 5 < (copy_size - 1) * 3 || !(is_copied_as_it_lies || lie_apart()) {
             return Ok(false);
-        };
-        self.resize(wanted)?;
+        }
+        self.resize(total * 2)?;
         self.copy_keys(other);
         Ok(true)
     }
