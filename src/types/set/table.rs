@@ -237,16 +237,32 @@ impl Table {
     pub fn fill_with_room(&mut self, other: &Table, more: usize) -> PyResult<bool> {
         let copy_size = self.wanted_for(other.len).map_or(MIN_SLOTS, size_for);
         let is_copied_as_it_lies = other.filled == other.len && copy_size == other.slots.len();
-        // Keys that will not collide end up in the same slots, in whatever order a copy would have held them.
-        let homes = |group| in_use_of(group).fold(0u16, |homes, slot| homes | 1 << (slot.hash & 15)).count_ones();
-        let lie_apart = || other.slots[..].try_into().is_ok_and(|group| homes(group) as usize == other.len);
         let total = other.len + more;
-        if other.len.min(more) == 0 || total * 5 < (copy_size - 1) * 3 || !(is_copied_as_it_lies || lie_apart()) {
+        if other.len.min(more) == 0 || total * 5 < (copy_size - 1) * 3 || !is_copied_as_it_lies && other.len > 16 {
             return Ok(false);
         }
         self.resize(total * 2)?;
-        self.copy_keys(other);
-        Ok(true)
+        if is_copied_as_it_lies {
+            self.copy_keys(other);
+        } else if !self.copy_keys_to_homes(other) {
+            *self = Table::default();
+        }
+        Ok(self.len > 0)
+    }
+
+    /// Like `copy_keys`, unless two keys collide. If none do, the order in which they come does not matter.
+    #[inline(always)]
+    fn copy_keys_to_homes(&mut self, other: &Table) -> bool {
+        let mask = self.mask();
+        for slot in other.slots.iter().filter(|slot| !slot.key.is_missing()).take(other.len) {
+            let home = &mut self.slots[slot.hash as usize & mask];
+            if !home.key.is_missing() {
+                return false;
+            }
+            std::mem::forget(std::mem::replace(home, slot.clone()));
+        }
+        (self.len, self.filled) = (other.len, other.len);
+        true
     }
 
     /// Fill an empty table with the keys of `walked` that are in `searched`, or else those that are not. If only
