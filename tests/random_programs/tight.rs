@@ -10,9 +10,9 @@ use crate::mixed;
 pub const LANGUAGE: Language = Language {
     rules: &[RULES, mixed::EXPRESSIONS, mixed::STATEMENTS],
     prelude: PRELUDE,
-    variables: "a, b, c, j, x, u, s, xs, ys, grid, o, q",
-    start: "<small>, <big>, 1, 0, 1.5, None, 'a1Z7', ROWS[0], ROWS[<bit>], ROWS, NODES[0], NODES[<bit>]",
-    results: "digest, a, b, j, x, G, H, xs, ys, ROWS, DATA, tick(0), [(v.n, v.f, v.row) for v in NODES]",
+    variables: "h, a, b, c, j, x, u, s, xs, ys, grid, o, q",
+    start: "0, <small>, <big>, 1, 0, 1.5, None, 'a1Z7', ROWS[0], ROWS[<bit>], ROWS, NODES[0], NODES[<bit>]",
+    results: "digest, h, a, b, j, x, G, H, xs, ys, ROWS, DATA, tick(0), [(v.n, v.f, v.row) for v in NODES]",
 };
 
 #[rustfmt::skip]
@@ -73,7 +73,15 @@ const RULES: &[Rule] = &[
         "Node.__init__ = lambda self, n: setattr(self, 'n', 5)", "TABLE.clear()", "TABLE[1.0] = 8", "MIXED[1] = <edge>",
         "THINGS[0] = Liar()", "RULES[1] = abs", "Leaf.get = Node.get",
     ]),
-    ("statement", 30, &[
+    // Every value that is read this way counts toward the end, and no call is made for it.
+    ("mix", 3, &[
+        "h = (h * 31 + <place>) % 1000003", "h = (h * 31 + <place> + <place>) % 1000003", "h = (h + <int>) % 1000003",
+    ]),
+    ("place", 10, &["xs[0]", "ys[0]", "grid[0][0]", "xs[j & 1]", "o.n", "q.n", "o.link.n", "o.row[0]", "G", "tick(0)"]),
+    ("target", 8, &["xs[0]", "ys[0]", "grid[j & 1][0]", "ys[i & 1]", "o.n", "q.n", "NODES[j & 1].n", "G"]),
+    ("statement", 38, &[
+        "<mix>", "<mix>", "<mix>", "<mix>", "<mix>; <target> = h & 15; <mix>", "<mix>; <target> = h & 15; <mix>",
+        "<mix>; <target> += 1; <mix>", "<mix>; <variable> = <int> <reduce>; <mix>",
         "<variable> = <int> <reduce>", "<variable> = <int> <reduce>", "<variable> = <int> <reduce>", "<variable> += j",
         "<variable> -= <small>", "a, b = b, a", "a, c = pair(<int>, <int>)", "xs = <row>", "xs, ys = ys, xs",
         "o = <object>", "grid[<index>] = <row>", "<object>.row = <row>", "<object>.link = <object>", "x = <float>",
