@@ -223,10 +223,11 @@ macro_rules! native {
         $name:ident?: $ty:ty $(, $($rest:tt)*)?) => {
         $crate::object::native!(
             @ ($k $t $a $binder $signature $m) [$($text)* stringify!($name), "=...\n",]
-            [$($bind)* let $name: Option<$ty> = match $binder.optional(const { $crate::object::unraw(stringify!($name)) }) {
-                (index, Some(value)) => Some($binder.convert((index, value))?),
-                (_, None) => None,
-            };] $($($rest)*)?
+            [$($bind)* let $name: Option<$ty> =
+                match $binder.optional(const { $crate::object::unraw(stringify!($name)) }) {
+                    (index, Some(value)) => Some($binder.convert((index, value))?),
+                    (_, None) => None,
+                };] $($($rest)*)?
         )
     };
     (@ ($k:tt $t:tt $a:tt $binder:tt $signature:tt $m:tt) [$($text:tt)*] [$($bind:tt)*]
@@ -249,7 +250,8 @@ macro_rules! native {
             };] $($($rest)*)?
         )
     };
-    (@ ($kind:tt $this:tt $args:tt $binder:tt $signature:tt [$name:ident ($($doc:literal)*) ($($result:ty)?) $body:block])
+    (@ ($kind:tt $this:tt $args:tt $binder:tt $signature:tt
+        [$name:ident ($($doc:literal)*) ($($result:ty)?) $body:block])
         [$($text:tt)*] [$($bind:tt)*]) => {
         $crate::object::Method {
             name: $crate::object::unraw(stringify!($name)),

@@ -102,7 +102,8 @@ functions! { static FUNCTIONS;
     }
     /// The bytes that the object takes, without the objects that it refers to.
     fn getsizeof(object: &Value, default?: Value) -> Value {
-        match (object.call_special(name!("__sizeof__"), &[]).and_then(|size| size.unwrap_or_default().to_isize()), default) {
+        let size = object.call_special(name!("__sizeof__"), &[]).and_then(|size| size.unwrap_or_default().to_isize());
+        match (size, default) {
             (Err(error), Some(default)) => error.unless(&exc::TYPE_ERROR).map(|()| default),
             (size, _) => size.map(Value::from),
         }

@@ -43,11 +43,13 @@ py_type! {
             call: NativeFunction::call,
             repr: NativeFunction::repr,
             hash: |function: &NativeFunction| Ok(identity_hash(&function.this) ^ (function.address() >> 4) as i64),
-            compare: |function: &NativeFunction, other: &Value, op: Comparison| match other.cast::<NativeFunctionData>() {
-                Some(other) => {
-                    op.by_equality(|| Ok(function.address() == other.address() && function.this.is(&other.this)))
+            compare: |function: &NativeFunction, other: &Value, op: Comparison| {
+                match other.cast::<NativeFunctionData>() {
+                    Some(other) => {
+                        op.by_equality(|| Ok(function.address() == other.address() && function.this.is(&other.this)))
+                    }
+                    None => Ok(Value::NOT_IMPLEMENTED),
                 }
-                None => Ok(Value::NOT_IMPLEMENTED),
             },
         },
     }

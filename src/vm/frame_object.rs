@@ -127,7 +127,9 @@ methods! { static METHODS;
         match (frame.live(), generator.as_ref().map(|generator| generator.state.get())) {
             (None, _) => {}
             (_, Some(State::Created)) => _ = generator.map(|generator| (*generator).clone().close()).transpose()?,
-            (_, Some(State::Suspended | State::SuspendedHandling)) => raise!(RUNTIME_ERROR, "cannot clear a suspended frame"),
+            (_, Some(State::Suspended | State::SuspendedHandling)) => {
+                raise!(RUNTIME_ERROR, "cannot clear a suspended frame")
+            }
             _ => raise!(RUNTIME_ERROR, "cannot clear an executing frame"),
         }
         frame.locals.borrow_mut().clear();

@@ -35,8 +35,8 @@ pub fn decode(bytes: Vec<u8>, file_name: &str) -> PyResult<Rc<Source>> {
             let line = 1 + memchr::memchr_iter(b'\n', valid).count();
             error!(
                 SYNTAX_ERROR,
-                "Non-UTF-8 code starting with '\\x{:02x}' in file {file_name} on line {line}, but no encoding declared; \
-                 see https://peps.python.org/pep-0263/ for details",
+                "Non-UTF-8 code starting with '\\x{:02x}' in file {file_name} on line {line}, but no encoding \
+                 declared; see https://peps.python.org/pep-0263/ for details",
                 rest[0]
             )
         })?,

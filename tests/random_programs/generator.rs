@@ -19,6 +19,9 @@ pub struct Language {
     pub results: &'static str,
 }
 
+/// The globals that a program may assign to.
+const REBOUND: &str = "G, H, MASK, helper, abs, min, max, range";
+
 struct Writer(Rng, &'static Language);
 
 impl Writer {
@@ -65,7 +68,7 @@ pub fn program(seed: u64) -> String {
     let main = match seed % 4 {
         0 => main,
         _ => format!(
-            "def main():\n    global G, H, MASK, helper, abs, min, max, range\n    {}{capture}\nprint(sum(main() or ()))",
+            "def main():\n    global {REBOUND}\n    {}{capture}\nprint(sum(main() or ()))",
             main.replace('\n', "\n    ")
         ),
     };

@@ -96,7 +96,9 @@ dunders! {
     }
     contains {
         "__contains__" |contains, this, item| contains(this, item)?,
-        => |this, item| send_unless_none(this, name!("__contains__"), std::slice::from_ref(item), "a container")?.is_true()
+        => |this, item| {
+            send_unless_none(this, name!("__contains__"), std::slice::from_ref(item), "a container")?.is_true()
+        }
     }
     iter { "__iter__" |iter, this| iter(this)?, => iter_by_method }
     next {
@@ -136,7 +138,10 @@ dunders! {
     float { "__float__" |float, this| float(this)?, => |this| send(this, name!("__float__"), &[]) }
     call { also "__call__", => |this, args| send_args(this, name!("__call__"), args) }
     init { also "__init__", => |this, args| send_args(this, name!("__init__"), args) }
-    new { also "__new__", => |class, args| crate::protocol::call_with_first(&class.get_attr(name!("__new__"))?, class, args) }
+    new {
+        also "__new__",
+        => |class, args| crate::protocol::call_with_first(&class.get_attr(name!("__new__"))?, class, args)
+    }
 }
 
 /// A wrapper's `N` arguments, and the next if it may have one more.

@@ -203,7 +203,10 @@ impl From<allocator_api2::collections::TryReserveError> for Error {
 /// An `Error` of a built-in class with a formatted message: `error!(TYPE_ERROR, "not {name}")`.
 macro_rules! error {
     ($class:ident, $($message:tt)*) => {
-        $crate::types::exception::Error::formatted(&$crate::types::exception::hierarchy::$class, format_args!($($message)*))
+        $crate::types::exception::Error::formatted(
+            &$crate::types::exception::hierarchy::$class,
+            format_args!($($message)*),
+        )
     };
 }
 

@@ -86,7 +86,9 @@ pub(super) fn handler_for(instruction: &Instruction, op: BinaryOp) -> Option<Han
     macro_rules! by_operator {
         ($($op:ident)*) => {
             match op {
-                $(BinaryOp::$op => Some(specialised!(instruction, [A B TO] binary::<{ BinaryOp::$op as usize }, A, B, TO>)),)*
+                $(BinaryOp::$op => {
+                    Some(specialised!(instruction, [A B TO] binary::<{ BinaryOp::$op as usize }, A, B, TO>))
+                })*
                 _ => None,
             }
         };

@@ -37,9 +37,18 @@ macro_rules! specialised {
     (@ $instruction:expr, $index:expr, [$kind:ident $($later:ident)*] $handler:expr) => {{
         use $crate::vm::fast::machine::{self, specialised};
         match machine::kind_of($instruction.operands[$index].get()) {
-            machine::STACK => { const $kind: u8 = machine::STACK; specialised!(@ $instruction, $index + 1, [$($later)*] $handler) }
-            machine::LOCAL => { const $kind: u8 = machine::LOCAL; specialised!(@ $instruction, $index + 1, [$($later)*] $handler) }
-            _ => { const $kind: u8 = machine::FIXED; specialised!(@ $instruction, $index + 1, [$($later)*] $handler) }
+            machine::STACK => {
+                const $kind: u8 = machine::STACK;
+                specialised!(@ $instruction, $index + 1, [$($later)*] $handler)
+            }
+            machine::LOCAL => {
+                const $kind: u8 = machine::LOCAL;
+                specialised!(@ $instruction, $index + 1, [$($later)*] $handler)
+            }
+            _ => {
+                const $kind: u8 = machine::FIXED;
+                specialised!(@ $instruction, $index + 1, [$($later)*] $handler)
+            }
         }
     }};
 }
@@ -49,7 +58,9 @@ macro_rules! fast {
     ($($(#[$doc:meta])* fn $name:ident $(<$($parameter:ident: $kind:ty),*>)? ($machine:ident) $body:block)*) => {$(
         $(#[$doc])*
         #[inline(never)]
-        pub(in crate::vm) unsafe fn $name $(<$(const $parameter: $kind),*>)? (ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
+        pub(in crate::vm) unsafe fn $name $(<$(const $parameter: $kind),*>)? (
+            ip: Ip, sp: Sp, frame: *const Frame
+        ) -> Exit {
             #[allow(unused_mut)]
             let mut $machine = Machine::new(ip, sp, frame);
             // SAFETY: a handler is called as `dispatch` says, which is what `Machine` trusts.

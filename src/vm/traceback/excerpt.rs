@@ -52,7 +52,12 @@ fn focus(expression: &str) -> Option<Range<usize>> {
 fn is_just_a_call(statement: &str, span: Range<usize>) -> bool {
     let arena = Arena::new();
     let value = syntax::parse(statement, Mode::Module, &arena).ok().and_then(|tree| match tree.body.first()?.kind {
-        StmtKind::Return(Some(value)) if matches!(value.kind, ExprKind::Call(callee, _) if matches!(callee.kind, ExprKind::Name(_))) => Some(value),
+        StmtKind::Return(Some(value))
+            if let ExprKind::Call(callee, _) = value.kind
+                && matches!(callee.kind, ExprKind::Name(_)) =>
+        {
+            Some(value)
+        }
         StmtKind::Assign { targets: [target], value }
             if matches!((&target.kind, &value.kind), (ExprKind::Name(_), ExprKind::Call(..))) =>
         {
