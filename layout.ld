@@ -48,9 +48,9 @@ SECTIONS {
 .[tr][eo]*._RNvXs2_NtNtCsgEmfK2I1SDS_4core3n*
 .[tr][eo]*._RNvXs2_NtNtCsgEmfK2I1SDS_4core3str5*
 .[tr][eo]*._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9*
-.[tr][eo]*._RNvXs_NtNtC*
+.[tr][eo]*._RNvXs_NtNtCsg*
 .[tr][eo]*._RNvXse_NtNtC*
-.[tr][eo]*._RNvXsi*
+.[tr][eo]*._RNvXsi_NtC*
 .[tr][eo]*._RNvXsj*
 .[tr][eo]*._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h5*
 .[tr][eo]*._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17hf*
@@ -85,7 +85,7 @@ SECTIONS {
 .[tr][eo]*._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17h84*
 .[tr][eo]*._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17h9*
 .[tr][eo]*._ZN4core4cell4once17OnceCell$LT$T$GT$8try_init17ha*
-.[tr][eo]*._ZN4core6option15Option$LT$T$GT$6f*
+.[tr][eo]*._ZN4core6option15Option$LT$T$GT$6filter17h9*
 .[tr][eo]*._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17ha*
 .[tr][eo]*._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow17h5*
 .[tr][eo]*._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow17h87*
@@ -208,6 +208,7 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder5types3str19*
 .[tr][eo]*._ZN9puffadder5types3str6intern10*
 .[tr][eo]*._ZN9puffadder5types3str6intern5Names3*
+.[tr][eo]*._ZN9puffadder5types3str6intern6*
 .[tr][eo]*._ZN9puffadder5types3str6shared7METHODS5entry17h545*
 .[tr][eo]*._ZN9puffadder5types3str7sharing1*
 .[tr][eo]*._ZN9puffadder5types4dict5table5Table12a*
@@ -216,10 +217,7 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder5types4dict5table5Table9*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$13i*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$5*
-.[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$6define17h1*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$6define17h2*
-.[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$6define17he*
-.[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$6define17hf*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$6i*
 .[tr][eo]*._ZN9puffadder5types4text5split11join_values17h0*
 .[tr][eo]*._ZN9puffadder5types4text7builder7Builder13*
@@ -419,14 +417,15 @@ SECTIONS {
 .[tr][eo]*._ZN4core3ptr60drop_in_place$LT$p*
 .[tr][eo]*._ZN4core3ptr72*
 .[tr][eo]*._ZN4core3ptr73drop_in_place$LT$$*
-.[tr][eo]*._ZN4core3ptr91*
+.[tr][eo]*._ZN4core3ptr91drop_in_place$LT$$*
+.[tr][eo]*._ZN4core3ptr91drop_in_place$LT$alloc..vec..i*
 .[tr][eo]*._ZN4core3ptr97*
 .[tr][eo]*._ZN4core4cell4once17OnceCell$LT$T$GT$1*
 .[tr][eo]*._ZN4core4iter6traits8iterator8Iterator4*
 .[tr][eo]*._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h2*
 .[tr][eo]*._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h33*
 .[tr][eo]*._ZN4core6option15Option$LT$T$GT$6map_or17h7*
-.[tr][eo]*._ZN4core6option15Option$LT$T$GT$7o*
+.[tr][eo]*._ZN4core6option15Option$LT$T$GT$7*
 .[tr][eo]*._ZN5alloc3str21_$LT$impl$u20$str$GT$7replace17h7*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h01*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h39*
@@ -531,6 +530,7 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder2vm7globals12*
 .[tr][eo]*._ZN9puffadder2vm7globals9*
 .[tr][eo]*._ZN9puffadder2vm8dispatch13*
+.[tr][eo]*._ZN9puffadder2vm9arguments11*
 .[tr][eo]*._ZN9puffadder2vm9arguments12*
 .[tr][eo]*._ZN9puffadder2vm9arguments2*
 .[tr][eo]*._ZN9puffadder2vm9generator6*
@@ -543,13 +543,14 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder5types3int7methods9c*
 .[tr][eo]*._ZN9puffadder5types3str135_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..object..inline..Inline$LT$puffadder..types..str..StrHead$C$u8$GT$$GT$$GT$5*
 .[tr][eo]*._ZN9puffadder5types3str135_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..object..inline..Inline$LT$puffadder..types..str..StrHead$C$u8$GT$$GT$$GT$6t*
-.[tr][eo]*._ZN9puffadder5types3str6intern1*
+.[tr][eo]*._ZN9puffadder5types3str6i*
 .[tr][eo]*._ZN9puffadder5types3str6shared7METHODS5entry17h24*
 .[tr][eo]*._ZN9puffadder5types3str6shared7METHODS5entry17h2b*
 .[tr][eo]*._ZN9puffadder5types3str7s*
 .[tr][eo]*._ZN9puffadder5types4dict5proxy5*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$10g*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$4*
+.[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$6define17hf*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$6r*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$8g*
 .[tr][eo]*._ZN9puffadder5types4list7methods7METHODS5entry17h5*
@@ -584,6 +585,7 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder5types8property4*
 .[tr][eo]*._ZN9puffadder6object4h*
 .[tr][eo]*._ZN9puffadder6object5v*
+.[tr][eo]*._ZN9puffadder6object6buffer1*
 .[tr][eo]*._ZN9puffadder6object6inline19*
 .[tr][eo]*._ZN9puffadder6object6native8Keywords7*
 .[tr][eo]*._ZN9puffadder6object9collector12*
@@ -725,11 +727,15 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder8protocol4call49_$LT$impl$u20$puffadder..object..value..Value$GT$12*
 .[tr][eo]*._ZN9puffadder8protocol4call49_$LT$impl$u20$puffadder..object..value..Value$GT$9*
 .[tr][eo]*._ZN9puffadder8protocol4call9*
-.[tr][eo]*._ZN9puffadder8protocol5*
+.[tr][eo]*._ZN9puffadder8protocol5items49_$LT$impl$u20$puffadder..object..value..Value$GT$12*
+.[tr][eo]*._ZN9puffadder8protocol5items49_$LT$impl$u20$puffadder..object..value..Value$GT$8c*
+.[tr][eo]*._ZN9puffadder8protocol5items49_$LT$impl$u20$puffadder..object..value..Value$GT$8g*
+.[tr][eo]*._ZN9puffadder8protocol5items49_$LT$impl$u20$puffadder..object..value..Value$GT$8s*
 .[tr][eo]*._ZN9puffadder8protocol6number12*
 .[tr][eo]*._ZN9puffadder8protocol6number16*
 .[tr][eo]*._ZN9puffadder8protocol6number3*
 .[tr][eo]*._ZN9puffadder8protocol6number49_$LT$impl$u20$puffadder..object..value..Value$GT$11*
+.[tr][eo]*._ZN9puffadder8protocol6number49_$LT$impl$u20$puffadder..object..value..Value$GT$12*
 .[tr][eo]*._ZN9puffadder8protocol6number49_$LT$impl$u20$puffadder..object..value..Value$GT$6*
 .[tr][eo]*._ZN9puffadder8protocol6number49_$LT$impl$u20$puffadder..object..value..Value$GT$8t*
 .[tr][eo]*._ZN9puffadder8protocol6number7*
@@ -771,7 +777,6 @@ SECTIONS {
 .[tr][eo]*._ZN112_$LT$c*
 .[tr][eo]*._ZN113*
 .[tr][eo]*._ZN114_$LT$cr*
-.[tr][eo]*._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$17h8bf*
 .[tr][eo]*._ZN116_$LT$cr*
 .[tr][eo]*._ZN117*
 .[tr][eo]*._ZN120*
@@ -808,7 +813,6 @@ SECTIONS {
 .[tr][eo]*._ZN17cranelift_codegen2ir10d*
 .[tr][eo]*._ZN17cranelift_codegen2ir12*
 .[tr][eo]*._ZN17cranelift_codegen2ir3*
-.[tr][eo]*._ZN17cranelift_codegen2ir5types4Type10*
 .[tr][eo]*._ZN17cranelift_codegen2ir5types4Type9*
 .[tr][eo]*._ZN17cranelift_codegen2ir6*
 .[tr][eo]*._ZN17cranelift_codegen2ir7builder11InstBuilder4*
@@ -961,7 +965,7 @@ SECTIONS {
 .[tr][eo]*._ZN17cranelift_codegen3isa3x645lower4isle255_$LT$impl$u20$cranelift_codegen..isa..x64..lower..isle..generated_code..Context$u20$for$u20$cranelift_codegen..machinst..isle..IsleContext$LT$cranelift_codegen..isa..x64..lower..isle..generated_code..MInst$C$cranelift_codegen..isa..x64..X64Backend$GT$$GT$19x64_andq*
 .[tr][eo]*._ZN17cranelift_codegen3isa3x645lower4isle255_$LT$impl$u20$cranelift_codegen..isa..x64..lower..isle..generated_code..Context$u20$for$u20$cranelift_codegen..machinst..isle..IsleContext$LT$cranelift_codegen..isa..x64..lower..isle..generated_code..MInst$C$cranelift_codegen..isa..x64..X64Backend$GT$$GT$19x64_m*
 .[tr][eo]*._ZN17cranelift_codegen3isa3x645lower4isle255_$LT$impl$u20$cranelift_codegen..isa..x64..lower..isle..generated_code..Context$u20$for$u20$cranelift_codegen..machinst..isle..IsleContext$LT$cranelift_codegen..isa..x64..lower..isle..generated_code..MInst$C$cranelift_codegen..isa..x64..X64Backend$GT$$GT$19x64_subq*
-.[tr][eo]*._ZN17cranelift_codegen3isa3x645lower4isle255_$LT$impl$u20$cranelift_codegen..isa..x64..lower..isle..generated_code..Context$u20$for$u20$cranelift_codegen..machinst..isle..IsleContext$LT$cranelift_codegen..isa..x64..lower..isle..generated_code..MInst$C$cranelift_codegen..isa..x64..X64Backend$GT$$GT$19x64_xorq*
+.[tr][eo]*._ZN17cranelift_codegen3isa3x645lower4isle255_$LT$impl$u20$cranelift_codegen..isa..x64..lower..isle..generated_code..Context$u20$for$u20$cranelift_codegen..machinst..isle..IsleContext$LT$cranelift_codegen..isa..x64..lower..isle..generated_code..MInst$C$cranelift_codegen..isa..x64..X64Backend$GT$$GT$19x64_x*
 .[tr][eo]*._ZN17cranelift_codegen3isa3x645lower4isle255_$LT$impl$u20$cranelift_codegen..isa..x64..lower..isle..generated_code..Context$u20$for$u20$cranelift_codegen..machinst..isle..IsleContext$LT$cranelift_codegen..isa..x64..lower..isle..generated_code..MInst$C$cranelift_codegen..isa..x64..X64Backend$GT$$GT$20t*
 .[tr][eo]*._ZN17cranelift_codegen3isa3x645lower4isle255_$LT$impl$u20$cranelift_codegen..isa..x64..lower..isle..generated_code..Context$u20$for$u20$cranelift_codegen..machinst..isle..IsleContext$LT$cranelift_codegen..isa..x64..lower..isle..generated_code..MInst$C$cranelift_codegen..isa..x64..X64Backend$GT$$GT$23l*
 .[tr][eo]*._ZN17cranelift_codegen3isa3x645lower4isle255_$LT$impl$u20$cranelift_codegen..isa..x64..lower..isle..generated_code..Context$u20$for$u20$cranelift_codegen..machinst..isle..IsleContext$LT$cranelift_codegen..isa..x64..lower..isle..generated_code..MInst$C$cranelift_codegen..isa..x64..X64Backend$GT$$GT$4*
@@ -1073,6 +1077,7 @@ SECTIONS {
 .[tr][eo]*._ZN23cranelift_assembler_x644inst18rorxq*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst18sarxq*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst18shlxq*
+.[tr][eo]*._ZN23cranelift_assembler_x644inst18shrxq*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst18u*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst18vsqrtsd*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst19cmovgeq*
@@ -1087,7 +1092,7 @@ SECTIONS {
 .[tr][eo]*._ZN23cranelift_assembler_x644inst20cmpq*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst20movq*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst20su*
-.[tr][eo]*._ZN23cranelift_assembler_x644inst20xorq*
+.[tr][eo]*._ZN23cranelift_assembler_x644inst20x*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst21cv*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst21vcvtsi2sdq*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst22imulq*
@@ -1095,7 +1100,6 @@ SECTIONS {
 .[tr][eo]*._ZN23cranelift_assembler_x644inst7*
 .[tr][eo]*._ZN23cranelift_assembler_x646custom5*
 .[tr][eo]*._ZN3std4sync4once4Once9call_once28_$u7b$$u7b$closure$u7d$$u7d$17hb*
-.[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h161*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h276*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17he09*
 .[tr][eo]*._ZN4core3ptr107*
@@ -1109,13 +1113,12 @@ SECTIONS {
 .[tr][eo]*._ZN4core3ptr56drop_in_place$LT$c*
 .[tr][eo]*._ZN4core3ptr60drop_in_place$LT$cranelift_codegen..result..CodegenError$GT$17ha*
 .[tr][eo]*._ZN4core3ptr61drop_in_place$LT$c*
-.[tr][eo]*._ZN4core3ptr64drop_in_place$LT$p*
-.[tr][eo]*._ZN4core3ptr65drop_in_place$LT$p*
 .[tr][eo]*._ZN4core3ptr68*
 .[tr][eo]*._ZN4core3ptr69drop_in_place$LT$c*
 .[tr][eo]*._ZN4core3ptr74drop_in_place$LT$cr*
 .[tr][eo]*._ZN4core3ptr77*
 .[tr][eo]*._ZN4core3ptr84*
+.[tr][eo]*._ZN4core3ptr91*
 .[tr][eo]*._ZN4core3ptr92*
 .[tr][eo]*._ZN4core4c*
 .[tr][eo]*._ZN4core4hash11BuildHasher8hash_one17h42*
@@ -1155,10 +1158,10 @@ SECTIONS {
 .[tr][eo]*._ZN4core5slice4sort8unstable9quicksort9quicksort17h8e*
 .[tr][eo]*._ZN4core5slice4sort8unstable9quicksort9quicksort17hc7*
 .[tr][eo]*._ZN4core5slice4sort8unstable9quicksort9quicksort17hd*
-.[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17h4*
-.[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17h9*
-.[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17hf*
-.[tr][eo]*._ZN4core6option15Option$LT$T$GT$7*
+.[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17h2*
+.[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17h3*
+.[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17h5*
+.[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17he*
 .[tr][eo]*._ZN52_$LT$Q*
 .[tr][eo]*._ZN5alloc11collections1*
 .[tr][eo]*._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$3*
@@ -1184,6 +1187,7 @@ SECTIONS {
 .[tr][eo]*._ZN5alloc5boxed16Box$LT$T$C$A$GT$13new_uninit_in17h3*
 .[tr][eo]*._ZN5alloc5boxed16Box$LT$T$C$A$GT$13new_uninit_in17h5*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h07*
+.[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h09*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h0c*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h1c*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h25*
@@ -1195,9 +1199,10 @@ SECTIONS {
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h6c*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h77*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h99*
+.[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17hc*
+.[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17hd1*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17he3*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17he6*
-.[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17he7*
 .[tr][eo]*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10*
 .[tr][eo]*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h1*
 .[tr][eo]*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$14*
@@ -1206,6 +1211,7 @@ SECTIONS {
 .[tr][eo]*._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h1*
 .[tr][eo]*._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h6*
 .[tr][eo]*._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17hd*
+.[tr][eo]*._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17he*
 .[tr][eo]*._ZN69_$LT$alloc..boxed..Box$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17he*
 .[tr][eo]*._ZN69_$LT$smallvec..I*
 .[tr][eo]*._ZN69_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h4*
@@ -1299,6 +1305,7 @@ SECTIONS {
 .[tr][eo]*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17hed*
 .[tr][eo]*._ZN9puffadder2vm3ops5calls17*
 .[tr][eo]*._ZN9puffadder2vm3ops7control10y*
+.[tr][eo]*._ZN9puffadder2vm4fast6tables17*
 .[tr][eo]*._ZN9puffadder3j*
 .[tr][eo]*._ZN9puffadder6object9reference6Layout2of4drop17h6*
 .[tr][eo]*._ZN9regalloc23*
@@ -1349,7 +1356,6 @@ SECTIONS {
 .[tr][eo]*._ZN4core5slice4sort8unstable7ipnsort17h5*
 .[tr][eo]*._ZN4core5slice4sort8unstable9quicksort9quicksort17h1*
 .[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17h0*
-.[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17h5*
 .[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17h8*
 .[tr][eo]*._ZN4core6option15Option$LT$T$GT$6map_or17h2*
 .[tr][eo]*._ZN4core6option15Option$LT$T$GT$6map_or17hf*
@@ -1461,7 +1467,7 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder2vm4fast9iterators14keys_or_values17hc*
 .[tr][eo]*._ZN9puffadder2vm4fast9iterators6*
 .[tr][eo]*._ZN9puffadder2vm4fast9iterators7*
-.[tr][eo]*._ZN9puffadder2vm5taker4call17h1*
+.[tr][eo]*._ZN9puffadder2vm5taker4call17h8*
 .[tr][eo]*._ZN9puffadder2vm6import17*
 .[tr][eo]*._ZN9puffadder2vm9generator145_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..object..inline..Inline$LT$puffadder..vm..generator..GeneratorHead$C$u64$GT$$GT$$GT$5e*
 .[tr][eo]*._ZN9puffadder2vm9generator16*
@@ -1493,7 +1499,7 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder5types4dict7methods8*
 .[tr][eo]*._ZN9puffadder5types4dict8iterator1*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$12a*
-.[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$6u*
+.[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$6*
 .[tr][eo]*._ZN9puffadder5types4dict91_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..types..dict..DictData$GT$$GT$9*
 .[tr][eo]*._ZN9puffadder5types4list2*
 .[tr][eo]*._ZN9puffadder5types4list4sort1*
@@ -1517,6 +1523,7 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder5types5class7methods7METHODS5entry17hfe*
 .[tr][eo]*._ZN9puffadder5types5class99_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..object..type_object..TypeData$GT$$GT$4*
 .[tr][eo]*._ZN9puffadder5types5class99_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..object..type_object..TypeData$GT$$GT$6*
+.[tr][eo]*._ZN9puffadder5types5class9relations13*
 .[tr][eo]*._ZN9puffadder5types5class9relations19is_plainly_i*
 .[tr][eo]*._ZN9puffadder5types5class9relations6*
 .[tr][eo]*._ZN9puffadder5types5float7METHODS5entry17h6*
@@ -1564,7 +1571,6 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder6bigint6li*
 .[tr][eo]*._ZN9puffadder6bigint7natural7Natural5build17hc*
 .[tr][eo]*._ZN9puffadder6bigint7natural7Natural7*
-.[tr][eo]*._ZN9puffadder6object6buffer1*
 .[tr][eo]*._ZN9puffadder6object6inline105_$LT$impl$u20$puffadder..object..reference..Ref$LT$puffadder..object..inline..Inline$LT$H$C$I$GT$$GT$$GT$8relocate17ha*
 .[tr][eo]*._ZN9puffadder6object6native5*
 .[tr][eo]*._ZN9puffadder6object6native8*
@@ -1629,6 +1635,7 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder7compile7codegen6*
 .[tr][eo]*._ZN9puffadder7compile9*
 .[tr][eo]*._ZN9puffadder8protocol4call49_$LT$impl$u20$puffadder..object..value..Value$GT$10*
+.[tr][eo]*._ZN9puffadder8protocol5items49_$LT$impl$u20$puffadder..object..value..Value$GT$1*
 .[tr][eo]*._ZN9puffadder8protocol6number49_$LT$impl$u20$puffadder..object..value..Value$GT$16*
 .[tr][eo]*._ZN9puffadder8protocol6number49_$LT$impl$u20$puffadder..object..value..Value$GT$3*
 .[tr][eo]*._ZN9puffadder8protocol6number49_$LT$impl$u20$puffadder..object..value..Value$GT$5*
@@ -1662,7 +1669,7 @@ SECTIONS {
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h0a*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h0c1*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h15*
-.[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h16*
+.[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h168*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h181*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h20*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h2a*
@@ -1722,6 +1729,7 @@ SECTIONS {
 .[tr][eo]*._ZN4core5slice4sort8unstable9quicksort9quicksort17h31*
 .[tr][eo]*._ZN4core6option15Option$LT$T$GT$11map_or_else17h6*
 .[tr][eo]*._ZN4core6option15Option$LT$T$GT$3*
+.[tr][eo]*._ZN4core6option15Option$LT$T$GT$6f*
 .[tr][eo]*._ZN4core6option15Option$LT$T$GT$6map_or17h0*
 .[tr][eo]*._ZN50_$LT$T$u20$as$u20$core..convert..Into$LT$U$GT$$GT$4into17h9*
 .[tr][eo]*._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17hba*
@@ -1748,8 +1756,6 @@ SECTIONS {
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h6*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h9*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17ha*
-.[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17hc*
-.[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17hd1*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17hd7*
 .[tr][eo]*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17hda*
 .[tr][eo]*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h3*
@@ -2197,6 +2203,7 @@ SECTIONS {
 .[tr][eo]*._RNvMsl*
 .[tr][eo]*._RNvNtCsjrHSEGnQ3l9_3std3env7*
 .[tr][eo]*._ZN105_$LT$cranelift_codegen..opts..IsleContext$u20$as$u20$cranelift_codegen..opts..generated_code..Context$GT$9*
+.[tr][eo]*._ZN17cranelift_codegen2ir5types4Type10*
 .[tr][eo]*._ZN23cranelift_assembler_x644inst19cmovleq*
 .[tr][eo]*._ZN3m*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h09*
@@ -2213,7 +2220,7 @@ SECTIONS {
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h4dc*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h4e*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h4fb*
-.[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h73*
+.[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h7365*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h7b*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h7ef*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17h84c*
@@ -2226,7 +2233,7 @@ SECTIONS {
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17hed3*
 .[tr][eo]*._ZN4core3ops8function6FnOnce9call_once17hfd*
 .[tr][eo]*._ZN4core5slice4sort8unstable7ipnsort17h90*
-.[tr][eo]*._ZN4core6*
+.[tr][eo]*._ZN4core6option15Option$LT$T$GT$1*
 .[tr][eo]*._ZN50_$LT$T$u20$as$u20$core..convert..Into$LT$U$GT$$GT$4into17h4*
 .[tr][eo]*._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$15bulk_steal_left17h6*
 .[tr][eo]*._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$16bulk_steal_right17hb*
@@ -2265,7 +2272,6 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder2vm4fast5items3set17he*
 .[tr][eo]*._ZN9puffadder2vm4fast5items6unpack17he*
 .[tr][eo]*._ZN9puffadder2vm4fast6tables10jump_if_in17hb*
-.[tr][eo]*._ZN9puffadder2vm4fast6tables17*
 .[tr][eo]*._ZN9puffadder2vm4fast6tables3set17h47*
 .[tr][eo]*._ZN9puffadder2vm4fast6tables3set17h7*
 .[tr][eo]*._ZN9puffadder2vm4fast6tables3set17ha6*
@@ -2392,6 +2398,7 @@ SECTIONS {
 .[tr][eo]*._ZN9puffadder6syntax7grammar15__parse__Source11__reduce480*
 .[tr][eo]*._ZN9puffadder6syntax7grammar15__parse__Source11__reduce481*
 .[tr][eo]*._ZN9puffadder6syntax7grammar15__parse__Source11__reduce482*
+.[tr][eo]*._ZN9puffadder8protocol5*
 .[tr][eo]*.__fl*
 .[tr][eo]*.cei*
 )
