@@ -13,7 +13,8 @@ from statistics import geometric_mean
 
 HERE = Path(__file__).resolve().parent
 SWEEP = HERE / "sweep.txt"
-REPEATS = 300_000
+# These run about as long as the other operations do.
+REPEATS = 5_000_000
 TOP_LEVEL = """exec(open({sweep!r}).read().partition("\\n---\\n")[0])
 import time
 start = time.process_time()

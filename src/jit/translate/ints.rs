@@ -127,13 +127,18 @@ impl Translator<'_> {
                 self.e.ins().bor_imm_u(shifted, 1)
             };
         }
+        let is_positive = !self.site().has_negative || dividend.bounds.low >= 0;
+        if let Some(constant @ 1..) = divisor.constant_int().filter(|_| is_positive) {
+            self.int_from(dividend, 0);
+            return self.divide_by_constant(op, word, constant);
+        }
         let a = self.e.untag(word);
         let b = if let Some(number @ 1..) = divisor.constant_int() {
             self.e.int(number as usize)
         } else {
             self.e.untag(divisor_word)
         };
-        if !self.site().has_negative || dividend.bounds.low >= 0 {
+        if is_positive {
             self.int_from(dividend, 0);
             let result = if op == BinaryOp::Mod { self.e.ins().urem(a, b) } else { self.e.ins().udiv(a, b) };
             return self.e.tag(result);
@@ -148,6 +153,20 @@ impl Translator<'_> {
             result = self.e.ins().isub(a, multiple);
         }
         self.e.tag(result)
+    }
+
+    /// Divide a word that is not negative by twice a constant that is no power of two. The word has a bit to spare, so
+    /// a reciprocal that is rounded up to 64 bits is exact, and what remains is a word already.
+    fn divide_by_constant(&mut self, op: BinaryOp, word: Reg, constant: i64) -> Reg {
+        let doubled = 2 * constant as u64;
+        let reciprocal = self.e.bits(((1 << (64 + doubled.ilog2())) / u128::from(doubled) + 1) as u64);
+        let high = self.e.ins().umulhi(word, reciprocal);
+        let quotient = self.e.ins().ushr_imm_u(high, i64::from(doubled.ilog2()));
+        if op != BinaryOp::Mod {
+            return self.e.tag(quotient);
+        }
+        let multiple = self.e.ins().imul_imm_u(quotient, doubled as i64);
+        self.e.ins().isub(word, multiple)
     }
 
     pub(super) fn negate(&mut self, word: Reg) -> Reg {

@@ -47,7 +47,9 @@ impl Translator<'_> {
         let callee = self.boxed_word(&mut values[0]);
         self.guard_is(callee, class.address);
         values[0] = values[0].immortal();
-        if let Some(result) = self.inline_conversion(class.name(), &mut values[1..]) {
+        if !self.site().is_distrusted
+            && let Some(result) = self.inline_conversion(class.name(), &mut values[1..])
+        {
             return self.produce(result, Dst::Stack, values);
         }
         self.must_be_outermost()?;
