@@ -9,7 +9,7 @@
 //! ```
 //!
 //! A *region* is all the code that has been seen to run from one entry: a function's start, a loop's
-//! top, or the place after a `yield`. This file decides when one is compiled, by putting hooks in
+//! head, or the place after a `yield`. This file decides when one is compiled, by putting hooks in
 //! front of the entries' handlers.
 #![allow(unsafe_code)]
 
