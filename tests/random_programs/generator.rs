@@ -1,10 +1,10 @@
-//! Writes a random program from a seed. Every one is a counted loop around random statements.
+//! Writes a random program from a seed. Most are a counted loop around random statements.
 //!
 //! A language is a table of templates. In one, `<name>` stands for a random template of that rule.
 
 use fastrand::Rng;
 
-use crate::{mixed, tight};
+use crate::{mixed, stale, tight};
 
 /// A rule's name, how many of its first templates are leaves that end a deep expression, and the templates.
 pub type Rule = (&'static str, usize, &'static [&'static str]);
@@ -22,7 +22,7 @@ pub struct Language {
 /// The globals that a program may assign to.
 const REBOUND: &str = "G, H, MASK, helper, abs, min, max, range";
 
-struct Writer(Rng, &'static Language);
+struct Writer(Rng, &'static [&'static [Rule]]);
 
 impl Writer {
     /// The template with every `<name>` filled in, nesting at most `depth` further.
@@ -44,17 +44,25 @@ impl Writer {
             let statements = (0..self.0.u32(1..=depth + 1)).map(|_| self.fill("\n<statement>", depth));
             return Some(statements.collect::<String>().replace('\n', "\n    "));
         }
-        let &(_, leaves, templates) = self.1.rules.iter().copied().flatten().find(|rule| rule.0 == name)?;
+        let &(_, leaves, templates) = self.1.iter().copied().flatten().find(|rule| rule.0 == name)?;
         let template = templates[self.0.usize(..if depth == 0 { leaves } else { templates.len() })];
         let is_simple_statement = name == "statement" && !template.contains("<block>");
         Some(self.fill(template, if is_simple_statement { 2 } else { depth.saturating_sub(1) }))
     }
 }
 
-/// The variables are globals, locals, cells or a generator's locals, by turns.
 pub fn program(seed: u64) -> String {
+    if seed % 7 < 3 {
+        Writer(Rng::with_seed(seed), &[stale::RULES]).fill(stale::PROGRAM, 9)
+    } else {
+        counted_loop(seed)
+    }
+}
+
+/// The variables are globals, locals, cells or a generator's locals, by turns.
+fn counted_loop(seed: u64) -> String {
     let language = if seed % 5 < 3 { &mixed::LANGUAGE } else { &tight::LANGUAGE };
-    let (mut writer, Language { variables, results, .. }) = (Writer(Rng::with_seed(seed), language), language);
+    let (mut writer, Language { variables, results, .. }) = (Writer(Rng::with_seed(seed), language.rules), language);
     let turn = match seed % 3 {
         0 => "i = 0\nwhile (i := i + 1) < <turns>:",
         1 => "for i in range(<turns>):",

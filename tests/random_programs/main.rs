@@ -5,6 +5,7 @@
 
 mod generator;
 mod mixed;
+mod stale;
 mod tight;
 
 use std::ops::Range;

@@ -40,7 +40,9 @@ impl Translator<'_> {
     /// `values` are a function and its arguments; the result is that function and its parameters' values.
     pub(super) fn bind(&mut self, values: &[Item], plan: &Plan) -> Vec<Item> {
         let mut function = values[0];
-        if !plan.iter().copied().eq((0..values.len() - 1).map(Some))
+        // Keywords that are in the order of one callee's parameters may not be in another's.
+        let has_keywords = matches!(self.instruction().op(), Op::CallKeywords { .. });
+        if (has_keywords || !plan.iter().copied().eq((0..values.len() - 1).map(Some)))
             && let Some(routine) = self.site().routine()
         {
             self.guard_routine(&mut function, routine);

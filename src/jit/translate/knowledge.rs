@@ -43,8 +43,10 @@ pub enum Part {
     Item(Reg),
     /// The result of the binary operator with this number.
     Result(usize, Reg),
-    /// The one digit of an int, or the one byte of a string.
-    Only,
+    /// The one digit of an int.
+    Digit,
+    /// The one byte of a string.
+    Byte,
     /// The version of a value's type.
     TypeVersion,
     /// A check has been passed.

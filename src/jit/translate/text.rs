@@ -19,7 +19,7 @@ impl Translator<'_> {
     /// The code of an item that is guarded to be one ASCII character.
     pub(super) fn character_code(&mut self, text: &mut Item) -> Reg {
         let object = self.word_of(text, Kinds::STR);
-        self.recall_word(Key::fixed(object, Part::Only), |this| {
+        self.recall_word(Key::fixed(object, Part::Byte), |this| {
             let len = this.field(object, layout::LEN);
             this.guard_is(len, 1);
             this.e.load_byte(object, this.measured.str_bytes)
@@ -31,7 +31,7 @@ impl Translator<'_> {
         let table = self.e.address(self.measured.characters.as_ptr());
         let entry = self.e.element(table, code);
         let character = self.e.load(entry, 0);
-        self.recall_word(Key::fixed(character, Part::Only), |_| code);
+        self.recall_word(Key::fixed(character, Part::Byte), |_| code);
         Item::new(Form::Word(character), Kinds::STR, Hold::Lasting)
     }
 

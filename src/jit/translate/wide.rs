@@ -45,7 +45,7 @@ impl Translator<'_> {
             return self.e.untag(word);
         }
         let word = self.boxed_word(item);
-        let digit = self.recall_word(Key::fixed(word, Part::Only), |this| this.only_digit(word));
+        let digit = self.recall_word(Key::fixed(word, Part::Digit), |this| this.only_digit(word));
         self.learn(item, Kinds::WORD, Bounds::ANY);
         digit
     }

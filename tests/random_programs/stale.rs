@@ -1,0 +1,170 @@
+//! Programs whose profiles go stale.
+//!
+//! Small functions, one for each operator or form of call, are warmed on one kind of value or callee. Then they are
+//! given another, and another: alone, so that their own code meets it, and from loops, into which they are inlined.
+
+use crate::generator::Rule;
+
+pub const PROGRAM: &str = r#"
+import math
+from collections import deque, namedtuple
+from array import array
+
+class Money:
+    def __init__(self, n=1): self.n = n
+    def __repr__(self): return f"{type(self).__name__}({self.n!r})"
+    def __add__(self, o): return Money(self.n + o.n) if isinstance(o, Money) else NotImplemented
+    def __radd__(self, o): return Money(o + self.n)
+    def __rsub__(self, o): return o - self.n if o != 3 else NotImplemented
+    def __mul__(self, k): return Money(self.n * 2)
+    def __imul__(self, k): return self if k == 2 else NotImplemented
+    def __neg__(self): return Money(-self.n)
+    def __lt__(self, o): return self.n < o.n if isinstance(o, Money) else NotImplemented
+    def __eq__(self, o): return self.n == o.n if isinstance(o, Money) else NotImplemented
+    def __hash__(self): return 5
+    def __len__(self): return self.n
+    def __contains__(self, item): return item
+    def __getitem__(self, k): return (self.n, k, 2)[k]
+    def __setitem__(self, k, v): self.last = v
+    def __call__(self, a=1, b=2): return a, b, self.n
+    def __enter__(self): return self.n
+    def __exit__(self, kind, value, trace): return kind is TypeError
+    def get(self, a=0, b=1): return self.n, a, b
+    @property
+    def real(self): return self.n + 1
+    @real.setter
+    def real(self, value): self.other = value
+    @classmethod
+    def make(cls, a, b=0): return cls(a)
+    @staticmethod
+    def index(a): return a
+class Debt(Money):
+    def __init__(self, n=2, *, b=0):
+        self.first = b
+        super().__init__(n)
+    def __radd__(self, o): return "debt"
+    def __gt__(self, o): return "more"
+    def __bool__(self): return self.n
+    def get(self, b=5, a=6): return super().get(a, b)
+class Slotted:
+    __slots__ = ("n", "real")
+    def __init__(self, a=0, b=0): self.n = a
+    def __repr__(self): return "Slotted"
+    def __iter__(self): return Countdown(2)
+    def __hash__(self): return 6
+class Countdown:
+    def __init__(self, n): self.n = n
+    def __next__(self):
+        self.n -= 1
+        if self.n < 0: raise StopIteration
+        return self.n
+class Word(str): pass
+class Row(list):
+    def __getitem__(self, k): return "row"
+Pair = namedtuple("Pair", "a b")
+def ordered(a, b): return a, b
+def swapped(b, a): return a, b
+def looping(a, b):
+    for _ in "ab": a, b = b, a
+    return a, b
+def circling(b, a):
+    for _ in "ab": a, b = b, a
+    return a, b
+def spare(a, b=7, c=9): return a, b, c
+def named(a=4, *, b=3): return a, b
+def gather(*rest, **named): return rest, named
+def pieces(a, b=0): yield a; yield b
+def closure(k): return lambda a, b=k: (a, b, k)
+def wrap(f): return lambda *rest, **named: f(*rest, **named)
+def opened(value):
+    vars(value)["get"] = ordered
+    return value
+def shown(value):
+    kind = type(value).__name__
+    return list(value) if kind == "generator" else kind if " at 0x" in repr(value) else value
+
+def first(x, y):
+    <form>
+def second(x, y):
+    <form>
+def third(x, y):
+    <form>
+def through(f, x, y):
+    <call>
+def repeat(operate, turns, *arguments):
+    for turn in range(turns):
+        try: result = operate(*arguments)
+        except Exception as error: result = type(error).__name__
+    print(repr(shown(result))[:200], end="; ")
+def several(turns, x, y):
+    for turn in range(turns):
+        result = turn, first(x, y)
+    return shown(result[1])
+def spelled(turns, text):
+    for turn in range(turns):
+        result = second(text[turn & 1], turn)
+    return result, third(turn * 0.5, (turn, text))
+<phase>
+<phase>
+<phase>
+<phase>
+<phase>
+repeat(spelled, 2, 6, "a7")
+print()
+"#;
+
+#[rustfmt::skip]
+pub const RULES: &[Rule] = &[
+    ("phase", 2, &[
+        "x, y = 2**63 + 1, <number>\nrepeat(second, 12, x, y)\nrepeat(spelled, 2, 6, 'a7')",
+        "x, y = <value>, <value>\nfor f in <callee>, looping, circling: repeat(through, <runs>, f, x, y)",
+        "x, y = <value>, <value>\nrepeat(circling, 3, x, y)\nfor f in looping, circling: repeat(through, 6, f, x, y)",
+        "x, y, f = <value>, <value>, <callee>\n<uses>",
+        "x, y, f = <number>, <number>, <callee>\n<uses>",
+        "x, y, f = <value>, <number>, <callee>\n<uses>",
+        "<change>\nx, y, f = <value>, <number>, <callee>\n<uses>",
+    ]),
+    ("uses", 1, &[
+        "repeat(first, <runs>, x, y); repeat(second, <runs>, x, y); repeat(third, <runs>, y, x)\n\
+         repeat(through, <runs>, f, x, y); repeat(several, 2, <runs>, x, y)",
+    ]),
+    ("runs", 4, &["1", "3", "6", "12"]),
+    ("change", 8, &[
+        "Money.get = swapped", "Money.__add__ = ordered", "spare.__defaults__ = (0, 1)", "Money.real = 5",
+        "ordered.__code__ = swapped.__code__", "named.__kwdefaults__['b'] = 8", "abs = len", "Debt.get = spare",
+    ]),
+    ("number", 16, &[
+        "0", "1", "2", "3", "-1", "-7", "2**31", "2**62 - 1", "-2**62", "2**63 + 5", "2**64 - 1", "2**100", "True",
+        "0.5", "1e300", "math.nan",
+    ]),
+    ("value", 26, &[
+        "<number>", "<number>", "'a'", "'é'", "'7'", "'text'", "''", "None", "(1, 2)", "[3, 4]", "[]", "{1: 2, 'a': 3}",
+        "{1, 2}", "b'ab'", "bytearray(b'xy')", "1 + 2j", "Money()", "Money(0)", "Debt()", "Slotted()",
+        "opened(Money(2))", "Word('w')", "Row([1, 2])", "Pair(1, 2)", "deque([5, 6])", "array('d', [1, 2])",
+    ]),
+    ("callee", 18, &[
+        "ordered", "swapped", "spare", "named", "gather", "pieces", "closure(1)", "closure('k')", "wrap(swapped)",
+        "Money()", "Money(3).get", "Debt().get", "Money.make", "Debt", "Slotted", "Pair", "min", "divmod",
+    ]),
+    ("call", 10, &[
+        "return f(x)", "return f(x, y)", "return f(a=x, b=y)", "return f(b=x, a=y)", "return f(x, b=y)", "return f()",
+        "return f(*(x, y))", "return f(*x)", "return f(x, **{'b': y})", "return [f(x, k) for k in (y, 1)][0] == f(x, y)",
+    ]),
+    ("operator", 8, &["+", "+", "-", "/", "//", "&", "|", "^"]),
+    ("order", 6, &["< ", "<= ", "==", "!=", ">", ">="]),
+    ("operand", 7, &["x", "x", "x", "y", "y", "2", "'a'"]),
+    ("form", 40, &[
+        "return x <operator> <operand>", "return <operand> <operator> y", "return x + x", "return x * 2, 3 * x",
+        "return (x <operator> y) <operator> <operand>", "return x % 7, x >> 1", "return x << 3, x ** 2",
+        "z = x + x; z += y; return z", "z = x + x; z *= 2; return z", "return (x - y) * (x - y) % 1000003",
+        "return -x", "return ~(x + 0), +y", "return not x, x and y, x or y", "return x <order> <operand>",
+        "return 1 if x <order> y else 2", "return x in y", "return 1 if y not in x else 0", "return x in (1, 'a', None)",
+        "return x[y]", "return x[0], x[-1]", "return x[:1], x[y:]", "x[0] = 1; return x[0]", "return x.real",
+        "x.real = 4; return x.real", "return x.n", "x.n = 1; return x.n", "return x.get(y)", "return x.index(y)",
+        "a, b = x; return b, a", "return [k for k in x if k != y][:3]", "return list(enumerate(x))[:3]",
+        "return [(a, b) for a, b in zip(x, reversed(x))]", "return len(x)", "return abs(x), min(x, y), max(x, y, 2)",
+        "return sum(k for k in x), any(k == y for k in x)", "return isinstance(x, (int, Money)), type(y) is float",
+        "return int(x), float(y)", "return divmod(x, y), math.sqrt(y)", "with x as z: return z + y",
+        "try: return x[y]\n    except (IndexError, KeyError): return 'caught'",
+    ]),
+];
