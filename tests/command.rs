@@ -235,4 +235,90 @@ mod checking {
         assert_eq!(folder.read("talk.repl").unwrap(), "A note.\n>>> id([])\n[..]\n>>> 1 + 1\n2\n");
         folder.run(&["--check", "."]).is(0, "3 passed, 0 failed\n");
     }
+
+    /// Bless a folder, which must fail with `reason` and leave the file `name` as it was.
+    #[track_caller]
+    fn blessing_keeps(folder: &Folder, name: &str, reason: &str) {
+        let read = || fs::read(folder.0.path().join(name)).unwrap();
+        let before = read();
+        folder.run(&["--bless", "."]).is(1, reason);
+        assert_eq!(read(), before);
+        folder.run(&["--check", "."]).is(1, "0 passed, 1 failed");
+    }
+
+    #[test]
+    fn blessing_never_loses_a_transcripts_own_lines() {
+        for (text, reason) in [
+            ("$ puffadder -X jit=of\n>>> 1\n2\n", "unknown option -X jit=of"),
+            ("$ puffadder --version\n>>> 1\n2\n", "not what is run"),
+            ("$ puffadderr\n>>> 1\n2\n", "not what is run"),
+            (">>>1\n1\n>>> 2\n3\n", "line 1 would be lost"),
+            (">>> exit()\n>>> 1\n1\n", "line 2 would be lost: >>> 1"),
+            (">>> print(end='a')\n>>> 1\n1\n", "line 2 would be lost"),
+            (">>> print('>>> 1')\n", "would become an input"),
+            ("puffadder: unknown option\n", "no line that starts with"),
+        ] {
+            blessing_keeps(&Folder::with(&[("talk.repl", text)]), "talk.repl", reason);
+        }
+        let folder = Folder::with(&[]);
+        fs::write(folder.0.path().join("talk.repl"), b">>> 1\n1\n>>> 'caf\xe9'\n").unwrap();
+        blessing_keeps(&folder, "talk.repl", "line 3 is not UTF-8");
+    }
+
+    #[test]
+    fn blessing_records_no_run_that_was_cut_short() {
+        let killed_by =
+            |signal| format!("import os, time\nos.system(f'kill -{signal} {{os.getpid()}}')\ntime.sleep(5)");
+        for (code, reason) in [
+            ("# puffadder: -X jti=off".to_owned(), "unknown option -X jti=off"),
+            ("raise KeyboardInterrupt".to_owned(), "killed by SIGINT"),
+            (killed_by("TERM"), "killed by SIGTERM"),
+            #[cfg(target_os = "linux")]
+            (killed_by("40"), "killed by signal 40"),
+        ] {
+            let folder = Folder::with(&[("case.py", &code), ("case.out", "good\n")]);
+            blessing_keeps(&folder, "case.out", reason);
+            assert_eq!(folder.read("case.err"), None);
+        }
+    }
+
+    #[test]
+    fn blessing_replaces_a_file_whole_and_keeps_its_link_and_permissions() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = Folder::with(&[("case.py", "print('new')"), ("_kept/real", "old\n")]);
+        let real = folder.0.path().join("_kept/real");
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&real, folder.0.path().join("case.out")).unwrap();
+        let opened_before = File::open(&real).unwrap();
+        folder.run(&["--bless", "."]).is(0, "1 written");
+        assert_eq!(std::io::read_to_string(opened_before).unwrap(), "old\n");
+        assert_eq!(folder.read("_kept/real").unwrap(), "new\n");
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    }
+
+    /// Check a case whose shell holds a named pipe open for a minute, and see that the pipe closes long before that.
+    fn check_a_lingering_case(ending: &str, timeout: &str, stop: impl FnOnce(&mut std::process::Child)) -> String {
+        let code = format!("import os\nos.system('(sleep 60; echo survived) 3>&1 >pipe {ending}')");
+        let folder = Folder::with(&[("case.py", &code), ("case.out", "")]);
+        let pipe = folder.0.path().join("pipe");
+        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let mut checker = folder.command(&["--check", ".", "--timeout", timeout]).spawn().unwrap();
+        let pipe = File::open(pipe).unwrap();
+        stop(&mut checker);
+        assert_eq!(std::io::read_to_string(pipe).unwrap(), "");
+        String::from_utf8(checker.wait_with_output().unwrap().stdout).unwrap()
+    }
+
+    #[test]
+    fn the_time_limit_ends_all_that_a_case_started() {
+        assert!(check_a_lingering_case("", "2", |_| ()).contains("it was still running"));
+        assert!(check_a_lingering_case("&", "2", |_| ()).contains("a process that it started was still running"));
+    }
+
+    #[test]
+    fn cases_end_with_the_checker() {
+        for signal in [Signal::SIGTERM, Signal::SIGKILL] {
+            check_a_lingering_case("", "100", |checker| kill(Pid::from_raw(checker.id() as i32), signal).unwrap());
+        }
+    }
 }

@@ -56,6 +56,16 @@ impl Options {
         Ok(options)
     }
 
+    /// Refuse all but the options that leave a case to be run.
+    pub fn check_for_case(words: &[&str]) -> Result<()> {
+        let mut options = Options::default();
+        options.read(lexopt::Parser::from_args(words))?;
+        if !matches!(options.action, Action::Run) || !options.settings.arguments.is_empty() {
+            bail!("a case may say how it is run, but not what is run");
+        }
+        Ok(())
+    }
+
     fn read(&mut self, mut parser: lexopt::Parser) -> Result<()> {
         let (program, name) = loop {
             let Some(argument) = parser.next()? else { return Ok(()) };
