@@ -30,6 +30,7 @@ mod protocol;
 mod stdlib;
 mod syntax;
 mod types;
+mod upcalls;
 mod vm;
 
 pub use interpreter::{Completions, Failure, Interpreter, Settings, Stage, interrupt};

@@ -1,7 +1,7 @@
 //! What nearly every part of the runtime needs.
 
 pub use crate::compile::{BinaryOp, Comparison};
-pub use crate::object::attention::check_interrupt;
+pub use crate::object::poll::check_interrupt;
 pub use crate::object::{
     Args, Buffer, Field, FromArg, Global, Heap, IntoValue, Payload, Ref, Trace, Type, Value, Visit, flag,
 };

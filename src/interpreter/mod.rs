@@ -18,7 +18,7 @@ pub use stages::Stage;
 
 use crate::compile::{Mode, Source};
 use crate::object::{
-    FINALIZERS_MAY_EXIST, attention, collect_cycles, finalize_everything, for_each_object, run_finalizers, stack,
+    FINALIZERS_MAY_EXIST, collect_cycles, finalize_everything, for_each_object, poll, run_finalizers, stack,
 };
 use crate::prelude::*;
 use crate::stdlib::{self, io};
@@ -125,6 +125,7 @@ impl Interpreter {
         }
         let lock = Lock(RUNTIME.lock().unwrap_or_else(PoisonError::into_inner));
         stack::enter();
+        vm::library::install(&stdlib::LIBRARY);
         Value::set_pool(*pool.start().max(&Value::SMALL_MIN)..=*pool.end().min(&Value::SMALL_MAX));
         let main = Interpreter::start(&settings).map_err(|error| Failure::Exception(format!("{error:?}\n")))?;
         Ok(Interpreter {
@@ -137,7 +138,7 @@ impl Interpreter {
 
     fn start(settings: &Settings) -> PyResult<Module> {
         COLLECTION.set(if settings.stresses_collector { Collection::Stressed } else { Collection::AsHeapGrows });
-        settings.stresses_collector.then(attention::request);
+        settings.stresses_collector.then(poll::request);
         vm::COMPILATION.set(settings.compilation);
         vm::set_recursion_limit(1000)?;
         let builtins = start_module(&stdlib::builtins::MODULE, import::builtins())?;
@@ -232,7 +233,7 @@ impl Interpreter {
     pub fn finish(&mut self) -> Result<(), Failure> {
         self.attempt(|main| {
             if FINALIZERS_MAY_EXIST.get() {
-                finalize_everything(main.dict().iter().map(|(_, value)| value));
+                finalize_everything(main.dict().iter().map(|(_, value)| value), io::is_file);
             }
             Ok(())
         })
@@ -261,5 +262,5 @@ impl Drop for Interpreter {
 
 /// Raise `KeyboardInterrupt` in the running interpreter. Any thread, or a signal handler, may call this.
 pub fn interrupt() {
-    attention::interrupt();
+    poll::interrupt();
 }

@@ -62,7 +62,7 @@ impl Kinds {
             ];
             return tests.into_iter().find(|&(holds, _)| holds).map_or(Kinds::SINGLETON, |(_, kind)| kind);
         };
-        match IntView::of_plain(value).filter(|int| !int.negative).map(|int| int.digits().len()) {
+        match IntView::of_exact(value).filter(|int| !int.negative).map(|int| int.digits().len()) {
             Some(1) => Kinds::DIGIT,
             Some(2) => Kinds::TWO_DIGITS,
             _ => {

@@ -7,9 +7,9 @@ use std::cell::OnceCell;
 use std::mem::offset_of;
 use std::ptr;
 
-use crate::object::{Header, Slots, TypeData, Window};
+use crate::object::{ByteBuffer, Header, Slots, TypeData};
 use crate::prelude::*;
-use crate::stdlib::builtins::iteration::{EnumerateData, Lockstep};
+use crate::types::adapters::{EnumerateData, Lockstep};
 use crate::types::bytearray::ByteArrayData;
 use crate::types::cell::CellData;
 use crate::types::complex::Complex;
@@ -23,7 +23,7 @@ use crate::vm::dispatch::Instruction;
 use crate::vm::frame::{CallStack, Frame};
 use crate::vm::generator::GeneratorHead;
 use crate::vm::routine::RoutineData;
-use crate::vm::taker::Taker;
+use crate::vm::yield_sink::YieldSink;
 
 pub const WORD: usize = size_of::<Value>();
 const PAYLOAD: usize = size_of::<Header>();
@@ -71,10 +71,10 @@ offsets! {
     FUNCTION_CLOSURE = PAYLOAD, FunctionData, closure;
     GENERATOR_STATE = LEN + WORD, GeneratorHead, state;
     GENERATOR_CONTINUE_AT = LEN + WORD, GeneratorHead, continue_at;
-    GENERATOR_TAKER = LEN + WORD, GeneratorHead, taker;
-    TAKE = 0, Taker, take;
-    TAKER_CLOSURE = 0, Taker, closure;
-    ROUTINE_ARITY = PAYLOAD, RoutineData, plain_arity;
+    GENERATOR_TAKER = LEN + WORD, GeneratorHead, sink;
+    TAKE = 0, YieldSink, take;
+    TAKER_CLOSURE = 0, YieldSink, closure;
+    ROUTINE_ARITY = PAYLOAD, RoutineData, direct_arity;
     ROUTINE_FRAME_SIZE = PAYLOAD, RoutineData, frame_size;
     ROUTINE_CALL = PAYLOAD, RoutineData, jit.call;
     COMPILED = 0, Instruction, compiled;
@@ -136,7 +136,7 @@ fn vector<T>(object: &Value, items: &[T], capacity: usize) -> Option<Vector> {
 
 fn measure() -> Option<Measured> {
     let list = List::from(sample(Value::NONE));
-    let bytes = Ref::alloc(ByteArrayData { bytes: Window::from(sample(0)).into() });
+    let bytes = Ref::alloc(ByteArrayData { bytes: ByteBuffer::from(sample(0)).into() });
     let (text, digit) = (Str::from("eleven long"), Value::from(u64::MAX));
     let int = digit.cast::<IntData>()?;
     let within = |object: &Value, part: usize| part - object.bits() as usize;

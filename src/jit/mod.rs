@@ -98,7 +98,7 @@ struct SideExit {
 enum Cause {
     /// The op is not the case that was compiled.
     Guard,
-    /// The op has not been compiled, or the locals are not what its code expects, or attention is wanted.
+    /// The op has not been compiled, or the locals are not what its code expects, or a poll is due.
     Arrival,
     /// The op has raised the exception in `runtime::RAISED`.
     Raise,
@@ -126,7 +126,7 @@ fn rehook(instruction: &Instruction, is_entry: bool, is_profiled: bool) {
         () if instruction.compiled.get() != 0 => enter,
         () if is_profiled => record,
         () if is_entry => count,
-        () => instruction.plain.get(),
+        () => instruction.unhooked.get(),
     });
 }
 
@@ -137,7 +137,7 @@ unsafe fn count(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
         // SAFETY: a handler is called as `dispatch` says.
         unsafe {
             on_heat(&*ip, sp, &*frame);
-            (*ip).plain.get()(ip, sp, frame)
+            (*ip).unhooked.get()(ip, sp, frame)
         }
     }
     // SAFETY: as above.
@@ -146,7 +146,7 @@ unsafe fn count(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
             Some(fuel) => (*ip).fuel.set(fuel),
             None => return heat_up(ip, sp, frame),
         }
-        (*ip).plain.get()(ip, sp, frame)
+        (*ip).unhooked.get()(ip, sp, frame)
     }
 }
 
@@ -198,7 +198,7 @@ unsafe fn record(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
             _ if note(&*ip, sp, &*frame) => count(ip, sp, frame),
             // A call's fast handler may do the next op's work too, and that op must be seen.
             op @ Op::Call { .. } => ops::handler_for(op)(ip, sp, frame),
-            _ => (*ip).plain.get()(ip, sp, frame),
+            _ => (*ip).unhooked.get()(ip, sp, frame),
         }
     }
 }
@@ -208,7 +208,7 @@ fn compile(entry: &Instruction, sp: Sp, frame: &Frame) {
     routine.jit.profile.borrow_mut().iter_mut().for_each(|profile| profile.note_use());
     let depth = (sp.addr() - frame.stack_base().addr()) / size_of::<Value>();
     let region = routine.jit.lend_profile().and_then(|profile| backend::compile(routine, profile, entry, depth));
-    let Some(region) = region else { return entry.handler.set(entry.plain.get()) };
+    let Some(region) = region else { return entry.handler.set(entry.unhooked.get()) };
     routine.jit.side_exits.borrow_mut().extend(region.side_exits);
     entry.compiled.set(region.address);
     if region.starts_call {
@@ -222,7 +222,7 @@ unsafe fn enter(ip: Ip, _sp: Sp, frame: *const Frame) -> Exit {
     // SAFETY: the code was compiled for this instruction, and it leaves a state of the current frame.
     unsafe {
         let Next(ip, sp) = std::mem::transmute::<usize, Compiled>((*ip).compiled.get())(frame);
-        if ip.addr() & 1 != 0 || dispatch::wants_attention() {
+        if ip.addr() & 1 != 0 || dispatch::is_poll_due() {
             return come_back(ip, sp);
         }
         dispatch::dispatch(ip, sp, CALLS.current.get())
@@ -235,11 +235,10 @@ unsafe fn come_back(ip: Ip, sp: Sp) -> Exit {
     unsafe {
         let (exit, exited) = (ip.map_addr(|address| address & !1).cast::<SideExit>(), ip.addr() & 1 != 0);
         let Next(ip, sp) = if exited { take_exit(*exit) } else { Next(ip, sp) };
-        let Next(next, sp) =
-            if dispatch::wants_attention() { dispatch::attend_before(Next(ip, sp)) } else { Next(ip, sp) };
+        let Next(next, sp) = if dispatch::is_poll_due() { dispatch::poll_before(Next(ip, sp)) } else { Next(ip, sp) };
         let is_stuck = exited && next == ip && (*ip).compiled.get() != 0;
         if is_stuck {
-            (*ip).plain.get()(ip, sp, CALLS.current.get())
+            (*ip).unhooked.get()(ip, sp, CALLS.current.get())
         } else {
             dispatch::dispatch(next, sp, CALLS.current.get())
         }
@@ -265,7 +264,7 @@ unsafe fn take_exit(exit: SideExit) -> Next {
         return unwind::raise(runtime::take_raised(), sp);
     }
     let state = &routine.jit;
-    if state.rounds.get() < MAX_ROUNDS && !dispatch::wants_attention() {
+    if state.rounds.get() < MAX_ROUNDS && !dispatch::is_poll_due() {
         observe(instruction, sp, frame);
         if let Some(profile) = state.profile.borrow_mut().as_mut().filter(|_| exit.cause == Cause::Guard) {
             profile.note_failure(exit.op);

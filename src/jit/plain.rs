@@ -3,6 +3,7 @@
 //! Each gives zero, or a float that is not finite, if it has no plain answer. A value that it gives is borrowed.
 
 use super::runtime::Borrowed;
+use crate::object::Intrinsic;
 use crate::prelude::*;
 use crate::types::dict::DictData;
 use crate::types::float;
@@ -72,12 +73,12 @@ pub extern "C" fn remainder(a: f64, b: f64) -> f64 {
     float::floor_div_mod(a, b).map_or(f64::NAN, |(_, remainder)| remainder)
 }
 
-/// The function of one float that `math` has under this name. Where its result is finite, the module adds nothing.
-pub fn elementary(name: &str) -> Option<extern "C" fn(f64) -> f64> {
-    macro_rules! by_name {
-        ($($name:literal => $function:ident),*) => {
-            match name {
-                $($name => {
+/// The function of one float that `math` has as this intrinsic. Where its result is finite, the module adds nothing.
+pub fn elementary(intrinsic: Intrinsic) -> Option<extern "C" fn(f64) -> f64> {
+    macro_rules! by_intrinsic {
+        ($($name:ident => $function:ident),*) => {
+            match intrinsic {
+                $(Intrinsic::$name => {
                     extern "C" fn $function(x: f64) -> f64 { x.$function() }
                     Some($function)
                 })*
@@ -85,8 +86,8 @@ pub fn elementary(name: &str) -> Option<extern "C" fn(f64) -> f64> {
             }
         };
     }
-    by_name! {
-        "sin" => sin, "cos" => cos, "tan" => tan, "atan" => atan, "tanh" => tanh,
-        "exp" => exp, "log" => ln, "log2" => log2
+    by_intrinsic! {
+        Sin => sin, Cos => cos, Tan => tan, Atan => atan, Tanh => tanh,
+        Exp => exp, Log => ln, Log2 => log2
     }
 }

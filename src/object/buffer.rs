@@ -80,7 +80,7 @@ pub fn value_at(buffer: &RefCell<Buffer<Value>>, index: usize) -> Option<Value> 
     unsafe { buffer.try_borrow_unguarded() }.expect("no change is under way").get(index).cloned()
 }
 
-/// The same for a loop over the plain list that a field holds, if it holds one.
+/// The same for a loop over the exact list that a field holds, if it holds one.
 #[inline(always)]
 pub fn value_in_list(list: &Field<Value>, index: usize) -> Option<Value> {
     // SAFETY: as above.

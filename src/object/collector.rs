@@ -153,13 +153,13 @@ fn queue_finalizers(garbage: &[NonNull<Header>]) -> bool {
 }
 
 /// Run the finalizer of each of `first`, and then of every other object that has one: the program is ending.
-pub fn finalize_everything(first: impl Iterator<Item = Value>) {
+pub fn finalize_everything(first: impl Iterator<Item = Value>, is_file: fn(&Value) -> bool) {
     run_finalizers();
     first.filter(wants_finalizing).for_each(queue_finalizer);
     // Files go last, since the other finalizers may write to them.
     for files in [false, true] {
         for_each_object(|object| {
-            if wants_finalizing(object) && crate::stdlib::io::is_file(object) == files {
+            if wants_finalizing(object) && is_file(object) == files {
                 queue_finalizer(object.clone());
             }
         });

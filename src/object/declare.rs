@@ -66,7 +66,7 @@ macro_rules! payload {
 /// ```
 ///
 /// A slot's function may take its first parameter as any `FromArg` type, except in `binary`,
-/// `in_place` and `pow_mod`, whose operands are all plain values.
+/// `in_place` and `pow_mod`, whose operands are all `&Value`s.
 macro_rules! py_type {
     ($(
         $(#[doc = $doc:literal])*
@@ -145,6 +145,7 @@ macro_rules! slot_function {
 /// methods! { pub static METHODS;
 ///     /// The docstring.
 ///     fn split(text: &Str, /, sep: Option<&Str> = None, maxsplit: isize = -1) -> Vec<Str> { .. }
+///     #[intrinsic(DictGet)]
 ///     fn get(dict: &Dict, key: &Value, default?: &Value, /) -> Value { .. }
 ///     fn update(dict: &Dict, *others, **keywords) { .. }
 ///     fn forward(this: &Value, ..args) -> Value { .. }
@@ -162,10 +163,11 @@ macro_rules! slot_function {
 /// of the declared type, which converts through `IntoValue`.
 macro_rules! methods {
     ($visibility:vis static $table:ident; $(
-        $(#[doc = $doc:literal])* $(@$kind:ident)? fn $name:ident($($parameters:tt)*) $(-> $result:ty)? $body:block
+        $(#[doc = $doc:literal])* $(#[intrinsic($intrinsic:ident)])?
+        $(@$kind:ident)? fn $name:ident($($parameters:tt)*) $(-> $result:ty)? $body:block
     )*) => {
         $visibility static $table: &[$crate::object::Method] = &[$(
-            $crate::object::native!($($kind)? [$name ($($doc)*) ($($result)?) $body] $($parameters)*)
+            $crate::object::native!($($kind)? [$name ($($doc)*) ($($intrinsic)?) ($($result)?) $body] $($parameters)*)
         ),*];
     };
 }
@@ -173,10 +175,11 @@ macro_rules! methods {
 /// As `methods!`, for a module's functions, which have no receiver.
 macro_rules! functions {
     ($visibility:vis static $table:ident; $(
-        $(#[doc = $doc:literal])* fn $name:ident($($parameters:tt)*) $(-> $result:ty)? $body:block
+        $(#[doc = $doc:literal])* $(#[intrinsic($intrinsic:ident)])?
+        fn $name:ident($($parameters:tt)*) $(-> $result:ty)? $body:block
     )*) => {
         $visibility static $table: &[$crate::object::Method] = &[$(
-            $crate::object::native!(staticmethod [$name ($($doc)*) ($($result)?) $body] $($parameters)*)
+            $crate::object::native!(staticmethod [$name ($($doc)*) ($($intrinsic)?) ($($result)?) $body] $($parameters)*)
         ),*];
     };
 }
@@ -251,13 +254,14 @@ macro_rules! native {
         )
     };
     (@ ($kind:tt $this:tt $args:tt $binder:tt $signature:tt
-        [$name:ident ($($doc:literal)*) ($($result:ty)?) $body:block])
+        [$name:ident ($($doc:literal)*) ($($intrinsic:ident)?) ($($result:ty)?) $body:block])
         [$($text:tt)*] [$($bind:tt)*]) => {
         $crate::object::Method {
             name: $crate::object::unraw(stringify!($name)),
             doc: concat!($($doc, "\n"),*),
             parameters: concat!($($text)*),
             kind: $crate::object::MethodKind::$kind,
+            intrinsic: $crate::object::py_type!(@option $($crate::object::Intrinsic::$intrinsic)?),
             call: {
                 fn entry($this: &$crate::object::Value, $args: $crate::object::Args) -> $crate::prelude::PyResult {
                     static $signature: $crate::object::Signature =

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 use super::reference::view;
-use super::{Global, Header, Mark, Type, Value, attention, heap, record};
+use super::{Global, Header, Mark, Type, Value, heap, poll, record};
 use crate::types::str::Str;
 use crate::types::tuple::TupleData;
 
@@ -30,7 +30,7 @@ pub unsafe fn destroy(object: NonNull<Header>) {
         let ty: &Type = &*object.as_ref().ty.get();
         let owns_nothing = |tuple: &TupleData| tuple.items().iter().all(|item| item.header().is_none());
         if view(object).exact().is_some_and(Str::owns_nothing)
-            || ty.is_plain_data()
+            || ty.owns_nothing()
             || view(object).exact().is_some_and(|tuple| owns_nothing(tuple))
         {
             heap::free_object(object)
@@ -113,7 +113,7 @@ pub(super) fn wants_finalizing(object: &Value) -> bool {
 pub(super) fn queue_finalizer(object: Value) {
     object.header().inspect(|header| header.mark(Mark::Finalized, true));
     TO_FINALIZE.borrow_mut().push_back(object);
-    attention::request();
+    poll::request();
 }
 
 /// Run the finalizers that are waiting, and those that they give rise to.
@@ -124,7 +124,7 @@ pub fn run_finalizers() {
     {
         for object in batch {
             if let Some(Err(error)) = object.ty().slot(|slots| slots.finalize).map(|finalize| finalize(&object)) {
-                crate::vm::report_unraisable(&object, &error);
+                crate::upcalls::report_unraisable(&object, &error);
             }
         }
     }

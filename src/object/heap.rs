@@ -13,7 +13,7 @@ use std::ptr::{self, NonNull};
 
 use allocator_api2::alloc::{AllocError, Allocator};
 
-use super::{Global, Header, attention, reserve};
+use super::{Global, Header, poll, reserve};
 
 /// A vector on our heap. Grow it with `try_reserve` where a script chooses the size.
 pub type Buffer<T> = allocator_api2::vec::Vec<T, Heap>;
@@ -67,7 +67,7 @@ static COLLECT_AT: Global<Cell<usize>> = Global::new(Cell::new(MIN_ALLOWANCE));
 fn count_growth(bytes: usize) {
     BYTES_IN_USE.set(BYTES_IN_USE.get() + bytes);
     if collection_is_due() {
-        attention::request();
+        poll::request();
     }
 }
 

@@ -30,8 +30,8 @@ impl<H, I> Inline<H, I> {
             (Inline::<H, I>::ITEMS_AT + len * size_of::<I>()).next_multiple_of(8)
         }
         let fixed = Layout::of::<Self>(traced);
-        let is_plain = !std::mem::needs_drop::<(H, I)>();
-        Layout { size: Err(size::<H, I>), drop: if is_plain { None } else { fixed.drop }, ..fixed }
+        let owns_nothing = !std::mem::needs_drop::<(H, I)>();
+        Layout { size: Err(size::<H, I>), drop: if owns_nothing { None } else { fixed.drop }, ..fixed }
     }
 
     #[inline(always)]
@@ -242,7 +242,7 @@ where
     /// # Safety
     /// The object is of the built-in type itself, whose head needs no drop.
     #[inline(always)]
-    pub unsafe fn drop_plain(self) {
+    pub unsafe fn drop_exact(self) {
         let this = std::mem::ManuallyDrop::new(self);
         if this.header().release() {
             // SAFETY: that was the last reference, and by the caller's promise the block is all there is to free.
@@ -272,7 +272,7 @@ impl Ref<Inline<(), Value>> {
     #[inline(always)]
     pub unsafe fn take_without_refill<const N: usize>(items: *const Value) -> Option<Self> {
         let (object, size_class) = heap::pop_object(Inline::<(), Value>::size_for(N)?)?;
-        // SAFETY: the block was sized for it, and a plain tuple has no record. The reads are volatile
+        // SAFETY: the block was sized for it, and an exact tuple has no record. The reads are volatile
         // so that they stay word by word: a wider one would stall on the stores that came before.
         unsafe {
             let header = Header::new(ptr::read(Inline::<(), Value>::builtin()), size_class);

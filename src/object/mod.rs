@@ -8,8 +8,8 @@
 //!   instructions. So a value may be dropped while a container is borrowed. What *can* run Python
 //!   code (comparing, hashing, iterating, calling) must never happen under such a borrow.
 
-pub mod attention;
 pub mod buffer;
+mod byte_buffer;
 mod collector;
 mod convert;
 mod declare;
@@ -18,17 +18,20 @@ mod global;
 mod header;
 pub mod heap;
 mod inline;
+mod intrinsic;
 mod native;
+pub mod poll;
 mod record;
 mod reference;
 pub mod reserve;
 mod slots;
+pub mod spelling;
 pub mod stack;
 mod trace;
 mod type_object;
 mod value;
-mod window;
 
+pub use byte_buffer::ByteBuffer;
 pub use collector::{collect_cycles, finalize_everything, for_each_object};
 pub use convert::{FromArg, IntoValue, convert_receiver};
 pub(crate) use declare::*;
@@ -37,12 +40,12 @@ pub use global::{Field, Global};
 pub use header::{Header, Mark};
 pub use heap::{Buffer, Heap};
 pub use inline::Inline;
+pub use intrinsic::Intrinsic;
 pub use native::*;
 pub use reference::{Layout, Payload, Ref};
 pub use slots::*;
 pub use trace::{Trace, Visit};
 pub use type_object::*;
 pub use value::Value;
-pub use window::Window;
 #[cfg(feature = "jit")]
 pub use {header::ONE as ONE_REFERENCE, value::FLOAT_BIAS};

@@ -2,6 +2,7 @@
 //!
 //! Not here: the `methods!` macro that declares them (`declare`), and conversions (`convert`).
 
+use super::Intrinsic;
 use crate::prelude::*;
 use crate::types::module::Module;
 
@@ -24,7 +25,7 @@ impl<'a> Args<'a> {
         Args { values, names: &[] }
     }
 
-    /// The same arguments, to pass on. A plain copy goes through memory, and stalls if that was just written.
+    /// The same arguments, to pass on. A copy of the whole goes through memory, and stalls if that was just written.
     #[inline(always)]
     pub fn anew(&self) -> Args<'a> {
         Args { values: self.values, names: self.names }
@@ -68,6 +69,7 @@ pub struct Method {
     /// As in [`Signature::parameters`].
     pub parameters: &'static str,
     pub kind: MethodKind,
+    pub intrinsic: Option<Intrinsic>,
     pub call: Native,
 }
 
@@ -268,7 +270,7 @@ fn check<'a>(signature: &Signature, this: &Value, args: &Args<'a>) -> PyResult<&
             }
             None if !signature.has_keywords => {
                 let names = signature.names().skip(signature.positional_only).map(str::to_owned);
-                let meant = crate::vm::traceback::suggestion::closest(&keyword.to_string(), names);
+                let meant = super::spelling::closest(&keyword.to_string(), names);
                 let hint = meant.map(|meant| format!(". Did you mean '{meant}'?")).unwrap_or_default();
                 raise!(TYPE_ERROR, "{name}() got an unexpected keyword argument '{keyword}'{hint}")
             }

@@ -143,7 +143,7 @@ impl<T: Payload> Ref<T> {
     #[inline(always)]
     fn alloc_unchecked(ty: &Type, payload: T) -> Ref<T> {
         let size = size_of::<Object<T>>();
-        let block = heap::alloc_object(size + ty.record_size()).unwrap_or_else(|| crate::vm::out_of_memory());
+        let block = heap::alloc_object(size + ty.record_size()).unwrap_or_else(|| crate::upcalls::out_of_memory());
         // SAFETY: the block was sized for it just now.
         unsafe { Ref::fill(block, size, ty, payload) }
     }

@@ -10,7 +10,7 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 
-use super::attention;
+use super::poll;
 
 /// A piece is never touched, so it costs address space alone.
 const PIECE: Layout = Layout::new::<[u8; 6 << 20]>();
@@ -63,7 +63,7 @@ fn release_piece() -> bool {
     // SAFETY: it came from `replenish`, and the swap made it ours alone.
     unsafe { System.dealloc(piece, PIECE) };
     EXHAUSTED.store(true, Relaxed);
-    attention::request_stop();
+    poll::request_stop();
     true
 }
 

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use super::{Global, attention};
+use super::{Global, poll};
 use crate::prelude::*;
 
 /// What must be left for the work between two calls of [`with_room`].
@@ -43,7 +43,7 @@ pub fn floor() -> usize {
 
 fn set_safe_above(address: usize) {
     SAFE_ABOVE.set(address);
-    attention::move_floor(floor());
+    poll::move_floor(floor());
 }
 
 /// Note the stack of the thread that is entering the runtime. It needs half a megabyte to spare.
@@ -103,7 +103,7 @@ fn make_room(work: &mut dyn FnMut()) -> PyResult<()> {
 #[inline(always)]
 pub fn nested<T>(doing: &str, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
     let depth = NESTING.get();
-    if depth >= MIN_NESTING_LIMIT && depth >= crate::vm::recursion_limit().saturating_mul(4) {
+    if depth >= MIN_NESTING_LIMIT && depth >= crate::upcalls::recursion_limit().saturating_mul(4) {
         raise!(RECURSION_ERROR, "maximum recursion depth exceeded{doing}");
     }
     NESTING.set(depth + 1);

@@ -69,7 +69,7 @@ pub struct TypeData {
     /// A bit for each `BinaryOp` that Python methods define, and from bit 16 each in-place one.
     pub python_operators: Cell<u32>,
     /// Freeing an instance only gives its block back.
-    is_plain_data: bool,
+    owns_nothing: bool,
     pub layout: &'static Layout,
     slots: UnsafeCell<Slots>,
     /// The declaration of this type, or of the built-in type that gives a class its layout.
@@ -94,7 +94,7 @@ impl TypeData {
             member_count,
             first_shape: Cell::new(0),
             python_operators: Cell::new(0),
-            is_plain_data: false,
+            owns_nothing: false,
             layout: base.layout,
             slots: UnsafeCell::new(base.slot(|slots| *slots)),
             spec: base.spec,
@@ -154,8 +154,8 @@ impl TypeData {
     }
 
     #[inline(always)]
-    pub(super) fn is_plain_data(&self) -> bool {
-        self.is_plain_data
+    pub(super) fn owns_nothing(&self) -> bool {
+        self.owns_nothing
     }
 }
 
@@ -198,7 +198,7 @@ impl StaticType {
             member_count,
             first_shape: Cell::new(0),
             python_operators: Cell::new(0),
-            is_plain_data: !has_record && spec.layout.drop.is_none() && slots.finalize.is_none(),
+            owns_nothing: !has_record && spec.layout.drop.is_none() && slots.finalize.is_none(),
             layout: spec.layout,
             slots: UnsafeCell::new(slots),
             spec,

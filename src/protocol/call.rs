@@ -24,7 +24,7 @@ impl Value {
             #[inline(always)]
             move || {
                 if let Some(function) = self.exact::<FunctionData>() {
-                    crate::vm::call_function(function, None, Args::new(positional))
+                    crate::upcalls::call_function(function, None, Args::new(positional))
                 } else if let Some(native) = self.exact::<NativeFunctionData>() {
                     native.call(Args::new(positional))
                 } else if let Some(class) = self.exact::<TypeData>() {
@@ -77,7 +77,7 @@ impl Value {
             }
         }
         match attribute.exact::<FunctionData>() {
-            Some(function) => crate::vm::call_function(function, Some(self), args.anew()),
+            Some(function) => crate::upcalls::call_function(function, Some(self), args.anew()),
             None => call_other(self, attribute, args.anew()),
         }
     }
@@ -91,7 +91,7 @@ impl Value {
 /// Call with `first` put before the other arguments.
 pub fn call_with_first(callable: &Value, first: &Value, args: Args) -> PyResult {
     if let Some(function) = callable.exact::<FunctionData>() {
-        return crate::vm::call_function(function, Some(first), args);
+        return crate::upcalls::call_function(function, Some(first), args);
     }
     let values: SmallVec<[Value; 6]> = std::iter::once(first).chain(args.values).cloned().collect();
     callable.call_with(Args { values: &values, names: args.names })

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::object::{attention, stack};
+use crate::object::{poll, stack};
 use crate::prelude::*;
 use crate::types::int::{INT, IntView, hash_i64};
 use crate::types::list::ListData;
@@ -82,7 +82,7 @@ impl Value {
         }
     }
 
-    /// The hash of a pooled int, a plain string or a tuple of those. It runs no Python code.
+    /// The hash of a pooled int, an exact string or a tuple of those. It runs no Python code.
     #[inline(always)]
     pub fn quick_hash(&self) -> Option<i64> {
         let of_atom = |atom: &Value| atom.as_pooled().map(hash_i64).or_else(|| atom.exact::<StrData>().map(Str::hash));
@@ -178,7 +178,7 @@ impl Value {
         }
     }
 
-    /// The order of two plain ints, floats or strings, or of tuples or lists of them. It runs no Python code.
+    /// The order of two exact ints, floats or strings, or of tuples or lists of them. It runs no Python code.
     #[inline(always)]
     pub fn quick_order(&self, other: &Value) -> Option<Ordering> {
         match (self.as_pooled(), other.as_pooled()) {
@@ -201,7 +201,7 @@ fn objects_equal(left: &Value, right: &Value, depth: u32) -> Option<bool> {
         }
         return Some(left.len() == right.len());
     }
-    // Plain values of different kinds are never equal.
+    // Such values of different kinds are never equal.
     let kind = |value: &Value| match value.object_type() {
         Some(ty) => [&INT, &STR, &TUPLE].iter().position(|plain| ty.is(plain)),
         None => Some(if value.is_none() { 3 } else { 0 }),
@@ -217,7 +217,7 @@ fn order_of(left: &Value, right: &Value, depth: u32) -> Option<Ordering> {
         let (left, right) = (left.as_bytes(), right.as_bytes());
         Some(left.first().cmp(&right.first()).then_with(|| left.cmp(right)))
     } else if let (Some(left), Some(right)) = (left.exact::<ListData>(), right.exact::<ListData>())
-        && !attention::must_stop()
+        && !poll::must_stop()
     {
         order_of_items(&left.items.try_borrow().ok()?, &right.items.try_borrow().ok()?, depth)
     } else {
@@ -229,7 +229,7 @@ fn order_of(left: &Value, right: &Value, depth: u32) -> Option<Ordering> {
 fn order_of_numbers(left: &Value, right: &Value) -> Option<Ordering> {
     match (left.as_tagged_float(), right.as_tagged_float()) {
         (Some(left), Some(right)) => left.partial_cmp(&right),
-        _ => Some(IntView::of_plain(left)?.compare(IntView::of_plain(right)?)),
+        _ => Some(IntView::of_exact(left)?.compare(IntView::of_exact(right)?)),
     }
 }
 

@@ -3,8 +3,8 @@
 use crate::object::buffer::{append_clones, make_room};
 use crate::object::stack;
 use crate::prelude::*;
-use crate::stdlib::builtins::iteration::for_each_mapped;
-use crate::stdlib::collections::DequeData;
+use crate::types::adapters::for_each_mapped;
+use crate::types::deque::DequeData;
 use crate::types::dict::DictData;
 use crate::types::dict::iterator::Part;
 use crate::types::dict::view::ViewData;
@@ -14,7 +14,7 @@ use crate::types::range::{RangeData, Words};
 use crate::types::reversed::ReversedData;
 use crate::types::set::SetData;
 use crate::types::tuple::TupleData;
-use crate::vm::generator::GeneratorData;
+use crate::upcalls::GeneratorData;
 
 impl Value {
     pub fn is_iterable(&self) -> bool {
@@ -81,7 +81,7 @@ impl Value {
     #[inline]
     pub fn to_buffer(&self) -> PyResult<Buffer<Value>> {
         let mut items = Buffer::new_in(Heap);
-        if !self.append_plainly(&mut items)? {
+        if !self.quick_append_to(&mut items)? {
             self.append_by_iterating(&mut items)?;
         }
         Ok(items)
@@ -93,14 +93,14 @@ impl Value {
         }
         let (mut iterator, has_room) = (self.iter()?, |items: &Buffer<Value>| items.len() < items.capacity());
         items.try_reserve_exact(self.length_hint()?.unwrap_or(0))?;
-        while let Some(item) = iterator.next_not_taken(|item| has_room(items) && push(items, item.clone()).is_ok())? {
+        while let Some(item) = iterator.next_refused_by(|item| has_room(items) && push(items, item.clone()).is_ok())? {
             push(items, item)?;
         }
         Ok(())
     }
 
     /// Append all the items at once, if this is a built-in container, and say whether it was.
-    pub fn append_plainly(&self, items: &mut Buffer<Value>) -> PyResult<bool> {
+    pub fn quick_append_to(&self, items: &mut Buffer<Value>) -> PyResult<bool> {
         if let Some(list) = self.exact::<ListData>() {
             append_clones(items, &list.borrow())?;
         } else if let Some(tuple) = self.exact::<TupleData>() {
@@ -152,11 +152,11 @@ impl Iter {
     /// The next item that `take` does not dispose of. A generator hands over the others without suspending, so
     /// `take` must run no Python code, change nothing that Python code can see, and do nothing when it declines.
     #[inline(always)]
-    pub fn next_not_taken(&mut self, mut take: impl FnMut(&Value) -> bool) -> PyResult<Option<Value>> {
+    pub fn next_refused_by(&mut self, mut take: impl FnMut(&Value) -> bool) -> PyResult<Option<Value>> {
         if let Iter::Any(iterator) = self
             && let Some(generator) = iterator.exact::<GeneratorData>()
         {
-            return generator.next_not_taken(take);
+            return generator.next_refused_by(take);
         }
         loop {
             match self.try_next()? {

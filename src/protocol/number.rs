@@ -221,7 +221,7 @@ impl Value {
              and may be removed in a future version of Python.",
             class.name()
         );
-        crate::vm::warn(&exc::DEPRECATION_WARNING, &format!("{}.  {advice}", complaint()))
+        crate::upcalls::warn(&exc::DEPRECATION_WARNING, &format!("{}.  {advice}", complaint()))
     }
 
     #[inline]

@@ -34,7 +34,7 @@ impl Value {
     pub fn str(&self) -> PyResult<Str> {
         match self.exact::<StrData>() {
             Some(text) => Ok(text.clone()),
-            None if let Some(number) = IntView::of_plain(self) => int::repr(number),
+            None if let Some(number) = IntView::of_exact(self) => int::repr(number),
             None => {
                 let str = self.ty().slot(|slots| slots.str).unwrap_or(Value::repr);
                 stack::nested(" while getting the str of an object", || str(self))

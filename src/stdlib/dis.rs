@@ -5,9 +5,9 @@ use std::rc::Rc;
 use crate::compile::{Disassembly, Mode, Source};
 use crate::object::TypeData;
 use crate::prelude::*;
+use crate::types::code::CodeObject;
 use crate::types::module::{ModuleData, NativeModule};
 use crate::types::str::StrData;
-use crate::vm::code::CodeObject;
 use crate::vm::source;
 
 pub static MODULE: NativeModule = NativeModule {

@@ -1,11 +1,11 @@
 //! The built-in functions and the library. A module costs nothing until it is imported.
 
 mod abc;
-pub mod array;
+mod array;
 mod bisect;
 pub mod builtins;
 mod cmath;
-pub mod collections;
+mod collections;
 mod dis;
 mod fractions;
 mod functools;
@@ -25,6 +25,10 @@ pub mod sys;
 mod time;
 
 use crate::types::module::NativeModule;
+use crate::vm::library::{Library, PythonModule};
+
+pub static LIBRARY: Library =
+    Library { native: NATIVE, python: PYTHON, complete_sys: sys::complete, flush_output: io::flush_standard_output };
 
 static NATIVE: &[&NativeModule] = &[
     // One module a line, in alphabetical order.
@@ -52,13 +56,6 @@ static NATIVE: &[&NativeModule] = &[
     &sys::MODULE,
     &time::MODULE,
 ];
-
-/// A module that is written in Python, and compiled when it is imported.
-pub struct PythonModule {
-    /// Its place under `python/`, without `.py`.
-    pub path: &'static str,
-    pub source: &'static str,
-}
 
 macro_rules! python_modules {
     ($($path:literal)*) => {
@@ -108,34 +105,3 @@ static PYTHON: &[PythonModule] = python_modules! {
     "types"
     "typing"
 };
-
-impl PythonModule {
-    pub fn name(&self) -> String {
-        self.path.trim_end_matches("/__init__").replace('/', ".")
-    }
-
-    pub fn is_package(&self) -> bool {
-        self.path.ends_with("/__init__")
-    }
-}
-
-pub enum Embedded {
-    Native(&'static NativeModule),
-    Python(&'static PythonModule),
-}
-
-pub fn find(name: &str) -> Option<Embedded> {
-    let native = NATIVE.iter().find(|module| module.name == name).map(|&module| Embedded::Native(module));
-    native.or_else(|| PYTHON.iter().find(|module| module.name() == name).map(Embedded::Python))
-}
-
-/// The name of every module in the binary.
-pub fn names() -> impl Iterator<Item = String> {
-    NATIVE.iter().map(|module| module.name.to_owned()).chain(PYTHON.iter().map(PythonModule::name))
-}
-
-/// Whether `function` is one of those that the native module of that name declares.
-pub fn declares(module: &str, function: &crate::object::Method) -> bool {
-    let mut tables = NATIVE.iter().filter(|native| native.name == module).flat_map(|native| native.functions);
-    tables.any(|table| table.as_ptr_range().contains(&std::ptr::from_ref(function)))
-}

@@ -48,7 +48,7 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         ("maxsize", isize::MAX.into()),
         ("maxunicode", u32::from(char::MAX).into()),
         ("flags", tuple::named("sys.flags", &flags.map(|name| (name, 0.into())))?),
-        ("builtin_module_names", Tuple::collect(super::names().map(Value::from).collect::<Vec<_>>())?.into()),
+        ("builtin_module_names", Tuple::collect(super::LIBRARY.names().map(Value::from).collect::<Vec<_>>())?.into()),
     ];
     facts.into_iter().try_for_each(|(name, value)| sys.define(name, value))?;
     Ok(())

@@ -32,7 +32,7 @@ fn invert(this: IntView) -> PyResult {
                    bitwise inversion of the underlying int object and is usually not what you expect from negating \
                    a bool. Use the 'not' operator for boolean negation or ~int(x) if you really want the bitwise \
                    inversion of the underlying int.";
-    crate::vm::warn(&exc::DEPRECATION_WARNING, message)?;
+    crate::upcalls::warn(&exc::DEPRECATION_WARNING, message)?;
     int::invert(this)
 }
 

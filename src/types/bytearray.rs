@@ -11,11 +11,11 @@ use super::iterator::{self, IndexIterator, IndexIteratorData};
 use super::sequence::gather;
 use super::slice::{Stride, Subscript, position};
 use super::text::{self, Builder, Text, View, edit, search, text_methods};
-use crate::object::Window;
+use crate::object::ByteBuffer;
 use crate::prelude::*;
 
 pub struct ByteArrayData {
-    pub bytes: RefCell<Window>,
+    pub bytes: RefCell<ByteBuffer>,
 }
 
 pub type ByteArray = Ref<ByteArrayData>;

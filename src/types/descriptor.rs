@@ -74,7 +74,7 @@ impl GetSet {
     fn set(&self, instance: &Value, value: Option<Value>) -> PyResult<()> {
         check_instance(&self.owner, &self.getter.name, instance)?;
         let Some(setter) = self.setter else {
-            // What CPython holds as a plain field of an immutable object, it refuses in fewer words.
+            // What CPython holds as a field of an immutable object, it refuses in fewer words.
             if [
                 &*super::range::RANGE,
                 &super::slice::SLICE,

@@ -7,8 +7,8 @@ use super::dict::DictData;
 use super::tuple::TupleData;
 use crate::prelude::*;
 use crate::protocol::{call_with_first, generic_get_attr, identity_hash};
-use crate::vm::code::{CodeData, CodeObject, interned};
-use crate::vm::routine::{Routine, RoutineData};
+use crate::types::code::{CodeData, CodeObject, interned};
+use crate::upcalls::{Routine, RoutineData};
 
 #[repr(C)]
 pub struct FunctionData {
@@ -61,7 +61,7 @@ py_type! {
         flags: HAS_DICT | BINDS_SELF,
         methods: [FUNCTION_METHODS],
         slots: {
-            call: |function: &Function, args| crate::vm::call_function(function, None, args),
+            call: |function: &Function, args| crate::upcalls::call_function(function, None, args),
             descriptor_get: bind_to_instance,
             repr: |this: &Function| {
                 Ok(format!("<function {} at {:#x}>", this.qualname(), this.as_value().bits()).into())
@@ -321,7 +321,7 @@ methods! { static BOUND_METHODS;
     }
     /// How to make a copy of the method.
     fn __reduce__(bound: &BoundMethod) -> Value {
-        Ok((crate::vm::builtin(name!("getattr"))?, (&bound.this, bound.function.get_attr(name!("__name__"))?)).into())
+        Ok((crate::upcalls::builtin(name!("getattr"))?, (&bound.this, bound.function.get_attr(name!("__name__"))?)).into())
     }
     @getter fn __func__(bound: &BoundMethod) -> &Value { Ok(&bound.function) }
     @getter fn __self__(bound: &BoundMethod) -> &Value { Ok(&bound.this) }

@@ -73,7 +73,7 @@ fn union(choices: &[Value]) -> PyResult {
     let args = List::new();
     for choice in choices {
         let choice = match choice.cast::<StrData>() {
-            Some(_) => crate::vm::import::module("_annotations")?
+            Some(_) => crate::upcalls::import("_annotations")?
                 .call_method(name!("ForwardRef"), std::slice::from_ref(choice))?,
             None if choice.is_none() => NONE_TYPE.to_value(),
             None => choice.clone(),

@@ -26,13 +26,13 @@ py_type! {
     /// An iterator over a list.
     pub static LIST_ITERATOR: IndexIteratorData = "list_iterator" {
         methods: [METHODS],
-        slots: { iter: Value::itself, next: |this: &IndexIterator| Ok(this.step_plainly()) },
+        slots: { iter: Value::itself, next: |this: &IndexIterator| Ok(this.quick_step()) },
     }
 
     /// An iterator over a tuple.
     pub static TUPLE_ITERATOR: IndexIteratorData = "tuple_iterator" {
         methods: [METHODS],
-        slots: { iter: Value::itself, next: |this: &IndexIterator| Ok(this.step_plainly()) },
+        slots: { iter: Value::itself, next: |this: &IndexIterator| Ok(this.quick_step()) },
     }
 }
 
@@ -57,7 +57,7 @@ impl IndexIterator {
         self.text().map_or(self.index.get(), |text| text.index_at(self.index.get()))
     }
 
-    /// Advance over a plain list, unless it is at the end.
+    /// Advance over an exact list, unless it is at the end.
     #[inline(always)]
     pub fn step_in_list(&self) -> Option<Value> {
         let index = self.index.get();
@@ -68,7 +68,7 @@ impl IndexIterator {
 
     /// Advance over a list or a tuple.
     #[inline(always)]
-    pub fn step_plainly(&self) -> Option<Value> {
+    pub fn quick_step(&self) -> Option<Value> {
         let index = self.index.get();
         let item = self.sequence.lend(|sequence| match sequence.cast::<ListData>() {
             Some(list) => list.get(index),
@@ -118,7 +118,7 @@ methods! { pub static METHODS;
 
     /// How to make a copy of the iterator.
     fn __reduce__(this: &IndexIterator) -> Value {
-        let (iter, sequence) = (crate::vm::builtin(name!("iter"))?, this.sequence.get());
+        let (iter, sequence) = (crate::upcalls::builtin(name!("iter"))?, this.sequence.get());
         Ok(match sequence.is_none() {
             true if this.ty().is(&LIST_ITERATOR) => (iter, Tuple::from([List::new().into()])).into(),
             true => (iter, Tuple::from([Tuple::empty().into()])).into(),
@@ -137,5 +137,5 @@ methods! { pub static METHODS;
 
 /// What `__reduce__` gives for an iterator that is copied as a list of the items that `rest` yields.
 pub fn reduce_to_rest(rest: &Value) -> PyResult {
-    Ok((crate::vm::builtin(name!("iter"))?, Tuple::from([List::from(rest.to_buffer()?).into()])).into())
+    Ok((crate::upcalls::builtin(name!("iter"))?, Tuple::from([List::from(rest.to_buffer()?).into()])).into())
 }

@@ -1,12 +1,16 @@
 //! The built-in types, one file or folder each.
 
+pub mod adapters;
+pub mod array;
 pub mod boolean;
 pub mod bytearray;
 pub mod bytes;
 pub mod cell;
 pub mod class;
+pub mod code;
 pub mod codec;
 pub mod complex;
+pub mod deque;
 pub mod descriptor;
 pub mod dict;
 pub mod exception;

@@ -79,7 +79,7 @@ impl Module {
             return fallback.call_on(name.as_value());
         }
         let error = match self.text(name!("__name__")) {
-            Some(module) if crate::vm::import::is_initialising(self) => error!(
+            Some(module) if crate::upcalls::is_initialising(self) => error!(
                 ATTRIBUTE_ERROR,
                 "partially initialized module '{module}'{} has no attribute '{name}' (most likely due to a circular \
                  import)",
@@ -95,7 +95,7 @@ impl Module {
         let name = self.text(name!("__name__")).unwrap_or_else(|| "?".into());
         let origin = match self.text(name!("__file__")) {
             Some(file) => format!(" from {}", file.as_value().repr()?),
-            None if crate::stdlib::find(&name.to_string()).is_some() => " (built-in)".to_owned(),
+            None if crate::upcalls::is_embedded(&name.to_string()) => " (built-in)".to_owned(),
             None => String::new(),
         };
         Ok(format!("<module {}{origin}>", name.as_value().repr()?).into())

@@ -6,7 +6,7 @@ use crate::object::TypeData;
 use crate::prelude::*;
 use crate::protocol::{generic_get_attr, generic_set_attr, identity_hash, no_attribute};
 
-/// A plain instance holds nothing but its record.
+/// An instance of `object` holds nothing but its record.
 pub struct Instance;
 
 payload!(Instance, OBJECT);
@@ -106,7 +106,7 @@ pub fn gather_names(class: &Value, names: &Dict) -> PyResult<()> {
 }
 
 fn call_copy_support(function: &Str, args: &[Value]) -> PyResult {
-    crate::vm::import::module("_copyreg")?.call_method(function, args)
+    crate::upcalls::import("_copyreg")?.call_method(function, args)
 }
 
 methods! { static METHODS;

@@ -46,7 +46,7 @@ py_type! {
         },
     }
 
-    /// Makes a function in a class stay a plain function.
+    /// Makes a function in a class stay unbound.
     pub static STATIC_METHOD: WrappedData = "staticmethod" {
         flags: SUBCLASSABLE | HAS_DICT | GENERIC,
         methods: [WRAPPED_METHODS],

@@ -81,7 +81,7 @@ pub fn count_found(find: impl Fn(Range<usize>) -> PyResult<Option<usize>>) -> Py
     Ok(count)
 }
 
-/// The first item that is not plainly different from `wanted`.
+/// The first item that is not surely different from `wanted`.
 #[inline]
 fn first_candidate(items: &[Value], wanted: &Value) -> Option<usize> {
     let mut skipped = 0;

@@ -5,7 +5,7 @@ use crate::compile::CellId;
 use crate::object::TypeData;
 use crate::prelude::*;
 use crate::protocol::{generic_get_attr, no_attribute};
-use crate::vm::Frame;
+use crate::upcalls::Frame;
 
 #[derive(Default)]
 pub struct SuperData {

@@ -1,8 +1,8 @@
 //! Binds a call's arguments to a Python function's parameters.
 
 use super::frame::Frame;
-use super::traceback::suggestion::closest;
 use crate::compile::Parameters;
+use crate::object::spelling::closest;
 use crate::prelude::*;
 
 /// Fill the parameters of a new frame from `first` and `args`.
@@ -21,13 +21,13 @@ pub(super) fn bind(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult
     if given == wanted { Ok(()) } else { fill_positional_defaults(frame, given) }
 }
 
-/// A plain `*rest` is common enough, in wrappers and in `__exit__`, to be spared the full rules.
+/// A lone `*rest` is common enough, in wrappers and in `__exit__`, to be spared the full rules.
 #[inline(never)]
 fn bind_slowly(frame: &Frame, first: Option<&Value>, values: &[Value], names: &[Value]) -> PyResult<()> {
     let (parameters, locals) = (&frame.routine().compiled().parameters, frame.locals());
     let (skip, wanted) = (usize::from(first.is_some()), parameters.positional as usize);
-    let is_plain = names.is_empty() && parameters.star && parameters.count() == wanted + 1;
-    let parts = wanted.checked_sub(skip).filter(|_| is_plain).and_then(|count| values.split_at_checked(count));
+    let has_only_rest = names.is_empty() && parameters.star && parameters.count() == wanted + 1;
+    let parts = wanted.checked_sub(skip).filter(|_| has_only_rest).and_then(|count| values.split_at_checked(count));
     let Some((named, rest)) = parts else { return bind_in_full(frame, first, values, names) };
     first.inspect(|&first| locals[0].initialise(first.clone()));
     locals[skip..].iter().zip(named).for_each(|(local, value)| local.initialise(value.clone()));

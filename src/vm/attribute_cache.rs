@@ -11,13 +11,13 @@ use std::ptr;
 use super::context::Context;
 use crate::object::TypeData;
 use crate::prelude::*;
-use crate::stdlib::collections::TupleGetter;
 use crate::types::class::TYPE;
 use crate::types::class::shape::{self, Storage};
 use crate::types::descriptor::MemberData;
 use crate::types::function::FunctionData;
 use crate::types::module::MODULE;
 use crate::types::tuple::TupleData;
+use crate::types::tuple::getter::TupleGetter;
 
 const WAYS: usize = 4;
 /// How many misses to let by after one that could not be cached.

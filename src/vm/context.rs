@@ -32,7 +32,7 @@ pub(super) unsafe fn run(ip: Ip, sp: Sp, frame: *const Frame, body: impl FnOnce(
     context.frame.ip.set(ip);
     match body(&mut context) {
         Err(error) => unwind::raise(error, context.sp),
-        Ok(()) if dispatch::wants_attention() => dispatch::attend_before(Next(context.next, context.sp)),
+        Ok(()) if dispatch::is_poll_due() => dispatch::poll_before(Next(context.next, context.sp)),
         Ok(()) => Next(context.next, context.sp),
     }
 }

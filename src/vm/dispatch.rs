@@ -1,7 +1,7 @@
 //! Linked instructions, and the loop that runs them.
 //!
 //! Each instruction holds its handler, and each handler ends by calling the next one's, which LLVM
-//! compiles to a jump. Rust does not promise that, so the check for attention also watches the
+//! compiles to a jump. Rust does not promise that, so the interrupt poll also watches the
 //! stack pointer, and returns to [`run`] if it ever sinks. An unoptimised build returns there after
 //! every instruction.
 #![allow(unsafe_code)]
@@ -13,7 +13,7 @@ use std::ptr;
 use super::frame::{CALLS, Frame};
 use super::{arguments, generator, unwind};
 use crate::compile::{CodeKind, Op};
-use crate::object::{attention, run_finalizers, stack};
+use crate::object::{poll, run_finalizers, stack};
 use crate::prelude::*;
 use crate::types::function::Function;
 
@@ -26,14 +26,14 @@ pub(crate) type Work = unsafe extern "C" fn(Ip, Sp, *const Frame) -> Next;
 
 #[repr(C)]
 pub(crate) struct Instruction {
-    /// What runs: the plain handler, or a hook of the compiler's in front of it.
+    /// What runs: the unhooked handler, or a hook of the compiler's in front of it.
     pub handler: Cell<Handler>,
     /// The op's sources, destination and label, in the order of its fields; see `link`. One that
     /// the op leaves free is its fast handler's.
     pub operands: [Cell<usize>; 3],
     pub op: *const Op,
     /// It changes as the instruction learns what it is given.
-    pub plain: Cell<Handler>,
+    pub unhooked: Cell<Handler>,
     /// The address of the machine code that starts here, or zero.
     #[cfg(feature = "jit")]
     pub compiled: Cell<usize>,
@@ -55,7 +55,7 @@ impl Instruction {
             handler: Cell::new(handler),
             operands: [const { Cell::new(0) }; 3],
             op: &Op::Pop,
-            plain: Cell::new(handler),
+            unhooked: Cell::new(handler),
             #[cfg(feature = "jit")]
             compiled: Cell::new(0),
             #[cfg(feature = "jit")]
@@ -68,7 +68,7 @@ impl Instruction {
     /// Use another handler from now on, behind any hook.
     #[inline(always)]
     pub fn specialise(&self, handler: Handler) {
-        if self.handler.get() as usize == self.plain.replace(handler) as usize {
+        if self.handler.get() as usize == self.unhooked.replace(handler) as usize {
             self.handler.set(handler);
         }
     }
@@ -122,14 +122,14 @@ pub(crate) unsafe fn dispatch(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
 }
 
 #[inline(always)]
-pub(crate) fn wants_attention() -> bool {
-    attention::is_wanted(stack::pointer())
+pub(crate) fn is_poll_due() -> bool {
+    poll::is_due(stack::pointer())
 }
 
-/// Serve a request for attention before going on to `next`.
+/// Serve the poll that is due before going on to `next`.
 #[cold]
 #[inline(never)]
-pub(crate) fn attend_before(next: Next) -> Next {
+pub(crate) fn poll_before(next: Next) -> Next {
     let Some(frame) = Frame::current().filter(|frame| frame.routine().op_index(next.0).is_some()) else {
         // A continuation is no place to raise in, and the request stands until the next check.
         run_finalizers();
@@ -140,7 +140,7 @@ pub(crate) fn attend_before(next: Next) -> Next {
         PAUSED.set(next);
         return Next(&*PAUSE, next.1);
     }
-    match super::attend() {
+    match super::serve_poll() {
         Ok(()) => next,
         Err(error) => unwind::raise(error, next.1),
     }

@@ -5,7 +5,6 @@
 use std::cell::{Cell, RefCell};
 use std::ptr;
 
-use super::code::interned;
 use super::frame::Frame;
 use super::generator::{self, State};
 use super::routine::Routine;
@@ -13,6 +12,7 @@ use crate::compile::CodeKind;
 use crate::object::Mark;
 use crate::prelude::*;
 use crate::types::cell::CellData;
+use crate::types::code::interned;
 use crate::types::function::Function;
 
 pub struct FrameData {

@@ -12,7 +12,7 @@ use std::ptr::{self, NonNull};
 use super::dispatch::{self, Exit, Instruction, Ip, Next, Sp};
 use super::frame::{Frame, check_depth};
 use super::routine::RoutineData;
-use super::taker::Taker;
+use super::yield_sink::YieldSink;
 use super::{arguments, unwind};
 use crate::compile::Op;
 use crate::object::{Header, Inline, Mark, stack};
@@ -35,7 +35,7 @@ pub struct GeneratorHead {
     pub(crate) state: Cell<State>,
     /// The instruction that takes the next value sent.
     pub(crate) continue_at: Cell<Ip>,
-    pub(crate) taker: Cell<Option<NonNull<Taker>>>,
+    pub(crate) sink: Cell<Option<NonNull<YieldSink>>>,
     frame: Cell<*const Frame>,
     function: Function,
     name: Field<Option<Str>>,
@@ -109,7 +109,7 @@ pub(crate) fn unbound(function: &Function, routine: &RoutineData) -> PyResult<Ge
     let head = GeneratorHead {
         state: Cell::new(State::Created),
         continue_at: Cell::new(start),
-        taker: Cell::new(None),
+        sink: Cell::new(None),
         frame: Cell::new(ptr::null()),
         function: function.clone(),
         name: Field::new(None),

@@ -182,7 +182,7 @@ pub(super) fn not_defined(name: &Str) -> Error {
 /// The error for a local or a shared variable that has no value.
 #[cold]
 pub(super) fn no_value(frame: &Frame, variable: CellId) -> Error {
-    let name = super::code::interned(frame.routine().compiled().cell_name(variable));
+    let name = crate::types::code::interned(frame.routine().compiled().cell_name(variable));
     let why = "where it is not associated with a value";
     match variable {
         CellId::Own(_) => error!(UNBOUND_LOCAL_ERROR, "cannot access local variable '{name}' {why}"),

@@ -4,10 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::library::{Embedded, library};
 use super::source;
 use crate::compile::{Mode, Source};
 use crate::prelude::*;
-use crate::stdlib::{self, Embedded};
 use crate::types::exception::import_error;
 use crate::types::module::{Module, ModuleData};
 use crate::types::str::{StrData, intern};
@@ -50,9 +50,13 @@ pub fn is_initialising(module: &Module) -> bool {
     INITIALISING.borrow().iter().any(|running| running.is(module))
 }
 
+pub fn is_embedded(name: &str) -> bool {
+    library().find(name).is_some()
+}
+
 /// Whether CPython's standard library has a module of this name.
 pub fn is_standard(name: &str) -> bool {
-    stdlib::find(name).is_some() || ABSENT.split_whitespace().any(|absent| absent == name)
+    is_embedded(name) || ABSENT.split_whitespace().any(|absent| absent == name)
 }
 
 /// Where a module's body comes from.
@@ -89,7 +93,7 @@ fn not_found(name: &str, detail: &str) -> Error {
 /// library module, but not for those that the interpreter is made of.
 fn locate(name: &str) -> PyResult<Origin> {
     const CORE: [&str; 9] = ["abc", "builtins", "gc", "io", "itertools", "os", "posix", "sys", "time"];
-    let embedded = stdlib::find(name).map(Origin::Embedded);
+    let embedded = library().find(name).map(Origin::Embedded);
     let is_for_library = super::Frame::current()
         .is_some_and(|frame| frame.routine().compiled().source.file_name.starts_with("<library>"));
     let found = match name.rsplit_once('.') {
@@ -171,7 +175,7 @@ pub fn module(name: &str) -> PyResult {
     };
     if let Some(module) = loaded()? {
         if name == "sys" && sys().find_name(name!("version")).is_none() {
-            stdlib::sys::complete(sys())?;
+            (library().complete_sys)(sys())?;
         }
         return Ok(module);
     }
@@ -292,9 +296,7 @@ pub(super) fn name_from(module: &Value, name: &Str) -> PyResult {
     }
     let place = match &file {
         Some(file) => file.to_string(),
-        None if stdlib::find(&module_name.to_string()).is_some() => {
-            "puffadder's version of it does not have that".to_owned()
-        }
+        None if is_embedded(&module_name.to_string()) => "puffadder's version of it does not have that".to_owned(),
         None => "unknown location".to_owned(),
     };
     let error = match module.cast().is_some_and(is_initialising) {

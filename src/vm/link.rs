@@ -49,7 +49,7 @@ pub(super) fn link(routine: &RoutineData) -> PyResult<()> {
     FINALIZERS_MAY_EXIST.update(|may| may || code.kind == CodeKind::Generator && routine.needs_closing.get());
     routine.entry.set(instructions.as_ptr());
     if code.kind != CodeKind::Generator && code.parameters.count() == code.parameters.positional as usize {
-        routine.plain_arity.set(code.parameters.positional);
+        routine.direct_arity.set(code.parameters.positional);
     }
     #[cfg(feature = "jit")]
     crate::jit::watch(routine);

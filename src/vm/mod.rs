@@ -2,11 +2,10 @@
 //!
 //! Every instruction has a *general* handler (`ops`), which is its whole meaning, and the common
 //! ones have *fast* handlers (`fast`), which take the easy cases and jump to the general one for
-//! the rest. The types need the VM only for what this file exports.
+//! the rest. The layers below reach the VM only through `upcalls`.
 
 mod arguments;
 pub(crate) mod attribute_cache;
-pub mod code;
 mod context;
 pub(crate) mod dispatch;
 pub(crate) mod fast;
@@ -15,14 +14,15 @@ pub mod frame_object;
 pub mod generator;
 pub mod globals;
 pub mod import;
+pub mod library;
 mod link;
 pub(crate) mod ops;
 mod reports;
 pub mod routine;
 pub mod source;
-pub(crate) mod taker;
 pub mod traceback;
 pub(crate) mod unwind;
+pub(crate) mod yield_sink;
 
 pub use dispatch::{call_function, run_in_namespace};
 pub use frame::{Frame, recursion_limit, set_recursion_limit};
@@ -31,7 +31,7 @@ pub use reports::{out_of_memory, report_unraisable, warn, warn_at, write_to_stde
 
 use std::cell::Cell;
 
-use crate::object::{attention, collect_cycles, heap, run_finalizers, stack};
+use crate::object::{collect_cycles, heap, poll, run_finalizers, stack};
 use crate::prelude::*;
 
 /// When the cycle collector runs by itself.
@@ -61,8 +61,8 @@ pub static COMPILATION: Global<Cell<Compilation>> = Global::new(Cell::new(Compil
 
 /// Do what has been waiting for the VM to be between instructions.
 #[cold]
-fn attend() -> PyResult<()> {
-    attention::reset(stack::floor());
+fn serve_poll() -> PyResult<()> {
+    poll::reset(stack::floor());
     run_finalizers();
     match COLLECTION.get() {
         Collection::Never if heap::collection_is_due() => heap::postpone_collection(2),
@@ -80,5 +80,5 @@ fn stress() {
     if checks.is_multiple_of(1 + checks / 200) || heap::collection_is_due() {
         collect_cycles();
     }
-    attention::request();
+    poll::request();
 }

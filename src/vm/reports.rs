@@ -56,7 +56,7 @@ pub fn report_unraisable(object: &Value, error: &Error) {
 #[cold]
 pub fn out_of_memory() -> ! {
     use std::io::Write;
-    let _ = crate::stdlib::io::flush_standard_output();
+    let _ = (super::library::library().flush_output)();
     let _ = std::io::stderr().write_all(b"MemoryError\n");
     std::process::exit(1)
 }

@@ -6,18 +6,18 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr;
 
 use super::attribute_cache::AttributeCache;
-use super::code::CodeObject;
 use super::dispatch::Instruction;
 use super::globals::Bindings;
 use crate::compile::{Code, CodeKind};
 use crate::prelude::*;
+use crate::types::code::CodeObject;
 use crate::types::dict::DictData;
 use crate::types::module::ModuleData;
 
 #[repr(C)]
 pub struct RoutineData {
     /// How many positional arguments make a call that needs no binding. None does, until it is linked.
-    pub(crate) plain_arity: Cell<u32>,
+    pub(crate) direct_arity: Cell<u32>,
     pub(crate) local_count: u32,
     pub(crate) frame_size: usize,
     pub(crate) entry: Cell<*const Instruction>,
@@ -62,7 +62,7 @@ impl Routine {
     fn with_builtins(code: &CodeObject, globals: &Dict, builtins: Value, has_namespace: bool) -> Routine {
         let Code { locals, max_stack, children, kind, .. } = &*code.code;
         Ref::alloc(RoutineData {
-            plain_arity: Cell::new(u32::MAX),
+            direct_arity: Cell::new(u32::MAX),
             local_count: locals.len() as u32,
             frame_size: super::frame::size_for(locals.len() + *max_stack as usize),
             entry: Cell::new(ptr::null()),

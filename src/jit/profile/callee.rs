@@ -87,7 +87,7 @@ impl BuiltinType {
 
 pub(super) fn plain_class(class: &Type) -> Option<Callee> {
     let init =
-        class.locate(name!("__init__")).filter(|_| crate::types::class::instantiate::is_plainly_allocated(class))?;
+        class.locate(name!("__init__")).filter(|_| crate::types::class::instantiate::has_default_allocation(class))?;
     let is_function = class.lookup(name!("__init__")).is_some_and(|init| Kinds::of(&init) == Kinds::FUNCTION);
     let (shape, size) = (class.first_shape.get(), class.layout.fixed_size()? + class.record_size());
     is_function.then_some(Callee::Class(PlainClass {

@@ -104,7 +104,7 @@ impl Profile {
             }
             op => site.see_sources(op, &sources(instruction, sp, frame)),
         }
-        site.has_taker |= matches!(instruction.op(), Op::Yield { .. }) && generator::of(frame).taker.get().is_some();
+        site.has_taker |= matches!(instruction.op(), Op::Yield { .. }) && generator::of(frame).sink.get().is_some();
         site.replaced = site.replaced | replaced(instruction, sp, frame).unwrap_or_default();
         site.has_learnt |= site.summary() != before;
         site.samples = site.samples.saturating_add(1);

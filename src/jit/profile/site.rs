@@ -5,9 +5,10 @@ use super::verdicts::Verdicts;
 use crate::compile::Op;
 use crate::jit::kinds::Kinds;
 use crate::jit::plain;
+use crate::object::Intrinsic;
 use crate::object::{Method, TypeData};
 use crate::prelude::*;
-use crate::stdlib::builtins::iteration::{EnumerateData, Lockstep};
+use crate::types::adapters::{EnumerateData, Lockstep};
 use crate::types::function::{BoundMethodData, FunctionData};
 use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
 use crate::types::property::PropertyData;
@@ -220,17 +221,17 @@ impl Site {
             (Kinds::of(function) == Kinds::FUNCTION).then_some(Callee::Bound)
         } else if let Some(native) = callee.exact::<NativeFunctionData>() {
             self.native.see(Some(Lasting(native.method)));
-            match (native.method.name, arguments) {
-                ("chr", [code]) => self.has_wide_text |= code.as_pooled() > Some(127),
-                ("len", [container]) => self.has_declined |= tables::len_of(container).is_none(),
-                ("isinstance", [object, class]) => self.verdicts.see(object, class),
+            match (native.method.intrinsic, arguments) {
+                (Some(Intrinsic::Chr), [code]) => self.has_wide_text |= code.as_pooled() > Some(127),
+                (Some(Intrinsic::Len), [container]) => self.has_declined |= tables::len_of(container).is_none(),
+                (Some(Intrinsic::IsInstance), [object, class]) => self.verdicts.see(object, class),
                 _ => {}
             }
             Some(Callee::Native)
         } else if let Some(descriptor) = callee.exact::<MethodDescriptorData>() {
             let receiver = arguments.first().and_then(Value::object_type).filter(|ty| ty.is_subtype(&descriptor.owner));
             let receiver = receiver.and_then(BuiltinType::of);
-            if let ("get", [dict, key, ..]) = (descriptor.method.name, arguments) {
+            if let (Some(Intrinsic::DictGet), [dict, key, ..]) = (descriptor.method.intrinsic, arguments) {
                 self.has_declined |= plain::entry(dict, key).is_none();
             }
             Some(Callee::Descriptor { descriptor: callee.bits(), method: Lasting(descriptor.method), receiver })

@@ -4,7 +4,7 @@ use super::site::Steady;
 use crate::jit::kinds::Kinds;
 use crate::object::TypeData;
 use crate::prelude::*;
-use crate::types::class::relations::plain_verdict;
+use crate::types::class::relations::quick_verdict;
 
 const MAX_SUBJECTS: usize = 8;
 
@@ -30,7 +30,7 @@ impl Verdicts {
                 Some(ty) => Subject::Objects(ty.assigned_version()?),
                 None => Subject::Immediate(Some(Kinds::of(object)).filter(|&kind| kind != Kinds::SINGLETON)?),
             };
-            let case = (subject, plain_verdict(object, class)?);
+            let case = (subject, quick_verdict(object, class)?);
             if !self.given.contains(&case) {
                 (self.given.len() < MAX_SUBJECTS).then(|| self.given.push(case))?;
             }

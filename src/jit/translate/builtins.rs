@@ -4,55 +4,56 @@ use super::common::*;
 use super::control::ON_FLOATS;
 use super::emit::helper;
 use crate::jit::profile::Subject;
-use crate::object::{Args, Method};
+use crate::object::{Args, Intrinsic, Method};
 use crate::types::class::TYPE;
 
 impl Translator<'_> {
     /// The result of a built-in that is too small to call; `None`, with nothing emitted, for any other.
     pub(super) fn inline_builtin(&mut self, method: &Method, arguments: &mut [Item]) -> Option<Item> {
-        let module = ["builtins", "math"].into_iter().find(|module| crate::stdlib::declares(module, method))?;
         let seen = self.site().operands;
         let is_unpacked = *self.routine.instruction(self.op + 1).op() == Op::Unpack { from: Src::Stack, len: 2 };
-        Some(match (module, method.name, arguments, seen[0], seen[1]) {
-            ("builtins", "len", [sequence], kind, _) if self.is_indexed_in_line(kind) => {
+        Some(match (method.intrinsic?, arguments, seen[0], seen[1]) {
+            (Intrinsic::Len, [sequence], kind, _) if self.is_indexed_in_line(kind) => {
                 let object = self.word_of(sequence, kind);
                 let (_, len) = self.contents(object, kind);
                 Item::int(self.e.tag(len), Bounds::LENGTH)
             }
-            ("builtins", "len", table @ [_], Kinds::OTHER, _) if self.has_been_plain() => {
+            (Intrinsic::Len, table @ [_], Kinds::OTHER, _) if self.has_been_plain() => {
                 Item::int(self.ask_plainly(helper!(plain::len), table), Bounds::LENGTH)
             }
-            ("builtins", "isinstance", [object, class], ..) => Item::bool(self.is_instance(object, class)?),
-            ("builtins", "ord", [text], Kinds::STR, _) if !self.site().has_wide_text => {
+            (Intrinsic::IsInstance, [object, class], ..) => Item::bool(self.is_instance(object, class)?),
+            (Intrinsic::Ord, [text], Kinds::STR, _) if !self.site().has_wide_text => {
                 let code = self.character_code(text);
                 Item::int(self.e.tag(code), Bounds::up_to(u8::MAX.into()))
             }
-            ("builtins", "divmod", [dividend, divisor], Kinds::INT, Kinds::INT) if is_unpacked => {
+            (Intrinsic::DivMod, [dividend, divisor], Kinds::INT, Kinds::INT) if is_unpacked => {
                 let [quotient, remainder] =
                     [BinaryOp::FloorDiv, BinaryOp::Mod].map(|op| self.divide(op, dividend, divisor));
                 Item::owned(Form::IntPair(quotient, remainder), Kinds::TUPLE)
             }
-            ("builtins", "abs", [number], Kinds::INT, _) => {
+            (Intrinsic::Abs, [number], Kinds::INT, _) => {
                 let word = self.word_of(number, Kinds::INT);
                 let negated = self.negate(word);
                 Item::int(self.e.ins().smax(word, negated), Bounds::NOT_NEGATIVE)
             }
-            ("builtins", "abs", [number], Kinds::FLOAT, _) | ("math", "fabs", [number], Kinds::FLOAT, _) => {
+            (Intrinsic::Abs, [number], Kinds::FLOAT, _) | (Intrinsic::Fabs, [number], Kinds::FLOAT, _) => {
                 let number = self.float(number);
                 Item::float(self.e.ins().fabs(number))
             }
-            ("builtins", "abs", [number], Kinds::COMPLEX, _) => {
+            (Intrinsic::Abs, [number], Kinds::COMPLEX, _) => {
                 let (re, im) = self.complex(number);
                 self.finite(helper!(plain::magnitude), &[re, im])
             }
-            ("builtins", name @ ("min" | "max"), [first, last], Kinds::INT, Kinds::INT) => {
+            (which @ (Intrinsic::Min | Intrinsic::Max), [first, last], Kinds::INT, Kinds::INT) => {
                 let (a, b) = (self.word_of(first, Kinds::INT), self.word_of(last, Kinds::INT));
-                let chosen = if name == "min" { self.e.ins().smin(a, b) } else { self.e.ins().smax(a, b) };
+                let chosen = if which == Intrinsic::Min { self.e.ins().smin(a, b) } else { self.e.ins().smax(a, b) };
                 Item::int(chosen, first.bounds.union(last.bounds))
             }
-            ("builtins", name @ ("min" | "max"), [first, last], ..) if (seen[0] | seen[1]).within(Kinds::NUMBER) => {
+            (which @ (Intrinsic::Min | Intrinsic::Max), [first, last], ..)
+                if (seen[0] | seen[1]).within(Kinds::NUMBER) =>
+            {
                 let (a, b) = (self.number(first, seen[0]), self.number(last, seen[1]));
-                let op = if name == "min" { Comparison::Lt } else { Comparison::Gt };
+                let op = if which == Intrinsic::Min { Comparison::Lt } else { Comparison::Gt };
                 let last_wins = self.e.ins().fcmp(ON_FLOATS[op as usize], b, a);
                 if !(first.kinds | last.kinds).may_be(Kinds::INT) {
                     return Some(Item::float(self.e.ins().select(last_wins, b, a)));
@@ -60,32 +61,32 @@ impl Translator<'_> {
                 let [first, last] = [first, last].map(|number| self.number_word(number));
                 Item::owned(Form::Word(self.e.ins().select(last_wins, last, first)), Kinds::NUMBER)
             }
-            ("math", name, [number], kind, _)
-                if let Some(function) = plain::elementary(name).filter(|_| kind.within(Kinds::NUMBER)) =>
+            (which, [number], kind, _)
+                if let Some(function) = plain::elementary(which).filter(|_| kind.within(Kinds::NUMBER)) =>
             {
                 let number = self.number(number, kind);
                 self.finite(function as usize, &[number])
             }
-            ("builtins", "chr", [code], Kinds::INT, _) if !self.site().has_wide_text => {
+            (Intrinsic::Chr, [code], Kinds::INT, _) if !self.site().has_wide_text => {
                 let word = self.word_of(code, Kinds::INT);
                 let code = self.e.untag(word);
                 let is_ascii = self.e.compare(IntCC::UnsignedLessThan, code, self.measured.characters.len() as i64);
                 self.guard(is_ascii);
                 self.character(code)
             }
-            ("math", name @ ("floor" | "ceil"), [number], Kinds::FLOAT, _) => {
+            (which @ (Intrinsic::Floor | Intrinsic::Ceil), [number], Kinds::FLOAT, _) => {
                 let number = self.float(number);
                 // Cranelift's own rounding is a library call on some processors.
                 let (whole, (past, back)) = (
                     self.truncated(number),
-                    if name == "floor" { (FloatCC::GreaterThan, -1) } else { (FloatCC::LessThan, 1) },
+                    if which == Intrinsic::Floor { (FloatCC::GreaterThan, -1) } else { (FloatCC::LessThan, 1) },
                 );
                 let (as_float, stepped) = (self.e.ins().fcvt_from_sint(F64, whole), self.e.plus(whole, back));
                 let is_past = self.e.ins().fcmp(past, as_float, number);
                 let rounded = self.e.ins().select(is_past, stepped, whole);
                 Item::int(self.e.tag(rounded), Bounds::ANY)
             }
-            ("math", "sqrt", [number], kind @ (Kinds::INT | Kinds::FLOAT), _) => {
+            (Intrinsic::Sqrt, [number], kind @ (Kinds::INT | Kinds::FLOAT), _) => {
                 let (number, zero) = (self.number(number, kind), self.e.ins().f64const(0.0));
                 let is_in_domain = self.e.ins().fcmp(FloatCC::GreaterThanOrEqual, number, zero);
                 self.guard(is_in_domain);
@@ -118,11 +119,11 @@ impl Translator<'_> {
 
     /// The same for a method of a built-in type; `values` start with the receiver.
     pub(super) fn inline_method(&mut self, owner: &str, method: &Method, values: &mut [Item]) -> Option<Item> {
-        match (owner, method.name, values) {
-            ("str", name, [text]) if name.starts_with("is") && self.is_character(0) => {
+        match (owner, method.intrinsic?, values) {
+            ("str", Intrinsic::TextTest, [text]) if self.is_character(0) => {
                 self.test_character(text, |character| (method.call)(character, Args::EMPTY)?.is_true()).map(Item::bool)
             }
-            ("dict", "get", [dict, key, default @ ..]) if default.len() < 2 && self.has_been_plain() => {
+            ("dict", Intrinsic::DictGet, [dict, key, default @ ..]) if default.len() < 2 && self.has_been_plain() => {
                 let mut none = Item::constant(&Value::NONE);
                 let default = Some(default.first_mut().unwrap_or(&mut none)).filter(|default| default.is_boxed())?;
                 let (found, default) =

@@ -63,7 +63,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn target(&mut self, function: &mut Item, arguments: usize) -> Target {
-        let usual = self.site().routine().filter(|usual| usual.plain_arity.get() as usize == arguments);
+        let usual = self.site().routine().filter(|usual| usual.direct_arity.get() as usize == arguments);
         let (routine, size) = match usual.filter(|_| !self.site().is_distrusted) {
             Some(usual) => {
                 self.guard_routine(function, usual);

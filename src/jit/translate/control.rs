@@ -32,7 +32,7 @@ impl Translator<'_> {
     }
 
     /// The truth of the op's first operand, if what that has been seen to be needs no call.
-    fn plain_truth(&mut self, item: &mut Item) -> Option<Reg> {
+    fn quick_truth(&mut self, item: &mut Item) -> Option<Reg> {
         let seen = self.site().operands[0];
         let (word, falsehood) = match (item.form, seen) {
             (Form::Bool(truth), _) => return Some(truth),
@@ -71,7 +71,7 @@ impl Translator<'_> {
 
     fn truth(&mut self) -> Reg {
         let [mut item] = self.sources();
-        let Some(truth) = self.plain_truth(&mut item) else {
+        let Some(truth) = self.quick_truth(&mut item) else {
             let answer = self.ask(helper!(runtime::truth), &mut [item], None);
             return self.is_true(answer);
         };
@@ -185,7 +185,7 @@ impl Translator<'_> {
 
     pub(super) fn jump_if_or_pop(&mut self, when: bool, target: u32) -> Option<Flow> {
         let mut top = self.peek(1);
-        let truth = self.plain_truth(&mut top)?;
+        let truth = self.quick_truth(&mut top)?;
         self.commit();
         let jumps = if when { truth } else { self.e.not(truth) };
         self.side_path(jumps, |this| this.go_to(target));

@@ -12,7 +12,7 @@ use cranelift_frontend::FunctionBuilder;
 use rustc_hash::FxHashMap;
 
 use super::common::*;
-use crate::object::{FLOAT_BIAS, attention};
+use crate::object::{FLOAT_BIAS, poll};
 
 const MEMORY: MemFlagsData = MemFlagsData::trusted();
 
@@ -340,8 +340,8 @@ impl<'a> Emitter<'a> {
         self.equals(tag, 0)
     }
 
-    pub fn wants_attention(&mut self) -> Reg {
-        let tripwire = self.address(attention::tripwire());
+    pub fn is_poll_due(&mut self) -> Reg {
+        let tripwire = self.address(poll::tripwire());
         let level = self.ins().atomic_load(I64, MEMORY, tripwire);
         self.compare(IntCC::SignedLessThan, level, 0)
     }

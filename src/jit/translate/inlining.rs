@@ -126,7 +126,7 @@ impl<'a> Translator<'a> {
     }
 
     fn may_inline(&self, routine: &Routine, arguments: usize) -> bool {
-        let (code, fits) = (routine.compiled(), routine.plain_arity.get() as usize == arguments);
+        let (code, fits) = (routine.compiled(), routine.direct_arity.get() as usize == arguments);
         let is_recursive = self.is_inlining() && std::ptr::eq(self.routine, &**routine);
         fits && !is_recursive && code.handlers.is_empty() && self.path.calls.len() < MAX_DEPTH
     }

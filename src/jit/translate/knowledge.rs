@@ -131,7 +131,7 @@ pub struct State {
     pub stack: Vec<Item>,
     pub facts: Vec<Fact>,
     pub turn: Option<Turn>,
-    /// A finalizer may have been queued since attention was last checked for.
+    /// A finalizer may have been queued since the last poll.
     pub needs_poll: bool,
 }
 

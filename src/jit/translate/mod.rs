@@ -127,7 +127,7 @@ pub fn region(
     builder.switch_to_block(start);
     let (code, op) = (routine.compiled(), routine.op_index(entry).unwrap_or(0));
     let starts_generator = std::ptr::from_ref(entry) < routine.entry.get();
-    let starts_call = op == 0 && routine.plain_arity.get() != u32::MAX && profile.site(0).head.is_none();
+    let starts_call = op == 0 && routine.direct_arity.get() != u32::MAX && profile.site(0).head.is_none();
     let mut translator = Translator {
         frame: builder.block_params(start)[0],
         e: Emitter::new(builder),
@@ -315,7 +315,7 @@ impl<'a> Translator<'a> {
     }
 
     fn poll(&mut self) {
-        let (wanted, exit) = (self.e.wants_attention(), self.exit(self.op, Cause::Arrival));
+        let (wanted, exit) = (self.e.is_poll_due(), self.exit(self.op, Cause::Arrival));
         self.e.when(wanted, exit);
     }
 }

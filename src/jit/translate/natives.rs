@@ -3,7 +3,7 @@
 use super::common::*;
 use super::emit::helper;
 use crate::jit::profile::BuiltinType;
-use crate::object::Method;
+use crate::object::{Intrinsic, Method};
 use crate::types::native_function::NATIVE_FUNCTION;
 use crate::types::range::RANGE_ITERATOR;
 use crate::vm::fast::methods;
@@ -25,18 +25,18 @@ impl Translator<'_> {
         }
         self.must_be_outermost()?;
         self.commit();
-        if receiver.name() == "list" && values.len() == 3 && method.name == "append" {
+        if method.intrinsic == Some(Intrinsic::ListAppend) && values.len() == 3 {
             self.append(this, values[2], &values[..2]);
             values[..2].iter().for_each(|&value| self.release(value));
             return self.push(Item::constant(&Value::NONE));
         }
         self.steady_word(&mut values[1]);
-        let helper = match methods::identify(receiver.name(), method.name, values.len() - 1) {
-            Some(methods::LIST_POP) => helper!(runtime::call_container::<{ methods::LIST_POP }>),
-            Some(methods::DEQUE_APPEND) => helper!(runtime::call_container::<{ methods::DEQUE_APPEND }>),
-            Some(methods::DEQUE_POPLEFT) => helper!(runtime::call_container::<{ methods::DEQUE_POPLEFT }>),
-            Some(methods::DICT_GET) => helper!(runtime::call_container::<{ methods::DICT_GET }>),
-            Some(methods::SET_ADD) => helper!(runtime::call_container::<{ methods::SET_ADD }>),
+        let helper = match (method.intrinsic, values.len() - 1) {
+            (Some(Intrinsic::ListPop), 1) => helper!(runtime::call_container::<{ methods::LIST_POP }>),
+            (Some(Intrinsic::DequeAppend), 2) => helper!(runtime::call_container::<{ methods::DEQUE_APPEND }>),
+            (Some(Intrinsic::DequePopLeft), 1) => helper!(runtime::call_container::<{ methods::DEQUE_POPLEFT }>),
+            (Some(Intrinsic::DictGet), 2 | 3) => helper!(runtime::call_container::<{ methods::DICT_GET }>),
+            (Some(Intrinsic::SetAdd), 2) => helper!(runtime::call_container::<{ methods::SET_ADD }>),
             _ => helper!(runtime::call_method),
         };
         let method = self.e.address(method);

@@ -105,7 +105,7 @@ impl<'a> Translator<'a> {
         let mut mismatch = None;
         let mut exit = |this: &mut Self| *mismatch.get_or_insert_with(|| this.exit(this.op, Cause::Arrival));
         if std::mem::take(&mut self.state.needs_poll) || is_next_turn {
-            let (wanted, exit) = (self.e.wants_attention(), exit(self));
+            let (wanted, exit) = (self.e.is_poll_due(), exit(self));
             self.e.when(wanted, exit);
         }
         for (index, expected) in self.expected_locals(head) {

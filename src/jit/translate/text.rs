@@ -4,7 +4,7 @@
 
 use super::common::*;
 use super::emit::helper;
-use crate::object::attention;
+use crate::object::poll;
 use crate::prelude::{Error, PyResult, Str, exc};
 
 /// The longest constant that is compared a word at a time.
@@ -38,7 +38,7 @@ impl Translator<'_> {
     /// What `test`, which must depend on nothing else, says of a character.
     pub(super) fn test_character(&mut self, text: &mut Item, test: impl Fn(&Value) -> PyResult<bool>) -> Option<Reg> {
         // A Ctrl-C that the test has noticed is the program's.
-        let pass_on = |error: &Error| _ = error.is(&exc::KEYBOARD_INTERRUPT).then(attention::interrupt);
+        let pass_on = |error: &Error| _ = error.is(&exc::KEYBOARD_INTERRUPT).then(poll::interrupt);
         let mut answers =
             self.measured.characters.iter().rev().map(|character| test(character).inspect_err(pass_on).ok());
         let passes = answers.try_fold(0, |passes: u128, answer| Some(passes << 1 | u128::from(answer?)))?;

@@ -23,7 +23,7 @@ impl Translator<'_> {
     fn is_two_to_64(&self, source: Src) -> bool {
         let Src::Const(id) = source else { return false };
         let constant = &self.routine.code.tables().constants[id.0 as usize];
-        crate::types::int::IntView::of_plain(constant).is_some_and(|int| !int.negative && int.digits() == [0, 1])
+        crate::types::int::IntView::of_exact(constant).is_some_and(|int| !int.negative && int.digits() == [0, 1])
     }
 
     pub(super) fn fits_pool(&mut self, low: Reg, high: Option<Reg>) -> Reg {

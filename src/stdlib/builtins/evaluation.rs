@@ -5,9 +5,9 @@ use std::rc::Rc;
 use crate::compile::{Mode, Source};
 use crate::prelude::*;
 use crate::types::bytes::try_bytes_like;
+use crate::types::code::CodeData;
 use crate::types::dict::DictData;
 use crate::types::str::StrData;
-use crate::vm::code::CodeData;
 use crate::vm::{Frame, import, source};
 
 fn caller() -> PyResult<&'static Frame> {

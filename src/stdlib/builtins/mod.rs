@@ -1,7 +1,7 @@
 //! The module `builtins`.
 
 mod evaluation;
-pub mod iteration;
+mod iteration;
 mod objects;
 
 use crate::object::StaticType;

@@ -16,8 +16,10 @@ fn leave(code: &Value) -> PyResult<()> {
 
 functions! { pub static FUNCTIONS;
     /// The magnitude of a number.
+    #[intrinsic(Abs)]
     fn abs(x: &Value, /) -> Value { x.abs() }
     /// The quotient, rounded down, and the remainder.
+    #[intrinsic(DivMod)]
     fn divmod(x: &Value, y: &Value, /) -> Value {
         crate::types::int::binary(BinaryOp::DivMod, x, y).unwrap_or_else(|| x.binary(BinaryOp::DivMod, y))
     }
@@ -32,6 +34,7 @@ functions! { pub static FUNCTIONS;
     /// Whether the object can be called.
     fn callable(obj: &Value, /) -> bool { Ok(obj.is_callable()) }
     /// Whether the object is an instance of the class, or of any in a tuple or a union.
+    #[intrinsic(IsInstance)]
     fn isinstance(obj: &Value, class_or_tuple: &Value, /) -> bool { is_instance(obj, class_or_tuple) }
     /// Whether a class derives from another, or from any in a tuple or a union.
     fn issubclass(cls: &Value, class_or_tuple: &Value, /) -> bool { is_subclass(cls, class_or_tuple) }

@@ -85,7 +85,7 @@ fn exact(value: &Value) -> Option<Ratio> {
 /// Any `numbers.Rational`. A subclass of int is asked for its parts, like any other class.
 #[inline]
 fn rational(value: &Value) -> PyResult<Option<Ratio>> {
-    if value.cast::<Ratio>().is_some() || IntView::of_plain(value).is_some() {
+    if value.cast::<Ratio>().is_some() || IntView::of_exact(value).is_some() {
         return Ok(exact(value));
     } else if value.as_tagged_float().is_some() || !is_kind(value, name!("Rational"))? {
         return Ok(None);
@@ -192,8 +192,8 @@ fn construct(numerator: &Value, denominator: Option<&Value>) -> PyResult<Ratio> 
             raise!(TYPE_ERROR, "both arguments should be Rational instances")
         };
         let (dividend, divisor) = above.cross(&below)?;
-        let is_plain = |ratio: &Ratio| IntView::of_plain(ratio.numerator.as_value()).is_some();
-        return if is_plain(&above) && is_plain(&below) || divisor.is_zero() {
+        let is_exact = |ratio: &Ratio| IntView::of_exact(ratio.numerator.as_value()).is_some();
+        return if is_exact(&above) && is_exact(&below) || divisor.is_zero() {
             Ratio::reduced(&dividend, &divisor)
         } else {
             reduced_in_kind(&above, &below, &Ratio::common_factor(&dividend, &divisor)?)

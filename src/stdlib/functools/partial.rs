@@ -104,8 +104,8 @@ methods! { static METHODS;
             raise!(TYPE_ERROR, "Placeholder cannot be passed as a keyword argument");
         }
         refuse_trailing_placeholder(args)?;
-        let is_plain = |inner: &&Partial| inner.is_exact() && shape::dict_of(func).is_empty();
-        let (function, stored, all_keywords) = match func.cast().filter(is_plain) {
+        let can_flatten = |inner: &&Partial| inner.is_exact() && shape::dict_of(func).is_empty();
+        let (function, stored, all_keywords) = match func.cast().filter(can_flatten) {
             Some(inner) => (inner.function.get(), inner.positional.get(), inner.keywords.get().copy()?),
             None => (func.clone(), Tuple::empty(), Dict::new()),
         };

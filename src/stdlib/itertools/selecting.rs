@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::{Next, Source};
 use crate::object::Keywords;
 use crate::prelude::*;
-use crate::stdlib::builtins::iteration::next_tested;
+use crate::types::adapters::next_tested;
 use crate::types::object::refuse_keywords;
 
 /// An iterator with a function of its items.

@@ -110,10 +110,12 @@ const UP_TO_ONE: &str = "a number in range from -1 up to 1";
 
 functions! { static FUNCTIONS;
     /// The square root.
+    #[intrinsic(Sqrt)]
     fn sqrt(x: f64, /) -> f64 { within("a nonnegative input", x, f64::sqrt) }
     /// The cube root.
     fn cbrt(x: f64, /) -> f64 { Ok(x.cbrt()) }
     /// e to the power x.
+    #[intrinsic(Exp)]
     fn exp(x: f64, /) -> f64 { growing(x, f64::exp) }
     /// 2 to the power x.
     fn exp2(x: f64, /) -> f64 { growing(x, f64::exp2) }
@@ -126,11 +128,13 @@ functions! { static FUNCTIONS;
         if is_too_large { Err(if x == 0.0 { domain_error() } else { range_error() }) } else { Ok(power) }
     }
     /// The logarithm of x to a base, or the natural logarithm.
+    #[intrinsic(Log)]
     fn log(x: &Value, base?: &Value, /) -> f64 {
         let natural = logarithm(x, f64::ln)?;
         base.map_or(Ok(natural), |base| float::divide(natural, logarithm(base, f64::ln)?))
     }
     /// The logarithm to base 2.
+    #[intrinsic(Log2)]
     fn log2(x: &Value, /) -> f64 { logarithm(x, f64::log2) }
     /// The logarithm to base 10.
     fn log10(x: &Value, /) -> f64 { logarithm(x, f64::log10) }
@@ -138,16 +142,20 @@ functions! { static FUNCTIONS;
     fn log1p(x: f64, /) -> f64 { within("argument value > -1", x, f64::ln_1p) }
 
     /// The sine of an angle in radians.
+    #[intrinsic(Sin)]
     fn sin(x: f64, /) -> f64 { within(FINITE, x, f64::sin) }
     /// The cosine of an angle in radians.
+    #[intrinsic(Cos)]
     fn cos(x: f64, /) -> f64 { within(FINITE, x, f64::cos) }
     /// The tangent of an angle in radians.
+    #[intrinsic(Tan)]
     fn tan(x: f64, /) -> f64 { within(FINITE, x, f64::tan) }
     /// The angle from -pi/2 to pi/2 whose sine is x.
     fn asin(x: f64, /) -> f64 { within(UP_TO_ONE, x, f64::asin) }
     /// The angle from 0 to pi whose cosine is x.
     fn acos(x: f64, /) -> f64 { within(UP_TO_ONE, x, f64::acos) }
     /// The angle from -pi/2 to pi/2 whose tangent is x.
+    #[intrinsic(Atan)]
     fn atan(x: f64, /) -> f64 { Ok(x.atan()) }
     /// The angle from -pi to pi at which the point (x, y) lies.
     fn atan2(y: f64, x: f64, /) -> f64 { Ok(y.atan2(x)) }
@@ -161,6 +169,7 @@ functions! { static FUNCTIONS;
     /// The hyperbolic cosine.
     fn cosh(x: f64, /) -> f64 { growing(x, f64::cosh) }
     /// The hyperbolic tangent.
+    #[intrinsic(Tanh)]
     fn tanh(x: f64, /) -> f64 { Ok(x.tanh()) }
     /// The inverse of sinh.
     fn asinh(x: f64, /) -> f64 { Ok(libm::asinh(x)) }
@@ -179,8 +188,10 @@ functions! { static FUNCTIONS;
     fn lgamma(x: f64, /) -> f64 { gamma::log_gamma(x) }
 
     /// The greatest int that is no greater than x.
+    #[intrinsic(Floor)]
     fn floor(x: &Value, /) -> Value { to_whole(x, name!("__floor__"), f64::floor) }
     /// The least int that is no less than x.
+    #[intrinsic(Ceil)]
     fn ceil(x: &Value, /) -> Value { to_whole(x, name!("__ceil__"), f64::ceil) }
     /// The nearest int toward zero.
     fn trunc(x: &Value, /) -> Value {
@@ -188,6 +199,7 @@ functions! { static FUNCTIONS;
         whole.ok_or_else(|| error!(TYPE_ERROR, "type {} doesn't define __trunc__ method", x.type_name()))
     }
     /// The magnitude, as a float.
+    #[intrinsic(Fabs)]
     fn fabs(x: f64, /) -> f64 { Ok(x.abs()) }
     /// The magnitude of x with the sign of y.
     fn copysign(x: f64, y: f64, /) -> f64 { Ok(x.copysign(y)) }

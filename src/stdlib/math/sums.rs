@@ -90,7 +90,7 @@ impl DotProduct {
     fn plus(self, p: &Value, q: &Value) -> Option<DotProduct> {
         let float = |x: &Value| x.as_f64().filter(|_| x.ty().is(&crate::types::float::FLOAT));
         let int =
-            |x: &Value| IntView::of_plain(x).or(x.as_bool().map(|x| i64::from(x).into())).map(IntView::nearest_f64);
+            |x: &Value| IntView::of_exact(x).or(x.as_bool().map(|x| i64::from(x).into())).map(IntView::nearest_f64);
         float(p).or(float(q))?;
         let (product, product_lost) = two_product(float(p).or(int(p))?, float(q).or(int(q))?);
         let (high, high_lost) = two_sum(self.0[0], product);
@@ -114,7 +114,7 @@ fn sum_of_products(p: &Value, q: &Value) -> PyResult {
     };
     let add = |total: Value, p: &Value, q: &Value| total.binary(BinaryOp::Add, &p.binary(BinaryOp::Mul, q)?);
     let (mut total, mut floats, mut pair) = (Value::from(0), None, next()?);
-    while let Some((p, q)) = pair.as_ref().filter(|(p, q)| IntView::of_plain(p).and(IntView::of_plain(q)).is_some()) {
+    while let Some((p, q)) = pair.as_ref().filter(|(p, q)| IntView::of_exact(p).and(IntView::of_exact(q)).is_some()) {
         (total, pair) = (add(total, p, q)?, next()?);
     }
     while let Some(more) = pair.as_ref().and_then(|(p, q)| DotProduct::plus(floats.unwrap_or_default(), p, q)) {

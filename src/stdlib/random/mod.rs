@@ -26,7 +26,7 @@ const ENTROPY_WORDS: usize = 16;
 struct Generator {
     twister: RefCell<Box<Twister>>,
     /// The version of the class when it was last seen to leave the drawing of ints to us.
-    plain_version: Cell<u32>,
+    checked_version: Cell<u32>,
 }
 
 type Random = Ref<Generator>;
@@ -44,9 +44,9 @@ py_type! {
 impl Random {
     /// Whether the class has replaced neither of the methods that ints are drawn with.
     #[inline]
-    fn is_plain(&self) -> bool {
+    fn overrides_nothing(&self) -> bool {
         let class = self.ty();
-        if class.version.get() == 0 || class.version.get() != self.plain_version.get() {
+        if class.version.get() == 0 || class.version.get() != self.checked_version.get() {
             let method = |class: &Type, name| class.lookup(name).map(|method| method.bits());
             if [name!("_randbelow"), name!("getrandbits")]
                 .iter()
@@ -54,7 +54,7 @@ impl Random {
             {
                 return false;
             }
-            self.plain_version.set(class.version.get());
+            self.checked_version.set(class.version.get());
         }
         true
     }
@@ -63,7 +63,7 @@ impl Random {
     #[inline]
     fn below(&self, limit: &Int) -> PyResult<Int> {
         match limit.view().digit() {
-            Some(limit) if self.is_plain() => Ok(self.twister.borrow_mut().below(limit).into()),
+            Some(limit) if self.overrides_nothing() => Ok(self.twister.borrow_mut().below(limit).into()),
             _ => self.as_value().call_method(name!("_randbelow"), &[limit.into()])?.to_index(),
         }
     }
@@ -124,7 +124,7 @@ impl Random {
 
     /// Fisher and Yates's shuffle, from the last item down.
     fn shuffle(&self, items: &Value) -> PyResult<()> {
-        if let Some(list) = items.exact::<ListData>().filter(|_| self.is_plain()) {
+        if let Some(list) = items.exact::<ListData>().filter(|_| self.overrides_nothing()) {
             let (mut items, mut twister) = (list.borrow_mut(), self.twister.borrow_mut());
             return (1..items.len()).rev().try_for_each(|last| {
                 items.swap(last, twister.below(last as u64 + 1) as usize);
@@ -163,7 +163,7 @@ impl Random {
 methods! { static METHODS;
     /// Make a generator, which `__init__` seeds.
     fn __new__(class: &Type, .._args) -> Random {
-        Ok(Ref::alloc_as(class, Generator { twister: Box::new(Twister::seeded(&[0])).into(), plain_version: 0.into() }))
+        Ok(Ref::alloc_as(class, Generator { twister: Box::new(Twister::seeded(&[0])).into(), checked_version: 0.into() }))
     }
 
     /// Seed the generator.

@@ -11,7 +11,7 @@ use corosensei::{Coroutine, CoroutineResult, Yielder};
 use fancy_regex::{Input, Regex, RegexInput};
 
 use super::engine::{Spans, beyond};
-use crate::object::attention::must_stop;
+use crate::object::poll::must_stop;
 use crate::prelude::*;
 
 const STACK_SIZE: usize = 1 << 20;

@@ -57,7 +57,7 @@ pub fn try_bytes_like(value: &Value) -> Option<View<'_>> {
     Bytes::of(value)
         .map(Bytes::view)
         .or_else(|| ByteArray::of(value).map(ByteArray::view))
-        .or_else(|| crate::stdlib::array::view(value))
+        .or_else(|| super::array::view(value))
 }
 
 #[inline]
@@ -154,7 +154,7 @@ methods! { static METHODS;
         if class.is(&BYTES) { Ok(made) } else { Bytes::alloc_joined(class, CachedHash::default(), &[made.items()]) }
     }
 
-    /// The bytes as a plain `bytes`.
+    /// The bytes as an exact `bytes`.
     fn __bytes__(bytes: &Bytes) -> Bytes { bytes.unchanged() }
 
     /// The arguments that make a copy.

@@ -1,8 +1,8 @@
 //! Lookup along the MRO, the cache in front of it, and what keeps the cache true.
 //!
 //! A cache remembers *where* an attribute is, under the type's version. Changing a class takes the
-//! version from it and its subclasses, and a new one is never one that was used before. Giving a
-//! plain attribute another plain value moves nothing, so `Counter.total += 1` spoils no cache.
+//! version from it and its subclasses, and a new one is never one that was used before. Replacing
+//! one value by another, if neither is a descriptor, moves nothing: `Counter.total += 1` spoils no cache.
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell};
@@ -83,11 +83,11 @@ impl Type {
     /// Set or delete an attribute in the class's own namespace, and return the old one.
     pub fn define(&self, name: &Str, value: Option<Value>) -> PyResult<Option<Value>> {
         let dict = &self.class().dict;
-        let is_plain =
+        let is_no_descriptor =
             |value: &Value| value.ty().slot(|slots| slots.descriptor_get.is_none() && slots.descriptor_set.is_none());
         let (index, old) = (dict.find_name(name), dict.get_name(name));
         let is_special = name.as_bytes().starts_with(b"__") && name.as_bytes().ends_with(b"__");
-        if is_special || !(old.as_ref().is_some_and(is_plain) && value.as_ref().is_some_and(is_plain)) {
+        if is_special || !(old.as_ref().is_some_and(is_no_descriptor) && value.as_ref().is_some_and(is_no_descriptor)) {
             self.for_each_descendant(|class| class.version.set(0));
         }
         let mut table = dict.table.borrow_mut();

@@ -14,7 +14,7 @@ use crate::types::property::{CLASS_METHOD, STATIC_METHOD, wrap};
 use crate::types::str::StrData;
 use crate::types::supers::SUPER;
 use crate::types::tuple::TupleData;
-use crate::vm::Frame;
+use crate::upcalls::Frame;
 
 /// The most derived of a metaclass and those of the bases.
 fn most_derived(metaclass: &Type, bases: &[Value]) -> PyResult<Type> {
@@ -62,7 +62,7 @@ pub fn build_class(body: &Function, name: &Str, written_bases: &[Value], options
         let metaclass = metaclass.cast().map_or("<metaclass>".to_owned(), Type::full_name);
         raise!(TYPE_ERROR, "{metaclass}.__prepare__() must return a mapping, not {}", namespace.type_name());
     }
-    let cell = crate::vm::run_in_namespace(body, Some(&namespace))?;
+    let cell = crate::upcalls::run_in_namespace(body, Some(&namespace))?;
     if !is_as_written {
         namespace.set_item(name!("__orig_bases__").as_value(), written_bases.into())?;
     }

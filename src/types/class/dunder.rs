@@ -16,7 +16,7 @@ const OPERATORS: [&str; BinaryOp::ALL.len()] = [
     "divmod",
 ];
 
-/// An operator's plain, reflected and in-place method.
+/// An operator's forward, reflected and in-place method.
 pub fn operator_names(op: BinaryOp) -> &'static [Str; 3] {
     use std::cell::OnceCell;
     static NAMES: Global<[OnceCell<[Str; 3]>; OPERATORS.len()]> =
@@ -273,8 +273,8 @@ pub(super) fn update_slots(ty: &Type) {
             Some(|class, args| crate::protocol::call_with_first(&class.get_attr(name!("__new__"))?, class, args));
     }
     for &op in BinaryOp::ALL {
-        let ([plain, reflected, in_place], index) = (operator_names(op), op as usize);
-        match lineage.definer(&[plain, reflected]) {
+        let ([forward, reflected, in_place], index) = (operator_names(op), op as usize);
+        match lineage.definer(&[forward, reflected]) {
             Definer::Nobody => {}
             Definer::Class => python_operators |= 1 << index,
             Definer::Builtin(owner) => owner.slot(|native| {

@@ -41,7 +41,7 @@ fn new(class: &Type, args: Args) -> PyResult {
 
 /// Whether making an instance only takes a block: the class has `object`'s `__new__`, and is not abstract.
 #[inline(always)]
-pub fn is_plainly_allocated(class: &Type) -> bool {
+pub fn has_default_allocation(class: &Type) -> bool {
     let constructor = |class: &Type| class.slot(|slots| slots.new).map(|new| new as usize);
     constructor(class) == constructor(&OBJECT) && !class.has(flag::ABSTRACT)
 }
@@ -49,7 +49,7 @@ pub fn is_plainly_allocated(class: &Type) -> bool {
 /// The `__new__` of a class that has an `__init__` of its own, and so may be given any arguments.
 #[inline(always)]
 pub fn allocate(class: &Type, args: Args) -> PyResult {
-    if is_plainly_allocated(class) {
+    if has_default_allocation(class) {
         return Ok(Ref::alloc_as(class, Instance).into());
     }
     new(class, args.anew())

@@ -1,7 +1,7 @@
 //! The methods and attributes of `type`.
 
 use super::create::{best_base, check_name, linearise, new_class, update_mro};
-use super::relations::{is_plainly_instance, is_plainly_subclass};
+use super::relations::{default_is_instance, default_is_subclass};
 use crate::object::TypeData;
 use crate::prelude::*;
 use crate::protocol::generic_set_attr;
@@ -131,14 +131,14 @@ methods! { pub static METHODS;
     fn __subclasses__(class: &Type) -> Vec<Type> {
         if !class.is_heap() {
             // A built-in class enters its base's list when it is first used.
-            crate::vm::import::builtins().iter().for_each(|(_, builtin)| _ = builtin.cast().map(Type::mro));
+            crate::upcalls::builtins().iter().for_each(|(_, builtin)| _ = builtin.cast().map(Type::mro));
         }
         Ok(class.subclasses())
     }
     /// Whether the object is an instance of the class.
-    fn __instancecheck__(class: &Value, object: &Value, /) -> bool { is_plainly_instance(object, class) }
+    fn __instancecheck__(class: &Value, object: &Value, /) -> bool { default_is_instance(object, class) }
     /// Whether the other class derives from this one.
-    fn __subclasscheck__(class: &Value, other: &Value, /) -> bool { is_plainly_subclass(other, class) }
+    fn __subclasscheck__(class: &Value, other: &Value, /) -> bool { default_is_subclass(other, class) }
     /// The names that the class and its ancestors define.
     fn __dir__(class: &Value) -> List {
         let names = Dict::new();

@@ -89,7 +89,7 @@ impl Type {
             self.register_with_bases();
             self.fill_builtin_dict(&class.dict).map(|()| &**class)
         };
-        prepare().unwrap_or_else(|_| crate::vm::out_of_memory())
+        prepare().unwrap_or_else(|_| crate::upcalls::out_of_memory())
     }
 
     fn fill_builtin_dict(&self, dict: &Dict) -> PyResult<()> {

@@ -5,35 +5,35 @@ use crate::prelude::*;
 use crate::types::generic::UnionData;
 use crate::types::tuple::TupleData;
 
-/// Ask `classes`, or each of them if it is a tuple or a union, through its `hook` or else `plainly`.
+/// Ask `classes`, or each of them if it is a tuple or a union, through its `hook` or else `default`.
 fn relate(
     subject: &Value,
     classes: &Value,
     hook: &Str,
-    plainly: fn(&Value, &Value) -> PyResult<bool>,
+    default: fn(&Value, &Value) -> PyResult<bool>,
 ) -> PyResult<bool> {
     if classes.exact::<TypeData>().is_some() {
-        return plainly(subject, classes);
+        return default(subject, classes);
     }
     stack::nested(" in __instancecheck__", || {
         if let Some(choices) = classes.cast::<TupleData>().or(classes.cast::<UnionData>().map(|union| &union.args)) {
-            let mut verdicts = choices.items().iter().map(|class| relate(subject, class, hook, plainly));
+            let mut verdicts = choices.items().iter().map(|class| relate(subject, class, hook, default));
             return verdicts.find(|verdict| !matches!(verdict, Ok(false))).unwrap_or(Ok(false));
         }
         match classes.call_special(hook, std::slice::from_ref(subject))? {
             Some(verdict) => verdict.is_true(),
-            None => plainly(subject, classes),
+            None => default(subject, classes),
         }
     })
 }
 
 #[inline]
 pub fn is_instance(object: &Value, classes: &Value) -> PyResult<bool> {
-    Ok(object.ty().as_value().is(classes) || relate(object, classes, name!("__instancecheck__"), is_plainly_instance)?)
+    Ok(object.ty().as_value().is(classes) || relate(object, classes, name!("__instancecheck__"), default_is_instance)?)
 }
 
 pub fn is_subclass(class: &Value, classes: &Value) -> PyResult<bool> {
-    relate(class, classes, name!("__subclasscheck__"), is_plainly_subclass)
+    relate(class, classes, name!("__subclasscheck__"), default_is_subclass)
 }
 
 /// The bases of a class, or of anything that poses as one.
@@ -53,14 +53,14 @@ fn inherits(class: &Value, ancestor: &Value) -> PyResult<bool> {
 
 /// Whether an object is an instance of a class that has no hook for that, if its type alone settles it.
 #[inline]
-pub fn plain_verdict(object: &Value, class: &Type) -> Option<bool> {
+pub fn quick_verdict(object: &Value, class: &Type) -> Option<bool> {
     Some(object.is_a(class)).filter(|&is_a| is_a || !object.ty().may_claim_another_class())
 }
 
-pub(super) fn is_plainly_instance(object: &Value, class: &Value) -> PyResult<bool> {
+pub(super) fn default_is_instance(object: &Value, class: &Value) -> PyResult<bool> {
     let claimed = || Ok(object.try_get_attr(name!("__class__"))?.filter(|claimed| !claimed.is(object.ty().as_value())));
     match class.cast::<TypeData>() {
-        Some(class) if let Some(verdict) = plain_verdict(object, class) => Ok(verdict),
+        Some(class) if let Some(verdict) = quick_verdict(object, class) => Ok(verdict),
         Some(class) => claimed().map(|claimed: Option<Value>| {
             claimed.as_ref().and_then(Value::cast).is_some_and(|claimed: &Type| claimed.is_subtype(class))
         }),
@@ -71,7 +71,7 @@ pub(super) fn is_plainly_instance(object: &Value, class: &Value) -> PyResult<boo
     }
 }
 
-pub(super) fn is_plainly_subclass(class: &Value, ancestor: &Value) -> PyResult<bool> {
+pub(super) fn default_is_subclass(class: &Value, ancestor: &Value) -> PyResult<bool> {
     if let (Some(class), Some(ancestor)) = (class.cast::<TypeData>(), ancestor.cast::<TypeData>()) {
         return Ok(class.is_subtype(ancestor));
     }

@@ -135,7 +135,7 @@ pub fn dict_of(object: &Value) -> Dict {
     let (dict, record) = (Dict::new(), object.record());
     for (name, word) in names(object.ty(), shape).into_iter().zip(&record[1 + object.ty().member_count()..]) {
         let inserted = dict.insert_hashed(name.hash(), name.into(), word.replace(Value::MISSING));
-        inserted.unwrap_or_else(|_| crate::vm::out_of_memory());
+        inserted.unwrap_or_else(|_| crate::upcalls::out_of_memory());
     }
     record[0].set(dict.to_value());
     dict

@@ -44,13 +44,13 @@ impl Complex {
     }
 
     #[inline(always)]
-    fn plain_product(self, other: Complex) -> Complex {
+    fn textbook_product(self, other: Complex) -> Complex {
         Complex::new(self.re * other.re - self.im * other.im, self.re * other.im + self.im * other.re)
     }
 
     #[inline(always)]
     pub fn times(self, other: Complex) -> Complex {
-        let product = self.plain_product(other);
+        let product = self.textbook_product(other);
         if product.is_all_nan() { self.infinite_product(other).unwrap_or(product) } else { product }
     }
 
@@ -63,7 +63,7 @@ impl Complex {
             false => z.map(|part| if part.is_nan() { 0f64.copysign(part) } else { part }),
         };
         (self.is_infinite() || other.is_infinite() || overflows)
-            .then(|| tame(self).plain_product(tame(other)).map(|part| f64::INFINITY * part))
+            .then(|| tame(self).textbook_product(tame(other)).map(|part| f64::INFINITY * part))
     }
 
     /// Smith's method, which scales by the divisor's larger part so as not to overflow early.
@@ -78,7 +78,7 @@ impl Complex {
             let ratio = c / d;
             Complex::new(a * ratio + b, b * ratio - a).map(|part| part / (c * ratio + d))
         };
-        let turned = |a: Complex, b: Complex| a.plain_product(Complex::new(b.re, -b.im));
+        let turned = |a: Complex, b: Complex| a.textbook_product(Complex::new(b.re, -b.im));
         Ok(match quotient.is_all_nan() {
             true if self.is_infinite() && divisor.is_finite() => {
                 turned(self.direction(), divisor).map(|part| f64::INFINITY * part)

@@ -31,7 +31,7 @@ py_type! {
             compare: compare,
             truth: |this: &Ref<Complex>| Ok(!this.is_zero()),
             neg: |this: &Ref<Complex>| Ok(this.map(|part| -part).into()),
-            pos: |this: &Ref<Complex>| Ok(plain(this)),
+            pos: |this: &Ref<Complex>| Ok(to_exact(this)),
             abs: |this: &Ref<Complex>| {
                 this.magnitude().map(Value::from).ok_or_else(|| error!(OVERFLOW_ERROR, "absolute value too large"))
             },
@@ -81,7 +81,7 @@ fn by_method(value: &Value) -> PyResult<Option<Complex>> {
     Ok(result.cast::<Complex>().map(|number| **number))
 }
 
-fn plain(this: &Ref<Complex>) -> Value {
+fn to_exact(this: &Ref<Complex>) -> Value {
     if this.is_exact() { this.into() } else { (**this).into() }
 }
 
@@ -201,7 +201,7 @@ fn part(value: &Value, name: &str) -> PyResult<Operand> {
         return float::by_type(value)?.map(Operand::Real).ok_or_else(|| error!(TYPE_ERROR, "{}", complaint()));
     };
     if value.cast::<Complex>().is_some() || value.ty().slot(|slots| slots.float.or(slots.index)).is_none() {
-        crate::vm::warn(&exc::DEPRECATION_WARNING, &complaint())?;
+        crate::upcalls::warn(&exc::DEPRECATION_WARNING, &complaint())?;
     }
     Ok(Operand::Both(number))
 }
@@ -241,8 +241,8 @@ methods! { static METHODS;
     /// The number with the sign of its imaginary part changed.
     fn conjugate(this: &Ref<Complex>) -> Complex { Ok(Complex::new(this.re, -this.im)) }
 
-    /// The number as a plain complex.
-    fn __complex__(this: &Ref<Complex>) -> Value { Ok(plain(this)) }
+    /// The number as an exact complex.
+    fn __complex__(this: &Ref<Complex>) -> Value { Ok(to_exact(this)) }
 
     /// The number as text, laid out as the spec says.
     fn __format__(this: &Ref<Complex>, spec: &Str, /) -> Str {

@@ -117,18 +117,18 @@ impl DictIterator {
         fn in_any_case(this: &DictIterator) -> PyResult<Option<Value>> {
             this.step(Part::of)
         }
-        let plain = match self.part {
+        let quick = match self.part {
             Part::Keys => self.try_step(|entry| entry.key.clone()),
             Part::Values => self.try_step(|entry| entry.value.clone()),
             Part::Items => None,
         };
-        plain.map_or_else(|| in_any_case(self), |item| Ok(Some(item)))
+        quick.map_or_else(|| in_any_case(self), |item| Ok(Some(item)))
     }
 }
 
 #[cold]
 fn changed(dict: &Dict, how: &str) -> Error {
-    match dict.ty().is_subtype(&crate::stdlib::collections::ORDERED_DICT) {
+    match dict.ty().is_subtype(&super::ORDERED_DICT) {
         true => error!(RUNTIME_ERROR, "OrderedDict mutated during iteration"),
         false => error!(RUNTIME_ERROR, "dictionary {how} during iteration"),
     }

@@ -97,6 +97,7 @@ methods! { pub static METHODS;
     }
 
     /// The value of a key, or `default` if the key is absent.
+    #[intrinsic(DictGet)]
     fn get(dict: &Dict, key: &Value, default: &Value = Value::NONE_REF, /) -> Value {
         Ok(dict.get(key)?.unwrap_or_else(|| default.clone()))
     }

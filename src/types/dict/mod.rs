@@ -1,13 +1,17 @@
 //! `dict`: a hash table that keeps its keys in the order of insertion.
 
+mod default;
 pub mod iterator;
 pub mod methods;
+mod ordered;
 mod proxy;
 mod table;
 pub mod view;
 
 use std::cell::RefCell;
 
+pub use default::DEFAULT_DICT;
+pub use ordered::ORDERED_DICT;
 pub use proxy::proxy;
 pub use table::{Entry, Table};
 
@@ -135,7 +139,7 @@ impl Dict {
 
     #[inline]
     pub fn insert_hashed(&self, hash: i64, key: Value, value: Value) -> PyResult<()> {
-        let undecided = self.table.borrow_mut().insert_plainly(hash, key, value)?;
+        let undecided = self.table.borrow_mut().quick_insert(hash, key, value)?;
         undecided.map_or(Ok(()), |(key, value)| self.insert_by_eq(hash, key, value))
     }
 
@@ -175,7 +179,7 @@ impl Dict {
         append_with(items, table.len(), |_| entries.next().map(|entry| part.of(entry)).into())
     }
 
-    /// A plain dict with the same items.
+    /// An exact dict with the same items.
     pub fn copy(&self) -> PyResult<Dict> {
         Ok(Dict::alloc(DictData { table: RefCell::new(self.table.borrow().copy()?) }))
     }
@@ -213,11 +217,11 @@ impl Dict {
 
 /// Visit a mapping's items, each with the hash of its key.
 pub fn for_each_item(mapping: &Value, mut visit: impl FnMut(i64, Value, Value) -> PyResult<()>) -> PyResult<()> {
-    let iterates_plainly = |dict: &&Dict| {
+    let inherits_iter = |dict: &&Dict| {
         let iter = |ty: &Type| ty.lookup(name!("__iter__")).map(|method| method.bits());
         dict.is_exact() || iter(dict.ty()) == iter(&DICT)
     };
-    if let Some(dict) = mapping.cast::<DictData>().filter(iterates_plainly) {
+    if let Some(dict) = mapping.cast::<DictData>().filter(inherits_iter) {
         let (len, mut index) = (dict.len(), 0);
         while let Some(Entry { hash, key, value }) = dict.next_entry(&mut index) {
             visit(hash, key, value)?;

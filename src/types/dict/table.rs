@@ -156,7 +156,7 @@ impl Table {
 
     /// Give a key a value with one search. Both come back if only `__eq__` can tell whether the key is here.
     #[inline(always)]
-    pub fn insert_plainly(&mut self, hash: i64, key: Value, value: Value) -> PyResult<Option<(Value, Value)>> {
+    pub fn quick_insert(&mut self, hash: i64, key: Value, value: Value) -> PyResult<Option<(Value, Value)>> {
         let mut probe = self.probe(hash);
         match self.search(&mut probe, &key) {
             Err(Undecided) => return Ok(Some((key, value))),
@@ -200,7 +200,7 @@ impl Table {
             self.grow()?;
         }
         if self.is_watched {
-            crate::vm::globals::key_added(self, &key.clone());
+            crate::upcalls::key_added(self, &key.clone());
         }
         self.link(hash, self.entries.len(), true);
         self.push(hash, key, value)
@@ -292,7 +292,7 @@ impl Table {
     fn entries_moved(&mut self) {
         self.stamp = self.stamp.wrapping_add(1);
         if self.is_watched {
-            crate::vm::globals::values_moved(self);
+            crate::upcalls::values_moved(self);
         }
     }
 

@@ -32,7 +32,7 @@ fn link(which: &str, value: Option<&Value>) -> PyResult<Option<Exception>> {
 }
 
 pub fn set_traceback(exception: &Exception, traceback: &Value) -> PyResult<()> {
-    if !traceback.is_none() && !traceback.is_a(&crate::vm::traceback::TRACEBACK) {
+    if !traceback.is_none() && !traceback.is_a(&crate::upcalls::TRACEBACK) {
         raise!(TYPE_ERROR, "__traceback__ must be a traceback or None");
     }
     exception.traceback.set(traceback.clone());

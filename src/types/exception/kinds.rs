@@ -143,12 +143,13 @@ pub mod unicode_error {
             return Ok(format!("{action} {noun}s in position {start}-{}: {reason}", end.wrapping_sub(1)).into());
         }
         let item = object.get_item(&start.into())?;
-        let shown = match if is_text { crate::vm::builtin(name!("ord"))?.call_on(&item)? } else { item }.to_isize()? {
-            byte if !is_text => format!("0x{byte:02x}"),
-            code @ ..0x100 => format!("'\\x{code:02x}'"),
-            code @ ..0x10000 => format!("'\\u{code:04x}'"),
-            code => format!("'\\U{code:08x}'"),
-        };
+        let shown =
+            match if is_text { crate::upcalls::builtin(name!("ord"))?.call_on(&item)? } else { item }.to_isize()? {
+                byte if !is_text => format!("0x{byte:02x}"),
+                code @ ..0x100 => format!("'\\x{code:02x}'"),
+                code @ ..0x10000 => format!("'\\u{code:04x}'"),
+                code => format!("'\\U{code:08x}'"),
+            };
         Ok(format!("{action} {noun} {shown} in position {start}: {reason}").into())
     }
 
@@ -170,7 +171,7 @@ pub mod unicode_error {
             if object.has_index() || object.cast::<StrData>().is_some() {
                 raise!(TYPE_ERROR, "a bytes-like object is required, not '{}'", object.type_name());
             }
-            let bytes = crate::vm::builtin(name!("bytes"))?.call_on(object)?;
+            let bytes = crate::upcalls::builtin(name!("bytes"))?.call_on(object)?;
             initialise(exception, Some(encoding), bytes, [start, end], reason);
             hold(exception, &[encoding.into(), object.into(), start.into(), end.into(), reason.into()])
         }

@@ -26,10 +26,10 @@ py_type! {
             compare: |Float(this), other, op| Ok(compare(this, other, op)),
             truth: |Float(this)| Ok(this != 0.0),
             neg: |Float(this)| Ok(Value::from(-this)),
-            pos: plain,
+            pos: to_exact,
             abs: |Float(this)| Ok(this.abs().into()),
             int: |Float(this)| Int::from_f64(this).map(Value::from),
-            float: plain,
+            float: to_exact,
             pow_mod: |_, _, _| raise!(TYPE_ERROR, "pow() 3rd argument not allowed unless all arguments are integers"),
             binary[Add]: |left, right| arithmetic(left, right, |a, b| Ok(a + b)),
             binary[Sub]: |left, right| arithmetic(left, right, |a, b| Ok(a - b)),
@@ -106,7 +106,7 @@ impl FromArg<'_> for Float {
     }
 }
 
-fn plain(this: &Value) -> PyResult {
+fn to_exact(this: &Value) -> PyResult {
     Ok(if this.ty().is(&FLOAT) { this.clone() } else { this.to_f64()?.into() })
 }
 
@@ -215,9 +215,9 @@ fn construct(value: &Value) -> PyResult<f64> {
     }
 }
 
-/// What an alternative constructor gives: `plain` itself, or what a subclass makes of it.
-pub fn as_instance(class: &Type, plain: Value) -> PyResult {
-    if class.is(plain.ty()) { Ok(plain) } else { class.as_value().call(&[plain]) }
+/// What an alternative constructor gives: `exact` itself, or what a subclass makes of it.
+pub fn as_instance(class: &Type, exact: Value) -> PyResult {
+    if class.is(exact.ty()) { Ok(exact) } else { class.as_value().call(&[exact]) }
 }
 
 /// Parse a spec for a float or a complex number, whose kinds are `kinds`.
@@ -242,7 +242,7 @@ methods! { static METHODS;
     }
 
     /// Make a float from a real number, but not from text.
-    @classmethod fn from_number(class: &Type, number: &Value, /) -> Value { as_instance(class, plain(number)?) }
+    @classmethod fn from_number(class: &Type, number: &Value, /) -> Value { as_instance(class, to_exact(number)?) }
 
     /// Make a float from hexadecimal text such as '0x1.8p+1'.
     @classmethod fn fromhex(class: &Type, string: &Str, /) -> Value {
@@ -259,7 +259,7 @@ methods! { static METHODS;
     fn is_integer(this: Float) -> bool { Ok(this.0.fract() == 0.0) }
 
     /// The number itself, as it has no imaginary part.
-    fn conjugate(this: &Value) -> Value { plain(this) }
+    fn conjugate(this: &Value) -> Value { to_exact(this) }
 
     /// The nearest int toward zero.
     fn __trunc__(this: Float) -> Int { Int::from_f64(this.0) }
@@ -290,7 +290,7 @@ methods! { static METHODS;
     fn __getnewargs__(this: Float) -> Tuple { Ok(Tuple::from([this.0.into()])) }
 
     /// The number itself.
-    @getter fn real(this: &Value) -> Value { plain(this) }
+    @getter fn real(this: &Value) -> Value { to_exact(this) }
 
     /// Always 0.0.
     @getter fn imag(_this: Float) -> f64 { Ok(0.0) }

@@ -6,10 +6,10 @@ use super::{Int, IntData, IntView, bitwise, conversion, division_by_zero, power}
 use crate::bigint::{self, Digit, Wide};
 use crate::prelude::*;
 
-/// The VM's way in, past the search for a slot. `None` unless both values are plain ints and have the operator.
+/// The VM's way in, past the search for a slot. `None` unless both values are exact ints and have the operator.
 #[inline(never)]
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<PyResult> {
-    let (a, b) = (IntView::of_plain(left)?, IntView::of_plain(right)?);
+    let (a, b) = (IntView::of_exact(left)?, IntView::of_exact(right)?);
     (op != BinaryOp::MatMul).then(|| operate(op, a, b))
 }
 
@@ -45,7 +45,7 @@ fn operate(op: BinaryOp, a: IntView, b: IntView) -> PyResult {
 #[inline]
 pub fn binary_in_place(op: BinaryOp, left: &mut Value, right: &Value) -> bool {
     let is_roomy = |big: &Ref<IntData>| big.is_resizable() && (3..big.capacity()).contains(&big.items().len());
-    left.exact().is_some_and(is_roomy) && IntView::of_plain(right).is_some_and(|right| update(op, left, right))
+    left.exact().is_some_and(is_roomy) && IntView::of_exact(right).is_some_and(|right| update(op, left, right))
 }
 
 fn update(op: BinaryOp, target: &mut Value, right: IntView) -> bool {

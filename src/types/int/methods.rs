@@ -24,11 +24,11 @@ py_type! {
             },
             truth: |this: IntView| Ok(!this.is_zero()),
             neg: |this: Int| (-&this).map(Value::from),
-            pos: plain,
+            pos: to_exact,
             abs: |this: Int| this.abs().map(Value::from),
             invert: invert,
-            index: plain,
-            int: plain,
+            index: to_exact,
+            int: to_exact,
             float: |this: IntView| this.to_f64().map(Value::from),
             pow_mod: pow_mod,
             binary[Add]: |left, right| slot(BinaryOp::Add, left, right),
@@ -48,7 +48,7 @@ py_type! {
     }
 }
 
-fn plain(this: Int) -> PyResult {
+fn to_exact(this: Int) -> PyResult {
     this.exact().map(Value::from)
 }
 

@@ -1,6 +1,6 @@
 //! `int`: the value word itself inside the small-int pool, and a block of digits outside it.
 //!
-//! Invariant: a plain int that the pool has is never on the heap, so every result is made by [`Int::from`] or
+//! Invariant: an exact int that the pool has is never on the heap, so every result is made by [`Int::from`] or
 //! [`Int::build`], which ask the pool. Only an instance of a subclass may be a block with a small value.
 //!
 //! This folder adds signs and Python's rules. The arithmetic on digits is in `bigint`.
@@ -59,7 +59,7 @@ impl<'a> IntView<'a> {
 
     /// As [`IntView::of`], but not for a bool or an instance of a subclass.
     #[inline(always)]
-    pub fn of_plain(value: &'a Value) -> Option<IntView<'a>> {
+    pub fn of_exact(value: &'a Value) -> Option<IntView<'a>> {
         match value.as_pooled() {
             Some(number) => Some(number.into()),
             None => value.exact::<IntData>().map(|big| IntView::new(big.negative, big.items())),
@@ -129,7 +129,7 @@ impl<'a> IntView<'a> {
         IntView { negative: false, ..self }
     }
 
-    /// A plain int with this value.
+    /// An exact int with this value.
     #[inline]
     pub fn to_int(self) -> PyResult<Int> {
         Int::from_digits(self.negative, self.digits())
@@ -221,10 +221,10 @@ impl Int {
         self.to_i64() == Some(1)
     }
 
-    /// The same number as a plain int, rather than a bool or an instance of a subclass.
+    /// The same number as an exact int, rather than a bool or an instance of a subclass.
     #[inline]
     pub fn exact(self) -> PyResult<Int> {
-        if IntView::of_plain(&self.0).is_some() { Ok(self) } else { self.view().to_int() }
+        if IntView::of_exact(&self.0).is_some() { Ok(self) } else { self.view().to_int() }
     }
 
     pub fn abs(&self) -> PyResult<Int> {
@@ -256,7 +256,7 @@ impl Int {
             0 => Ref::alloc_with(&INT, Sign { negative }, 1, |_| low),
             _ => Ref::alloc_with(&INT, Sign { negative }, 2, |index| [low, high][index]),
         };
-        Int(block.unwrap_or_else(|_| crate::vm::out_of_memory()).into())
+        Int(block.unwrap_or_else(|_| crate::upcalls::out_of_memory()).into())
     }
 
     /// `digits` may have leading zeros.

@@ -154,6 +154,7 @@ methods! { pub static METHODS;
     }
 
     /// Add an item at the end.
+    #[intrinsic(ListAppend)]
     fn append(list: &List, object: Value, /) { list.push(object) }
     /// Add an iterable's items at the end.
     fn extend(list: &List, iterable: &Value, /) { list.extend(iterable) }
@@ -164,6 +165,7 @@ methods! { pub static METHODS;
     }
 
     /// Remove the item at an index, by default the last, and return it.
+    #[intrinsic(ListPop)]
     fn pop(list: &List, index: isize = -1, /) -> Value {
         match position(index, list.len()) {
             Some(position) => Ok(take(list, position)),

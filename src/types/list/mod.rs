@@ -137,7 +137,7 @@ impl List {
     pub fn extend(&self, iterable: &Value) -> PyResult<()> {
         if iterable.is(self.as_value()) {
             return methods::repeat_in_place(self, 2).map(drop);
-        } else if iterable.append_plainly(&mut self.borrow_mut())? {
+        } else if iterable.quick_append_to(&mut self.borrow_mut())? {
             return Ok(());
         }
         let (mut iterator, expected) = (iterable.iter()?, iterable.length_hint()?.unwrap_or(0));

@@ -95,7 +95,7 @@ methods! { static METHODS;
     /// How to make a copy of the iterator.
     fn __reduce__(rest: Rest) -> Value {
         let range = Range::between(rest.next.clone(), rest.after(&rest.len)?.next, rest.step)?;
-        Ok((crate::vm::builtin(name!("iter"))?, Tuple::from([range.into()]), ()).into())
+        Ok((crate::upcalls::builtin(name!("iter"))?, Tuple::from([range.into()]), ()).into())
     }
 
     /// Skip some items.

@@ -11,7 +11,7 @@ use super::int::INT;
 use super::slice::{Slice, SliceData};
 use crate::prelude::*;
 
-/// All four are plain ints, and `step` is not zero.
+/// All four are exact ints, and `step` is not zero.
 pub struct RangeData {
     start: Int,
     stop: Int,
@@ -118,7 +118,7 @@ impl Range {
 
     /// The index of the first item that equals `item`.
     fn position(&self, item: &Value) -> PyResult<Option<Int>> {
-        let Some(int) = as_plain_int(item) else { return self.matches(item)?.next().transpose() };
+        let Some(int) = as_exact_int(item) else { return self.matches(item)?.next().transpose() };
         let (index, remainder) = (&int - &self.start)?.div_mod(&self.step)?;
         Ok((remainder.is_zero() && !index.is_negative() && index < self.len).then_some(index))
     }
@@ -131,7 +131,7 @@ impl Range {
 }
 
 /// An int whose `==` is known to be int's own.
-fn as_plain_int(value: &Value) -> Option<Int> {
+fn as_exact_int(value: &Value) -> Option<Int> {
     Int::of(value).filter(|_| value.ty().is(&INT) || value.ty().is(&BOOL))
 }
 
@@ -184,7 +184,7 @@ methods! { static METHODS;
 
     /// How many items equal the value.
     fn count(this: &Range, value: &Value, /) -> usize {
-        match as_plain_int(value) {
+        match as_exact_int(value) {
             Some(_) => Ok(this.position(value)?.is_some().into()),
             None => this.matches(value)?.try_fold(0, |count, found| found.map(|_| count + 1)),
         }
@@ -192,7 +192,7 @@ methods! { static METHODS;
 
     /// The position of the value, or a ValueError if it is not there.
     fn index(this: &Range, value: &Value, /) -> Int {
-        let kind = if as_plain_int(value).is_some() { "range" } else { "sequence" };
+        let kind = if as_exact_int(value).is_some() { "range" } else { "sequence" };
         this.position(value)?.ok_or_else(|| error!(VALUE_ERROR, "{kind}.index(x): x not in {kind}"))
     }
 

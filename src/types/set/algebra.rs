@@ -40,8 +40,8 @@ impl Set {
         if self.is_exact() { Set::new() } else { by_type(self.ty()) }
     }
 
-    fn select_plainly(&self, walked: &Set, searched: &Set, are_in: bool) -> PyResult<bool> {
-        self.table.borrow_mut().select_plainly(&walked.table.borrow(), &searched.table.borrow(), are_in)
+    fn quick_select(&self, walked: &Set, searched: &Set, are_in: bool) -> PyResult<bool> {
+        self.table.borrow_mut().quick_select(&walked.table.borrow(), &searched.table.borrow(), are_in)
     }
 
     pub(super) fn copy(&self) -> PyResult<Set> {
@@ -75,7 +75,7 @@ impl Set {
             union.update(self.as_value())?;
             union.update(other)?;
         } else if let Some(set) = other.cast::<SetData>()
-            && !union.table.borrow_mut().merge_plainly(&set.table.borrow())?
+            && !union.table.borrow_mut().quick_merge(&set.table.borrow())?
         {
             union.add_each(other)?;
         }
@@ -88,7 +88,7 @@ impl Set {
         }
         let (common, (searched, walked)) = (self.empty_like(), self.larger_first(other));
         if let Some(walked) = walked.cast()
-            && common.select_plainly(walked, searched, true)?
+            && common.quick_select(walked, searched, true)?
         {
             return Ok(common);
         }
@@ -115,7 +115,7 @@ impl Set {
         }
         let rest = self.empty_like();
         if let Some(other) = set
-            && rest.select_plainly(self, other, false)?
+            && rest.quick_select(self, other, false)?
         {
             return Ok(rest);
         }

@@ -74,6 +74,7 @@ methods! { pub static MUTABLE;
     }
 
     /// Add a value.
+    #[intrinsic(SetAdd)]
     fn add(set: &Set, object: Value, /) { set.add(object) }
     /// Remove a value if it is there.
     fn discard(set: &Set, object: &Value, /) { set.discard_hashed(hash_wanted(object)?, object).map(drop) }

@@ -209,11 +209,11 @@ impl Set {
             if other.is(self) || other.is_empty() || self.table.borrow_mut().fill_from(&other.table.borrow())? {
                 return Ok(());
             }
-            if self.table.borrow_mut().merge_plainly(&other.table.borrow())? {
+            if self.table.borrow_mut().quick_merge(&other.table.borrow())? {
                 return Ok(());
             }
         } else if let Some(list) = iterable.exact::<ListData>() {
-            if self.table.borrow_mut().add_all_plainly(&list.borrow())? {
+            if self.table.borrow_mut().quick_add_all(&list.borrow())? {
                 return Ok(());
             }
         } else if let Some(dict) = iterable.exact::<DictData>() {

@@ -131,7 +131,7 @@ impl Table {
     /// Whether one of the first few slots ends a search, and none has the hash. Which one it is cannot be predicted,
     /// so there is no branch on that.
     #[inline(always)]
-    fn plainly_lacks(&self, hash: i64) -> bool {
+    fn surely_lacks(&self, hash: i64) -> bool {
         let rest = &self.slots[hash as usize & self.slots.len().saturating_sub(1)..];
         let Some(near) = rest.first_chunk::<{ NEIGHBOURS + 1 }>().filter(|near| near[0].hash != hash) else {
             return false;
@@ -146,7 +146,7 @@ impl Table {
 
     #[inline(always)]
     pub fn first_with_hash(&self, hash: i64) -> Option<&Value> {
-        if self.plainly_lacks(hash) {
+        if self.surely_lacks(hash) {
             return None;
         }
         let Place::Taken(position) = self.next_place(&mut Probe::new(hash)) else { return None };
@@ -178,7 +178,7 @@ impl Table {
     /// Make sure of a key in a table that has room and no removed slots, and say whether that worked. It does not if
     /// another key has the same hash, or only `__eq__` can tell.
     #[inline(always)]
-    fn add_plainly(&mut self, hash: i64, key: &Value) -> bool {
+    fn quick_add(&mut self, hash: i64, key: &Value) -> bool {
         let ends = |position, old: &Slot| (old.key.is_missing() || old.hash == hash).then_some(position);
         let position = Probe::new(hash).until(&self.slots, ends);
         let slot = &mut self.slots[position];
@@ -192,13 +192,13 @@ impl Table {
 
     /// Add the keys of another table, for which room has been made, and say whether that was all of them.
     #[inline(always)]
-    pub fn merge_plainly(&mut self, other: &Table) -> PyResult<bool> {
+    pub fn quick_merge(&mut self, other: &Table) -> PyResult<bool> {
         if self.filled != self.len || self.len + other.len >= self.slots.len() {
             return Ok(false);
         }
         for group in other.slots.as_chunks().0 {
             for slot in in_use_of(group) {
-                if !self.add_plainly(slot.hash, &slot.key) {
+                if !self.quick_add(slot.hash, &slot.key) {
                     return Ok(false);
                 }
             }
@@ -208,7 +208,7 @@ impl Table {
     }
 
     /// The same for bare keys. A batch is hashed ahead, so that a mispredicted search does not wait for the next hash.
-    pub fn add_all_plainly(&mut self, keys: &[Value]) -> PyResult<bool> {
+    pub fn quick_add_all(&mut self, keys: &[Value]) -> PyResult<bool> {
         if self.slots.is_empty() && !keys.is_empty() {
             self.resize(0)?;
         } else if self.filled != self.len || self.slots.is_empty() || self.is_crowded() {
@@ -221,7 +221,7 @@ impl Table {
                 *hash = known;
             }
             for (&hash, key) in hashes.iter().zip(batch) {
-                if !self.add_plainly(hash, key) {
+                if !self.quick_add(hash, key) {
                     return Ok(false);
                 } else if self.is_crowded() {
                     self.grow()?;
@@ -267,7 +267,7 @@ impl Table {
 
     /// Fill an empty table with the keys of `walked` that are in `searched`, or else those that are not. If only
     /// `__eq__` can tell, it stays empty and says so.
-    pub fn select_plainly(&mut self, walked: &Table, searched: &Table, are_in: bool) -> PyResult<bool> {
+    pub fn quick_select(&mut self, walked: &Table, searched: &Table, are_in: bool) -> PyResult<bool> {
         let mut walk = Walk::default();
         while let Some(slot) = walk.next(&walked.slots) {
             let Some(place) = searched.find(slot.hash, &slot.key) else {

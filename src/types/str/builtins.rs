@@ -26,6 +26,7 @@ functions! { pub static BUILTINS;
     fn ascii(obj: &Value, /) -> Str { ascii(obj) }
 
     /// The character with a code point.
+    #[intrinsic(Chr)]
     fn chr(i: &Value, /) -> Str {
         match i.to_isize_clamped()? {
             code @ 0..0x110000 => Ok(Str::from_code(code as u32)),
@@ -34,6 +35,7 @@ functions! { pub static BUILTINS;
     }
 
     /// The code point of a character.
+    #[intrinsic(Ord)]
     fn ord(character: &Value, /) -> u32 { code_of(character) }
 
     /// The text of a value, laid out as a format spec says.

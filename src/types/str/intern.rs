@@ -84,7 +84,7 @@ pub fn try_intern(text: &[u8]) -> PyResult<Str> {
 /// The same, for the few names that the interpreter asks for itself.
 pub fn intern(text: &[u8]) -> Str {
     let name = NAMES.borrow_mut().find_or_add(text, 0, || copy_of(text));
-    name.unwrap_or_else(|_| crate::vm::out_of_memory())
+    name.unwrap_or_else(|_| crate::upcalls::out_of_memory())
 }
 
 impl Str {

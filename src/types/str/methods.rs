@@ -42,15 +42,19 @@ methods! { pub static METHODS;
     fn casefold(text: &Str) -> Str { casefold(text) }
 
     /// Whether the text is all decimal digits, and not empty.
+    #[intrinsic(TextTest)]
     fn isdecimal(text: &Str) -> bool { Ok(case::all(text, u8::is_ascii_digit, unicode::is_decimal)) }
 
     /// Whether the text is all numerals, fractions among them, and not empty.
+    #[intrinsic(TextTest)]
     fn isnumeric(text: &Str) -> bool { Ok(case::all(text, u8::is_ascii_digit, unicode::is_numeric)) }
 
     /// Whether the text has the form of a name. Keywords have it too.
+    #[intrinsic(TextTest)]
     fn isidentifier(text: &Str) -> bool { Ok(text.is_identifier()) }
 
     /// Whether `repr` would show every character as it is.
+    #[intrinsic(TextTest)]
     fn isprintable(text: &Str) -> bool { Ok(text.codes().all(unicode::is_printable)) }
 
     /// The text with each character replaced by `table[ord(character)]`: a string, a code point, or `None` to drop it.

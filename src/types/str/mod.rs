@@ -324,7 +324,7 @@ impl AsRef<[u8]> for Str {
 
 impl From<&str> for Str {
     fn from(text: &str) -> Str {
-        Str::from_encoded(text.as_bytes()).unwrap_or_else(|_| crate::vm::out_of_memory())
+        Str::from_encoded(text.as_bytes()).unwrap_or_else(|_| crate::upcalls::out_of_memory())
     }
 }
 

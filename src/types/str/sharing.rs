@@ -19,7 +19,7 @@ static CREDIT: Global<Cell<isize>> = Global::new(Cell::new(FULL_CREDIT));
 const FULL_CREDIT: isize = 1 << 11;
 
 fn fresh(bytes: &[u8], code_points: usize) -> Str {
-    Str::from_parts(&[bytes], code_points).unwrap_or_else(|_| crate::vm::out_of_memory())
+    Str::from_parts(&[bytes], code_points).unwrap_or_else(|_| crate::upcalls::out_of_memory())
 }
 
 impl Str {
@@ -29,7 +29,7 @@ impl Str {
         #[inline(never)]
         fn make(code: u32) -> Str {
             let mut bytes = Builder::new();
-            bytes.push_code(code).unwrap_or_else(|_| crate::vm::out_of_memory());
+            bytes.push_code(code).unwrap_or_else(|_| crate::upcalls::out_of_memory());
             let made = fresh(&bytes, 1);
             CHARACTERS
                 .get(code as usize)

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
 use super::Text;
-use crate::object::attention::must_stop;
 use crate::object::buffer::append_bytes;
+use crate::object::poll::must_stop;
 use crate::prelude::*;
 
 pub struct Builder(Vec<u8>);

@@ -110,7 +110,7 @@ pub fn expand_tabs<T: Text>(text: &T, tab_size: isize) -> PyResult<T> {
 /// Append the text as a literal, without any prefix. A bytearray escapes `'` even between double quotes.
 pub fn push_quoted(out: &mut Builder, bytes: &[u8], is_str: bool, always_escapes_apostrophe: bool) -> PyResult<()> {
     let quote = if bytes.contains(&b'\'') && !bytes.contains(&b'"') { b'"' } else { b'\'' };
-    let is_plain = |code: u32| match u8::try_from(code) {
+    let needs_no_escape = |code: u32| match u8::try_from(code) {
         Ok(b'\'') if always_escapes_apostrophe => false,
         Ok(byte @ ..0x80) => (b' '..=b'~').contains(&byte) && byte != quote && byte != b'\\',
         _ => is_str && unicode::is_printable(code),
@@ -118,7 +118,7 @@ pub fn push_quoted(out: &mut Builder, bytes: &[u8], is_str: bool, always_escapes
     let mut codes = Codes::new(bytes, is_str);
     out.push([quote])?;
     loop {
-        out.push(codes.skip_front(is_plain))?;
+        out.push(codes.skip_front(needs_no_escape))?;
         match codes.next() {
             None => return out.push([quote]),
             Some(code @ (9 | 10 | 13 | 0x20..0x7F)) => {

@@ -125,27 +125,35 @@ macro_rules! text_methods {
             fn swapcase(text: &$T) -> $T { case::swap(text) }
 
             /// Whether there are cased letters, and all are lower case.
+            #[intrinsic(TextTest)]
             fn islower(text: &$T) -> bool { Ok(case::is_all_in(text, Case::Lower)) }
 
             /// Whether there are cased letters, and all are upper case.
+            #[intrinsic(TextTest)]
             fn isupper(text: &$T) -> bool { Ok(case::is_all_in(text, Case::Upper)) }
 
             /// Whether there are cased letters, and each run of them is capitalized.
+            #[intrinsic(TextTest)]
             fn istitle(text: &$T) -> bool { Ok(case::is_title(text)) }
 
             /// Whether the text is all letters, and not empty.
+            #[intrinsic(TextTest)]
             fn isalpha(text: &$T) -> bool { Ok(case::all(text, u8::is_ascii_alphabetic, unicode::is_alpha)) }
 
             /// Whether the text is all letters and numerals, and not empty.
+            #[intrinsic(TextTest)]
             fn isalnum(text: &$T) -> bool { Ok(case::all(text, u8::is_ascii_alphanumeric, unicode::is_alphanumeric)) }
 
             /// Whether the text is all digits, and not empty.
+            #[intrinsic(TextTest)]
             fn isdigit(text: &$T) -> bool { Ok(case::all(text, u8::is_ascii_digit, unicode::is_digit)) }
 
             /// Whether the text is all whitespace, and not empty.
+            #[intrinsic(TextTest)]
             fn isspace(text: &$T) -> bool { Ok(case::all(text, |&byte| $T::is_space(byte.into()), unicode::is_space)) }
 
             /// Whether the text has nothing but ASCII.
+            #[intrinsic(TextTest)]
             fn isascii(text: &$T) -> bool { Ok(if $T::IS_STR { !text.is_wide() } else { text.view().is_ascii() }) }
         }
     }};

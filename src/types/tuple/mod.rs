@@ -1,5 +1,6 @@
 //! `tuple`: values that follow the header in one block.
 
+pub mod getter;
 mod named;
 
 pub use named::named;
@@ -38,7 +39,7 @@ impl Tuple {
     pub fn empty() -> Tuple {
         static EMPTY: Global<Field<Option<Tuple>>> = Global::new(Field::new(None));
         EMPTY.get_or_init(|| {
-            Tuple::alloc_with(&TUPLE, (), 0, |_| Value::NONE).unwrap_or_else(|_| crate::vm::out_of_memory())
+            Tuple::alloc_with(&TUPLE, (), 0, |_| Value::NONE).unwrap_or_else(|_| crate::upcalls::out_of_memory())
         })
     }
 
@@ -85,7 +86,7 @@ impl Tuple {
 impl<const N: usize> From<[Value; N]> for Tuple {
     #[inline(always)]
     fn from(items: [Value; N]) -> Tuple {
-        Tuple::collect(items).unwrap_or_else(|_| crate::vm::out_of_memory())
+        Tuple::collect(items).unwrap_or_else(|_| crate::upcalls::out_of_memory())
     }
 }
 

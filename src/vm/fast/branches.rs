@@ -25,7 +25,7 @@ fn truth(value: &Value) -> Option<bool> {
     }
 }
 
-/// A comparison of numbers in the value word, or a test of strings whose equality is plain to see.
+/// A comparison of numbers in the value word, or a test of strings whose equality takes no call to see.
 #[inline(always)]
 fn holds(op: Comparison, left: &Value, right: &Value) -> Option<bool> {
     if left.bits() & right.bits() & 1 != 0 {

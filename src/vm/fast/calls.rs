@@ -10,7 +10,7 @@ use super::common::*;
 use super::items::{items_of, push_within_capacity};
 use super::machine::{bury, header};
 use crate::compile::{Op, Src};
-use crate::object::{Header, Method};
+use crate::object::{Header, Intrinsic};
 use crate::types::function::FunctionData;
 use crate::types::int::{self, IntView};
 use crate::types::list::ListData;
@@ -20,13 +20,13 @@ use crate::types::str::StrData;
 pub(crate) static AFTER_OPERATOR: Global<Instruction> = Global::new(Instruction::continuation(after_operator));
 pub(crate) static AFTER_INIT: Global<Instruction> = Global::new(Instruction::continuation(after_init));
 
-/// The built-in functions that have handlers of their own.
-const LEN: u8 = 0;
-const ABS: u8 = 1;
-const MIN: u8 = 2;
-const MAX: u8 = 3;
-const SQRT: u8 = 4;
-const ORD: u8 = 5;
+/// The intrinsics that have handlers of their own, as const parameters.
+const LEN: u8 = Intrinsic::Len as u8;
+const ABS: u8 = Intrinsic::Abs as u8;
+const MIN: u8 = Intrinsic::Min as u8;
+const MAX: u8 = Intrinsic::Max as u8;
+const SQRT: u8 = Intrinsic::Sqrt as u8;
+const ORD: u8 = Intrinsic::Ord as u8;
 
 /// Whether `callee` is the native function whose declaration lies at `address`.
 #[inline(always)]
@@ -41,7 +41,7 @@ fn div_mod_by_word(dividend: &Value, divisor: &Value) -> Option<(u64, NonZeroU64
     let divisor = divisor.as_pooled().filter(|&divisor| divisor > 0)?;
     let (quotient, remainder) = match dividend.as_pooled() {
         Some(word) => (Value::counter(word.div_euclid(divisor)), Value::counter(word.rem_euclid(divisor))),
-        None => int::div_mod(IntView::of_plain(dividend)?, divisor.into()).ok().map(|(q, r)| (q.into(), r.into()))?,
+        None => int::div_mod(IntView::of_exact(dividend)?, divisor.into()).ok().map(|(q, r)| (q.into(), r.into()))?,
     };
     Some((quotient.into_bits(), NonZeroU64::new(remainder.into_bits())?))
 }
@@ -88,7 +88,7 @@ fast! {
         let Some(function) = m.peek(N + 1).exact::<FunctionData>() else { return m.miss(general) };
         let routine = &**function.routine.as_ptr();
         let (frame, top) = (CALLS.top.get().cast::<Frame>(), CALLS.top.get().wrapping_add(routine.frame_size));
-        if routine.plain_arity.get() != N as u32 || top > CALLS.end.get() || CALLS.headroom.get() <= 0 {
+        if routine.direct_arity.get() != N as u32 || top > CALLS.end.get() || CALLS.headroom.get() <= 0 {
             return m.miss(general);
         }
         let (callee, locals, entry) = (m.sp.sub(N + 1), frame.add(1).cast::<u64>(), routine.entry.get());
@@ -195,17 +195,17 @@ fast! {
     }
 }
 
-fn builtin_handler(module: &str, method: &Method, count: usize, has_blank: bool) -> Option<Handler> {
-    Some(match (module, method.name, count, has_blank) {
+fn builtin_handler(intrinsic: Intrinsic, count: usize, has_blank: bool) -> Option<Handler> {
+    Some(match (intrinsic, count, has_blank) {
         _ if !super::pool_is_whole() => return None,
-        ("builtins", "len", 1, false) => builtin::<LEN, 1, 1>,
-        ("builtins", "ord", 1, false) => builtin::<ORD, 1, 1>,
-        ("builtins", "abs", 1, false) => builtin::<ABS, 1, 1>,
-        ("builtins", "min", 2, false) => builtin::<MIN, 2, 1>,
-        ("builtins", "max", 2, false) => builtin::<MAX, 2, 1>,
-        ("builtins", "divmod", 2, false) => div_mod_unpacked,
-        ("math", "sqrt", 1, false) => builtin::<SQRT, 1, 1>,
-        ("math", "sqrt", 1, true) => builtin::<SQRT, 1, 2>,
+        (Intrinsic::Len, 1, false) => builtin::<LEN, 1, 1>,
+        (Intrinsic::Ord, 1, false) => builtin::<ORD, 1, 1>,
+        (Intrinsic::Abs, 1, false) => builtin::<ABS, 1, 1>,
+        (Intrinsic::Min, 2, false) => builtin::<MIN, 2, 1>,
+        (Intrinsic::Max, 2, false) => builtin::<MAX, 2, 1>,
+        (Intrinsic::DivMod, 2, false) => div_mod_unpacked,
+        (Intrinsic::Sqrt, 1, false) => builtin::<SQRT, 1, 1>,
+        (Intrinsic::Sqrt, 1, true) => builtin::<SQRT, 1, 2>,
         _ => return None,
     })
 }
@@ -230,8 +230,7 @@ pub(in crate::vm) fn handler_for(instruction: &Instruction, values: &[Value]) ->
         FUNCTIONS.get(count).copied().filter(|_| !has_blank)
     } else if let Some(function) = callee.exact::<NativeFunctionData>() {
         instruction.operands[0].set(ptr::from_ref(function.method).addr());
-        let module = ["builtins", "math"].into_iter().find(|module| crate::stdlib::declares(module, function.method));
-        module.and_then(|module| builtin_handler(module, function.method, count, has_blank))
+        function.method.intrinsic.and_then(|intrinsic| builtin_handler(intrinsic, count, has_blank))
     } else {
         instruction.operands[0].set(callee.bits() as usize);
         let descriptor = callee.exact::<MethodDescriptorData>().filter(|_| !has_blank);

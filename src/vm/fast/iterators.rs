@@ -6,7 +6,7 @@ use super::common::*;
 use super::items::items_of;
 use super::loops::is_sequence_iterator;
 use crate::compile::{Dst, Op, Src};
-use crate::stdlib::builtins::iteration::{EnumerateData, Lockstep};
+use crate::types::adapters::{EnumerateData, Lockstep};
 use crate::types::dict::iterator::{DictIteratorData, Part};
 use crate::types::iterator::IndexIteratorData;
 use crate::types::reversed::{LIST_REVERSE_ITERATOR, ReversedData};

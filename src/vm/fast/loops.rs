@@ -110,8 +110,8 @@ fast! {
 
     fn yield_value<A: Kind>(m) {
         let item = m.source::<A>(0);
-        let has_taker = generator::of(&*m.frame).taker.get().is_some();
-        if A != STACK && item.is_missing() || has_taker || (*m.frame).handling() > 0 {
+        let has_sink = generator::of(&*m.frame).sink.get().is_some();
+        if A != STACK && item.is_missing() || has_sink || (*m.frame).handling() > 0 {
             return m.miss(ops::control::yield_value);
         }
         (*m.frame).ip.set(m.ip);

@@ -217,13 +217,13 @@ impl Machine {
         }
     }
 
-    /// Go to the label that is operand `index`. Every loop passes here, so it checks for attention.
+    /// Go to the label that is operand `index`. Every loop passes here, so it polls.
     #[inline(always)]
     pub unsafe fn jump(self, index: usize) -> Exit {
         // SAFETY: the module's trust.
         unsafe {
             let target = ptr::with_exposed_provenance(self.operand(index));
-            if dispatch::wants_attention() {
+            if dispatch::is_poll_due() {
                 std::hint::cold_path();
                 return bury(target, self.sp, DEAD.as_ptr().cast(), self.dead);
             }
@@ -246,7 +246,7 @@ impl Machine {
     }
 }
 
-/// Destroy `count` objects whose last references are gone, check for attention, and go on.
+/// Destroy `count` objects whose last references are gone, poll, and go on.
 #[inline(never)]
 pub unsafe fn bury(ip: Ip, sp: Sp, dead: *const u64, count: usize) -> Exit {
     // SAFETY: the caller's promise; destroying runs no handler, so the list stays as it is.
@@ -254,8 +254,7 @@ pub unsafe fn bury(ip: Ip, sp: Sp, dead: *const u64, count: usize) -> Exit {
         for index in 0..count {
             destroy(NonNull::new_unchecked(ptr::with_exposed_provenance_mut(*dead.add(index) as usize)));
         }
-        let Next(ip, sp) =
-            if dispatch::wants_attention() { dispatch::attend_before(Next(ip, sp)) } else { Next(ip, sp) };
+        let Next(ip, sp) = if dispatch::is_poll_due() { dispatch::poll_before(Next(ip, sp)) } else { Next(ip, sp) };
         dispatch::dispatch(ip, sp, CALLS.current.get())
     }
 }

@@ -1,17 +1,19 @@
 //! The methods of containers that stacks, queues and searches call on every step.
 
 use super::common::*;
-use super::tables::{are_plainly_equal, place_in, plain_hash};
-use crate::stdlib::collections::DequeData;
+use super::tables::{are_surely_equal, inline_hash, place_in};
+use crate::object::Intrinsic;
+use crate::types::deque::DequeData;
 use crate::types::list::ListData;
 use crate::types::native_function::MethodDescriptorData;
 use crate::types::set::SetData;
 
-pub(crate) const LIST_POP: u8 = 0;
-pub(crate) const DEQUE_APPEND: u8 = 1;
-pub(crate) const DEQUE_POPLEFT: u8 = 2;
-pub(crate) const DICT_GET: u8 = 3;
-pub(crate) const SET_ADD: u8 = 4;
+/// The intrinsics that are done here, as const parameters.
+pub(crate) const LIST_POP: u8 = Intrinsic::ListPop as u8;
+pub(crate) const DEQUE_APPEND: u8 = Intrinsic::DequeAppend as u8;
+pub(crate) const DEQUE_POPLEFT: u8 = Intrinsic::DequePopLeft as u8;
+pub(crate) const DICT_GET: u8 = Intrinsic::DictGet as u8;
+pub(crate) const SET_ADD: u8 = Intrinsic::SetAdd as u8;
 
 /// Do what the method would, and give its result; or else change nothing.
 #[inline(always)]
@@ -23,8 +25,8 @@ pub(crate) unsafe fn result_of(method: u8, this: &Value, argument: &Value, defau
         // SAFETY: the caller is a handler, and the place is read at once.
         DICT_GET => unsafe { place_in(this.cast()?, argument)?.map_or(default, |place| &*place).clone().into_bits() },
         _ => {
-            let (mut table, hash) = (this.exact::<SetData>()?.table.try_borrow_mut().ok()?, plain_hash(argument)?);
-            table.try_add(hash, argument, are_plainly_equal).then_some(Value::NONE)?.into_bits()
+            let (mut table, hash) = (this.exact::<SetData>()?.table.try_borrow_mut().ok()?, inline_hash(argument)?);
+            table.try_add(hash, argument, are_surely_equal).then_some(Value::NONE)?.into_bits()
         }
     })
 }
@@ -49,28 +51,16 @@ fast! {
     }
 }
 
-/// Which of these methods a call with `count` values, the receiver among them, is of.
-pub(crate) fn identify(owner: &str, name: &str, count: usize) -> Option<u8> {
-    Some(match (owner, name, count) {
-        ("list", "pop", 1) => LIST_POP,
-        ("collections.deque", "append", 2) => DEQUE_APPEND,
-        ("collections.deque", "popleft", 1) => DEQUE_POPLEFT,
-        ("dict", "get", 2 | 3) => DICT_GET,
-        ("set", "add", 2) => SET_ADD,
-        _ => return None,
-    })
-}
-
+/// The handler for a call with `count` values, the receiver among them.
 pub(super) fn handler_for(descriptor: &MethodDescriptorData, count: usize) -> Option<Handler> {
-    if (descriptor.owner.spec.name, descriptor.method.name, count) == ("list", "append", 2) {
-        return Some(super::calls::list_append);
-    }
-    Some(match identify(descriptor.owner.spec.name, descriptor.method.name, count)? {
-        LIST_POP => method::<LIST_POP, 0>,
-        DEQUE_APPEND => method::<DEQUE_APPEND, 1>,
-        DEQUE_POPLEFT => method::<DEQUE_POPLEFT, 0>,
-        DICT_GET if count == 2 => method::<DICT_GET, 1>,
-        DICT_GET => method::<DICT_GET, 2>,
-        _ => method::<SET_ADD, 1>,
+    Some(match (descriptor.method.intrinsic?, count) {
+        (Intrinsic::ListAppend, 2) => super::calls::list_append,
+        (Intrinsic::ListPop, 1) => method::<LIST_POP, 0>,
+        (Intrinsic::DequeAppend, 2) => method::<DEQUE_APPEND, 1>,
+        (Intrinsic::DequePopLeft, 1) => method::<DEQUE_POPLEFT, 0>,
+        (Intrinsic::DictGet, 2) => method::<DICT_GET, 1>,
+        (Intrinsic::DictGet, 3) => method::<DICT_GET, 2>,
+        (Intrinsic::SetAdd, 2) => method::<SET_ADD, 1>,
+        _ => return None,
     })
 }

@@ -44,10 +44,13 @@ pub(crate) fn pool_is_whole() -> bool {
 /// The handler that an instruction starts with. Those for calls, loops and attributes are chosen
 /// later, by the general handlers, once they have seen what they are given.
 pub(super) fn handler_for(instruction: &Instruction, kind: CodeKind) -> Option<Handler> {
-    let set = |index: usize, operand: usize| instruction.operands[index].set(operand);
+    let with_operand = |index: usize, operand: usize, handler: Handler| {
+        instruction.operands[index].set(operand);
+        handler
+    };
     let cell = |cell: CellId, own: Handler, free: Handler| match cell {
-        CellId::Own(local) => (set(0, local_operand(local)), own).1,
-        CellId::Free(index) => (set(0, index as usize), free).1,
+        CellId::Own(local) => with_operand(0, local_operand(local), own),
+        CellId::Free(index) => with_operand(0, index as usize, free),
     };
     Some(match *instruction.op() {
         Op::Load { .. } => specialised!(instruction, [A] moves::load::<A>),
@@ -55,15 +58,14 @@ pub(super) fn handler_for(instruction: &Instruction, kind: CodeKind) -> Option<H
         Op::LoadThree { .. } => specialised!(instruction, [A B C] moves::load_three::<A, B, C>),
         Op::Store { .. } => specialised!(instruction, [A B] moves::store::<A, B>),
         Op::StoreTwo { first, second } => {
-            set(0, local_operand(first));
-            set(1, local_operand(second));
-            moves::store_two
+            instruction.operands[0].set(local_operand(first));
+            with_operand(1, local_operand(second), moves::store_two)
         }
         Op::LoadCell { cell: id } => cell(id, moves::load_cell::<false>, moves::load_cell::<true>),
         Op::StoreCell { cell: id } => cell(id, moves::store_cell::<false>, moves::store_cell::<true>),
         Op::Pop => moves::pop,
-        Op::Copy { depth } => (set(0, depth as usize), moves::copy as Handler).1,
-        Op::Swap { depth } => (set(0, depth as usize), moves::swap as Handler).1,
+        Op::Copy { depth } => with_operand(0, depth as usize, moves::copy),
+        Op::Swap { depth } => with_operand(0, depth as usize, moves::swap),
 
         Op::Unary { op: UnaryOp::Not, .. } => specialised!(instruction, [A] branches::not::<A>),
         Op::Unary { op: UnaryOp::Neg, .. } if pool_is_whole() => specialised!(instruction, [A] arithmetic::negate::<A>),
@@ -82,8 +84,10 @@ pub(super) fn handler_for(instruction: &Instruction, kind: CodeKind) -> Option<H
 
         Op::GetItem { .. } => specialised!(instruction, [A B C] items::get::<A, B, C>),
         Op::SetItem { .. } => specialised!(instruction, [A B C] items::set::<A, B, C>),
-        Op::Unpack { len, .. } => (set(1, len as usize), specialised!(instruction, [A] items::unpack::<A>)).1,
-        Op::ListAppend { depth, .. } => (set(1, depth as usize), specialised!(instruction, [A] items::append::<A>)).1,
+        Op::Unpack { len, .. } => with_operand(1, len as usize, specialised!(instruction, [A] items::unpack::<A>)),
+        Op::ListAppend { depth, .. } => {
+            with_operand(1, depth as usize, specialised!(instruction, [A] items::append::<A>))
+        }
         Op::BuildTuple { len: 2 } => items::build_tuple::<2>,
         Op::BuildTuple { len: 3 } => items::build_tuple::<3>,
 

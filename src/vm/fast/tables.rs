@@ -1,8 +1,8 @@
 //! Looking up ints, strings and tuples of ints in dicts and sets.
 
 use super::common::*;
-use crate::stdlib::collections::{DEFAULT_DICT, DequeData};
-use crate::types::dict::{DICT, DictData};
+use crate::types::deque::DequeData;
+use crate::types::dict::{DEFAULT_DICT, DICT, DictData};
 use crate::types::int::hash_i64;
 use crate::types::set::SetData;
 use crate::types::str::StrData;
@@ -11,7 +11,7 @@ use crate::types::tuple::{TupleData, TupleHash};
 
 /// The hash of a key, if it takes no call to find.
 #[inline(always)]
-pub(super) fn plain_hash(key: &Value) -> Option<i64> {
+pub(super) fn inline_hash(key: &Value) -> Option<i64> {
     if let Some(number) = key.as_pooled() {
         return Some(hash_i64(number));
     } else if let Some(text) = key.exact::<StrData>() {
@@ -27,7 +27,7 @@ pub(super) fn plain_hash(key: &Value) -> Option<i64> {
 /// Whether two keys are one object, equal short strings, or tuples of the same objects. If not, they may still be
 /// equal.
 #[inline(always)]
-pub(super) fn are_plainly_equal(left: &Value, right: &Value) -> bool {
+pub(super) fn are_surely_equal(left: &Value, right: &Value) -> bool {
     let texts = || left.exact::<StrData>().zip(right.exact::<StrData>());
     left.is(right)
         || texts().is_some_and(|(left, right)| short_equals(left.as_bytes(), right.as_bytes()) == Some(true))
@@ -36,13 +36,13 @@ pub(super) fn are_plainly_equal(left: &Value, right: &Value) -> bool {
         })
 }
 
-/// Where a dict keeps the value of `key`, which is nowhere if it is absent; or `None` if that is not plain to see.
+/// Where a dict keeps the value of `key`, which is nowhere if it is absent; or `None` if that takes a call to see.
 #[inline(always)]
 pub(crate) unsafe fn place_in(dict: &Dict, key: &Value) -> Option<Option<*mut Value>> {
     // SAFETY: no dict is borrowed while bytecode runs, and this ends with the handler.
     let table = unsafe { &mut *dict.table.as_ptr() };
-    let Some(number) = table.next_candidate(&mut table.probe(plain_hash(key)?)) else { return Some(None) };
-    are_plainly_equal(&table.entries()[number].key, key).then(|| Some(table.value_address(number)))
+    let Some(number) = table.next_candidate(&mut table.probe(inline_hash(key)?)) else { return Some(None) };
+    are_surely_equal(&table.entries()[number].key, key).then(|| Some(table.value_address(number)))
 }
 
 #[inline(always)]
@@ -54,10 +54,10 @@ pub(crate) unsafe fn is_in(container: &Value, key: &Value) -> Option<bool> {
     }
     // SAFETY: as in `place_in`.
     let table = unsafe { &*container.cast::<SetData>().filter(|_| !ty.is_heap())?.table.as_ptr() };
-    table.first_with_hash(plain_hash(key)?).map_or(Some(false), |found| are_plainly_equal(found, key).then_some(true))
+    table.first_with_hash(inline_hash(key)?).map_or(Some(false), |found| are_surely_equal(found, key).then_some(true))
 }
 
-/// The length of a plain dict, set or deque.
+/// The length of an exact dict, set or deque.
 #[inline(always)]
 pub(crate) fn len_of(container: &Value) -> Option<usize> {
     if let Some(deque) = container.exact::<DequeData>() {
@@ -77,7 +77,7 @@ macro_rules! dict_with_own {
     }};
 }
 
-/// Where `container[key]` plainly is, if the container is a dict that has the key.
+/// Where `container[key]` is, if the container is a dict that has the key.
 #[cfg(feature = "jit")]
 #[inline(always)]
 pub(crate) unsafe fn place_to_get(container: &Value, key: &Value) -> Option<*mut Value> {

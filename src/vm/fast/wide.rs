@@ -10,7 +10,7 @@ use crate::types::int::{IntData, IntView};
 
 #[inline(always)]
 fn natural(value: &Value) -> Option<Wide> {
-    IntView::of_plain(value).filter(|int| !int.negative)?.wide()
+    IntView::of_exact(value).filter(|int| !int.negative)?.wide()
 }
 
 #[inline(always)]
@@ -33,12 +33,12 @@ fn on_naturals(op: BinaryOp, a: Wide, b: Wide) -> Option<Wide> {
 /// Give up the reference that `word` is, if it is an int's block: then the block goes straight to its free list.
 #[inline(always)]
 unsafe fn release_int(word: u64) -> bool {
-    // SAFETY: the caller owns the reference, and a plain int has nothing in it to drop.
+    // SAFETY: the caller owns the reference, and an exact int has nothing in it to drop.
     unsafe {
         let value = std::mem::ManuallyDrop::new(Value::from_bits(word));
         let is_int = value.exact::<IntData>().is_some();
         if is_int {
-            Ref::<IntData>::from_value_unchecked(Value::from_bits(word)).drop_plain();
+            Ref::<IntData>::from_value_unchecked(Value::from_bits(word)).drop_exact();
         }
         is_int
     }

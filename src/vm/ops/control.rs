@@ -2,7 +2,7 @@
 
 use super::common::*;
 use crate::compile::Label;
-use crate::stdlib::builtins::iteration::next_pair;
+use crate::types::adapters::next_pair;
 use crate::types::iterator::IndexIteratorData;
 use crate::types::str::{STR_ITERATOR, StrData, step_in_text};
 use crate::vm::fast::{iterators, loops};

@@ -26,14 +26,14 @@ fn reuse(op: BinaryOp, left: &mut Value, right: &Value) -> Option<PyResult<()>> 
 }
 
 /// Where the Python function is that has the first say on this operation, if it is the left operand's
-/// plain method. That can be called without leaving the dispatch loop.
+/// forward method. That can be called without leaving the dispatch loop.
 pub(crate) fn python_method(op: crate::compile::Op, left: &Value, right: &Value) -> Option<NonNull<Value>> {
     let (Binary { op: operator, .. } | InPlace { op: operator, .. }) = op else { return None };
-    let (class, [plain, _, in_place]) = (left.object_type()?, operator_names(operator));
+    let (class, [forward, _, in_place]) = (left.object_type()?, operator_names(operator));
     let is_first = class.has_python_operator(operator) && (right.ty().is(class) || !right.ty().is_heap());
-    let is_function = || class.lookup(plain).is_some_and(|method| method.exact::<FunctionData>().is_some());
+    let is_function = || class.lookup(forward).is_some_and(|method| method.exact::<FunctionData>().is_some());
     (is_first && is_function() && (matches!(op, Binary { .. }) || class.locate(in_place).is_none()))
-        .then(|| class.locate(plain))?
+        .then(|| class.locate(forward))?
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 mod excerpt;
 mod report;
-pub mod suggestion;
+mod suggestion;
 
 pub use excerpt::remember_source;
 pub use report::{Style, report};

@@ -1,15 +1,14 @@
-//! The built-in functions that consume iterables, and the iterators that wrap them.
+//! The built-in functions that consume iterables.
 
-mod adapters;
 mod sum;
 
 use std::borrow::Borrow;
 use std::cell::Cell;
 
-pub use self::adapters::{EnumerateData, Lockstep, for_each_mapped, next_pair, next_tested};
 use crate::object::StaticType;
 use crate::prelude::*;
 use crate::protocol::Iter;
+use crate::types::adapters;
 use crate::types::reversed::REVERSED;
 
 pub static TYPES: &[&StaticType] =
@@ -67,10 +66,10 @@ fn better<T: Borrow<Value>>(best: T, item: T, beats: Comparison) -> PyResult<T> 
 #[inline(always)]
 fn best_item(mut items: Iter, beats: Comparison) -> PyResult<Option<Value>> {
     let Some(mut best) = items.try_next()? else { return Ok(None) };
-    let weigh_plainly = |item: &Value, best: &mut Value| {
+    let quick_weigh = |item: &Value, best: &mut Value| {
         item.quick_order(best).map(|order| beats.accepts(order).then(|| *best = item.clone())).is_some()
     };
-    while let Some(item) = items.next_not_taken(|item| weigh_plainly(item, &mut best))? {
+    while let Some(item) = items.next_refused_by(|item| quick_weigh(item, &mut best))? {
         best = better(best, item, beats)?;
     }
     Ok(Some(best))
@@ -92,8 +91,8 @@ fn best_by_key(mut items: impl Iterator<Item = PyResult>, beats: Comparison, key
 
 fn has_item_that_is(iterable: &Value, truth: bool) -> PyResult<bool> {
     let mut items = iterable.iter()?;
-    let plain_truth = |item: &Value| item.as_bool().or_else(|| item.as_pooled().map(|number| number != 0));
-    while let Some(item) = items.next_not_taken(|item| plain_truth(item) == Some(!truth))? {
+    let quick_truth = |item: &Value| item.as_bool().or_else(|| item.as_pooled().map(|number| number != 0));
+    while let Some(item) = items.next_refused_by(|item| quick_truth(item) == Some(!truth))? {
         if item.is_true()? == truth {
             return Ok(true);
         }
@@ -121,11 +120,13 @@ functions! { pub static FUNCTIONS;
     }
 
     /// The smallest item of an iterable, or the smallest of several arguments.
+    #[intrinsic(Min)]
     fn min(*values, key: Option<&Value> = None, default?: Value) -> Value {
         extreme("min", Comparison::Lt, values, key, default)
     }
 
     /// The largest item of an iterable, or the largest of several arguments.
+    #[intrinsic(Max)]
     fn max(*values, key: Option<&Value> = None, default?: Value) -> Value {
         extreme("max", Comparison::Gt, values, key, default)
     }
@@ -137,6 +138,7 @@ functions! { pub static FUNCTIONS;
     }
 
     /// The number of items in a container.
+    #[intrinsic(Len)]
     fn len(obj: &Value, /) -> usize { obj.len() }
     /// `start` plus all the items of an iterable.
     fn sum(iterable: &Value, /, start: Value = 0.into()) -> Value { sum::sum(iterable, start) }

@@ -78,7 +78,7 @@ pub fn sum(iterable: &Value, mut total: Value) -> PyResult {
     while total.as_pooled().is_some() || total.ty().is(&int::INT) {
         // No loop lasts long enough to overflow this.
         let mut words = 0i128;
-        let other = items.next_not_taken(|item| as_word(item).map(|word| words += i128::from(word)).is_some())?;
+        let other = items.next_refused_by(|item| as_word(item).map(|word| words += i128::from(word)).is_some())?;
         if words != 0 {
             total = if total.as_pooled() == Some(0) { words.into() } else { add(total, &words.into())? };
         }
@@ -88,7 +88,7 @@ pub fn sum(iterable: &Value, mut total: Value) -> PyResult {
     if total.ty().is(&FLOAT) {
         let mut real = Compensated::new(total.to_f64()?);
         total = loop {
-            let other = items.next_not_taken(|item| item.as_tagged_float().map(|term| real.add(term)).is_some())?;
+            let other = items.next_refused_by(|item| item.as_tagged_float().map(|term| real.add(term)).is_some())?;
             let Some(item) = other else { return Ok(real.total().into()) };
             match as_real(&item)? {
                 Some(term) => real.add(term),

@@ -1,11 +1,11 @@
 //! `list.sort`.
 //!
 //! Keys that are all ints, floats, strings or tuples of them have a total order that runs no Python
-//! code, and go to `plain`. Any others go to `merge`, which trusts nothing about the comparison.
+//! code, and go to `uniform`. Any others go to `merge`, which trusts nothing about the comparison.
 //! Both work out an order of positions, so an error leaves the list as it was.
 
 mod merge;
-mod plain;
+mod uniform;
 
 use crate::object::buffer::{LOOKAHEAD, append_with, filled_with, make_room, prefetch};
 use crate::prelude::*;
@@ -58,11 +58,11 @@ fn keys_of(items: &[Value], key: &Value) -> PyResult<Buffer<Value>> {
 
 fn sort_ascending(items: &mut Buffer<Value>, keys: Option<&[Value]>) -> PyResult<()> {
     if keys.is_none() && items.iter().all(|item| item.as_pooled().is_some()) {
-        return plain::sort_ints(items);
+        return uniform::sort_ints(items);
     }
     let keys = keys.unwrap_or(items);
     let rows = rows_as_tuples(keys)?;
-    if let Some(ranked) = plain::rank(rows.as_deref().unwrap_or(keys))? {
+    if let Some(ranked) = uniform::rank(rows.as_deref().unwrap_or(keys))? {
         return permute(items, |index| ranked[index].position);
     }
     let mut order = filled_in_stretches(keys.len(), |position| position)?;

@@ -1,4 +1,4 @@
-//! How running code learns that something wants its attention.
+//! The interrupt poll: how running code learns that it must stop for something.
 //!
 //! Ctrl-C and exhausted memory *stop* the program, so long native loops look for them too, with
 //! [`check_interrupt`]. Finalizers and the cycle collector wait until the VM is between
@@ -32,7 +32,7 @@ pub fn interrupt() {
 }
 
 #[inline(always)]
-pub fn is_wanted(stack_pointer: usize) -> bool {
+pub fn is_due(stack_pointer: usize) -> bool {
     stack_pointer < TRIPWIRE.load(Relaxed)
 }
 
@@ -41,7 +41,7 @@ pub fn reset(floor: usize) {
     TRIPWIRE.store(floor, Relaxed);
 }
 
-/// Watch for the stack reaching `floor`, unless attention is wanted already.
+/// Watch for the stack reaching `floor`, unless a poll is due already.
 pub(super) fn move_floor(floor: usize) {
     let _ = TRIPWIRE.fetch_update(Relaxed, Relaxed, |old| (old != usize::MAX).then_some(floor));
 }
@@ -76,7 +76,7 @@ fn stop() -> PyResult<()> {
     }
 }
 
-/// The word that is negative, read as a signed number, while attention is wanted.
+/// The word that is negative, read as a signed number, while a poll is due.
 #[cfg(feature = "jit")]
 pub fn tripwire() -> *const usize {
     TRIPWIRE.as_ptr()

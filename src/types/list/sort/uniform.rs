@@ -7,8 +7,8 @@
 use std::cmp::Ordering;
 
 use super::{filled_in_stretches, merge};
-use crate::object::attention::must_stop;
 use crate::object::buffer::{LOOKAHEAD, prefetch};
+use crate::object::poll::must_stop;
 use crate::prelude::*;
 use crate::types::int::IntView;
 use crate::types::str::StrData;
@@ -36,7 +36,7 @@ pub fn sort_ints(items: &mut [Value]) -> PyResult<()> {
     Ok(())
 }
 
-/// The keys' positions in sorted order, if all the keys are plain and alike.
+/// The keys' positions in sorted order, if all the keys are of one exact built-in type.
 pub fn rank(keys: &[Value]) -> PyResult<Option<Buffer<Ranked>>> {
     let model = &keys[0];
     let ahead = |(index, _): &(usize, &Value)| prefetch(keys.get(index + LOOKAHEAD));
@@ -147,7 +147,7 @@ fn is_like(key: &Value, model: &Value, depth: u32) -> bool {
             let mut pairs = key.items().iter().zip(model.items());
             depth > 0 && key.len() <= model.len() && pairs.all(|(key, model)| is_like(key, model, depth - 1))
         }
-        _ if IntView::of_plain(model).is_some() => IntView::of_plain(key).is_some(),
+        _ if IntView::of_exact(model).is_some() => IntView::of_exact(key).is_some(),
         _ if model.as_tagged_float().is_some() => key.as_tagged_float().is_some(),
         _ => key.exact::<StrData>().is_some() && model.exact::<StrData>().is_some(),
     }
@@ -164,7 +164,7 @@ fn leading_word(key: &Value) -> u64 {
         if bits & SIGN == 0 { bits | SIGN } else { !bits }
     } else if let Some(text) = key.exact::<StrData>() {
         leading_bytes(text.as_bytes())
-    } else if let Some(int) = IntView::of_plain(key) {
+    } else if let Some(int) = IntView::of_exact(key) {
         // The pool's ints take the middle half of the words, and larger ones go by their nearest float.
         let beyond = (SIGN >> 1) + (int.abs().nearest_f64().to_bits() >> 1);
         match int.to_i128().filter(|number| (Value::SMALL_MIN.into()..=Value::SMALL_MAX.into()).contains(number)) {

@@ -6,25 +6,15 @@ mod methods;
 use std::cell::{self, RefCell};
 use std::ops::Range;
 
-use self::element::{CODES, Element};
+pub use self::element::CODES;
+use self::element::Element;
 use crate::object::buffer::{filled_with, make_room};
 use crate::prelude::*;
 use crate::protocol::compare_sequences;
 use crate::types::iterator::{self, IndexIterator, IndexIteratorData};
-use crate::types::module::NativeModule;
 use crate::types::sequence::{self, show_items};
 use crate::types::slice::{Stride, Subscript, position};
 use crate::types::text::View;
-
-pub static MODULE: NativeModule = NativeModule {
-    name: "array",
-    doc: "Compact sequences of numbers.",
-    functions: &[],
-    types: &[&ARRAY],
-    attributes: Some(|module| {
-        module.define("typecodes", CODES).and_then(|()| module.define("ArrayType", ARRAY.to_value()))
-    }),
-};
 
 pub struct ArrayData {
     element: Element,
@@ -37,7 +27,7 @@ payload!(ArrayData, ARRAY);
 
 py_type! {
     /// A mutable sequence of numbers of one machine type, which a type code names.
-    static ARRAY: ArrayData = "array.array" {
+    pub static ARRAY: ArrayData = "array.array" {
         flags: SUBCLASSABLE | SEQUENCE | GENERIC | UNHASHABLE,
         methods: [methods::METHODS],
         slots: {
@@ -80,7 +70,7 @@ pub fn view(value: &Value) -> Option<View<'_>> {
 }
 
 impl Array {
-    /// A plain array of the same kind of item.
+    /// An exact array of the same kind of item.
     fn like(&self, bytes: Buffer<u8>) -> Array {
         Ref::alloc(ArrayData { element: self.element, bytes: bytes.into() })
     }

@@ -27,6 +27,7 @@ methods! { pub static METHODS;
     }
 
     /// Add an item on the right.
+    #[intrinsic(DequeAppend)]
     fn append(deque: &Deque, item: Value, /) { deque.push::<false>(item) }
     /// Add an item on the left.
     fn appendleft(deque: &Deque, item: Value, /) { deque.push::<true>(item) }
@@ -37,6 +38,7 @@ methods! { pub static METHODS;
     /// Remove the rightmost item, and return it.
     fn pop(deque: &Deque) -> Value { deque.change().pop_back().ok_or_else(empty) }
     /// Remove the leftmost item, and return it.
+    #[intrinsic(DequePopLeft)]
     fn popleft(deque: &Deque) -> Value { deque.try_pop_front().ok_or_else(empty) }
 
     /// Put an item before an index.

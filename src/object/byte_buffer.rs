@@ -1,6 +1,6 @@
 //! Bytes that can be taken from the front as cheaply as from the back.
 //!
-//! They are a window on a buffer's block. The room before them is won back when the room after them runs out.
+//! They lie anywhere in their block. The room before them is won back when the room after them runs out.
 #![allow(unsafe_code)]
 
 use std::mem::ManuallyDrop;
@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut, Range};
 
 use crate::prelude::*;
 
-pub struct Window {
+pub struct ByteBuffer {
     /// Lies `skipped` bytes into the block. Those bytes, and `len` more, have been written.
     first: *mut u8,
     len: usize,
@@ -17,27 +17,27 @@ pub struct Window {
     skipped: usize,
 }
 
-impl From<Buffer<u8>> for Window {
-    fn from(bytes: Buffer<u8>) -> Window {
+impl From<Buffer<u8>> for ByteBuffer {
+    fn from(bytes: Buffer<u8>) -> ByteBuffer {
         let mut bytes = ManuallyDrop::new(bytes);
-        Window { first: bytes.as_mut_ptr(), len: bytes.len(), capacity: bytes.capacity(), skipped: 0 }
+        ByteBuffer { first: bytes.as_mut_ptr(), len: bytes.len(), capacity: bytes.capacity(), skipped: 0 }
     }
 }
 
-impl Default for Window {
-    fn default() -> Window {
+impl Default for ByteBuffer {
+    fn default() -> ByteBuffer {
         Buffer::new_in(Heap).into()
     }
 }
 
-impl Drop for Window {
+impl Drop for ByteBuffer {
     fn drop(&mut self) {
-        // SAFETY: the window ends here.
+        // SAFETY: it ends here.
         drop(unsafe { self.block() });
     }
 }
 
-impl Deref for Window {
+impl Deref for ByteBuffer {
     type Target = [u8];
 
     #[inline(always)]
@@ -47,7 +47,7 @@ impl Deref for Window {
     }
 }
 
-impl DerefMut for Window {
+impl DerefMut for ByteBuffer {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [u8] {
         // SAFETY: the invariant of `first`, and the block is ours alone.
@@ -55,13 +55,13 @@ impl DerefMut for Window {
     }
 }
 
-impl Window {
-    /// The buffer that the window was made from, with the skipped bytes still in it.
+impl ByteBuffer {
+    /// The vector that it was made from, with the skipped bytes still in it.
     ///
     /// # Safety
-    /// The window is neither used nor dropped afterwards.
+    /// It is neither used nor dropped afterwards.
     unsafe fn block(&self) -> Buffer<u8> {
-        let Window { first, len, capacity, skipped } = *self;
+        let ByteBuffer { first, len, capacity, skipped } = *self;
         // SAFETY: these are the buffer's own parts again.
         unsafe { Buffer::from_raw_parts_in(first.sub(skipped), skipped + len, skipped + capacity, Heap) }
     }

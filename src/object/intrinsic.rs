@@ -1,0 +1,40 @@
+//! The built-ins that the VM or the JIT does in line.
+
+/// A native function says which of these it is with `#[intrinsic(Len)]` in its declaration, and its `Method` keeps the
+/// answer. The function's body stays the whole meaning: whatever is done in line must agree with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Intrinsic {
+    Abs,
+    Chr,
+    DivMod,
+    IsInstance,
+    Len,
+    Max,
+    Min,
+    Ord,
+
+    // Of `math`.
+    Atan,
+    Ceil,
+    Cos,
+    Exp,
+    Fabs,
+    Floor,
+    Log,
+    Log2,
+    Sin,
+    Sqrt,
+    Tan,
+    Tanh,
+
+    // Methods.
+    DequeAppend,
+    DequePopLeft,
+    DictGet,
+    ListAppend,
+    ListPop,
+    SetAdd,
+    /// `isdigit` and its kin, of text or of bytes: the answer is a bool that depends on the receiver alone.
+    TextTest,
+}
