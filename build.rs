@@ -12,14 +12,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         && !std::env::var("CARGO_CFG_TARGET_FEATURE")?.contains("crt-static")
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
-        // Not every linker that a user may have chosen reads such a script.
+        // With its own copy of the unwinder, the command has one library less to load. A linker that a user has
+        // chosen may not know where that lies.
         let flags = std::env::var("CARGO_ENCODED_RUSTFLAGS")?;
         let is_release = std::env::var("PROFILE")? == "release";
         if is_release && std::env::var_os("RUSTC_LINKER").is_none() && !flags.contains("link") {
-            println!("cargo::rerun-if-changed=layout.ld");
-            println!("cargo::rustc-link-arg-bins=-T{}/layout.ld", std::env::var("CARGO_MANIFEST_DIR")?);
-            println!("cargo::rustc-link-arg-bins=-Wl,-z,max-page-size=65536");
-            // With its own copy of the unwinder, the command has one library less to load.
             println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
         }
     }

@@ -39,19 +39,6 @@ fn assert_installs(fetch: impl FnOnce(&Path) -> [String; 2]) {
         output(Command::new(&command).current_dir("/").env_clear().args(["-c", script])),
         "/ 333332833333500000\n"
     );
-    if cfg!(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64")) {
-        assert_layout_applies(&command);
-    }
-}
-
-/// The names of symbols depend on where a crate was built, and the patterns of `layout.ld` must not.
-fn assert_layout_applies(command: &Path) {
-    let symbols = output(Command::new("objdump").args(["--syms", "--section=.text.hot"]).arg(command));
-    let patterns = include_str!("../layout.ld").lines().filter_map(|line| line.strip_prefix(".[tr][eo]*."));
-    let (found, lost): (Vec<_>, Vec<_>) = patterns
-        .filter(|pattern| pattern.contains("puffadder"))
-        .partition(|pattern| pattern.split('*').all(|part| symbols.contains(part)));
-    assert!(found.len() > 9 * lost.len(), "only {} patterns match, and these do not: {lost:#?}", found.len());
 }
 
 #[test]
