@@ -17,7 +17,8 @@ const MAX_TYPES: usize = 15;
 
 /// A label with branches under it, drawn.
 fn tree(label: impl Into<String>, branches: impl IntoIterator<Item = String>) -> String {
-    let (mut drawn, mut branches) = (label.into(), branches.into_iter().peekable());
+    let mut drawn = label.into();
+    let mut branches = branches.into_iter().peekable();
     while let Some(branch) = branches.next() {
         let (fork, trunk) = if branches.peek().is_some() { ("\n├─ ", "\n│  ") } else { ("\n└─ ", "\n   ") };
         drawn.extend([fork, &branch.replace('\n', trunk)]);
@@ -53,10 +54,12 @@ fn storage(value: &Value) -> Vec<String> {
 fn digits(int: IntView, whose: &str, bits: u64) -> String {
     let word = |index: u64| u128::from(int.digits().get(index as usize).copied().unwrap_or(0));
     let digit = |index: u64| {
-        let (first, shift) = (index * bits / 64, index * bits % 64);
+        let first = index * bits / 64;
+        let shift = index * bits % 64;
         ((word(first + 1) << 64 | word(first)) >> shift & ((1 << bits) - 1)).to_string()
     };
-    let (count, label) = (int.bit_length().div_ceil(bits), format!("{bits}-bit ({whose})"));
+    let count = int.bit_length().div_ceil(bits);
+    let label = format!("{bits}-bit ({whose})");
     if count <= MAX_DIGITS {
         return list(&label, (0..count).map(digit));
     }
@@ -67,7 +70,8 @@ fn digits(int: IntView, whose: &str, bits: u64) -> String {
 }
 
 fn int_facts(value: &Value, int: IntView) -> Vec<String> {
-    let (pool, is_pooled) = (Value::pool(), value.as_pooled().is_some());
+    let pool = Value::pool();
+    let is_pooled = value.as_pooled().is_some();
     let mut about_pool = vec![match pool == (Value::SMALL_MIN..=Value::SMALL_MAX) {
         true => "bounds: -2**62 to 2**62 - 1".to_owned(),
         false => format!("bounds: {} to {}", pool.start(), pool.end()),
@@ -110,7 +114,8 @@ fn range_facts(range: &Value) -> PyResult<Vec<String>> {
 }
 
 fn drawing(value: &Value) -> PyResult<String> {
-    let (class, storage) = (value.ty().clone(), storage(value));
+    let class = value.ty().clone();
+    let storage = storage(value);
     let about_class =
         [format!("its type: {}", class.as_value().ty().dotted_name()), list("bases", names(&class.bases()))];
     let particulars = if let Some(int) = IntView::of(value).filter(|_| value.as_bool().is_none()) {
@@ -144,7 +149,8 @@ impl Interpreter {
     pub fn describe_heap(&mut self) -> String {
         stack::enter();
         collect_cycles();
-        let (mut counts, free_lists) = (BTreeMap::new(), Vec::from_iter(heap::free_lists()));
+        let mut counts = BTreeMap::new();
+        let free_lists = Vec::from_iter(heap::free_lists());
         for_each_object(|object| {
             counts.entry(object.ty().as_value().bits()).or_insert_with(|| (0, object.ty().clone())).0 += 1
         });

@@ -32,7 +32,8 @@ pub(super) fn grouped(count: usize) -> String {
 
 /// The two ends of a `repr`, of about `keep` bytes each, and how much there is in all.
 fn ends(value: &Value, repr: &str, keep: usize) -> (String, String) {
-    let (head, tail) = (&repr[..repr.floor_char_boundary(keep)], &repr[repr.ceil_char_boundary(repr.len() - keep)..]);
+    let head = &repr[..repr.floor_char_boundary(keep)];
+    let tail = &repr[repr.ceil_char_boundary(repr.len() - keep)..];
     let count = |count, what| format!("{} {what}{}", grouped(count), if count == 1 { "" } else { "s" });
     let len = value.ty().slot(|slots| slots.len).and_then(|len| len(value).ok());
     match len {
@@ -119,7 +120,8 @@ impl Interpreter {
         RESULTS.set(0);
         ABRIDGES.set(abridges);
         self.attempt(|_| {
-            let (sys, hook) = (import::sys(), NativeFunction::new(&HOOK[0], Value::NONE));
+            let sys = import::sys();
+            let hook = NativeFunction::new(&HOOK[0], Value::NONE);
             let hooks = sys.get_name(name!("displayhook")).zip(sys.get_name(name!("__displayhook__")));
             if hooks.is_none_or(|(current, original)| current.is(&original)) {
                 sys.define("displayhook", hook)?;

@@ -43,7 +43,8 @@ fn definition(code: &Code) -> String {
     let last_op = code.positions.iter().map(|position| lines.line(position.end.saturating_sub(1))).max();
     let mut last = last_op.unwrap_or(0).max(code.first_line);
     // Lines that made no instruction, such as a `pass`, may follow.
-    let (end, margin) = (lines.line(code.source.text.len() as u32), depth(code.first_line));
+    let end = lines.line(code.source.text.len() as u32);
+    let margin = depth(code.first_line);
     while last < end && (depth(last + 1) > margin || lines.text(last + 1).trim().is_empty()) {
         last += 1;
     }

@@ -155,7 +155,8 @@ fn append_many_clones(buffer: &mut Buffer<Value>, values: &[Value]) -> PyResult<
 /// Drop the values, the last first as in CPython: finalizers show the order.
 #[inline]
 pub fn drop_backwards(buffer: &mut Buffer<Value>) {
-    let (first, len) = (buffer.as_mut_ptr(), buffer.len());
+    let first = buffer.as_mut_ptr();
+    let len = buffer.len();
     // SAFETY: the buffer gives its values up, and each that needs it is dropped once.
     unsafe {
         buffer.set_len(0);

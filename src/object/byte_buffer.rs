@@ -110,11 +110,13 @@ impl ByteBuffer {
 
     /// Close a gap from whichever side has fewer bytes to move.
     pub fn remove(&mut self, gap: Range<usize>) {
-        let (count, after) = (self[gap.clone()].len(), self.len - gap.end);
+        let count = self[gap.clone()].len();
+        let after = self.len - gap.end;
         if gap.start < after {
             self.copy_within(..gap.start, count);
             self.first = self.first.wrapping_add(count);
-            (self.skipped, self.capacity) = (self.skipped + count, self.capacity - count);
+            self.skipped += count;
+            self.capacity -= count;
         } else {
             self.copy_within(gap.end.., gap.start);
         }
@@ -122,7 +124,8 @@ impl ByteBuffer {
     }
 
     pub fn splice(&mut self, old: Range<usize>, new: &[u8]) -> PyResult<()> {
-        let (len, end) = (self.len, old.start + new.len());
+        let len = self.len;
+        let end = old.start + new.len();
         if end < old.end {
             self.remove(end..old.end);
         } else if end > old.end {

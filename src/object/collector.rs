@@ -83,7 +83,8 @@ fn find_garbage() -> Vec<NonNull<Header>> {
 /// It says whether it is done. An object that there is no memory to note has got a reference back, so
 /// the next pass starts from it.
 fn mark_reached(unreached: &mut usize) -> bool {
-    let (mut pending, mut is_done) = (Vec::new(), true);
+    let mut pending = Vec::new();
+    let mut is_done = true;
     for_each_tracked(|root, header| {
         if header.has(Mark::Reached) || header.references() == 0 {
             return;

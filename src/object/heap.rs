@@ -163,7 +163,8 @@ impl Pool {
 
     #[cold]
     fn refill(&self, class: usize) -> Option<NonNull<u8>> {
-        let (chunk, block_size) = (take_chunk()?, class * GRAIN);
+        let chunk = take_chunk()?;
+        let block_size = class * GRAIN;
         count_growth(CHUNK);
         self.chunks.borrow_mut().push(chunk);
         // SAFETY: the chunk is ours alone, and its blocks lie inside it.

@@ -108,9 +108,11 @@ impl Signature {
             has_rest: false,
             has_keywords: false,
         };
-        let (mut text, mut past_star) = (parameters.as_bytes(), false);
+        let mut text = parameters.as_bytes();
+        let mut past_star = false;
         while !text.is_empty() {
-            let (line, mut has_default) = (text, false);
+            let line = text;
+            let mut has_default = false;
             while let [byte, rest @ ..] = text {
                 text = rest;
                 has_default |= *byte == b'=';
@@ -119,7 +121,8 @@ impl Signature {
                 }
             }
             if !matches!(line, [b'/' | b'*', ..]) {
-                let (start, mut len) = (parameters.len() - line.len(), 0);
+                let start = parameters.len() - line.len();
+                let mut len = 0;
                 while !matches!(line[len], b'=' | b'\n') {
                     len += 1;
                 }
@@ -166,7 +169,9 @@ impl Signature {
 
     #[cold]
     fn wrong_count(&self, this: &Value, given: usize) -> Error {
-        let (name, qualified, too_many) = (self.name(this), self.qualified_name(this), given > self.positional);
+        let name = self.name(this);
+        let qualified = self.qualified_name(this);
+        let too_many = given > self.positional;
         let count = if too_many { self.positional } else { self.required };
         let plural = if count == 1 { "" } else { "s" };
         let is_exact = self.required == self.positional && !self.has_rest;
@@ -255,7 +260,8 @@ impl<'a> Binder<'a> {
 /// Refuse a call that has too many or too few arguments, or a keyword that does not fit.
 #[inline(never)]
 fn check<'a>(signature: &Signature, this: &Value, args: &Args<'a>) -> PyResult<&'a [Value]> {
-    let (name, positional) = (std::fmt::from_fn(|out| out.write_str(signature.name(this))), args.positional());
+    let name = std::fmt::from_fn(|out| out.write_str(signature.name(this)));
+    let positional = args.positional();
     if !args.names.is_empty() && !signature.has_keywords && signature.named == signature.positional_only {
         raise!(TYPE_ERROR, "{}() takes no keyword arguments", signature.qualified_name(this));
     }

@@ -20,8 +20,8 @@ pub(super) unsafe fn initialise(object: NonNull<Header>, offset: usize, ty: &Typ
     ty.header().retain();
     // SAFETY: the caller's promise. Volatile, so that these few words are not given to `memset`.
     unsafe {
-        let (mut word, end) =
-            (object.byte_add(offset).cast::<Value>(), object.byte_add(heap::block_size(object)).cast());
+        let mut word = object.byte_add(offset).cast::<Value>();
+        let end = object.byte_add(heap::block_size(object)).cast();
         word.write(Value::counter(ty.first_shape.get().into()));
         word = word.add(1);
         while word < end {

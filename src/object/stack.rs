@@ -74,7 +74,8 @@ pub fn with_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
 #[cold]
 #[inline(never)]
 fn with_more_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
-    let (mut work, mut result) = (Some(work), None);
+    let mut work = Some(work);
+    let mut result = None;
     make_room(&mut || result = work.take().map(|work| work()))?;
     result.expect("the work has run")
 }

@@ -174,7 +174,9 @@ unsafe impl Sync for Spec {}
 impl StaticType {
     /// `this` is the static being defined.
     pub const fn new(this: &'static StaticType, spec: &'static Spec) -> StaticType {
-        let (mut slots, mut flags, mut member_count) = (*spec.slots, spec.flags, spec.members.len() as u32);
+        let mut slots = *spec.slots;
+        let mut flags = spec.flags;
+        let mut member_count = spec.members.len() as u32;
         let mut derived = spec;
         while let Some(base) = derived.base {
             let constructors = (slots.new, slots.init);

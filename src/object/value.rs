@@ -225,7 +225,8 @@ impl Value {
 
     /// Change an object's class to a heap type that lays its instances out alike.
     pub fn set_class(&self, class: &Type) {
-        let (header, old) = (self.header().expect("an object"), self.ty());
+        let header = self.header().expect("an object");
+        let old = self.ty();
         assert!(ptr::eq(old.layout, class.layout) && old.has_record() && class.has_record());
         assert!(old.member_count() == class.member_count());
         // SAFETY: the layouts agree. The old class is kept, since callers up the native stack may have borrowed it.

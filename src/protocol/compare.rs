@@ -143,7 +143,9 @@ impl Value {
             if op.is_equality() {
                 return op.by_equality(|| Ok(self.is(other)));
             }
-            let (symbol, left, right) = (op.symbol(), self.type_name(), other.type_name());
+            let symbol = op.symbol();
+            let left = self.type_name();
+            let right = other.type_name();
             raise!(TYPE_ERROR, "'{symbol}' not supported between instances of '{left}' and '{right}'")
         })
     }
@@ -214,7 +216,8 @@ fn order_of(left: &Value, right: &Value, depth: u32) -> Option<Ordering> {
         order_of_items(left.items(), right.items(), depth)
     } else if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
         // UTF-8 sorts as its code points do.
-        let (left, right) = (left.as_bytes(), right.as_bytes());
+        let left = left.as_bytes();
+        let right = right.as_bytes();
         Some(left.first().cmp(&right.first()).then_with(|| left.cmp(right)))
     } else if let (Some(left), Some(right)) = (left.exact::<ListData>(), right.exact::<ListData>())
         && !poll::must_stop()

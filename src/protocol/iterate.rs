@@ -91,7 +91,8 @@ impl Value {
         if let Some(outcome) = for_each_mapped(self, |item| push(items, item)) {
             return outcome;
         }
-        let (mut iterator, has_room) = (self.iter()?, |items: &Buffer<Value>| items.len() < items.capacity());
+        let mut iterator = self.iter()?;
+        let has_room = |items: &Buffer<Value>| items.len() < items.capacity();
         items.try_reserve_exact(self.length_hint()?.unwrap_or(0))?;
         while let Some(item) = iterator.next_refused_by(|item| has_room(items) && push(items, item.clone()).is_ok())? {
             push(items, item)?;
@@ -140,7 +141,8 @@ impl Iter {
             Iter::Range(words) => {
                 let Some(rest) = words.len.checked_sub(1) else { return Ok(None) };
                 let number = words.start;
-                (words.start, words.len) = (number.wrapping_add(words.step), rest);
+                words.start = number.wrapping_add(words.step);
+                words.len = rest;
                 return check_interrupt().map(|()| Some(number.into()));
             }
             Iter::Any(iterator) => return iterator.next_item(),

@@ -86,7 +86,9 @@ fn unsupported(op: BinaryOp, left: &Value, right: &Value, in_place: bool) -> Err
     } else {
         ""
     };
-    let (symbol, left, right) = (op.symbol(), left.type_name(), right.type_name());
+    let symbol = op.symbol();
+    let left = left.type_name();
+    let right = right.type_name();
     error!(TYPE_ERROR, "unsupported operand type(s) for {symbol}{suffix}: '{left}' and '{right}'")
 }
 
@@ -146,7 +148,8 @@ impl Value {
         }
         let names = operator_names(BinaryOp::Pow);
         let reflected = !self.ty().is(exponent.ty()) && right_goes_first(BinaryOp::Pow, self.ty(), exponent.ty());
-        let (left, right) = ((self, Some((&names[0], exponent))), (exponent, Some((&names[1], self))));
+        let left = (self, Some((&names[0], exponent)));
+        let right = (exponent, Some((&names[1], self)));
         for (this, method) in if reflected { [right, left, (modulus, None)] } else { [left, right, (modulus, None)] } {
             let answer = match method.filter(|_| this.ty().has_python_operator(BinaryOp::Pow)) {
                 Some((name, other)) => this.call_special(name, &[other.clone(), modulus.clone()])?,

@@ -16,7 +16,8 @@ pub static MODULE: NativeModule = NativeModule {
 
 fn count_in_dict(dict: &Dict, key: Value) -> PyResult<()> {
     let hash = hash_key(&key)?;
-    let (found, mut table) = (dict.find(hash, &key)?, dict.table.borrow_mut());
+    let found = dict.find(hash, &key)?;
+    let mut table = dict.table.borrow_mut();
     let Some(number) = found else { return table.append(Entry { hash, key, value: 1.into() }) };
     let count = table.entries()[number].value.clone();
     if let Some(count) = count.as_pooled() {

@@ -101,7 +101,8 @@ impl ByteArray {
                 data.remove(doomed);
             }
             None => {
-                let (given, room) = (new.len(), stride.count);
+                let given = new.len();
+                let room = stride.count;
                 raise!(VALUE_ERROR, "attempt to assign bytes of size {given} to extended slice of size {room}")
             }
         }
@@ -113,7 +114,8 @@ impl ByteArray {
 fn set_item(array: &ByteArray, key: &Value, value: Value) -> PyResult<()> {
     match common::subscript(key, "bytearray")? {
         Subscript::Index(index) => {
-            let (byte, index) = (byte_of(&value)?, array.position_of(index)?);
+            let byte = byte_of(&value)?;
+            let index = array.position_of(index)?;
             array.bytes.borrow_mut()[index] = byte;
             Ok(())
         }
@@ -147,7 +149,8 @@ fn concat_in_place(array: &ByteArray, other: &Value) -> PyResult {
 }
 
 fn repeat_in_place(array: &ByteArray, count: isize) -> PyResult {
-    let (mut data, mut copies) = (array.bytes.borrow_mut(), Buffer::new_in(Heap));
+    let mut data = array.bytes.borrow_mut();
+    let mut copies = Buffer::new_in(Heap);
     common::resize(&mut copies, data.len().saturating_mul(count.max(0) as usize))?;
     edit::fill_with_copies(&mut copies, &data);
     *data = copies.into();
@@ -190,7 +193,8 @@ methods! { static METHODS;
 
     /// Put a byte before an index.
     fn insert(array: &ByteArray, index: isize, item: &Value, /) {
-        let (byte, len) = (byte_of(item)?, array.count());
+        let byte = byte_of(item)?;
+        let len = array.count();
         let start = if index < 0 { len.saturating_add_signed(index) } else { len.min(index as usize) };
         array.assign(Stride { start, step: 1, count: 0 }, &[byte])
     }

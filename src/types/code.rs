@@ -33,7 +33,8 @@ py_type! {
         methods: [METHODS],
         slots: {
             repr: |this: &CodeObject| {
-                let (Code { name, source, first_line, .. }, address) = (&*this.code, this.as_value().bits());
+                let Code { name, source, first_line, .. } = &*this.code;
+                let address = this.as_value().bits();
                 Ok(format!("<code object {name} at {address:#x}, file \"{}\", line {first_line}>", source.file_name)
                     .into())
             },

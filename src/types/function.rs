@@ -90,7 +90,8 @@ py_type! {
             compare: BoundMethod::compare,
             hash: BoundMethod::hash,
             repr: |bound: &BoundMethod| {
-                let (name, class) = (bound.function.get_attr(name!("__name__"))?.str()?, bound.this.type_name());
+                let name = bound.function.get_attr(name!("__name__"))?.str()?;
+                let class = bound.this.type_name();
                 Ok(format!("<method-wrapper '{name}' of {class} object at {:#x}>", bound.this.bits()).into())
             },
         },
@@ -125,7 +126,8 @@ impl Function {
 
     /// A function for `code`, with a closure that a script has given.
     pub fn with_closure(routine: Routine, closure: Tuple) -> PyResult<Function> {
-        let (name, wanted) = (&routine.compiled().name, routine.compiled().free.len());
+        let name = &routine.compiled().name;
+        let wanted = routine.compiled().free.len();
         if closure.len() != wanted {
             raise!(VALUE_ERROR, "{name} requires closure of length {wanted}, not {}", closure.len());
         }
@@ -167,7 +169,8 @@ impl Function {
     }
 
     fn set_code(&self, code: &CodeObject) -> PyResult<()> {
-        let (wanted, given) = (self.closure.len(), code.code.free.len());
+        let wanted = self.closure.len();
+        let given = code.code.free.len();
         if wanted != given {
             raise!(VALUE_ERROR, "{}() requires a code object with {wanted} free vars, not {given}", self.name());
         }

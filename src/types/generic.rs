@@ -134,7 +134,8 @@ fn parameters(hints: &[Value]) -> PyResult<Tuple> {
 
 /// `args` with the `given` types in place of its variables.
 fn substitute(generic: &Value, args: &Tuple, given: &Value) -> PyResult<Tuple> {
-    let (variables, given) = (parameters(args.items())?, as_tuple(given));
+    let variables = parameters(args.items())?;
+    let given = as_tuple(given);
     if variables.is_empty() {
         raise!(TYPE_ERROR, "{} is not a generic class", generic.repr()?);
     }

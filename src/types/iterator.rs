@@ -89,7 +89,8 @@ impl IndexIterator {
     /// Advance, with `item` reading the sequence at an index.
     #[inline(always)]
     pub fn step(&self, item: impl FnOnce(&Value, usize) -> PyResult<Option<Value>>) -> PyResult<Option<Value>> {
-        let (sequence, index) = (self.sequence.get(), self.index.get());
+        let sequence = self.sequence.get();
+        let index = self.index.get();
         let item = if sequence.is_none() { None } else { item(&sequence, index)? };
         Ok(self.move_past(index, item))
     }
@@ -118,7 +119,8 @@ methods! { pub static METHODS;
 
     /// How to make a copy of the iterator.
     fn __reduce__(this: &IndexIterator) -> Value {
-        let (iter, sequence) = (crate::upcalls::builtin(name!("iter"))?, this.sequence.get());
+        let iter = crate::upcalls::builtin(name!("iter"))?;
+        let sequence = this.sequence.get();
         Ok(match sequence.is_none() {
             true if this.ty().is(&LIST_ITERATOR) => (iter, Tuple::from([List::new().into()])).into(),
             true => (iter, Tuple::from([Tuple::empty().into()])).into(),

@@ -124,7 +124,8 @@ pub fn native_owner(method: &Value, name: &Str) -> Option<Type> {
 #[inline]
 pub fn check_instance(owner: &Type, name: &dyn std::fmt::Display, instance: &Value) -> PyResult<()> {
     if !instance.is_a(owner) {
-        let (owner, given) = (owner.full_name(), instance.type_name());
+        let owner = owner.full_name();
+        let given = instance.type_name();
         raise!(TYPE_ERROR, "descriptor '{name}' for '{owner}' objects doesn't apply to a '{given}' object");
     }
     Ok(())
@@ -265,11 +266,13 @@ impl SlotWrapper {
     }
 
     fn call(&self, args: Args) -> PyResult {
-        let (name, owner) = (&self.name, &self.owner);
+        let name = &self.name;
+        let owner = &self.owner;
         match args.split_first() {
             Some((this, args)) if this.is_a(owner) => (self.wrapper)(owner, this, args),
             Some((this, _)) => {
-                let (owner, given) = (owner.full_name(), this.type_name());
+                let owner = owner.full_name();
+                let given = this.type_name();
                 raise!(TYPE_ERROR, "descriptor '{name}' requires a '{owner}' object but received a '{given}'")
             }
             None => raise!(TYPE_ERROR, "descriptor '{name}' of '{}' object needs an argument", owner.full_name()),

@@ -53,7 +53,9 @@ fn refuse_abstract(class: &Type) -> PyResult<Ref<Instance>> {
     let names = class.as_value().get_attr(name!("__abstractmethods__"))?.to_buffer()?;
     let mut names = names.iter().map(|name| Ok(format!("'{}'", name.str()?))).collect::<PyResult<Vec<_>>>()?;
     names.sort();
-    let (class, plural, names) = (class.full_name(), if names.len() == 1 { "" } else { "s" }, names.join(", "));
+    let class = class.full_name();
+    let plural = if names.len() == 1 { "" } else { "s" };
+    let names = names.join(", ");
     raise!(
         TYPE_ERROR,
         "Can't instantiate abstract class {class} without an implementation for abstract method{plural} {names}"

@@ -47,7 +47,8 @@ impl Reversed {
 
     /// Move all that is left to `items`, if it is in a list that is not being changed, and say whether it was.
     pub fn append_rest_of_list(&self, items: &mut Buffer<Value>) -> PyResult<bool> {
-        let (sequence, start) = (self.sequence.get(), items.len());
+        let sequence = self.sequence.get();
+        let start = items.len();
         let list = sequence.cast::<ListData>().filter(|_| self.ty().is(&LIST_REVERSE_ITERATOR));
         let Some(list) = list.and_then(|list| list.items.try_borrow().ok()) else { return Ok(false) };
         append_clones(items, list.get(..self.remaining.get()).unwrap_or_default())?;
@@ -87,7 +88,8 @@ methods! { static CONSTRUCTOR;
 methods! { static METHODS;
     /// How many items are left.
     fn __length_hint__(this: &Reversed) -> usize {
-        let (sequence, remaining) = (this.sequence.get(), this.remaining.get());
+        let sequence = this.sequence.get();
+        let remaining = this.remaining.get();
         Ok(if sequence.is_none() || sequence.len()? < remaining { 0 } else { remaining })
     }
 

@@ -74,9 +74,11 @@ pub trait Contiguous {
 
 /// How many positions `find` comes up with, when each search starts after the last hit.
 pub fn count_found(find: impl Fn(Range<usize>) -> PyResult<Option<usize>>) -> PyResult<usize> {
-    let (mut count, mut start) = (0, 0);
+    let mut count = 0;
+    let mut start = 0;
     while let Some(position) = find(start..usize::MAX)? {
-        (count, start) = (count + 1, position + 1);
+        count += 1;
+        start = position + 1;
     }
     Ok(count)
 }
@@ -153,7 +155,8 @@ pub fn splice<T>(items: &mut Buffer<T>, range: Range<usize>, mut new: Buffer<T>)
 /// Gather the items that a slice picks into one range, keeping the order of the others.
 pub fn gather<T>(items: &mut [T], stride: Stride) -> Range<usize> {
     let Some(last) = stride.count.checked_sub(1) else { return 0..0 };
-    let (lowest, step) = (stride.start.min(stride.at(last)), stride.step.unsigned_abs());
+    let lowest = stride.start.min(stride.at(last));
+    let step = stride.step.unsigned_abs();
     // They form a block that rolls along to the last of them.
     let mut kept = lowest;
     for doomed in (0..last).map(|index| lowest + index * step) {

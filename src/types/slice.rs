@@ -111,9 +111,11 @@ impl Slice {
 impl Bounds {
     #[inline(always)]
     pub fn fit(self, len: usize) -> Stride {
-        let (len, lowest) = (len as isize, if self.step > 0 { 0 } else { -1 });
+        let len = len as isize;
+        let lowest = if self.step > 0 { 0 } else { -1 };
         let fit = |bound: isize| if bound < 0 { (bound + len).max(lowest) } else { bound.min(len + lowest) };
-        let (start, stop) = (fit(self.start), fit(self.stop));
+        let start = fit(self.start);
+        let stop = fit(self.stop);
         let span = (if self.step > 0 { stop - start } else { start - stop }).max(0) as usize;
         let count = if matches!(self.step, 1 | -1) { span } else { span.div_ceil(self.step.unsigned_abs()) };
         Stride { start: start.max(0) as usize, step: self.step, count }

@@ -8,8 +8,10 @@ use crate::prelude::*;
 /// Fill the parameters of a new frame from `first` and `args`.
 #[inline(always)]
 pub(super) fn bind(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult<()> {
-    let (parameters, locals) = (&frame.routine().compiled().parameters, frame.locals());
-    let (skip, wanted) = (usize::from(first.is_some()), parameters.positional as usize);
+    let parameters = &frame.routine().compiled().parameters;
+    let locals = frame.locals();
+    let skip = usize::from(first.is_some());
+    let wanted = parameters.positional as usize;
     let given = skip + args.values.len();
     if given > wanted || !args.names.is_empty() || parameters.count() != wanted {
         return bind_slowly(frame, first, args.values, args.names);
@@ -24,8 +26,10 @@ pub(super) fn bind(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult
 /// A lone `*rest` is common enough, in wrappers and in `__exit__`, to be spared the full rules.
 #[inline(never)]
 fn bind_slowly(frame: &Frame, first: Option<&Value>, values: &[Value], names: &[Value]) -> PyResult<()> {
-    let (parameters, locals) = (&frame.routine().compiled().parameters, frame.locals());
-    let (skip, wanted) = (usize::from(first.is_some()), parameters.positional as usize);
+    let parameters = &frame.routine().compiled().parameters;
+    let locals = frame.locals();
+    let skip = usize::from(first.is_some());
+    let wanted = parameters.positional as usize;
     let has_only_rest = names.is_empty() && parameters.star && parameters.count() == wanted + 1;
     let parts = wanted.checked_sub(skip).filter(|_| has_only_rest).and_then(|count| values.split_at_checked(count));
     let Some((named, rest)) = parts else { return bind_in_full(frame, first, values, names) };
@@ -37,9 +41,11 @@ fn bind_slowly(frame: &Frame, first: Option<&Value>, values: &[Value], names: &[
 #[inline(never)]
 fn bind_in_full(frame: &Frame, first: Option<&Value>, values: &[Value], names: &[Value]) -> PyResult<()> {
     let args = Args { values, names };
-    let (parameters, locals) = (frame.routine().compiled().parameters, frame.locals());
+    let parameters = frame.routine().compiled().parameters;
+    let locals = frame.locals();
     let Parameters { positional, positional_only, keyword_only, star, double_star } = parameters;
-    let (wanted, named) = (positional as usize, (positional + keyword_only) as usize);
+    let wanted = positional as usize;
+    let named = (positional + keyword_only) as usize;
     let names = &frame.routine().code.tables().local_names[..named];
 
     let given = usize::from(first.is_some()) + args.positional().len();

@@ -113,7 +113,8 @@ impl AttributeCache {
     /// Where `object` holds the attribute, and the way that says so.
     #[inline(always)]
     pub fn find(&self, object: &Value) -> Option<(*mut Value, &Way)> {
-        let (version, address) = (object.object_type()?.version.get(), object.bits() as usize);
+        let version = object.object_type()?.version.get();
+        let address = object.bits() as usize;
         // SAFETY: a type with the version that a way names lays its objects out as it says, and ways
         // change only in a general handler.
         let way = self.ways.iter().map(|way| unsafe { &*way.as_ptr() }).find(|way| unsafe {
@@ -164,14 +165,16 @@ impl AttributeCache {
         if is_intercepted && !ty.is(&MODULE) {
             return None;
         }
-        let (address, version) = (ty.locate(name), ty.assigned_version()?);
+        let address = ty.locate(name);
+        let version = ty.assigned_version()?;
         let inherited = ty.lookup(name);
         let is_descriptor =
             |found: &Value| found.ty().slot(|slots| slots.descriptor_get.is_some() || slots.descriptor_set.is_some());
         let record = ty.layout.fixed_size();
         let in_record = |word: usize| record.map(|record| (usize::MAX, record + word * WORD));
         // With no shape to check, the guard is the object's type, which is there in any case.
-        let (mut guard_offset, mut guard) = (WORD, ty.as_value().bits());
+        let mut guard_offset = WORD;
+        let mut guard = ty.as_value().bits();
         let mut next_shape = None;
 
         let (base_mask, place) = if let Some(member) = inherited.as_ref().and_then(Value::cast::<MemberData>) {
@@ -180,7 +183,8 @@ impl AttributeCache {
             let items = object.cast::<TupleData>()?.items();
             // A named tuple's guard is its length, which lies just before its items.
             let first = items.as_ptr().addr() - object.bits() as usize;
-            (guard_offset, guard) = (first - WORD, items.len() as u64);
+            guard_offset = first - WORD;
+            guard = items.len() as u64;
             (purpose == Purpose::Get && field.index < items.len()).then(|| (usize::MAX, first + field.index * WORD))?
         } else if inherited.as_ref().is_some_and(|found| found.ty().slot(|slots| slots.descriptor_set.is_some())) {
             return None;
@@ -192,7 +196,8 @@ impl AttributeCache {
                     return Some(Filled::InDict);
                 }
                 Some(Storage::Shaped(shape)) => {
-                    (guard_offset, guard) = (record?, Value::counter(shape.into()).into_bits());
+                    guard_offset = record?;
+                    guard = Value::counter(shape.into()).into_bits();
                     ty.word_of(shape, name).or_else(|| {
                         let (child, word) = (purpose == Purpose::Set).then(|| ty.shape_with(shape, name))??;
                         next_shape = Some(Value::counter(child.into()).into_bits());
@@ -236,7 +241,8 @@ impl AttributeCache {
             found.exact::<FunctionData>().is_some() || found.ty().slot(|slots| slots.descriptor_get.is_none())
         });
         (is_unbound && get_attr(class.ty()) == get_attr(&TYPE) && class.ty().locate(name).is_none()).then_some(())?;
-        let (place, _) = (class.locate(name)?.as_ptr().expose_provenance(), class.assigned_version()?);
+        let place = class.locate(name)?.as_ptr().expose_provenance();
+        let _ = class.assigned_version()?;
         let guard_offset = class.version.as_ptr().addr() - class.as_value().bits() as usize;
         // SAFETY: the version and the flags fill that word.
         let guard = unsafe { class.version.as_ptr().cast::<u64>().read() };

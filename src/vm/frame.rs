@@ -112,7 +112,8 @@ pub(crate) fn check_depth() -> PyResult<()> {
 impl CallStack {
     #[cold]
     fn start_chunk(&self, size: usize) -> PyResult<(*mut u8, *mut u8)> {
-        let (mut chunks, index) = (self.chunks.borrow_mut(), self.chunks_in_use.get());
+        let mut chunks = self.chunks.borrow_mut();
+        let index = self.chunks_in_use.get();
         if chunks.get(index).is_none_or(|spare| spare.capacity() * 8 < size) {
             let mut chunk = Vec::new();
             chunk.try_reserve_exact(size.max(CHUNK) / 8)?;

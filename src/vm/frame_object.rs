@@ -37,7 +37,9 @@ py_type! {
         methods: [METHODS],
         slots: {
             repr: |frame: &FrameObject| {
-                let (code, address, line) = (frame.routine.compiled(), frame.as_value().bits(), frame.line());
+                let code = frame.routine.compiled();
+                let address = frame.as_value().bits();
+                let line = frame.line();
                 Ok(format!(
                     "<frame at {address:#x}, file '{}', line {line}, code {}>",
                     code.source.file_name, code.name

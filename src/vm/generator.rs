@@ -157,7 +157,8 @@ pub(crate) fn suspend(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> N
 pub(crate) fn suspend_handling(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> Next {
     let next = suspend(frame, sp, continue_at, value);
     if frame.handling() > 0 {
-        let (extras, mut handled) = (frame.extras(), HANDLED.borrow_mut());
+        let extras = frame.extras();
+        let mut handled = HANDLED.borrow_mut();
         let first = handled.len() - extras.handling.take();
         extras.set_aside.replace(handled.split_off(first));
         of(frame).state.set(State::SuspendedHandling);
@@ -258,7 +259,8 @@ impl Generator {
         let delegate = self.delegate();
         stack::with_room(|| {
             self.resume(|frame| {
-                let (ip, sp) = (frame.ip.get(), frame.sp.get());
+                let ip = frame.ip.get();
+                let sp = frame.sp.get();
                 let outcome = match &delegate {
                     Some(delegate) if error.is(&exc::GENERATOR_EXIT) => close_iterator(delegate).and(Err(error)),
                     Some(delegate) => throw_into(delegate, error),

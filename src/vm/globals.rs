@@ -69,7 +69,8 @@ fn bind(routine: &RoutineData, operand: &Cell<usize>, dict: &Dict, index: usize)
 #[cold]
 pub fn values_moved(table: &Table) {
     let is_of = |dict: &Dict| ptr::eq(dict.table.as_ptr(), table);
-    let (mut watchers, is_builtins) = (WATCHERS.borrow_mut(), is_of(super::import::builtins()));
+    let mut watchers = WATCHERS.borrow_mut();
+    let is_builtins = is_of(super::import::builtins());
     for place in (0..watchers.len()).rev() {
         // SAFETY: a routine leaves the list before it is dropped, and the operands are its own.
         unsafe {
@@ -92,7 +93,8 @@ pub fn key_added(table: &Table, key: &Value) {
 
 /// The variable that an instruction's operand `index` stands for.
 fn variable(instruction: &Instruction, index: usize) -> Src {
-    let (mut found, mut seen) = (Src::Stack, 0);
+    let mut found = Src::Stack;
+    let mut seen = 0;
     instruction.op().clone().for_each_operand(|_, field| {
         if let Some(place) = field.source().or(field.destination().map(Src::from)) {
             found = if seen == index { place } else { found };
@@ -115,7 +117,8 @@ fn name_and_namespace(frame: &Frame, variable: Src) -> (&Str, Option<Value>) {
 /// Read a source whose operand gave `MISSING`.
 #[cold]
 pub(super) fn load(frame: &Frame, instruction: &Instruction, index: usize) -> PyResult {
-    let (routine, variable) = (frame.routine(), variable(instruction, index));
+    let routine = frame.routine();
+    let variable = variable(instruction, index);
     let error = if let Src::Local(local) = variable {
         no_value(frame, CellId::Own(local))
     } else {
@@ -141,7 +144,8 @@ pub(super) fn load(frame: &Frame, instruction: &Instruction, index: usize) -> Py
 /// Write to a destination whose operand points at `MISSING`.
 #[cold]
 pub(super) fn store(frame: &Frame, instruction: &Instruction, index: usize, value: Value) -> PyResult<()> {
-    let (routine, variable) = (frame.routine(), variable(instruction, index));
+    let routine = frame.routine();
+    let variable = variable(instruction, index);
     let (name, namespace) = name_and_namespace(frame, variable);
     if let Some(namespace) = namespace {
         return namespace.set_item(name.as_value(), value);

@@ -186,7 +186,8 @@ pub fn module(name: &str) -> PyResult {
     if let Some(module) = loaded()? {
         return Ok(module);
     }
-    let (origin, module) = (locate(name)?, Module::new(&key)?);
+    let origin = locate(name)?;
+    let module = Module::new(&key)?;
     modules().insert(key.to_value(), module.to_value())?;
     INITIALISING.borrow_mut().push(module.clone());
     let outcome = origin.run(name, &module);
@@ -289,8 +290,8 @@ pub(super) fn name_from(module: &Value, name: &Str) -> PyResult {
         return Ok(value);
     }
     let text = |name| module.cast().and_then(|module: &Module| module.text(name));
-    let (module_name, file) =
-        (text(name!("__name__")).unwrap_or_else(|| "<unknown module name>".into()), text(name!("__file__")));
+    let module_name = text(name!("__name__")).unwrap_or_else(|| "<unknown module name>".into());
+    let file = text(name!("__file__"));
     if let Some(submodule) = modules().get(&format!("{module_name}.{name}").into())? {
         return Ok(submodule);
     }

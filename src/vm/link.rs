@@ -18,7 +18,8 @@ pub(super) fn local_operand(local: Local) -> usize {
 
 #[cold]
 pub(super) fn link(routine: &RoutineData) -> PyResult<()> {
-    let (code, tables) = (routine.compiled(), routine.code.prepare()?);
+    let code = routine.compiled();
+    let tables = routine.code.prepare()?;
     let mut instructions = Vec::new();
     instructions.try_reserve_exact(code.ops.len() + 1)?;
     // A generator starts here, and drops the `None` that it is sent.

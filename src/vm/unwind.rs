@@ -61,7 +61,8 @@ fn leave(frame: &Frame) {
 /// Return from the current frame.
 pub(crate) fn finish(frame: &Frame, sp: Sp, value: Value) -> Next {
     let is_generator = frame.routine().compiled().kind == CodeKind::Generator;
-    let (resume, result) = (frame.resume.get().wrapping_add(usize::from(is_generator)), frame.result.get());
+    let resume = frame.resume.get().wrapping_add(usize::from(is_generator));
+    let result = frame.result.get();
     cut_stack(frame, sp, 0);
     leave(frame);
     // SAFETY: the caller left this place for the result.
@@ -76,7 +77,8 @@ pub(crate) fn raise(mut error: Error, mut sp: Sp) -> Next {
     let mut is_recorded = RECORDED.replace(0) == error.value().bits();
     loop {
         let frame = Frame::current().expect("a frame is running");
-        let (code, op) = (frame.routine().compiled(), frame.op_index());
+        let code = frame.routine().compiled();
+        let op = frame.op_index();
         let is_old = std::mem::take(&mut is_recorded);
         if !is_old && (frame::depth() <= MAX_ENTRIES_WITHOUT_MEMORY || !error.is(&exc::MEMORY_ERROR)) {
             traceback::extend(&error.0, frame, code.positions[op as usize]);

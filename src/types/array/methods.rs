@@ -67,7 +67,8 @@ methods! { pub static METHODS;
 
     /// Put an item before an index.
     fn insert(array: &Array, i: isize, v: &Value, /) {
-        let (item, at) = (array.element.encode(v)?, sequence::from_end(i, array.len()).min(array.len()));
+        let item = array.element.encode(v)?;
+        let at = sequence::from_end(i, array.len()).min(array.len());
         array.append_bytes(&item[..array.element.size])?;
         array.bytes.borrow_mut()[array.span(at..at).start..].rotate_right(array.element.size);
         Ok(())

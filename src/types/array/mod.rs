@@ -159,7 +159,8 @@ fn subscript(key: &Value) -> PyResult<Subscript> {
 }
 
 fn get_item(array: &Array, key: &Value) -> PyResult {
-    let (subscript, bytes) = (subscript(key)?, array.bytes.borrow());
+    let subscript = subscript(key)?;
+    let bytes = array.bytes.borrow();
     let len = array.element.count(bytes.len());
     match subscript {
         Subscript::Index(index) => match position(index, len) {
@@ -167,7 +168,8 @@ fn get_item(array: &Array, key: &Value) -> PyResult {
             None => raise!(INDEX_ERROR, "array index out of range"),
         },
         Subscript::Slice(bounds) => {
-            let (stride, picked) = (bounds.fit(len), array.like(Buffer::new_in(Heap)));
+            let stride = bounds.fit(len);
+            let picked = array.like(Buffer::new_in(Heap));
             match stride.contiguous() {
                 Some(range) => picked.append_bytes(&bytes[array.span(range)])?,
                 None => stride.positions().try_for_each(|at| picked.append_bytes(&bytes[array.span(at..at + 1)]))?,
@@ -180,7 +182,8 @@ fn get_item(array: &Array, key: &Value) -> PyResult {
 fn set_item(array: &Array, key: &Value, value: Value) -> PyResult<()> {
     let stride = match subscript(key)? {
         Subscript::Index(index) => {
-            let (item, index) = (array.element.encode(&value)?, array.position_to_change(index)?);
+            let item = array.element.encode(&value)?;
+            let index = array.position_to_change(index)?;
             array.element.write(&mut array.bytes.borrow_mut(), index, item);
             return Ok(());
         }
@@ -191,12 +194,14 @@ fn set_item(array: &Array, key: &Value, value: Value) -> PyResult<()> {
         Some(_) => raise!(TYPE_ERROR, "bad argument type for built-in operation"),
         None => raise!(TYPE_ERROR, "can only assign array (not \"{}\") to array slice", value.type_name()),
     };
-    let (given, new) = (new.len(), new.repeated(1)?);
+    let given = new.len();
+    let new = new.repeated(1)?;
     match stride.contiguous() {
         Some(range) => sequence::splice(&mut array.bytes.borrow_mut(), array.span(range), new)?,
         None if given == 0 => array.delete(stride),
         None if given == stride.count => {
-            let (mut bytes, items) = (array.bytes.borrow_mut(), new.chunks(array.element.size));
+            let mut bytes = array.bytes.borrow_mut();
+            let items = new.chunks(array.element.size);
             stride.positions().zip(items).for_each(|(at, item)| bytes[array.span(at..at + 1)].copy_from_slice(item));
         }
         None => {

@@ -94,7 +94,8 @@ pub fn from_iterable(source: &Value, noun: &str) -> PyResult<Buffer<u8>> {
     if let Some(view) = try_bytes_like(source) {
         return copy_of(&view);
     }
-    let (mut items, mut bytes) = (source.iter()?, Buffer::new_in(Heap));
+    let mut items = source.iter()?;
+    let mut bytes = Buffer::new_in(Heap);
     while let Some(item) = items.try_next()? {
         bytes.try_reserve(1)?;
         bytes.push(byte_called(&item, noun)?);
@@ -105,14 +106,16 @@ pub fn from_iterable(source: &Value, noun: &str) -> PyResult<Buffer<u8>> {
 /// A subscript. The errors for an index and for a key of the wrong type start with the two given words.
 #[inline]
 pub fn get_item<T: Text>(bytes: &T, key: &Value, index_owner: &str, key_owner: &str) -> PyResult {
-    let (subscript, view) = (subscript(key, key_owner)?, bytes.view());
+    let subscript = subscript(key, key_owner)?;
+    let view = bytes.view();
     match subscript {
         Subscript::Index(index) => match position(index, view.len()) {
             Some(index) => Ok(u32::from(view[index]).into()),
             None => raise!(INDEX_ERROR, "{index_owner}index out of range"),
         },
         Subscript::Slice(bounds) => {
-            let (stride, mut picked) = (bounds.fit(view.len()), Builder::new());
+            let stride = bounds.fit(view.len());
+            let mut picked = Builder::new();
             if let Some(range) = stride.contiguous() {
                 return T::make(&view[range]).map(Into::into);
             }
@@ -138,8 +141,8 @@ pub fn cannot_concat(left: Value, right: &Value) -> Error {
 }
 
 pub fn concat<T: Text>(bytes: &T, other: &Value) -> PyResult {
-    let (other, mut out) =
-        (try_bytes_like(other).ok_or_else(|| cannot_concat(bytes.clone().into(), other))?, Builder::new());
+    let other = try_bytes_like(other).ok_or_else(|| cannot_concat(bytes.clone().into(), other))?;
+    let mut out = Builder::new();
     out.reserve(bytes.count() + other.len())?;
     out.push(&*bytes.view())?;
     out.push(&*other)?;
@@ -177,7 +180,8 @@ pub fn from_hex(source: &Value) -> PyResult<Builder> {
     let Some(text) = Str::try_view_of(source).or_else(|| try_bytes_like(source)) else {
         raise!(TYPE_ERROR, "fromhex() argument must be str or bytes-like, not {}", source.type_name())
     };
-    let (mut out, mut high) = (Builder::new(), None);
+    let mut out = Builder::new();
+    let mut high = None;
     for (index, &byte) in text.iter().enumerate() {
         match (high.take(), char::from(byte).to_digit(16)) {
             (None, Some(digit)) => high = Some(digit),
@@ -208,7 +212,8 @@ pub fn translate(bytes: &[u8], table: Option<&Value>, deleted: Option<&Value>) -
 }
 
 pub fn make_table(originals: &Value, replacements: &Value) -> PyResult {
-    let (originals, replacements) = (bytes_like(originals)?, bytes_like(replacements)?);
+    let originals = bytes_like(originals)?;
+    let replacements = bytes_like(replacements)?;
     if originals.len() != replacements.len() {
         raise!(VALUE_ERROR, "maketrans arguments must have same length");
     }

@@ -85,7 +85,8 @@ impl Type {
         let dict = &self.class().dict;
         let is_no_descriptor =
             |value: &Value| value.ty().slot(|slots| slots.descriptor_get.is_none() && slots.descriptor_set.is_none());
-        let (index, old) = (dict.find_name(name), dict.get_name(name));
+        let index = dict.find_name(name);
+        let old = dict.get_name(name);
         let is_special = name.as_bytes().starts_with(b"__") && name.as_bytes().ends_with(b"__");
         if is_special || !(old.as_ref().is_some_and(is_no_descriptor) && value.as_ref().is_some_and(is_no_descriptor)) {
             self.for_each_descendant(|class| class.version.set(0));
@@ -117,7 +118,8 @@ impl Type {
     /// Visit this class and all that derive from it, each once.
     pub fn for_each_descendant(&self, mut visit: impl FnMut(&Type)) {
         visit(self);
-        let (mut pending, mut seen) = (self.subclasses(), std::collections::BTreeSet::new());
+        let mut pending = self.subclasses();
+        let mut seen = std::collections::BTreeSet::new();
         while let Some(class) = pending.pop() {
             if seen.insert(class.as_value().bits()) {
                 visit(&class);

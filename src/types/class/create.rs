@@ -32,7 +32,8 @@ fn most_derived(metaclass: &Type, bases: &[Value]) -> PyResult<Type> {
 
 /// Run a class statement.
 pub fn build_class(body: &Function, name: &Str, written_bases: &[Value], options: Dict) -> PyResult {
-    let (written_bases, mut bases) = (Tuple::from_slice(written_bases)?, Vec::new());
+    let written_bases = Tuple::from_slice(written_bases)?;
+    let mut bases = Vec::new();
     for base in written_bases.items() {
         let stand_in =
             if base.cast::<TypeData>().is_some() { None } else { base.try_get_attr(name!("__mro_entries__"))? };
@@ -182,7 +183,8 @@ fn members(class_name: &Str, base: &Type, namespace: &Dict) -> PyResult<Members>
         let Some(name) = name.cast::<StrData>() else {
             raise!(TYPE_ERROR, "__slots__ items must be strings, not '{}'", name.type_name())
         };
-        let (text, class_name) = (name.to_string(), class_name.to_string());
+        let text = name.to_string();
+        let class_name = class_name.to_string();
         let is_private = text.starts_with("__") && !text.ends_with("__") && class_name.contains(|letter| letter != '_');
         let name =
             if is_private { Str::from(format!("_{}{text}", class_name.trim_start_matches('_'))) } else { name.clone() };
@@ -255,7 +257,8 @@ pub(super) fn new_class(metaclass: &Type, name: &Str, bases: &Tuple, namespace: 
     }
     check_name(name)?;
     let bases = if bases.is_empty() { Tuple::from([OBJECT.to_value()]) } else { bases.clone() };
-    let (base, dict) = (best_base(bases.items())?, Dict::new());
+    let base = best_base(bases.items())?;
+    let dict = Dict::new();
     dict.merge(namespace.as_value())?;
     let members = members(name, &base, &dict)?;
     let qualname = dict.remove(name!("__qualname__").as_value())?.map_or(Ok(name.clone()), Value::downcast);
@@ -325,7 +328,8 @@ fn inherit_from_mro(class: &Type) {
 fn announce(class: &Type, args: Args) -> PyResult<()> {
     for (name, value) in class.own_attributes()?.iter() {
         if let Err(error) = value.call_special(name!("__set_name__"), &[class.into(), name.clone()]) {
-            let (kind, name) = (value.type_name(), name.repr()?);
+            let kind = value.type_name();
+            let name = name.repr()?;
             return Err(error
                 .with_note(format!("Error calling __set_name__ on '{kind}' instance {name} in '{}'", class.name())));
         }

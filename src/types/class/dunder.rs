@@ -197,7 +197,8 @@ pub(super) fn add_wrappers(ty: &Type, dict: &Dict) -> PyResult<()> {
         dict.define("__call__", SlotWrapper::new(ty, name!("__call__"), call))?;
     }
     for &op in BinaryOp::ALL {
-        let (numeric, in_place) = (own.binary[op as usize].is_some(), own.in_place[op as usize].is_some());
+        let numeric = own.binary[op as usize].is_some();
+        let in_place = own.in_place[op as usize].is_some();
         let on_sequences = match op {
             BinaryOp::Add => [own.concat.is_some(), false, own.concat_in_place.is_some()],
             BinaryOp::Mul => [own.repeat.is_some(), own.repeat.is_some(), own.repeat_in_place.is_some()],
@@ -242,7 +243,8 @@ impl Lineage<'_> {
     }
 
     fn definer(&self, names: &[&Str]) -> Definer {
-        let (ty, mut definer) = (self.ty, Definer::Nobody);
+        let ty = self.ty;
+        let mut definer = Definer::Nobody;
         for (name, method) in
             names.iter().filter(|name| self.may_have(name)).filter_map(|name| Some((name, ty.lookup(name)?)))
         {
@@ -259,7 +261,8 @@ impl Lineage<'_> {
 
 /// Make a class's slots agree with the methods that it has or inherits.
 pub(super) fn update_slots(ty: &Type) {
-    let (mut slots, mut python_operators) = (Slots::EMPTY, 0);
+    let mut slots = Slots::EMPTY;
+    let mut python_operators = 0;
     let lineage = &Lineage::of(ty);
     inherit_slots(lineage, &mut slots);
     if ty.lookup(name!("__hash__")).is_some_and(|hash| hash.is_none()) {
@@ -273,7 +276,8 @@ pub(super) fn update_slots(ty: &Type) {
             Some(|class, args| crate::protocol::call_with_first(&class.get_attr(name!("__new__"))?, class, args));
     }
     for &op in BinaryOp::ALL {
-        let ([forward, reflected, in_place], index) = (operator_names(op), op as usize);
+        let [forward, reflected, in_place] = operator_names(op);
+        let index = op as usize;
         match lineage.definer(&[forward, reflected]) {
             Definer::Nobody => {}
             Definer::Class => python_operators |= 1 << index,

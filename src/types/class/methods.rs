@@ -72,7 +72,8 @@ fn set_bases(class: &Type, bases: Tuple) -> PyResult<()> {
     if bases.items().iter().filter_map(Value::cast::<TypeData>).any(|base| base.is_subtype(class)) {
         raise!(TYPE_ERROR, "a __bases__ item causes an inheritance cycle");
     }
-    let (new, old) = (best_base(bases.items())?, class.base().unwrap_or_else(|| class.clone()));
+    let new = best_base(bases.items())?;
+    let old = class.base().unwrap_or_else(|| class.clone());
     if !old.is_laid_out_like(&new) {
         raise!(
             TYPE_ERROR,

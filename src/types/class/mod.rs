@@ -64,9 +64,12 @@ impl Trace for Class {
 
 impl Class {
     fn new(name: Str, qualname: Str, base: Option<Type>, bases: Tuple, mro: Tuple, dict: Dict) -> Box<Class> {
-        let (name, qualname, base) = (Field::new(name), Field::new(qualname), Field::new(base));
+        let name = Field::new(name);
+        let qualname = Field::new(qualname);
+        let base = Field::new(base);
         let (subclasses, registrations, shapes) = Default::default();
-        let (bases, mro) = (Field::new(bases), Field::new(mro));
+        let bases = Field::new(bases);
+        let mro = Field::new(mro);
         Box::new(Class { name, qualname, bases, base, mro, dict, subclasses, registrations, shapes })
     }
 }

@@ -38,7 +38,8 @@ pub fn storage(object: &Value) -> Option<Storage> {
 impl Type {
     /// Give later instances room for `capacity` attributes.
     pub(super) fn expect_attributes(&self, capacity: usize) {
-        let (mut shapes, capacity) = (self.class().shapes.borrow_mut(), capacity.min(MAX_CAPACITY as usize) as u32);
+        let mut shapes = self.class().shapes.borrow_mut();
+        let capacity = capacity.min(MAX_CAPACITY as usize) as u32;
         self.set_first_shape(shapes.len() as u32, capacity);
         shapes.push(Shape { origin: None, len: 0, capacity, children: Vec::new() });
     }
@@ -59,8 +60,10 @@ impl Type {
     /// The shape that adding `name` to `shape` leads to, and the word that holds it, if there is room.
     pub fn shape_with(&self, shape: u32, name: &Str) -> Option<(u32, usize)> {
         let mut shapes = self.class().shapes.borrow_mut();
-        let (count, Shape { len, capacity, children, .. }) = (shapes.len(), shapes.get(shape as usize)?);
-        let (len, capacity) = (len + 1, *capacity);
+        let count = shapes.len();
+        let Shape { len, capacity, children, .. } = shapes.get(shape as usize)?;
+        let len = len + 1;
+        let capacity = *capacity;
         let adds_name = |child: &u32| shapes[*child as usize].origin.as_ref().is_some_and(|(_, last)| last == name);
         let child = match children.iter().copied().find(adds_name) {
             Some(child) => child,
@@ -81,7 +84,8 @@ impl Type {
         let (Some(full), Some(root)) = (shapes.get(shape as usize), shapes.get(self.first_shape.get() as usize)) else {
             return;
         };
-        let (len, capacity) = (full.len as usize, root.capacity);
+        let len = full.len as usize;
+        let capacity = root.capacity;
         drop(shapes);
         if len == capacity as usize && capacity < MAX_CAPACITY {
             self.expect_attributes(len + 2);
@@ -99,7 +103,8 @@ pub fn get(object: &Value, name: &Str) -> PyResult<Option<Value>> {
 
 /// Set an attribute of an object whose type has `HAS_DICT`.
 pub fn set(object: &Value, name: &Str, value: Value) -> PyResult<()> {
-    let (class, record) = (object.ty(), object.record());
+    let class = object.ty();
+    let record = object.record();
     if let Some(Storage::Shaped(shape)) = storage(object).filter(|_| name.is_exact()) {
         if let Some(word) = class.word_of(shape, name) {
             record[word].set(value);
@@ -132,7 +137,8 @@ pub fn dict_of(object: &Value) -> Dict {
         Some(Storage::Shaped(shape)) => shape,
         None => return Dict::new(),
     };
-    let (dict, record) = (Dict::new(), object.record());
+    let dict = Dict::new();
+    let record = object.record();
     for (name, word) in names(object.ty(), shape).into_iter().zip(&record[1 + object.ty().member_count()..]) {
         let inserted = dict.insert_hashed(name.hash(), name.into(), word.replace(Value::MISSING));
         inserted.unwrap_or_else(|_| crate::upcalls::out_of_memory());

@@ -68,7 +68,8 @@ impl Complex {
 
     /// Smith's method, which scales by the divisor's larger part so as not to overflow early.
     pub fn over(self, divisor: Complex) -> PyResult<Complex> {
-        let (Complex { re: a, im: b }, Complex { re: c, im: d }) = (self, divisor);
+        let Complex { re: a, im: b } = self;
+        let Complex { re: c, im: d } = divisor;
         let quotient = if divisor.is_zero() {
             return Err(division_by_zero());
         } else if c.abs() >= d.abs() {
@@ -120,20 +121,24 @@ impl Complex {
     }
 
     fn whole_power(self, mut exponent: u32) -> Complex {
-        let (mut power, mut square) = (Complex::from(1.0), self);
+        let mut power = Complex::from(1.0);
+        let mut square = self;
         while exponent > 0 {
             if exponent & 1 == 1 {
                 power = power.times(square);
             }
-            (square, exponent) = (square.times(square), exponent >> 1);
+            square = square.times(square);
+            exponent >>= 1;
         }
         power
     }
 
     /// `None` if the angle is infinite, which CPython reports as it does a zero base.
     fn polar_power(self, exponent: Complex) -> Option<Complex> {
-        let (magnitude, angle) = (self.re.hypot(self.im), self.im.atan2(self.re));
-        let (mut length, mut phase) = (magnitude.powf(exponent.re), angle * exponent.re);
+        let magnitude = self.re.hypot(self.im);
+        let angle = self.im.atan2(self.re);
+        let mut length = magnitude.powf(exponent.re);
+        let mut phase = angle * exponent.re;
         if exponent.im != 0.0 {
             length *= (-angle * exponent.im).exp();
             phase += exponent.im * magnitude.ln();

@@ -46,7 +46,8 @@ methods! { pub static METHODS;
         if deque.len() == deque.max_len.get() {
             raise!(INDEX_ERROR, "deque already at its maximum size");
         }
-        let (position, mut items) = (from_end(index, deque.len()).min(deque.len()), deque.change());
+        let position = from_end(index, deque.len()).min(deque.len());
+        let mut items = deque.change();
         items.try_reserve(1)?;
         items.insert(position, value);
         Ok(())

@@ -121,7 +121,9 @@ impl Deque {
 
     /// The first position in `within` whose item equals `wanted`. If `__eq__` changes the deque, raise `class`.
     fn find(&self, wanted: &Value, within: Range<usize>, class: &Type) -> PyResult<Option<usize>> {
-        let (changes, mut start, end) = (self.changes.get(), within.start, within.end.min(self.len()));
+        let changes = self.changes.get();
+        let mut start = within.start;
+        let end = within.end.min(self.len());
         while start < end {
             let may_equal = |item: &Value| item.quick_equals(wanted) != Some(false);
             let Some(offset) = self.items.borrow().range(start..end).position(may_equal) else { break };
@@ -139,7 +141,8 @@ impl Deque {
 
     fn copy(&self) -> PyResult<Deque> {
         if self.is_exact() {
-            let (copy, items) = (Deque::new(&DEQUE, self.max_len.get()), self.items.borrow());
+            let copy = Deque::new(&DEQUE, self.max_len.get());
+            let items = self.items.borrow();
             copy.change().try_reserve_exact(items.len())?;
             copy.change().extend(items.iter().cloned());
             return Ok(copy);
@@ -176,8 +179,10 @@ fn concat(deque: &Deque, other: &Value) -> PyResult {
 
 fn repeat_in_place(deque: &Deque, count: isize) -> PyResult {
     let mut items = deque.change();
-    let (once, total) = (items.len(), repeated_len(items.len(), count)?);
-    let (len, mut copies) = (total.min(deque.max_len.get()), VecDeque::new());
+    let once = items.len();
+    let total = repeated_len(items.len(), count)?;
+    let len = total.min(deque.max_len.get());
+    let mut copies = VecDeque::new();
     copies.try_reserve_exact(len)?;
     copies.extend((total - len..total).map(|index| items[index % once].clone()));
     *items = copies;

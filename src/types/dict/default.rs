@@ -39,7 +39,8 @@ fn supply(dict: &Dict, hash: i64, key: &Value) -> PyResult {
 }
 
 fn repr(dict: &Dict) -> PyResult<Str> {
-    let (items, factory) = (methods::repr(dict)?, dict.as_value().member(FACTORY));
+    let items = methods::repr(dict)?;
+    let factory = dict.as_value().member(FACTORY);
     // A bound method shows its object, which may be this dict.
     let factory = show_once(&factory, "...", || factory.repr())?;
     Str::concat(&[format!("{}(", dict.ty().name()).into(), factory.into(), ", ".into(), items.into(), ")".into()])

@@ -73,7 +73,9 @@ impl DictIterator {
 
     #[inline]
     fn new(dict: &Dict, part: Part, is_backwards: bool, index: usize) -> DictIterator {
-        let (len, remaining, dict) = (dict.len().into(), dict.len().into(), RefCell::new(Some(dict.clone())));
+        let len = dict.len().into();
+        let remaining = dict.len().into();
+        let dict = RefCell::new(Some(dict.clone()));
         let data = DictIteratorData { dict, index: index.into(), len, remaining, part, is_backwards };
         Ref::alloc_as(TYPES[3 * usize::from(is_backwards) + part as usize], data)
     }
@@ -83,7 +85,8 @@ impl DictIterator {
     pub fn step<T>(&self, take: impl FnOnce(Part, &Entry) -> T) -> PyResult<Option<T>> {
         let held = self.dict.borrow();
         let Some(dict) = &*held else { return Ok(None) };
-        let (table, mut index) = (dict.table.borrow(), self.index.get());
+        let table = dict.table.borrow();
+        let mut index = self.index.get();
         if table.len() != self.len.get() {
             self.len.set(usize::MAX);
             return Err(changed(dict, "changed size"));
@@ -105,7 +108,8 @@ impl DictIterator {
     #[inline(always)]
     pub fn try_step<T>(&self, take: impl FnOnce(&Entry) -> T) -> Option<T> {
         let held = self.dict.try_borrow().ok()?;
-        let (table, mut index) = (held.as_ref()?.table.try_borrow().ok()?, self.index.get());
+        let table = held.as_ref()?.table.try_borrow().ok()?;
+        let mut index = self.index.get();
         let entry = table.next_entry(&mut index).filter(|_| !self.is_backwards && table.len() == self.len.get())?;
         self.remaining.set(self.remaining.get().checked_sub(1)?);
         self.index.set(index);
@@ -142,7 +146,8 @@ methods! { static METHODS;
 
     /// How to make a copy of the iterator.
     fn __reduce__(this: &DictIterator) -> Value {
-        let (dict, index) = (this.dict.clone(), this.index.clone());
+        let dict = this.dict.clone();
+        let index = this.index.clone();
         let copy = DictIteratorData { dict, index, len: this.len.clone(), remaining: this.remaining.clone(), ..**this };
         crate::types::iterator::reduce_to_rest(Ref::alloc(copy).as_value())
     }

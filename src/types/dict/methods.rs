@@ -26,7 +26,8 @@ pub fn compare(dict: &Dict, other: &Value, op: Comparison) -> PyResult {
 }
 
 pub fn are_equal(left: &Dict, right: &Dict) -> PyResult<bool> {
-    let (mut is_equal, mut index) = (left.len() == right.len(), 0);
+    let mut is_equal = left.len() == right.len();
+    let mut index = 0;
     while is_equal && let Some(Entry { hash, key, value }) = left.next_entry(&mut index) {
         is_equal = right.get_hashed(hash, &key)?.map_or(Ok(false), |other| value.equals(&other))?;
     }

@@ -206,7 +206,8 @@ impl Dict {
     /// Add the items of a dict, or of anything with `keys` and `__getitem__`.
     pub fn merge(&self, mapping: &Value) -> PyResult<()> {
         if let Some(other) = mapping.exact::<DictData>().filter(|other| !other.is(self)) {
-            let (mut table, other) = (self.table.borrow_mut(), other.table.borrow());
+            let mut table = self.table.borrow_mut();
+            let other = other.table.borrow();
             if table.entries().is_empty() && !table.is_watched {
                 return other.copy().map(|copy| *table = copy);
             }
@@ -222,7 +223,8 @@ pub fn for_each_item(mapping: &Value, mut visit: impl FnMut(i64, Value, Value) -
         dict.is_exact() || iter(dict.ty()) == iter(&DICT)
     };
     if let Some(dict) = mapping.cast::<DictData>().filter(inherits_iter) {
-        let (len, mut index) = (dict.len(), 0);
+        let len = dict.len();
+        let mut index = 0;
         while let Some(Entry { hash, key, value }) = dict.next_entry(&mut index) {
             visit(hash, key, value)?;
             if dict.len() != len {

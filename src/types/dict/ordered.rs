@@ -80,7 +80,8 @@ methods! { static METHODS;
 
     /// Make a key the last, or the first.
     fn move_to_end(this: &Dict, key: &Value, last: bool = true) {
-        let (found, mut table) = (this.find(hash_key(key)?, key)?, this.table.borrow_mut());
+        let found = this.find(hash_key(key)?, key)?;
+        let mut table = this.table.borrow_mut();
         let number = found.ok_or_else(|| Error::key(key))?;
         if last { table.move_to_back(number) } else { table.move_to_front(number) }
     }
@@ -124,7 +125,8 @@ methods! { static METHODS;
 
     /// How to make a copy.
     fn __reduce__(this: &Value) -> Tuple {
-        let (state, items) = (this.call_method(name!("__getstate__"), &[])?, this.call_method(name!("items"), &[])?);
+        let state = this.call_method(name!("__getstate__"), &[])?;
+        let items = this.call_method(name!("items"), &[])?;
         Ok(Tuple::from([this.ty().into(), Tuple::empty().into(), state, Value::NONE, items.get_iter()?]))
     }
 }

@@ -41,7 +41,8 @@ pub struct Table {
 impl Default for Table {
     #[inline]
     fn default() -> Table {
-        let (entries, index) = (Buffer::new_in(Heap), Buffer::new_in(Heap));
+        let entries = Buffer::new_in(Heap);
+        let index = Buffer::new_in(Heap);
         Table { entries, index, len: 0, room: 0, first: 0, stamp: 0, is_watched: false }
     }
 }
@@ -66,7 +67,8 @@ impl Probe {
     /// tried, and then the high bits of the hash part the keys that collide.
     #[inline(always)]
     fn advance(&mut self, mask: usize) -> usize {
-        (self.latest, self.tries) = (self.position & mask, self.tries + 1);
+        self.latest = self.position & mask;
+        self.tries += 1;
         let mut group = self.latest / NEIGHBOURS;
         if self.tries.is_multiple_of(NEIGHBOURS) {
             self.perturbation >>= 5;
@@ -209,14 +211,16 @@ impl Table {
     #[inline(always)]
     fn push(&mut self, hash: i64, key: Value, value: Value) -> PyResult<()> {
         push_with(&mut self.entries, || Entry { hash, key, value })?;
-        (self.len, self.room) = (self.len + 1, self.room - 1);
+        self.len += 1;
+        self.room -= 1;
         Ok(())
     }
 
     /// Make room for more entries. They grow in two steps for each doubling of the index, which wastes less.
     #[inline(never)]
     fn grow(&mut self) -> PyResult<()> {
-        let (len, most) = (self.len(), self.index.len() * 2 / 3);
+        let len = self.len();
+        let most = self.index.len() * 2 / 3;
         if self.entries.capacity() == 0 && self.index.is_empty() {
             make_room(&mut self.entries, MAX_UNINDEXED / 2)?;
             self.room = self.entries.capacity() as u32;
@@ -284,7 +288,9 @@ impl Table {
         if gap > 0 {
             self.entries.splice(..0, std::iter::repeat_n(HOLE, gap));
         }
-        (self.index, self.room, self.first) = (index, (capacity - self.entries.len()) as u32, gap as u32);
+        self.index = index;
+        self.room = (capacity - self.entries.len()) as u32;
+        self.first = gap as u32;
         (gap..self.entries.len()).for_each(|number| self.link(self.entries[number].hash, number, false));
         Ok(())
     }

@@ -99,7 +99,8 @@ fn compare(view: &Value, other: &Value, op: Comparison) -> PyResult {
     if other.cast::<SetData>().is_none() && as_set_like(other).is_none() {
         return Ok(Value::NOT_IMPLEMENTED);
     }
-    let (len, other_len) = (view.len()?, other.len()?);
+    let len = view.len()?;
+    let other_len = other.len()?;
     match op {
         Comparison::Eq | Comparison::Ne => op.by_equality(|| Ok(len == other_len && answers_all(other, view, true)?)),
         Comparison::Lt | Comparison::Le => Ok((op.holds(&len, &other_len) && answers_all(other, view, true)?).into()),
@@ -119,7 +120,8 @@ fn symmetric_difference(left: &Value, right: &Value) -> PyResult {
         return combine(left, right, Set::symmetric_difference_update);
     };
     // The pairs that both have need not be hashable.
-    let (unmatched, set) = (left.dict.copy()?, Set::new());
+    let unmatched = left.dict.copy()?;
+    let set = Set::new();
     for (key, value) in right.dict.iter() {
         match unmatched.get(&key)? {
             Some(found) if found.equals(&value)? => drop(unmatched.remove(&key)?),

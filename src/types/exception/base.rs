@@ -15,7 +15,8 @@ pub fn to_str(exception: &Exception) -> PyResult<Str> {
 }
 
 pub fn repr(exception: &Exception) -> PyResult<Str> {
-    let (name, args) = (exception.ty().name(), exception.args.get());
+    let name = exception.ty().name();
+    let args = exception.args.get();
     Ok(match args.items() {
         [message] => format!("{name}({})", message.repr()?).into(),
         _ => format!("{name}{}", args.as_value().repr()?).into(),
@@ -73,7 +74,9 @@ methods! { pub static METHODS;
 
     /// How to make a copy of the exception.
     fn __reduce__(exception: &Exception) -> Value {
-        let (class, args, state) = (exception.ty(), exception.args.get(), shape::dict_of(exception.as_value()));
+        let class = exception.ty();
+        let args = exception.args.get();
+        let state = shape::dict_of(exception.as_value());
         Ok(if state.is_empty() { (class, args).into() } else { (class, args, state).into() })
     }
 

@@ -99,7 +99,8 @@ pub mod syntax_error {
         let file = member(FILE_NAME).downcast().ok().map(|path: Str| path.to_string());
         let file = file.map(|path| path.rsplit(std::path::is_separator).next().unwrap_or_default().to_owned());
         let line = Int::of(&member(LINE)).and_then(|line| line.to_i64()).map(|line| format!("line {line}"));
-        let (message, place) = (member(MESSAGE).str()?, [file, line].into_iter().flatten().collect::<Vec<_>>());
+        let message = member(MESSAGE).str()?;
+        let place = [file, line].into_iter().flatten().collect::<Vec<_>>();
         Ok(if place.is_empty() { message } else { format!("{message} ({})", place.join(", ")).into() })
     }
 
@@ -131,7 +132,9 @@ pub mod unicode_error {
         if object.is_none() {
             return Ok("".into());
         }
-        let (start, end, reason) = (start.to_isize()?, end.to_isize()?, reason.str()?);
+        let start = start.to_isize()?;
+        let end = end.to_isize()?;
+        let reason = reason.str()?;
         let is_text = object.cast::<StrData>().is_some();
         let action = match is_text {
             _ if exception.as_value().is_a(&exc::UNICODE_TRANSLATE_ERROR) => "can't translate".to_owned(),

@@ -64,14 +64,17 @@ impl Exception {
         }
         // An exception that nothing else refers to is in no chain. The slow pointer ends the walk
         // on a cycle that a script made by hand.
-        let (mut link, mut slow, mut steps) = (context.clone(), context.clone(), 0usize);
+        let mut link = context.clone();
+        let mut slow = context.clone();
+        let mut steps = 0usize;
         while let Some(next) = link.context.get().filter(|next| !self.header().is_unique() && !next.is(&slow)) {
             if next.is(self) {
                 link.context.set(None);
                 break;
             }
-            (link, steps) = (next, steps + 1);
-            if steps % 2 == 0 {
+            link = next;
+            steps += 1;
+            if steps.is_multiple_of(2) {
                 slow = slow.context.get().unwrap_or(slow);
             }
         }

@@ -22,7 +22,8 @@ pub fn scaled(mantissa: u64, exponent: i64) -> f64 {
     // The exponent of the result's last place, and the mantissa in those units with 64 bits after the point.
     let unit = (exponent + i64::from(top) - FRACTION_BITS).max(LEAST_EXPONENT);
     let fixed = u128::from(mantissa).checked_shl((64 + exponent - unit) as u32).unwrap_or(0);
-    let (whole, fraction) = ((fixed >> 64) as u64, fixed as u64);
+    let whole = (fixed >> 64) as u64;
+    let fraction = fixed as u64;
     let rounded = whole + u64::from(fraction | (whole & 1) > 1 << 63);
     // A mantissa's leading one, or a carry out of it, adds one to the exponent field.
     f64::from_bits(((((unit - LEAST_EXPONENT) as u64) << FRACTION_BITS) + rounded).min(f64::INFINITY.to_bits()))
@@ -69,8 +70,10 @@ pub fn integer_ratio(number: f64) -> PyResult<(Int, Int)> {
 }
 
 pub fn to_hex(number: f64) -> String {
-    let (sign, (mantissa, exponent)) = (if number.is_sign_negative() { "-" } else { "" }, decompose(number));
-    let (whole, fraction) = (mantissa >> FRACTION_BITS, mantissa & ((1 << FRACTION_BITS) - 1));
+    let sign = if number.is_sign_negative() { "-" } else { "" };
+    let (mantissa, exponent) = decompose(number);
+    let whole = mantissa >> FRACTION_BITS;
+    let fraction = mantissa & ((1 << FRACTION_BITS) - 1);
     match mantissa {
         _ if number.is_nan() => "nan".into(),
         _ if number.is_infinite() => format!("{sign}inf"),
@@ -94,16 +97,18 @@ pub fn from_hex(text: &[u8]) -> PyResult<f64> {
 
 fn hex_magnitude(text: &[u8]) -> Option<f64> {
     let mut parts = text.splitn(2, |byte| b"pP".contains(byte));
-    let (mut sides, (negative, power)) =
-        (parts.next()?.splitn(2, |&byte| byte == b'.'), split_sign(parts.next().unwrap_or(b"0")));
-    let (whole, fraction) = (sides.next()?, sides.next().unwrap_or_default());
+    let mut sides = parts.next()?.splitn(2, |&byte| byte == b'.');
+    let (negative, power) = split_sign(parts.next().unwrap_or(b"0"));
+    let whole = sides.next()?;
+    let fraction = sides.next().unwrap_or_default();
     if power.is_empty() || whole.len() + fraction.len() == 0 {
         return None;
     }
     let power = power
         .iter()
         .try_fold(0, |tens: i64, &digit| Some((10 * tens + i64::from(char::from(digit).to_digit(10)?)).min(1 << 56)))?;
-    let (mut mantissa, mut exponent) = (0u64, if negative { -power } else { power } - 4 * fraction.len() as i64);
+    let mut mantissa = 0u64;
+    let mut exponent = if negative { -power } else { power } - 4 * fraction.len() as i64;
     for &digit in whole.iter().chain(fraction) {
         let digit = u64::from(char::from(digit).to_digit(16)?);
         // Once the mantissa is full, its lowest bit records whether anything but zeros followed.

@@ -151,7 +151,8 @@ impl Parts {
         };
         let point = if has_exponent { 1 } else { number.point };
         let places = places.unwrap_or((number.digits.len() as i64 - point).max((marks_whole && !has_exponent).into()));
-        let (mut text, whole_len) = (Builder::new(), point.max(1) as usize);
+        let mut text = Builder::new();
+        let whole_len = point.max(1) as usize;
         number.push_range(&mut text, point - whole_len as i64, whole_len)?;
         text.push(if places > 0 || spec.alternate { "." } else { "" })?;
         number.push_range(&mut text, point, places as usize)?;

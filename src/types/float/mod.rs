@@ -149,7 +149,8 @@ pub fn floor_div_mod(a: f64, b: f64) -> PyResult<(f64, f64)> {
     if remainder == 0.0 {
         remainder = remainder.copysign(b);
     } else if (remainder < 0.0) != (b < 0.0) {
-        (quotient, remainder) = (quotient - 1.0, remainder + b);
+        quotient -= 1.0;
+        remainder += b;
     }
     // The quotient should be whole, but the division may have missed by a rounding error.
     let floor = quotient.floor();
@@ -162,7 +163,8 @@ pub fn floor_div_mod(a: f64, b: f64) -> PyResult<(f64, f64)> {
 #[inline]
 fn square(base: f64) -> f64 {
     // Dekker's split gives the product's rounding error with no fused multiply-add.
-    let (product, scaled) = (base * base, base * 134_217_729.0);
+    let product = base * base;
+    let scaled = base * 134_217_729.0;
     let high = scaled - (scaled - base);
     let low = base - high;
     let error = high * high - product + 2.0 * high * low + low * low;

@@ -143,7 +143,8 @@ impl Formatter<'_> {
         if depth == 2 {
             raise!(VALUE_ERROR, "Max string recursion exceeded");
         }
-        let (mut template, mut out) = (Template(template), Builder::new());
+        let mut template = Template(template);
+        let mut out = Builder::new();
         while let Some((literal, field)) = template.next_piece()? {
             out.push(literal)?;
             let Some(field) = field else { continue };

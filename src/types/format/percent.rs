@@ -65,13 +65,15 @@ impl<'a> Formatter<'a> {
     /// Look up the key of `%(key)s`, whose opening parenthesis has been read.
     fn keyed_argument(&mut self) -> PyResult {
         let Some(mapping) = self.mapping else { raise!(TYPE_ERROR, "format requires a mapping") };
-        let (rest, mut depth) = (&self.template[self.at..], 1usize);
+        let rest = &self.template[self.at..];
+        let mut depth = 1usize;
         let len = rest.iter().position(|&byte| {
             depth = depth + usize::from(byte == b'(') - usize::from(byte == b')');
             depth == 0
         });
         let key = &rest[..len.ok_or_else(|| error!(VALUE_ERROR, "incomplete format key"))?];
-        (self.at, self.arguments) = (self.at + key.len() + 1, [].iter());
+        self.at = self.at + key.len() + 1;
+        self.arguments = [].iter();
         mapping.get_item(&if self.is_str { Str::make(key)?.into() } else { bytes::Bytes::make(key)?.into() })
     }
 
@@ -156,7 +158,8 @@ impl<'a> Formatter<'a> {
             }
             _ => {
                 let (before, after) = self.template.split_at(self.at - 1);
-                let (index, code) = (Codes::new(before, self.is_str).count(), Codes::new(after, self.is_str).next());
+                let index = Codes::new(before, self.is_str).count();
+                let code = Codes::new(after, self.is_str).next();
                 let code = code.unwrap_or_default();
                 let shown = if (31..127).contains(&code) { char::from(kind) } else { '?' };
                 raise!(VALUE_ERROR, "unsupported format character '{shown}' (0x{code:x}) at index {index}")
@@ -184,7 +187,8 @@ fn integer(value: &Value, spec: Spec, kind: u8) -> PyResult<Str> {
         _ => value.to_index(),
     };
     let number = number.map_err(|error| {
-        let (kind, wanted) = (char::from(kind), if is_decimal { "a real number" } else { "an integer" });
+        let kind = char::from(kind);
+        let wanted = if is_decimal { "a real number" } else { "an integer" };
         let refusal = || error!(TYPE_ERROR, "%{kind} format: {wanted} is required, not {}", value.type_name());
         if error.is(&exc::TYPE_ERROR) { refusal() } else { error }
     })?;

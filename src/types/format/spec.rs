@@ -82,10 +82,13 @@ pub(super) fn shown(code: u32) -> String {
 impl Spec {
     /// Parse the spec for `value`, which only error messages look at.
     pub fn parse(source: &Str, value: &Value) -> PyResult<Spec> {
-        let (text, mut spec) = (&mut source.codes(), Spec::default());
+        let text = &mut source.codes();
+        let mut spec = Spec::default();
         let mut after_fill = text.clone();
         if let (Some(fill), Some(align)) = (after_fill.next(), take_align(&mut after_fill)) {
-            (spec.fill, spec.align, *text) = (Some(fill), Some(align), after_fill);
+            spec.fill = Some(fill);
+            spec.align = Some(align);
+            *text = after_fill;
         } else {
             spec.align = take_align(text);
         }
@@ -96,7 +99,8 @@ impl Spec {
         spec.width = take_number(text)?.unwrap_or(0);
         spec.grouping = take_grouping(text)?;
         if take_one_of(text, b".").is_some() {
-            (spec.precision, spec.fraction_grouping) = (take_number(text)?, take_grouping(text)?);
+            spec.precision = take_number(text)?;
+            spec.fraction_grouping = take_grouping(text)?;
             if spec.precision.is_none() && spec.fraction_grouping.is_none() {
                 raise!(VALUE_ERROR, "Format specifier missing precision");
             }

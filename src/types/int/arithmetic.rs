@@ -9,7 +9,8 @@ use crate::prelude::*;
 /// The VM's way in, past the search for a slot. `None` unless both values are exact ints and have the operator.
 #[inline(never)]
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<PyResult> {
-    let (a, b) = (IntView::of_exact(left)?, IntView::of_exact(right)?);
+    let a = IntView::of_exact(left)?;
+    let b = IntView::of_exact(right)?;
     (op != BinaryOp::MatMul).then(|| operate(op, a, b))
 }
 
@@ -51,7 +52,9 @@ pub fn binary_in_place(op: BinaryOp, left: &mut Value, right: &Value) -> bool {
 fn update(op: BinaryOp, target: &mut Value, right: IntView) -> bool {
     let Ok(mut big) = std::mem::take(target).downcast::<IntData>() else { unreachable!("the caller checked") };
     let (sign, digits) = big.unique_mut().expect("the caller checked");
-    let (len, other, adds) = (digits.len(), right.digits(), (sign.negative == right.negative) == (op == BinaryOp::Add));
+    let len = digits.len();
+    let other = right.digits();
+    let adds = (sign.negative == right.negative) == (op == BinaryOp::Add);
     let carry = match op {
         BinaryOp::Add | BinaryOp::Sub if adds && other.len() <= len => Some(bigint::add_assign(digits, other).into()),
         // With two digits more, the difference loses one at most, and stays outside the pool.
@@ -276,7 +279,8 @@ impl Int {
 
     #[inline]
     pub fn gcd(&self, other: &Int) -> PyResult<Int> {
-        let (a, b) = (self.view(), other.view());
+        let a = self.view();
+        let b = other.view();
         Ok(match ((a.digit(), a), (b.digit(), b)) {
             ((Some(x), _), (Some(y), _)) => bigint::gcd_digit(x, y).into(),
             ((Some(short @ 1..), _), (_, long)) | ((_, long), (Some(short @ 1..), _)) => {

@@ -44,7 +44,8 @@ pub(super) fn xor(a: IntView, b: IntView) -> PyResult<Int> {
 fn combine(a: IntView, b: IntView, max_len: usize, op: impl Fn(Digit, Digit) -> Digit) -> PyResult<Int> {
     let negative = op(a.negative.into(), b.negative.into()) == 1;
     if a.wide().is_some() && b.wide().is_some() {
-        let ([x0, x1], [y0, y1]) = (bigint::split(low_bits(a)), bigint::split(low_bits(b)));
+        let [x0, x1] = bigint::split(low_bits(a));
+        let [y0, y1] = bigint::split(low_bits(b));
         let bits = bigint::join(op(x0, y0), op(x1, y1));
         // A negative result with none of these bits set is `-2**128`, which needs a third digit.
         if !negative || bits != 0 {

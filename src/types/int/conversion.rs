@@ -94,7 +94,8 @@ impl Int {
     pub fn from_bytes(bytes: &[u8], is_little: bool, signed: bool) -> PyResult<Int> {
         let top = if is_little { bytes.last() } else { bytes.first() };
         let negative = signed && top.is_some_and(|top| top & 0x80 != 0);
-        let (sign, little) = (if negative { u64::MAX } else { 0 }, bytes.chunks(8));
+        let sign = if negative { u64::MAX } else { 0 };
+        let little = bytes.chunks(8);
         let append = |digit: u64, &byte: &u8| digit << 8 | u64::from(byte);
         Int::build(negative, bytes.len().div_ceil(8), |digits| {
             for ((digit, little), big) in digits.iter_mut().zip(little).zip(bytes.rchunks(8)) {
@@ -131,7 +132,8 @@ fn long_true_div(a: IntView, b: IntView) -> PyResult<f64> {
     } else {
         // Scale one side so that the whole quotient has 62 or 63 bits.
         let exponent = excess - 62;
-        let (a, b) = (shift_left(a, (-exponent).max(0).into())?, shift_left(b, exponent.max(0).into())?);
+        let a = shift_left(a, (-exponent).max(0).into())?;
+        let b = shift_left(b, exponent.max(0).into())?;
         let (a, b, mut digits) = (a.view(), b.view(), [0; 2]);
         let is_exact = bigint::div(&mut digits[..=a.digits().len() - b.digits().len()], a.digits(), b.digits())?;
         scaled(digits[0] | u64::from(!is_exact), exponent)

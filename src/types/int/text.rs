@@ -175,7 +175,8 @@ pub fn parse(text: &[u8], base: u32) -> PyResult<Option<Int>> {
     };
     let mut radix = base;
     if let Some(named) = named.filter(|&named| base == 0 || base == named) {
-        (radix, text) = (named, text[2..].strip_prefix(b"_").unwrap_or(&text[2..]));
+        radix = named;
+        text = text[2..].strip_prefix(b"_").unwrap_or(&text[2..]);
     } else if base == 0 {
         // As in a literal, only zero may start with a zero.
         if text.starts_with(b"0") && text.iter().any(|byte| !b"0_".contains(byte)) {

@@ -17,7 +17,8 @@ pub fn compare(list: &List, other: &Value, op: Comparison) -> PyResult {
 }
 
 pub fn get_item(list: &List, key: &Value) -> PyResult {
-    let (subscript, items) = (sequence::subscript(key, "list")?, list.borrow());
+    let subscript = sequence::subscript(key, "list")?;
+    let items = list.borrow();
     match subscript {
         Subscript::Index(index) => match position(index, items.len()) {
             Some(position) => Ok(items[position].clone()),
@@ -50,7 +51,8 @@ fn set_slice(list: &List, bounds: Bounds, source: &Value) -> PyResult<()> {
         && let Some(range) = bounds.fit(list.len()).contiguous().filter(|range| range.len() == new.len())
     {
         // The last goes first, as in CPython: finalizers show the order.
-        let (new, mut items) = (new.borrow(), list.borrow_mut());
+        let new = new.borrow();
+        let mut items = list.borrow_mut();
         items[range].iter_mut().zip(&new[..]).rev().for_each(|(old, new)| *old = new.clone());
         return Ok(());
     }
@@ -62,12 +64,14 @@ fn set_slice_from_copy(list: &List, bounds: Bounds, source: &Value) -> PyResult<
     if !source.is_iterable() {
         raise!(TYPE_ERROR, "must assign iterable to extended slice");
     }
-    let (new, mut items) = (source.to_buffer()?, list.borrow_mut());
+    let new = source.to_buffer()?;
+    let mut items = list.borrow_mut();
     let stride = bounds.fit(items.len());
     if let Some(range) = stride.contiguous() {
         return sequence::splice(&mut items, range, new);
     } else if new.len() != stride.count {
-        let (given, room) = (new.len(), stride.count);
+        let given = new.len();
+        let room = stride.count;
         raise!(VALUE_ERROR, "attempt to assign sequence of size {given} to extended slice of size {room}");
     }
     let items = items.as_mut_slice();
@@ -79,7 +83,8 @@ pub fn del_item(list: &List, key: &Value) -> PyResult<()> {
     match sequence::subscript(key, "list")? {
         Subscript::Index(index) => drop(take(list, position_to_change(list, index)?)),
         Subscript::Slice(bounds) => {
-            let (stride, mut items) = (bounds.fit(list.len()), list.borrow_mut());
+            let stride = bounds.fit(list.len());
+            let mut items = list.borrow_mut();
             let doomed = sequence::gather(&mut items, stride);
             items.drain(doomed);
             trim(&mut items);

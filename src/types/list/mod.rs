@@ -125,7 +125,8 @@ impl List {
 
     /// Put an item before a position, or at the end if there is no such position.
     pub fn insert(&self, position: usize, item: Value) -> PyResult<()> {
-        let (position, mut items) = (position.min(self.len()), self.borrow_mut());
+        let position = position.min(self.len());
+        let mut items = self.borrow_mut();
         make_room(&mut items, 1).map(|()| items.insert(position, item))
     }
 
@@ -140,7 +141,8 @@ impl List {
         } else if iterable.quick_append_to(&mut self.borrow_mut())? {
             return Ok(());
         }
-        let (mut iterator, expected) = (iterable.iter()?, iterable.length_hint()?.unwrap_or(0));
+        let mut iterator = iterable.iter()?;
+        let expected = iterable.length_hint()?.unwrap_or(0);
         // A hint too large to be true is ignored.
         if self.len().checked_add(expected).is_some_and(|len| len <= isize::MAX as usize) {
             make_room(&mut self.borrow_mut(), expected)?;

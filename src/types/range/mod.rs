@@ -62,7 +62,9 @@ impl Words {
 
     #[inline]
     fn of(start: &Int, step: &Int, len: &Int) -> Option<Words> {
-        let (start, step, len) = (start.to_i64()?, step.to_i64()?, len.to_i64()?);
+        let start = start.to_i64()?;
+        let step = step.to_i64()?;
+        let len = len.to_i64()?;
         i64::try_from(i128::from(start) + i128::from(step) * i128::from(len)).ok()?;
         Some(Words { start, step, len: len as u64 })
     }
@@ -112,7 +114,8 @@ impl Range {
 
     /// What two ranges with the same items have in common.
     fn essence(&self) -> (Int, Option<Int>, Option<Int>) {
-        let (has_start, has_step) = (!self.len.is_zero(), !self.len.is_zero() && !self.len.is_one());
+        let has_start = !self.len.is_zero();
+        let has_step = !self.len.is_zero() && !self.len.is_one();
         (self.len.clone(), has_start.then(|| self.start.clone()), has_step.then(|| self.step.clone()))
     }
 
@@ -136,7 +139,8 @@ fn as_exact_int(value: &Value) -> Option<Int> {
 }
 
 fn repr(this: &Range) -> PyResult<Str> {
-    let (start, stop) = (this.start.as_value().repr()?, this.stop.as_value().repr()?);
+    let start = this.start.as_value().repr()?;
+    let stop = this.stop.as_value().repr()?;
     let step = if this.step.is_one() { String::new() } else { format!(", {}", this.step.as_value().repr()?) };
     Ok(format!("range({start}, {stop}{step})").into())
 }

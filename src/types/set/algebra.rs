@@ -70,7 +70,8 @@ impl Set {
         if other.is(self.as_value()) {
             return self.copy();
         }
-        let (union, more) = (self.empty_like(), other.cast().map_or(0, Set::len));
+        let union = self.empty_like();
+        let more = other.cast().map_or(0, Set::len);
         if !union.table.borrow_mut().fill_with_room(&self.table.borrow(), more)? {
             union.update(self.as_value())?;
             union.update(other)?;
@@ -86,7 +87,8 @@ impl Set {
         if other.is(self.as_value()) {
             return self.copy();
         }
-        let (common, (searched, walked)) = (self.empty_like(), self.larger_first(other));
+        let common = self.empty_like();
+        let (searched, walked) = self.larger_first(other);
         if let Some(walked) = walked.cast()
             && common.quick_select(walked, searched, true)?
         {
@@ -108,7 +110,8 @@ impl Set {
     }
 
     pub(super) fn difference(&self, other: &Value) -> PyResult<Set> {
-        let (set, dict) = (other.cast::<SetData>(), other.exact::<DictData>());
+        let set = other.cast::<SetData>();
+        let dict = other.exact::<DictData>();
         if set.map(Set::len).or(dict.map(Dict::len)).is_none_or(|other_len| self.len() / 4 > other_len) {
             let rest = self.copy()?;
             return rest.difference_update(other).map(|()| rest);

@@ -27,7 +27,8 @@ py_type! {
 }
 
 pub fn over(set: &Set) -> PyResult {
-    let (len, remaining) = (set.len().into(), set.len().into());
+    let len = set.len().into();
+    let remaining = set.len().into();
     Ok(Ref::alloc(SetIteratorData { set: Field::new(Some(set.clone())), position: 0.into(), len, remaining }).into())
 }
 
@@ -55,7 +56,8 @@ methods! { static METHODS;
 
     /// How to make a copy of the iterator.
     fn __reduce__(this: &SetIterator) -> Value {
-        let (set, position) = (Field::new(this.set.get()), this.position.clone());
+        let set = Field::new(this.set.get());
+        let position = this.position.clone();
         let copy = SetIteratorData { set, position, len: this.len.clone(), remaining: this.remaining.clone() };
         crate::types::iterator::reduce_to_rest(Ref::alloc(copy).as_value())
     }

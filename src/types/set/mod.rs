@@ -127,7 +127,8 @@ impl Set {
         let mut probe = Probe::new(hash);
         loop {
             let table = self.table.borrow();
-            let (place, block) = (table.next_place(&mut probe), table.slots().as_ptr_range());
+            let place = table.next_place(&mut probe);
+            let block = table.slots().as_ptr_range();
             let position = match place {
                 Place::Taken(position) => position,
                 // A removed slot that the probe remembers may have been filled since.
@@ -255,9 +256,11 @@ impl Set {
 /// Whether `test` passes all of an iterable's items, each with its hash. Sets and dicts know the hashes already.
 #[inline]
 fn all_keys(iterable: &Value, mut test: impl FnMut(i64, Value) -> PyResult<bool>) -> PyResult<bool> {
-    let (set, dict) = (iterable.cast::<SetData>(), iterable.exact::<DictData>());
+    let set = iterable.cast::<SetData>();
+    let dict = iterable.exact::<DictData>();
     let mut items = if set.is_none() && dict.is_none() { Some(iterable.iter()?) } else { None };
-    let (mut walk, mut position) = (Walk::default(), 0);
+    let mut walk = Walk::default();
+    let mut position = 0;
     loop {
         let next = match (&mut items, set) {
             (Some(items), _) => items.try_next()?.map(|key| hash_element(&key).map(|hash| (hash, key))).transpose()?,

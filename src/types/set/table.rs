@@ -84,7 +84,8 @@ impl Probe {
                 }
             }
             self.perturbation >>= 5;
-            (self.base, self.offset) = ((base * 5 + 1).wrapping_add(self.perturbation as usize), 0);
+            self.base = (base * 5 + 1).wrapping_add(self.perturbation as usize);
+            self.offset = 0;
         }
     }
 }
@@ -109,7 +110,8 @@ impl Table {
         if self.slots.is_empty() {
             return Place::Free(probe.hash as usize % MIN_SLOTS);
         }
-        let (hash, mut reusable) = (probe.hash, probe.reusable);
+        let hash = probe.hash;
+        let mut reusable = probe.reusable;
         let place = probe.until(
             &self.slots,
             #[inline(always)]
@@ -136,7 +138,8 @@ impl Table {
         let Some(near) = rest.first_chunk::<{ NEIGHBOURS + 1 }>().filter(|near| near[0].hash != hash) else {
             return false;
         };
-        let (mut ends, mut has_hash) = (false, false);
+        let mut ends = false;
+        let mut has_hash = false;
         for slot in &near[..4] {
             ends |= slot.key.is_missing() & (slot.hash != REMOVED);
             has_hash |= slot.hash == hash;
@@ -310,7 +313,8 @@ impl Table {
     #[inline(always)]
     fn put(&mut self, position: usize, slot: Slot) -> bool {
         let was_unused = ManuallyDrop::new(std::mem::replace(&mut self.slots[position], slot)).hash != REMOVED;
-        (self.len, self.filled) = (self.len + 1, self.filled + usize::from(was_unused));
+        self.len += 1;
+        self.filled += usize::from(was_unused);
         was_unused
     }
 
@@ -336,8 +340,10 @@ impl Table {
     #[inline(never)]
     fn move_keys(&mut self, wanted: usize) -> PyResult<()> {
         let slots = filled_with(size_for(wanted), |_| UNUSED)?;
-        let (mut old, mut walk) = (std::mem::replace(&mut self.slots, slots), Walk::default());
-        let (new, moved) = (&mut self.slots[..], &mut old[..]);
+        let mut old = std::mem::replace(&mut self.slots, slots);
+        let mut walk = Walk::default();
+        let new = &mut self.slots[..];
+        let moved = &mut old[..];
         while let Some(position) = walk.next_position(moved) {
             place_distinct(new, std::mem::replace(&mut moved[position], UNUSED));
         }
@@ -350,7 +356,8 @@ impl Table {
     #[inline(always)]
     fn add_distinct(&mut self, slot: Slot) {
         place_distinct(&mut self.slots, slot);
-        (self.len, self.filled) = (self.len + 1, self.filled + 1);
+        self.len += 1;
+        self.filled += 1;
     }
 
     /// Take the keys of another table into one that is new and has room for them.
@@ -508,7 +515,8 @@ impl Walk {
     fn next_position(&mut self, slots: &[Slot]) -> Option<usize> {
         loop {
             while self.bits == 0 {
-                (self.bits, self.end) = (occupancy(slots.get(self.end..)?.first_chunk()?), self.end + MIN_SLOTS);
+                self.bits = occupancy(slots.get(self.end..)?.first_chunk()?);
+                self.end += MIN_SLOTS;
             }
             let position = self.end - MIN_SLOTS + self.bits.trailing_zeros() as usize;
             self.bits &= self.bits - 1;

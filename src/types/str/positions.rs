@@ -72,7 +72,8 @@ fn advance(bytes: &[u8], mut offset: usize, mut count: usize) -> usize {
             let beyond = (started + (0x7F - count as u64) * ONES) & ONES << 7;
             return offset + beyond.trailing_zeros() as usize / 8;
         };
-        (offset, count) = (offset + 8, left);
+        offset += 8;
+        count = left;
     }
     (offset..bytes.len()).filter(|&offset| bytes[offset] & 0xC0 != 0x80).nth(count).unwrap_or(bytes.len())
 }
@@ -211,7 +212,8 @@ impl Str {
         match stride.contiguous() {
             Some(range) if range.len() == self.len() => self.unchanged(),
             Some(range) => {
-                let (bytes, start) = (self.as_bytes(), self.offset(range.start));
+                let bytes = self.as_bytes();
+                let start = self.offset(range.start);
                 let is_near = !self.is_ascii() && stride.count <= 2 * SPACING;
                 let end = if is_near { advance(bytes, start, stride.count) } else { self.offset(range.end) };
                 Str::from_counted(&bytes[start..end], stride.count)

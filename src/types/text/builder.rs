@@ -94,7 +94,8 @@ impl Builder {
     }
 
     pub fn push_copies(&mut self, bytes: &[u8], count: usize) -> PyResult<()> {
-        let (start, size) = (self.len(), bytes.len().saturating_mul(count));
+        let start = self.len();
+        let size = bytes.len().saturating_mul(count);
         self.reserve(size)?;
         self.0.resize(start + size, bytes.first().copied().unwrap_or(0));
         if bytes.len() > 1 {

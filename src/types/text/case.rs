@@ -38,7 +38,8 @@ fn convert<T: Text>(text: &T, choose: impl Fn(Option<Case>, Option<Option<Case>>
         let change = |byte: &mut u8| *byte = in_ascii(*byte, wanted(case_of::<T>((*byte).into())));
         return bytewise(text, |bytes| bytes.iter_mut().for_each(change));
     }
-    let (view, mut out) = (text.view(), Builder::new());
+    let view = text.view();
+    let mut out = Builder::new();
     let mut codes = Codes::of_str(&view);
     while let (before, Some(code)) = (&view[..view.len() - codes.rest().len()], codes.next()) {
         let ends_word = || unicode::starts_cased(Codes::of_str(before).rev()) && !unicode::starts_cased(codes.clone());
@@ -101,10 +102,13 @@ pub fn is_all_in<T: Text>(text: &T, wanted: Case) -> bool {
 }
 
 pub fn is_title<T: Text>(text: &T) -> bool {
-    let (view, mut in_word, mut has_word) = (text.view(), false, false);
+    let view = text.view();
+    let mut in_word = false;
+    let mut has_word = false;
     let fits = Codes::new(&view, text.is_wide()).map(case_of::<T>).all(|case| {
         let fits = case.is_none_or(|case| (case == Case::Lower) == in_word);
-        (in_word, has_word) = (case.is_some(), has_word || case.is_some());
+        in_word = case.is_some();
+        has_word = has_word || case.is_some();
         fits
     });
     fits && has_word

@@ -38,7 +38,8 @@ impl<'a> Codes<'a> {
     /// Skip the characters at the front that pass `test`, and give their bytes.
     #[inline(always)]
     pub fn skip_front(&mut self, test: impl Fn(u32) -> bool) -> &'a [u8] {
-        let (start, mut ahead) = (self.rest, self.clone());
+        let start = self.rest;
+        let mut ahead = self.clone();
         while ahead.next().is_some_and(&test) {
             self.rest = ahead.rest;
         }
@@ -47,7 +48,8 @@ impl<'a> Codes<'a> {
 
     #[inline(always)]
     pub fn skip_back(&mut self, test: impl Fn(u32) -> bool) -> &'a [u8] {
-        let (start, mut ahead) = (self.rest, self.clone());
+        let start = self.rest;
+        let mut ahead = self.clone();
         while ahead.next_back().is_some_and(&test) {
             self.rest = ahead.rest;
         }

@@ -8,8 +8,11 @@ use crate::types::format::Align;
 use crate::types::unicode;
 
 pub fn replace<T: Text>(text: &T, old: &Value, new: &Value, limit: usize) -> PyResult<T> {
-    let (old, new) = (operand::<T>(old, "replace", "argument 1")?, operand::<T>(new, "replace", "argument 2")?);
-    let (view, mut out, mut copied) = (text.view(), Builder::new(), None);
+    let old = operand::<T>(old, "replace", "argument 1")?;
+    let new = operand::<T>(new, "replace", "argument 2")?;
+    let view = text.view();
+    let mut out = Builder::new();
+    let mut copied = None;
     let mut replace_at = |offset: usize| {
         out.push(&view[copied.replace(offset + old.len()).unwrap_or(0)..offset])?;
         out.push(&*new)
@@ -71,7 +74,8 @@ fn fill_of<T: Text>(fill: &Value, method: &str) -> PyResult<Vec<u8>> {
 pub fn pad<T: Text>(text: &T, width: isize, fill: Option<&Value>, align: Align, method: &str) -> PyResult<T> {
     let fill = fill.map(|fill| fill_of::<T>(fill, method)).transpose()?;
     let fill = fill.as_deref().unwrap_or(if align == Align::Inside { b"0" } else { b" " });
-    let (width, view) = (width.max(0) as usize, text.view());
+    let width = width.max(0) as usize;
+    let view = text.view();
     let missing = width.saturating_sub(text.count());
     let before = match align {
         _ if missing == 0 => return text.unchanged(),
@@ -80,7 +84,8 @@ pub fn pad<T: Text>(text: &T, width: isize, fill: Option<&Value>, align: Align, 
         Align::Right | Align::Inside => missing,
     };
     let has_sign = align == Align::Inside && matches!(*view, [b'+' | b'-', ..]);
-    let ((sign, body), mut out) = (view.split_at(has_sign.into()), Builder::new());
+    let (sign, body) = view.split_at(has_sign.into());
+    let mut out = Builder::new();
     out.push(sign)?;
     out.push_copies(fill, before)?;
     out.push(body)?;
@@ -92,7 +97,9 @@ pub fn expand_tabs<T: Text>(text: &T, tab_size: isize) -> PyResult<T> {
     let Ok(tab_size) = i32::try_from(tab_size) else {
         raise!(OVERFLOW_ERROR, "Python int too large to convert to C int")
     };
-    let (view, tab_size, mut out) = (text.view(), tab_size.max(0) as usize, Builder::new());
+    let view = text.view();
+    let tab_size = tab_size.max(0) as usize;
+    let mut out = Builder::new();
     if !view.contains(&b'\t') {
         return text.unchanged();
     }

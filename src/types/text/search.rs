@@ -95,7 +95,8 @@ impl Window {
     fn onto<'a, T: Text>(self, text: &T, bytes: &'a [u8]) -> Option<(std::ops::Range<usize>, &'a [u8])> {
         let count = text.count();
         let fit = |bound: isize| if bound < 0 { count.saturating_add_signed(bound) } else { bound as usize };
-        let (start, end) = (fit(self.0), fit(self.1).min(count));
+        let start = fit(self.0);
+        let end = fit(self.1).min(count);
         (start <= end).then(|| (start..end, &bytes[text.offset_of(start)..text.offset_of(end)]))
     }
 }
@@ -117,7 +118,8 @@ fn needle<'a, T: Text>(value: &'a Value, method: &str, spare: &'a mut u8) -> PyR
 #[inline]
 pub fn find<T: Text>(text: &T, sought: &Value, window: Window, end: End, method: &str) -> PyResult<Option<usize>> {
     let mut spare = 0;
-    let (needle, view) = (needle::<T>(sought, method, &mut spare)?, text.view());
+    let needle = needle::<T>(sought, method, &mut spare)?;
+    let view = text.view();
     let Some((range, bytes)) = window.onto(text, &view) else { return Ok(None) };
     // Counting from the end that was searched keeps a loop of searches linear.
     Ok(locate(bytes, &needle, end).map(|offset| match end {
@@ -137,7 +139,8 @@ pub fn or_error<T: Text>(found: Option<usize>) -> PyResult<usize> {
 
 pub fn count<T: Text>(text: &T, sought: &Value, window: Window) -> PyResult<usize> {
     let mut spare = 0;
-    let (needle, view) = (needle::<T>(sought, "count", &mut spare)?, text.view());
+    let needle = needle::<T>(sought, "count", &mut spare)?;
+    let view = text.view();
     let Some((range, bytes)) = window.onto(text, &view) else { return Ok(0) };
     Ok(match *needle {
         [] => range.len() + 1,
@@ -163,7 +166,8 @@ pub fn contains<T: Text>(text: &T, sought: &Value) -> PyResult<bool> {
 /// `startswith` and `endswith`.
 #[inline]
 pub fn has_affix<T: Text>(text: &T, affixes: &Value, window: Window, end: End) -> PyResult<bool> {
-    let (view, choices) = (text.view(), affixes.cast::<TupleData>());
+    let view = text.view();
+    let choices = affixes.cast::<TupleData>();
     let inside = window.onto(text, &view);
     for choice in choices.map_or(std::slice::from_ref(affixes), |tuple| tuple.items()) {
         let Some(affix) = T::try_view_of(choice) else { return Err(bad_affix::<T>(choice, choices.is_some(), end)) };
@@ -177,7 +181,8 @@ pub fn has_affix<T: Text>(text: &T, affixes: &Value, window: Window, end: End) -
 
 #[cold]
 fn bad_affix<T: Text>(affix: &Value, in_tuple: bool, end: End) -> Error {
-    let (method, given) = (if end == End::Front { "startswith" } else { "endswith" }, affix.type_name());
+    let method = if end == End::Front { "startswith" } else { "endswith" };
+    let given = affix.type_name();
     let wanted = if T::IS_STR { "str" } else { "bytes" };
     match (in_tuple, T::IS_STR) {
         (false, _) => error!(TYPE_ERROR, "{method} first arg must be {wanted} or a tuple of {wanted}, not {given}"),

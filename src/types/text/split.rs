@@ -44,7 +44,8 @@ fn split_into<T: Text>(
             raise!(TYPE_ERROR, "must be str or None, not {}", value.type_name())
         }
         Some(value) if from == End::Front => {
-            let (separator, mut start) = (separator::<T>(value)?, 0);
+            let separator = separator::<T>(value)?;
+            let mut start = 0;
             for_each_occurrence(
                 &view,
                 &separator,
@@ -55,7 +56,8 @@ fn split_into<T: Text>(
             keep(&view[start..])?;
         }
         Some(value) => {
-            let (separator, mut rest) = (separator::<T>(value)?, &view[..]);
+            let separator = separator::<T>(value)?;
+            let mut rest = &view[..];
             for _ in 0..limit {
                 let Some(offset) = locate(rest, &separator, End::Back) else { break };
                 keep(&rest[offset + separator.len()..])?;
@@ -80,13 +82,15 @@ fn inlined<F: FnMut(&[u8]) -> PyResult<()>>(closure: F) -> F {
 #[inline(always)]
 fn split_narrow_words<T: Text>(text: &[u8], limit: usize, mut keep: impl FnMut(&[u8]) -> PyResult<()>) -> PyResult<()> {
     let is_space = |byte: u8| byte <= b' ' && T::is_space(byte.into());
-    let (mut from, mut count) = (0, 0);
+    let mut from = 0;
+    let mut count = 0;
     while let Some(spaces) = text[from..].iter().position(|&byte| !is_space(byte)) {
         let start = from + spaces;
         let end = if count == limit { None } else { find_low(text, start, b' ', is_space) };
         keep(&text[start..end.unwrap_or(text.len())])?;
         let Some(end) = end else { break };
-        (from, count) = (end + 1, count + 1);
+        from = end + 1;
+        count += 1;
     }
     Ok(())
 }
@@ -135,7 +139,8 @@ fn split_words<T: Text>(
 
 pub fn lines<T: Text>(text: &T, keeps_ends: bool) -> PyResult<List> {
     let is_break = |code| if T::IS_STR { unicode::is_line_break(code) } else { code == 10 || code == 13 };
-    let (view, mut lines) = (text.view(), Buffer::new_in(Heap));
+    let view = text.view();
+    let mut lines = Buffer::new_in(Heap);
     let mut codes = Codes::new(&view, text.is_wide());
     while let start @ [_, ..] = codes.rest() {
         let line = if text.is_wide() {
@@ -155,7 +160,8 @@ pub fn lines<T: Text>(text: &T, keeps_ends: bool) -> PyResult<List> {
 
 /// `partition` and `rpartition`.
 pub fn partition<T: Text>(text: &T, around: &Value, from: End) -> PyResult<(T, T, T)> {
-    let (separator, view) = (separator::<T>(around)?, text.view());
+    let separator = separator::<T>(around)?;
+    let view = text.view();
     let (start, end) = match locate(&view, &separator, from) {
         Some(offset) => (offset, offset + separator.len()),
         None if from == End::Front => (view.len(), view.len()),
@@ -201,7 +207,8 @@ pub fn strip<T: Text>(text: &T, unwanted: Option<&Value>, only: Option<End>) -> 
 /// `removeprefix` and `removesuffix`.
 pub fn remove_affix<T: Text>(text: &T, affix: &Value, end: End) -> PyResult<T> {
     let method = if end == End::Front { "removeprefix" } else { "removesuffix" };
-    let (affix, view) = (operand::<T>(affix, method, "argument")?, text.view());
+    let affix = operand::<T>(affix, method, "argument")?;
+    let view = text.view();
     let kept = if end == End::Front { view.strip_prefix(&*affix) } else { view.strip_suffix(&*affix) };
     trimmed(text, &view, kept.unwrap_or(&view))
 }

@@ -29,7 +29,8 @@ py_type! {
 fn get_field(getter: &Ref<TupleGetter>, instance: Option<&Value>, _class: &Value) -> PyResult {
     let Some(instance) = instance else { return Ok(getter.into()) };
     let Some(tuple) = instance.cast::<TupleData>() else {
-        let (index, given) = (getter.index, instance.type_name());
+        let index = getter.index;
+        let given = instance.type_name();
         raise!(TYPE_ERROR, "descriptor for index '{index}' for tuple subclasses doesn't apply to a '{given}' object")
     };
     tuple.items().get(getter.index).cloned().ok_or_else(|| error!(INDEX_ERROR, "tuple index out of range"))

@@ -6,7 +6,8 @@ use crate::compile::Op;
 /// `op` on two ints of the pool, if the result is one too. An int `n` is the word `2n + 1`.
 #[inline(always)]
 pub(crate) fn on_ints(op: BinaryOp, left: i64, right: i64) -> Option<u64> {
-    let (a, b) = (left >> 1, right >> 1);
+    let a = left >> 1;
+    let b = right >> 1;
     let is_power_of_two = b > 0 && b & (b - 1) == 0;
     Some(match op {
         BinaryOp::Add => left.checked_add(right - 1)?,
@@ -52,7 +53,9 @@ fn on_floats(op: BinaryOp, left: &Value, right: &Value) -> Option<u64> {
 
 fast! {
     fn binary<OP: usize, A: Kind, B: Kind, TO: Kind>(m) {
-        let (op, right, left) = (BinaryOp::ALL[OP], m.source::<B>(1), m.source::<A>(0));
+        let op = BinaryOp::ALL[OP];
+        let right = m.source::<B>(1);
+        let left = m.source::<A>(0);
         let result = if op != BinaryOp::TrueDiv && left.bits() & right.bits() & 1 != 0 {
             on_ints(op, left.bits() as i64, right.bits() as i64)
         } else {

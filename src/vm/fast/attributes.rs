@@ -44,7 +44,8 @@ fast! {
     }
 
     fn set<A: Kind, B: Kind, IN_DICT: bool>(m) {
-        let (object, value) = (m.source::<B>(1), m.source::<A>(0));
+        let object = m.source::<B>(1);
+        let value = m.source::<A>(0);
         let Some((place, way)) = find::<IN_DICT>(&m, object).filter(|_| A == STACK || !value.is_missing()) else {
             return m.miss(ops::attributes::set_attr);
         };

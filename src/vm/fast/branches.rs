@@ -34,7 +34,8 @@ fn holds(op: Comparison, left: &Value, right: &Value) -> Option<bool> {
     if op.is_equality()
         && let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>())
     {
-        let (a, b) = (left.as_bytes(), right.as_bytes());
+        let a = left.as_bytes();
+        let b = right.as_bytes();
         let differs = a.len() != b.len() || a.first() != b.first();
         return (differs || a.len() <= 1 || left.is(right)).then_some(differs == (op == Comparison::Ne));
     }
@@ -72,7 +73,8 @@ fast! {
     }
 
     fn jump_if_is<A: Kind, B: Kind, WHEN: bool>(m) {
-        let (right, left) = (m.source::<B>(1), m.source::<A>(0));
+        let right = m.source::<B>(1);
+        let left = m.source::<A>(0);
         if A != STACK && left.is_missing() || B != STACK && right.is_missing() {
             return m.miss(ops::control::jump_if_is);
         }
@@ -82,7 +84,8 @@ fast! {
     }
 
     fn compare<OP: usize, JUMPS: bool, A: Kind, B: Kind>(m) {
-        let (right, left) = (m.source::<B>(1), m.source::<A>(0));
+        let right = m.source::<B>(1);
+        let left = m.source::<A>(0);
         let Some(holds) = holds(Comparison::ALL[OP], left, right) else {
             return m.miss(if JUMPS { ops::control::jump_if_compare } else { ops::operators::compare });
         };

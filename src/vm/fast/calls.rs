@@ -87,11 +87,14 @@ fast! {
     fn function<N: usize>(m) {
         let Some(function) = m.peek(N + 1).exact::<FunctionData>() else { return m.miss(general) };
         let routine = &**function.routine.as_ptr();
-        let (frame, top) = (CALLS.top.get().cast::<Frame>(), CALLS.top.get().wrapping_add(routine.frame_size));
+        let frame = CALLS.top.get().cast::<Frame>();
+        let top = CALLS.top.get().wrapping_add(routine.frame_size);
         if routine.direct_arity.get() != N as u32 || top > CALLS.end.get() || CALLS.headroom.get() <= 0 {
             return m.miss(general);
         }
-        let (callee, locals, entry) = (m.sp.sub(N + 1), frame.add(1).cast::<u64>(), routine.entry.get());
+        let callee = m.sp.sub(N + 1);
+        let locals = frame.add(1).cast::<u64>();
+        let entry = routine.entry.get();
         let stack = locals.add(routine.local_count as usize);
         (*m.frame).ip.set(m.ip);
         (&raw mut (*frame).back).write(Cell::new(m.frame));
@@ -114,17 +117,22 @@ fast! {
     }
 
     fn return_value<A: Kind>(m) {
-        let (value, frame) = (m.source::<A>(0), &*m.frame);
+        let value = m.source::<A>(0);
+        let frame = &*m.frame;
         if A != STACK && value.is_missing() || frame.existing_extras().is_some() {
             return m.miss(ops::control::return_value);
         }
-        let (resume, result, caller) = (frame.resume.get(), frame.result.get(), frame.back.get());
+        let resume = frame.resume.get();
+        let result = frame.result.get();
+        let caller = frame.back.get();
         result.cast::<u64>().write(m.own::<A>(value));
         frame.deactivate();
         CALLS.top.set(m.frame.cast_mut().cast());
         // Release the locals and the function, listing the dead ones over the end of the frame.
-        let (first, end) = (frame.first_local().cast::<u64>().sub(1), m.sp.cast::<u64>());
-        let (mut word, mut dead) = (end, end);
+        let first = frame.first_local().cast::<u64>().sub(1);
+        let end = m.sp.cast::<u64>();
+        let mut word = end;
+        let mut dead = end;
         while word > first {
             word = word.sub(1);
             if header(*word).is_some_and(Header::release) {
@@ -150,7 +158,8 @@ fast! {
 
     /// A built-in with `N` arguments, under which lie `UNDER` values: itself, perhaps after a blank.
     fn builtin<BUILTIN: u8, N: usize, UNDER: usize>(m) {
-        let (callee, first) = (m.peek(N + 1), m.peek(N));
+        let callee = m.peek(N + 1);
+        let first = m.peek(N);
         let is_expected = is_function(callee, m.operand(0)) && (UNDER == 1 || m.peek(N + 2).is_missing());
         let Some(result) = is_expected.then(|| builtin_result(BUILTIN, first, m.peek(1))).flatten() else {
             return m.miss(general);
@@ -166,7 +175,9 @@ fast! {
 
     /// `q, r = divmod(a, b)`: the call and the `Unpack` after it, with no tuple in between.
     fn div_mod_unpacked(m) {
-        let (callee, dividend, divisor) = (m.peek(3), m.peek(2), m.peek(1));
+        let callee = m.peek(3);
+        let dividend = m.peek(2);
+        let divisor = m.peek(1);
         let is_unpacked = matches!((*m.ip.add(1)).op(), Op::Unpack { from: Src::Stack, len: 2 });
         if !(is_unpacked && is_function(callee, m.operand(0))) {
             return m.miss(general);
@@ -182,7 +193,9 @@ fast! {
     }
 
     fn list_append(m) {
-        let (item, list, callee) = (m.source::<STACK>(0), m.source::<STACK>(0), m.source::<STACK>(0));
+        let item = m.source::<STACK>(0);
+        let list = m.source::<STACK>(0);
+        let callee = m.source::<STACK>(0);
         // The descriptor is in `list`'s own namespace, so no other object can ever have its address.
         let is_append = callee.bits() == m.operand(0) as u64;
         if !(is_append && list.exact::<ListData>().is_some_and(|list| push_within_capacity(list, || item.bits()))) {
@@ -225,7 +238,8 @@ pub(in crate::vm) fn handler_for(instruction: &Instruction, values: &[Value]) ->
         function::<8>,
     ];
     let has_blank = values[0].is_missing();
-    let (callee, count) = (&values[usize::from(has_blank)], values.len() - 1 - usize::from(has_blank));
+    let callee = &values[usize::from(has_blank)];
+    let count = values.len() - 1 - usize::from(has_blank);
     let chosen = if callee.exact::<FunctionData>().is_some() {
         FUNCTIONS.get(count).copied().filter(|_| !has_blank)
     } else if let Some(function) = callee.exact::<NativeFunctionData>() {

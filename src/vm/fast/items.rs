@@ -21,7 +21,8 @@ pub(super) unsafe fn push_within_capacity(list: &List, word: impl FnOnce() -> u6
     // SAFETY: as in `items_of`; and there is room for the item, whose reference is ours to give.
     unsafe {
         let items = &mut *list.items.as_ptr();
-        let (len, has_room) = (items.len(), items.len() < items.capacity());
+        let len = items.len();
+        let has_room = items.len() < items.capacity();
         if has_room {
             items.as_mut_ptr().add(len).cast::<u64>().write(word());
             items.set_len(len + 1);
@@ -38,7 +39,8 @@ pub(super) fn position_of(index: &Value, len: usize) -> Option<usize> {
 
 fast! {
     fn get<A: Kind, B: Kind, TO: Kind>(m) {
-        let (index, container) = (m.source::<B>(1), m.source::<A>(0));
+        let index = m.source::<B>(1);
+        let container = m.source::<A>(0);
         let item = items_of(container).and_then(|items| Some(items.get_unchecked(position_of(index, items.len())?)));
         let Some(item) = item.filter(|_| m.can_store::<TO>(2)) else { return m.miss(super::tables::get::<A, B, TO>) };
         let item = m.own::<FIXED>(item);
@@ -48,7 +50,9 @@ fast! {
     }
 
     fn set<A: Kind, B: Kind, C: Kind>(m) {
-        let (index, container, value) = (m.source::<C>(2), m.source::<B>(1), m.source::<A>(0));
+        let index = m.source::<C>(2);
+        let container = m.source::<B>(1);
+        let value = m.source::<A>(0);
         let place = container.exact::<ListData>().and_then(|list| {
             let items = &mut *list.items.as_ptr();
             Some(items.as_mut_ptr().add(position_of(index, items.len())?))

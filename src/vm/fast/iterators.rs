@@ -32,8 +32,10 @@ unsafe fn take_enumerated(iterator: &Value) -> Option<[u64; 2]> {
     let enumerate = iterator.exact::<EnumerateData>()?;
     // SAFETY: the caller's promise; and the count is overwritten only if it is no object.
     unsafe {
-        let ((source, item), count) = (waiting_item(&enumerate.iterator)?, enumerate.count.as_ptr());
-        let (old, new) = ((*count).bits(), Value::pooled((*count).as_pooled()? + 1)?);
+        let (source, item) = waiting_item(&enumerate.iterator)?;
+        let count = enumerate.count.as_ptr();
+        let old = (*count).bits();
+        let new = Value::pooled((*count).as_pooled()? + 1)?;
         count.write(new);
         source.index.update(|index| index + 1);
         Some([old, item.clone().into_bits()])

@@ -50,7 +50,8 @@ unsafe fn resume(m: Machine, generator: &Generator, after: &[Instruction; 2]) ->
 unsafe fn suspend(m: Machine, continue_at: Ip, item: u64) -> Exit {
     // SAFETY: the handler's own promise, and the item's reference is ours to give.
     unsafe {
-        let (frame, caller) = (&*m.frame, (*m.frame).back.get());
+        let frame = &*m.frame;
+        let caller = (*m.frame).back.get();
         let next = generator::suspend(frame, m.sp, continue_at, Value::from_bits(item));
         m.switch(next, caller)
     }
@@ -115,7 +116,8 @@ fast! {
             return m.miss(ops::control::yield_value);
         }
         (*m.frame).ip.set(m.ip);
-        let (continue_at, item) = (m.ip.add(1), m.own::<A>(item));
+        let continue_at = m.ip.add(1);
+        let item = m.own::<A>(item);
         suspend(m, continue_at, item)
     }
 
@@ -132,7 +134,8 @@ fast! {
         if (*m.frame).handling() > 0 {
             return m.miss(ops::control::pass_on_yielded);
         }
-        let (continue_at, item) = (m.ip, m.source::<STACK>(0).bits());
+        let continue_at = m.ip;
+        let item = m.source::<STACK>(0).bits();
         suspend(m, continue_at, item)
     }
 

@@ -240,7 +240,8 @@ impl Machine {
     /// Go on in the frame that has just become current.
     #[inline(always)]
     pub unsafe fn switch(mut self, Next(ip, sp): Next, frame: *const Frame) -> Exit {
-        (self.sp, self.frame) = (sp, frame);
+        self.sp = sp;
+        self.frame = frame;
         // SAFETY: the module's trust.
         unsafe { self.go_to(ip) }
     }

@@ -25,7 +25,8 @@ pub(crate) unsafe fn result_of(method: u8, this: &Value, argument: &Value, defau
         // SAFETY: the caller is a handler, and the place is read at once.
         DICT_GET => unsafe { place_in(this.cast()?, argument)?.map_or(default, |place| &*place).clone().into_bits() },
         _ => {
-            let (mut table, hash) = (this.exact::<SetData>()?.table.try_borrow_mut().ok()?, inline_hash(argument)?);
+            let mut table = this.exact::<SetData>()?.table.try_borrow_mut().ok()?;
+            let hash = inline_hash(argument)?;
             table.try_add(hash, argument, are_surely_equal).then_some(Value::NONE)?.into_bits()
         }
     })
@@ -34,7 +35,8 @@ pub(crate) unsafe fn result_of(method: u8, this: &Value, argument: &Value, defau
 fast! {
     /// A method under its receiver and `N` arguments.
     fn method<METHOD: u8, N: usize>(m) {
-        let (callee, default) = (m.peek(N + 2), if N == 2 { m.peek(1) } else { Value::NONE_REF });
+        let callee = m.peek(N + 2);
+        let default = if N == 2 { m.peek(1) } else { Value::NONE_REF };
         // The descriptor is in a built-in type's own namespace, so no other object can ever have its address.
         if callee.bits() != m.operand(0) as u64 {
             return m.miss(super::calls::general);

@@ -30,7 +30,8 @@ fast! {
     }
 
     fn load_two<A: Kind, B: Kind>(m) {
-        let (second, first) = (m.source::<B>(1), m.source::<A>(0));
+        let second = m.source::<B>(1);
+        let first = m.source::<A>(0);
         if first.is_missing() || second.is_missing() {
             return m.miss(ops::variables::load_two);
         }
@@ -41,7 +42,9 @@ fast! {
     }
 
     fn load_three<A: Kind, B: Kind, C: Kind>(m) {
-        let (third, second, first) = (m.source::<C>(2), m.source::<B>(1), m.source::<A>(0));
+        let third = m.source::<C>(2);
+        let second = m.source::<B>(1);
+        let first = m.source::<A>(0);
         if first.is_missing() || second.is_missing() || third.is_missing() {
             return m.miss(ops::variables::load_three);
         }
@@ -61,7 +64,8 @@ fast! {
     }
 
     fn store_two(m) {
-        let (first, second) = (m.source::<STACK>(0).bits(), m.source::<STACK>(0).bits());
+        let first = m.source::<STACK>(0).bits();
+        let second = m.source::<STACK>(0).bits();
         m.store::<LOCAL>(0, first);
         m.store::<LOCAL>(1, second);
         m.next()

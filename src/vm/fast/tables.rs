@@ -17,7 +17,8 @@ pub(super) fn inline_hash(key: &Value) -> Option<i64> {
     } else if let Some(text) = key.exact::<StrData>() {
         return text.known_hash();
     }
-    let (items, mut hash) = (key.exact::<TupleData>()?.items(), TupleHash::START);
+    let items = key.exact::<TupleData>()?.items();
+    let mut hash = TupleHash::START;
     for item in items {
         hash = hash.with(hash_i64(item.as_pooled()?));
     }
@@ -94,7 +95,8 @@ pub(crate) unsafe fn place_to_set(container: &Value, key: &Value) -> Option<*mut
 
 fast! {
     fn get<A: Kind, B: Kind, TO: Kind>(m) {
-        let (key, container) = (m.source::<B>(1), m.source::<A>(0));
+        let key = m.source::<B>(1);
+        let container = m.source::<A>(0);
         let Some(dict) = dict_with_own!(container, get_item) else { return m.miss(super::text::get::<A, B, TO>) };
         let Some(Some(place)) = place_in(dict, key).filter(|_| m.can_store::<TO>(2)) else {
             return m.miss(ops::operators::get_item);
@@ -107,13 +109,16 @@ fast! {
     }
 
     fn set<A: Kind, B: Kind, C: Kind>(m) {
-        let (key, container, value) = (m.source::<C>(2), m.source::<B>(1), m.source::<A>(0));
+        let key = m.source::<C>(2);
+        let container = m.source::<B>(1);
+        let value = m.source::<A>(0);
         let Some(dict) = dict_with_own!(container, set_item) else { return m.miss(super::text::set::<A, B, C>) };
         let Some(Some(place)) = place_in(dict, key).filter(|_| A == STACK || !value.is_missing()) else {
             return m.miss(ops::operators::set_item);
         };
         // Either may be the very global that is replaced.
-        let (container, key) = (container.bits(), key.bits());
+        let container = container.bits();
+        let key = key.bits();
         m.replace(place, m.own::<A>(value));
         m.consume::<B>(container);
         m.consume::<C>(key);
@@ -121,7 +126,8 @@ fast! {
     }
 
     fn jump_if_in<A: Kind, B: Kind, WHEN: bool>(m) {
-        let (container, key) = (m.source::<B>(1), m.source::<A>(0));
+        let container = m.source::<B>(1);
+        let key = m.source::<A>(0);
         let Some(is_in) = is_in(container, key) else { return m.miss(ops::control::jump_if_in) };
         m.consume::<A>(key.bits());
         m.consume::<B>(container.bits());

@@ -46,7 +46,8 @@ pub(super) fn is_string_iterator(iterator: &Value) -> bool {
 
 fast! {
     fn get<A: Kind, B: Kind, TO: Kind>(m) {
-        let (index, container) = (m.source::<B>(1), m.source::<A>(0));
+        let index = m.source::<B>(1);
+        let container = m.source::<A>(0);
         let Some(item) = m.can_store::<TO>(2).then(|| item(container, index)).flatten() else {
             return m.miss(ops::operators::get_item);
         };
@@ -56,7 +57,9 @@ fast! {
     }
 
     fn set<A: Kind, B: Kind, C: Kind>(m) {
-        let (index, container, value) = (m.source::<C>(2), m.source::<B>(1), m.source::<A>(0));
+        let index = m.source::<C>(2);
+        let container = m.source::<B>(1);
+        let value = m.source::<A>(0);
         let stored = container.exact::<ByteArrayData>().and_then(|array| {
             let bytes = &mut **array.bytes.as_ptr();
             *bytes.get_mut(position_of(index, bytes.len())?)? = value.as_pooled()?.try_into().ok()?;

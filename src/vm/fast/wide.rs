@@ -46,7 +46,8 @@ unsafe fn release_int(word: u64) -> bool {
 
 fast! {
     fn binary<A: Kind, B: Kind, TO: Kind>(m) {
-        let (right, left) = (m.source::<B>(1), m.source::<A>(0));
+        let right = m.source::<B>(1);
+        let left = m.source::<A>(0);
         let (Op::Binary { op, .. } | Op::InPlace { op, .. }) = *(*m.ip).op() else { return m.miss(general) };
         let (Some(a), Some(b), true) = (natural(left), natural(right), m.can_store::<TO>(2)) else {
             return m.miss(general);

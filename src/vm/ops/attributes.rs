@@ -43,7 +43,8 @@ pub(crate) fn super_method(callable: &Value, class: &Value, this: &Value, name: 
 
 general! {
     fn get_attr(cx, GetAttr { name, .. }) {
-        let ([object], name) = (cx.sources()?, cx.name(name));
+        let [object] = cx.sources()?;
+        let name = cx.name(name);
         learn(cx, &object, name, Purpose::Get);
         let getter = usual_lookup(&object, name).and_then(|found| Some(found.exact::<PropertyData>()?.getter.get()));
         match getter.as_ref().and_then(Value::exact::<FunctionData>) {
@@ -56,7 +57,8 @@ general! {
     }
 
     fn set_attr(cx, SetAttr { name, .. }) {
-        let ([value, object], name) = (cx.sources()?, cx.name(name));
+        let [value, object] = cx.sources()?;
+        let name = cx.name(name);
         learn(cx, &object, name, Purpose::Set);
         object.set_attr(name, value)
     }
@@ -67,7 +69,8 @@ general! {
     }
 
     fn load_method(cx, LoadMethod { name, .. }) {
-        let ([object], name) = (cx.sources()?, cx.name(name));
+        let [object] = cx.sources()?;
+        let name = cx.name(name);
         // A value in a word has no header for a cache to check, and no attributes of its own.
         let is_object = object.header().is_some();
         if is_object {
@@ -85,7 +88,10 @@ general! {
     }
 
     fn load_super_method(cx, LoadSuperMethod { name }) {
-        let (this, class, callable, name) = (cx.pop(), cx.pop(), cx.pop(), cx.name(name));
+        let this = cx.pop();
+        let class = cx.pop();
+        let callable = cx.pop();
+        let name = cx.name(name);
         if let Some(method) = super_method(&callable, &class, &this, name) {
             return push_method(cx, method, Some(this));
         }

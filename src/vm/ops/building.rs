@@ -33,7 +33,8 @@ general! {
     }
 
     fn dict(cx, BuildDict { len }) {
-        let (dict, mut items) = (Dict::new(), cx.pop_many(2 * len as usize));
+        let dict = Dict::new();
+        let mut items = cx.pop_many(2 * len as usize);
         dict.table.borrow_mut().reserve(len as usize)?;
         while let (Some(key), Some(value)) = (items.next(), items.next()) {
             dict.insert(key, value)?;
@@ -43,7 +44,9 @@ general! {
     }
 
     fn slice(cx) {
-        let (step, stop, start) = (cx.pop(), cx.pop(), cx.pop());
+        let step = cx.pop();
+        let stop = cx.pop();
+        let start = cx.pop();
         cx.push(Ref::alloc(SliceData { start, stop, step }))
     }
 
@@ -125,7 +128,9 @@ general! {
     }
 
     fn unpack_star(cx, UnpackStar { before, after }) {
-        let (sequence, before, after) = (cx.pop(), before as usize, after as usize);
+        let sequence = cx.pop();
+        let before = before as usize;
+        let after = after as usize;
         if !sequence.is_iterable() {
             iterate_to_unpack(&sequence)?;
         }

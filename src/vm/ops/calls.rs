@@ -138,7 +138,9 @@ general! {
     fn check_init_result(cx) { instantiate::check_init_result(&cx.pop()) }
 
     fn merge_keywords(cx) {
-        let (mapping, keywords, callee) = (cx.pop(), cx.peek_as::<DictData>(1), cx.peek(3));
+        let mapping = cx.pop();
+        let keywords = cx.peek_as::<DictData>(1);
+        let callee = cx.peek(3);
         if mapping.cast::<DictData>().is_none() && mapping.try_get_attr(name!("keys"))?.is_none() {
             raise!(
                 TYPE_ERROR,

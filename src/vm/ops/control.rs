@@ -128,7 +128,8 @@ general! {
     }
 
     fn yield_from(cx) {
-        let (sent, iterator) = (cx.pop(), cx.peek(1));
+        let sent = cx.pop();
+        let iterator = cx.peek(1);
         let outcome = if let Some(generator) = iterator.exact::<GeneratorData>() {
             match generator.enter(sent, &loops::AFTER_DELEGATE, cx.sp())? {
                 Some(next) => return cx.go_to(next),

@@ -60,7 +60,8 @@ general! {
     }
 
     fn jump_unless_caught(cx, JumpUnlessCaught { target }) {
-        let (classes, exception) = (cx.pop(), Value::from(being_handled()));
+        let classes = cx.pop();
+        let exception = Value::from(being_handled());
         let classes = classes.cast::<TupleData>().map_or(std::slice::from_ref(&classes), |classes| classes.items());
         let is_caught =
             classes.iter().try_fold(false, |is_caught, class| PyResult::Ok(catches(class, &exception)? | is_caught))?;
@@ -76,8 +77,8 @@ general! {
 
     fn enter_with(cx) {
         let manager = cx.pop();
-        let (exit, enter) =
-            (manager_method(&manager, name!("__exit__"))?, manager_method(&manager, name!("__enter__"))?);
+        let exit = manager_method(&manager, name!("__exit__"))?;
+        let enter = manager_method(&manager, name!("__enter__"))?;
         cx.push(exit)?;
         call_method(cx, &enter, &[])
     }

@@ -29,7 +29,8 @@ fn reuse(op: BinaryOp, left: &mut Value, right: &Value) -> Option<PyResult<()>> 
 /// forward method. That can be called without leaving the dispatch loop.
 pub(crate) fn python_method(op: crate::compile::Op, left: &Value, right: &Value) -> Option<NonNull<Value>> {
     let (Binary { op: operator, .. } | InPlace { op: operator, .. }) = op else { return None };
-    let (class, [forward, _, in_place]) = (left.object_type()?, operator_names(operator));
+    let class = left.object_type()?;
+    let [forward, _, in_place] = operator_names(operator);
     let is_first = class.has_python_operator(operator) && (right.ty().is(class) || !right.ty().is_heap());
     let is_function = || class.lookup(forward).is_some_and(|method| method.exact::<FunctionData>().is_some());
     (is_first && is_function() && (matches!(op, Binary { .. }) || class.locate(in_place).is_none()))
@@ -70,7 +71,9 @@ general! {
 
     /// The rest of an operator whose method has answered; its operands lie under the answer.
     fn take_answer(cx, op @ (Binary { op: operator, .. } | InPlace { op: operator, .. })) {
-        let (answer, right, left) = (cx.pop(), cx.pop(), cx.pop());
+        let answer = cx.pop();
+        let right = cx.pop();
+        let left = cx.pop();
         match answer.is_not_implemented() {
             true => cx.store(2, left.binary_declined(operator, &right, matches!(op, InPlace { .. }))?),
             false => cx.store(2, answer),

@@ -8,7 +8,8 @@ use crate::types::str::StrData;
 use crate::types::tuple::TupleData;
 
 fn values_of(mapping: &Value, keys: &[Value]) -> PyResult {
-    let (seen, mut values) = (Set::new(), Vec::new());
+    let seen = Set::new();
+    let mut values = Vec::new();
     // `get`, not a subscript, so that a `defaultdict` does not grow.
     let absent = crate::types::object::OBJECT.as_value().call(&[])?;
     for key in keys {
@@ -39,7 +40,8 @@ fn attributes_of(subject: &Value, class: &Type, positional: usize, keywords: &[V
         let plural = if allowed == 1 { "" } else { "s" };
         raise!(TYPE_ERROR, "{}() accepts {allowed} positional sub-pattern{plural} ({positional} given)", class_name());
     }
-    let (mut seen, mut values) = (Vec::new(), Vec::from_iter(matches_self.then(|| subject.clone())));
+    let mut seen = Vec::new();
+    let mut values = Vec::from_iter(matches_self.then(|| subject.clone()));
     for name in by_position.iter().take(positional).chain(keywords) {
         let Some(name) = name.exact::<StrData>() else {
             raise!(TYPE_ERROR, "__match_args__ elements must be strings (got {})", name.type_name())
@@ -72,7 +74,8 @@ general! {
     }
 
     fn class(cx, MatchClass { positional, names }) {
-        let (class, subject) = (cx.pop(), cx.pop());
+        let class = cx.pop();
+        let subject = cx.pop();
         let Some(class) = class.cast::<TypeData>() else { raise!(TYPE_ERROR, "called match pattern must be a class") };
         match is_instance(&subject, class.as_value())? {
             true => cx.push(attributes_of(&subject, class, positional as usize, cx.constant_items(names))?),

@@ -5,7 +5,8 @@ use crate::vm::{import, sys_attribute};
 
 general! {
     fn import_module(cx, Import { name, level }) {
-        let (names, routine) = (cx.pop(), cx.frame.routine());
+        let names = cx.pop();
+        let routine = cx.frame.routine();
         let Some(import) = routine.builtins.try_get_item(name!("__import__").as_value())? else {
             raise!(IMPORT_ERROR, "__import__ not found")
         };

@@ -31,7 +31,8 @@ fn is_readable(source: &Rc<Source>) -> bool {
 
 /// The operator, the subscript or the arguments in an expression, which get the stronger mark.
 fn focus(expression: &str) -> Option<Range<usize>> {
-    let (wrapped, arena) = (format!("({expression}\n)"), Arena::new());
+    let wrapped = format!("({expression}\n)");
+    let arena = Arena::new();
     let tree = syntax::parse(&wrapped, Mode::Eval, &arena).ok()?;
     let StmtKind::Expr(root) = tree.body.first()?.kind else { return None };
     let after =
@@ -70,7 +71,9 @@ fn is_just_a_call(statement: &str, span: Range<usize>) -> bool {
 
 /// A line and the marks under it. `mark` gives the one for the character at each offset.
 pub(super) fn marked(line: &str, style: Style, mark: impl Fn(usize) -> char) -> String {
-    let (mut text, mut marks, mut rest) = (String::new(), String::new(), line.char_indices().peekable());
+    let mut text = String::new();
+    let mut marks = String::new();
+    let mut rest = line.char_indices().peekable();
     while let Some(&(start, _)) = rest.peek() {
         let run: String =
             std::iter::from_fn(|| rest.next_if(|&(at, _)| mark(at) == mark(start))).map(|(_, letter)| letter).collect();
@@ -82,10 +85,12 @@ pub(super) fn marked(line: &str, style: Style, mark: impl Fn(usize) -> char) -> 
 }
 
 pub(super) fn excerpt(source: &Rc<Source>, position: Position, style: Style) -> Option<String> {
-    let (text, span) = (&source.text, position.start as usize..position.end as usize);
+    let text = &source.text;
+    let span = position.start as usize..position.end as usize;
     let failed = text.get(span.clone()).filter(|failed| !failed.is_empty() && is_readable(source))?;
     let lines = Lines::new(text);
-    let (first, last) = (lines.line(position.start), lines.line(position.end - 1));
+    let first = lines.line(position.start);
+    let last = lines.line(position.end - 1);
     let start_of = |line: u32| lines.offsets(line).start as usize;
     let indent_of = |line: u32| lines.text(line).len() - lines.text(line).trim_start_matches([' ', '\t', '\x0c']).len();
     let indent = (first..=last).filter(|&line| !lines.text(line).trim().is_empty()).map(indent_of).min()?;
@@ -105,7 +110,8 @@ pub(super) fn excerpt(source: &Rc<Source>, position: Position, style: Style) -> 
     wanted.sort_unstable();
     wanted.dedup();
     let show = |line: u32| {
-        let (shown, origin) = (lines.text(line).get(indent..).unwrap_or_default().trim_end(), start_of(line) + indent);
+        let shown = lines.text(line).get(indent..).unwrap_or_default().trim_end();
+        let origin = start_of(line) + indent;
         let mark = |at: usize| match &focus {
             _ if !span.contains(&(origin + at)) || indent + at < indent_of(line) => ' ',
             Some(focus) if !focus.contains(&(origin + at)) => '~',

@@ -40,7 +40,8 @@ impl Style {
 
 /// The traceback of an exception, after those of the exceptions that led to it.
 pub fn report(exception: &Exception, style: Style) -> String {
-    let (mut chain, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
+    let mut chain = Vec::new();
+    let mut seen = std::collections::BTreeSet::new();
     let mut link = Some((exception.clone(), ""));
     while let Some((exception, bridge)) = link.filter(|(exception, _)| seen.insert(exception.as_value().bits())) {
         link = match exception.cause.get() {
@@ -71,8 +72,8 @@ fn stack(exception: &Exception, style: Style) -> String {
     for run in entries.chunk_by(is_same_line) {
         for entry in run.iter().take(MAX_REPEATS) {
             let code = entry.frame.routine.compiled();
-            let (file, line) =
-                (style.place(format_args!("\"{}\"", code.source.file_name)), style.place(entry.position.line));
+            let file = style.place(format_args!("\"{}\"", code.source.file_name));
+            let line = style.place(entry.position.line);
             let _ = writeln!(out, "  File {file}, line {line}, in {}", style.place(&code.name));
             out += &excerpt(&code.source, entry.position, style).unwrap_or_default();
         }
@@ -100,7 +101,8 @@ fn syntax_error_place(error: &Value, style: Style) -> Option<(String, Option<&'s
         if is_unexplained && let Some((word, keyword)) = mistyped_keyword(shown) {
             return Some((out + &marked(shown, style, |at| if word.contains(&at) { '^' } else { ' ' }), Some(keyword)));
         }
-        let (indent, len) = (whole.len() - shown.len(), shown.chars().count());
+        let indent = whole.len() - shown.len();
+        let len = shown.chars().count();
         let column = |offset: usize| offset.checked_sub(1 + indent).map(|column| column.min(len));
         let end = if number(name!("end_lineno")).is_none_or(|end| end == line) {
             number(name!("end_offset")).and_then(column)

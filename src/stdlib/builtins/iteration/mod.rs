@@ -83,7 +83,8 @@ fn best_by_key(mut items: impl Iterator<Item = PyResult>, beats: Comparison, key
         let item = item?;
         let item_key = key.call_on(&item)?;
         if item_key.satisfies(beats, &best_key)? {
-            (best, best_key) = (item, item_key);
+            best = item;
+            best_key = item_key;
         }
     }
     Ok(Some(best))

@@ -23,7 +23,8 @@ impl Compensated {
 
     #[inline]
     fn add(&mut self, term: f64) {
-        let (old, new) = (self.rounded, self.rounded + term);
+        let old = self.rounded;
+        let new = self.rounded + term;
         self.lost += if old.abs() >= term.abs() { (old - new) + term } else { (term - new) + old };
         self.rounded = new;
     }

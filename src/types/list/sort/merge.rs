@@ -12,10 +12,12 @@ const STREAK: usize = 7;
 
 /// After an error, `items` holds nothing of use.
 pub fn sort<T: Copy>(items: &mut [T], mut less: impl FnMut(T, T) -> PyResult<bool>) -> PyResult<()> {
-    let (len, less) = (items.len(), &mut less);
+    let len = items.len();
+    let less = &mut less;
     let min_run = len.div_ceil(1 << (usize::BITS - len.leading_zeros()).saturating_sub(6));
     // The start of each run that waits, with the depth of the boundary at its end.
-    let (mut waiting, mut scratch) = (Vec::<(usize, u32)>::new(), Buffer::new_in(Heap));
+    let mut waiting = Vec::<(usize, u32)>::new();
+    let mut scratch = Buffer::new_in(Heap);
     let mut run = 0..take_run(items, min_run, less)?;
     loop {
         let next_end = run.end + take_run(&mut items[run.end..], min_run, less)?;
@@ -87,7 +89,8 @@ fn ascent_end<T: Copy>(items: &[T], mut end: usize, less: &mut impl FnMut(T, T) 
 
 /// How many leading items pass `test`, by bisection.
 fn partition_point<T: Copy>(items: &[T], mut test: impl FnMut(T) -> PyResult<bool>) -> PyResult<usize> {
-    let (mut low, mut high) = (0, items.len());
+    let mut low = 0;
+    let mut high = items.len();
     while low < high {
         let middle = low.midpoint(high);
         if test(items[middle])? { low = middle + 1 } else { high = middle }
@@ -97,9 +100,11 @@ fn partition_point<T: Copy>(items: &[T], mut test: impl FnMut(T) -> PyResult<boo
 
 /// The same in steps that double, which is quicker when the answer is small.
 fn gallop<T: Copy>(items: &[T], mut test: impl FnMut(T) -> PyResult<bool>) -> PyResult<usize> {
-    let (mut passed, mut next) = (0, 0);
+    let mut passed = 0;
+    let mut next = 0;
     while next < items.len() && test(items[next])? {
-        (passed, next) = (next + 1, 2 * next + 1);
+        passed = next + 1;
+        next = 2 * next + 1;
     }
     Ok(passed + partition_point(&items[passed..next.min(items.len())], test)?)
 }
@@ -114,22 +119,32 @@ fn merge<T: Copy>(
     let mut out = gallop(&items[..middle], |item| Ok(!less(items[middle], item)?))?;
     scratch.clear();
     append_with(scratch, middle - out, |index| items[out + index])?;
-    let (mut left, mut right, mut wins) = (scratch.as_slice(), middle, [0, 0]);
+    let mut left = scratch.as_slice();
+    let mut right = middle;
+    let mut wins = [0, 0];
     while let (Some(&first), Some(&second)) = (left.first(), items.get(right)) {
         if wins[0] == STREAK {
             let count = gallop(left, |item| Ok(!less(second, item)?))?;
             items[out..out + count].copy_from_slice(&left[..count]);
-            (left, out, wins) = (&left[count..], out + count, [0, 0]);
+            left = &left[count..];
+            out += count;
+            wins = [0, 0];
         } else if wins[1] == STREAK {
             let count = gallop(&items[right..], |item| less(item, first))?;
             items.copy_within(right..right + count, out);
-            (right, out, wins) = (right + count, out + count, [0, 0]);
+            right += count;
+            out += count;
+            wins = [0, 0];
         } else if less(second, first)? {
             items[out] = second;
-            (right, out, wins) = (right + 1, out + 1, [0, wins[1] + 1]);
+            right += 1;
+            out += 1;
+            wins = [0, wins[1] + 1];
         } else {
             items[out] = first;
-            (left, out, wins) = (&left[1..], out + 1, [wins[0] + 1, 0]);
+            left = &left[1..];
+            out += 1;
+            wins = [wins[0] + 1, 0];
         }
     }
     items[out..right].copy_from_slice(left);

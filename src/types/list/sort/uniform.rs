@@ -107,7 +107,8 @@ impl Place {
         loop {
             let model = self.cell(&keys[tied[0].position])?;
             let text = model.exact::<StrData>().map(|text| &text.as_bytes()[self.offset..]);
-            let (mut shared, mut differs) = (text.map_or(0, <[u8]>::len), false);
+            let mut shared = text.map_or(0, <[u8]>::len);
+            let mut differs = false;
             for (index, ranked) in tied.iter().enumerate() {
                 prefetch(tied.get(index + LOOKAHEAD).map(|later| &keys[later.position]));
                 let cell = self.cell(&keys[ranked.position]);
@@ -120,7 +121,8 @@ impl Place {
                     cell.and_then(Value::exact::<StrData>).map_or(&[][..], |text| &text.as_bytes()[self.offset..]);
                 let same =
                     text.unwrap_or_default()[..shared].iter().zip(other).take_while(|(left, right)| left == right);
-                (shared, differs) = (same.count(), true);
+                shared = same.count();
+                differs = true;
                 if shared == 0 {
                     break;
                 }
@@ -206,7 +208,8 @@ impl Packing {
             let key = Some(columns(key)).filter(|key| key.len() == model.len())?;
             for ((low, high), item) in ranges.iter_mut().zip(key) {
                 let number = item.as_pooled()?;
-                (*low, *high) = (number.min(*low), number.max(*high));
+                *low = number.min(*low);
+                *high = number.max(*high);
             }
         }
         let mut spare = u64::BITS;
