@@ -3,9 +3,9 @@
 pub use crate::compile::{BinaryOp, Comparison};
 pub use crate::object::poll::check_interrupt;
 pub use crate::object::{
-    Args, Buffer, Field, FromArg, Global, Heap, IntoValue, Payload, Ref, Trace, Type, Value, Visit, flag,
+    Args, Buffer, Field, FromArg, Global, Heap, IntoValue, Payload, PerThread, Ref, Trace, Type, Value, Visit, flag,
 };
-pub(crate) use crate::object::{functions, methods, payload, py_type};
+pub(crate) use crate::object::{functions, methods, payload, per_interpreter, py_type};
 pub use crate::types::dict::Dict;
 pub use crate::types::exception::{Error, PyResult, hierarchy as exc};
 pub(crate) use crate::types::exception::{error, raise};

@@ -80,8 +80,8 @@ fn violations(file: &str, source: &str) -> Vec<String> {
     starts.flat_map(paths).filter(|path| !may_name(file, path)).map(|path| format!("{file} names {path}")).collect()
 }
 
-#[test]
-fn references_run_one_way() {
+/// The library's files: each one's path under `src/`, and its text.
+fn sources() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut found = Vec::new();
     for entry in walkdir::WalkDir::new(&root) {
@@ -89,10 +89,27 @@ fn references_run_one_way() {
         let file = path.strip_prefix(&root).unwrap().to_str().unwrap();
         // The command is a crate of its own, so the compiler keeps it to the public API.
         if file.ends_with(".rs") && !file.starts_with("cli/") && !["main.rs", "lib.rs"].contains(&file) {
-            found.extend(violations(file, &fs::read_to_string(&path).unwrap()));
+            found.push((file.to_owned(), fs::read_to_string(&path).unwrap()));
         }
     }
+    found
+}
+
+#[test]
+fn references_run_one_way() {
+    let found = Vec::from_iter(sources().iter().flat_map(|(file, source)| violations(file, source)));
     assert!(found.is_empty(), "{found:#?}");
+}
+
+#[test]
+fn a_thread_swaps_every_static_that_is_its_own() {
+    let sources = sources();
+    let (_, thread) = sources.iter().find(|(file, _)| file == "vm/thread.rs").unwrap();
+    let (_, swap) = thread.split_once("fn swap").unwrap();
+    let lines = sources.iter().flat_map(|(_, source)| source.lines());
+    let names = Vec::from_iter(lines.filter_map(|line| line.split_once(": PerThread<")?.0.rsplit(' ').next()));
+    assert!(names.contains(&"CALLS"));
+    assert_eq!(Vec::from_iter(names.into_iter().filter(|name| !swap.contains(name))), [""; 0]);
 }
 
 #[test]

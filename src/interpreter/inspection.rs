@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use super::interactive::{brief, grouped};
 use super::{Failure, Interpreter};
 use crate::compile::Mode;
-use crate::object::{TypeData, collect_cycles, for_each_object, heap, stack};
+use crate::object::{TypeData, collect_cycles, for_each_object, heap};
 use crate::prelude::*;
 use crate::types::int::IntView;
 use crate::types::range::RangeData;
+use crate::vm::Thread;
 
 /// Of a longer row of digits, only the ends are shown.
 const MAX_DIGITS: u64 = 12;
@@ -147,8 +148,7 @@ impl Interpreter {
 
     /// Draw the live objects by type, and the free lists by size.
     pub fn describe_heap(&mut self) -> String {
-        stack::enter();
-        collect_cycles();
+        Thread::run_new(collect_cycles);
         let mut counts = BTreeMap::new();
         let free_lists = Vec::from_iter(heap::free_lists());
         for_each_object(|object| {

@@ -19,8 +19,10 @@ const MAX_ECHO: usize = 2000;
 /// Where to look for a name that was used without its import, likeliest first.
 const EVERYDAY_MODULES: &str = "math itertools functools collections fractions random heapq bisect cmath";
 
-static RESULTS: Global<Cell<usize>> = Global::new(Cell::new(0));
-static ABRIDGES: Global<Cell<bool>> = Global::new(Cell::new(false));
+per_interpreter! {
+    static RESULTS: Cell<usize> = Cell::new(0);
+    static ABRIDGES: Cell<bool> = Cell::new(false);
+}
 
 /// A count with commas between its thousands.
 pub(super) fn grouped(count: usize) -> String {

@@ -18,14 +18,15 @@ pub use stages::Stage;
 
 use crate::compile::{Mode, Source};
 use crate::object::{
-    FINALIZERS_MAY_EXIST, collect_cycles, finalize_everything, for_each_object, poll, run_finalizers, stack,
+    FINALIZERS_MAY_EXIST, collect_cycles, finalize_everything, for_each_object, poll, reset_interpreter_state,
+    run_finalizers,
 };
 use crate::prelude::*;
 use crate::stdlib::{self, io};
 use crate::types::class::shape;
 use crate::types::module::Module;
 use crate::vm::traceback::{Style, report};
-use crate::vm::{self, COLLECTION, Collection, import, source};
+use crate::vm::{self, COLLECTION, Collection, Thread, import, source};
 
 static RUNTIME: Mutex<()> = Mutex::new(());
 
@@ -92,10 +93,20 @@ pub struct Interpreter {
     _lock: Lock,
 }
 
+/// The hold on the runtime. Letting go of it leaves the runtime as a new process has it.
 struct Lock(#[expect(dead_code, reason = "it is held, not read")] MutexGuard<'static, ()>);
 
 impl Drop for Lock {
+    #[allow(unsafe_code)]
     fn drop(&mut self) {
+        // The state goes twice. Finalizers that the collector runs may make more of it, which must not be inherited.
+        // SAFETY: the interpreter has ended, and the lock keeps other threads out.
+        unsafe { reset_interpreter_state() };
+        Thread::run_new(collect_cycles);
+        // SAFETY: as above.
+        unsafe { reset_interpreter_state() };
+        // Nor is a Ctrl-C that came too late.
+        let _ = check_interrupt();
         HOLDS_RUNTIME.set(false);
     }
 }
@@ -124,10 +135,11 @@ impl Interpreter {
             return Err(Failure::Exception("RuntimeError: this thread has an interpreter already\n".to_owned()));
         }
         let lock = Lock(RUNTIME.lock().unwrap_or_else(PoisonError::into_inner));
-        stack::enter();
         vm::library::install(&stdlib::LIBRARY);
         Value::set_pool(*pool.start().max(&Value::SMALL_MIN)..=*pool.end().min(&Value::SMALL_MAX));
-        let main = Interpreter::start(&settings).map_err(|error| Failure::Exception(format!("{error:?}\n")))?;
+        let main = Thread::run_new(|| {
+            Interpreter::start(&settings).map_err(|error| Failure::Exception(format!("{error:?}\n")))
+        })?;
         Ok(Interpreter {
             main,
             style: if settings.colours_tracebacks { Style::Coloured } else { Style::Plain },
@@ -140,7 +152,6 @@ impl Interpreter {
         COLLECTION.set(if settings.stresses_collector { Collection::Stressed } else { Collection::AsHeapGrows });
         settings.stresses_collector.then(poll::request);
         vm::COMPILATION.set(settings.compilation);
-        vm::set_recursion_limit(1000)?;
         let builtins = start_module(&stdlib::builtins::MODULE, import::builtins())?;
         start_module(&stdlib::sys::MODULE, import::sys())?;
         import::sys()
@@ -154,8 +165,13 @@ impl Interpreter {
 
     /// Do something in the runtime, and then flush what it printed.
     pub(crate) fn attempt<T>(&mut self, work: impl FnOnce(&Module) -> PyResult<T>) -> Result<T, Failure> {
-        stack::enter();
-        let outcome = work(&self.main);
+        Thread::run_new(|| {
+            let outcome = work(&self.main);
+            self.conclude(outcome)
+        })
+    }
+
+    fn conclude<T>(&mut self, outcome: PyResult<T>) -> Result<T, Failure> {
         run_finalizers();
         if let Err(error) = io::flush_standard_streams() {
             let text = format!("Exception ignored while flushing sys.stdout:\n{}", report(&error.0, self.style));
@@ -242,8 +258,7 @@ impl Interpreter {
     /// How many objects there are, once all garbage has been freed.
     pub fn live_objects(&mut self) -> usize {
         let mut count = 0;
-        stack::enter();
-        collect_cycles();
+        Thread::run_new(collect_cycles);
         for_each_object(|_| count += 1);
         count
     }
@@ -255,8 +270,6 @@ impl Drop for Interpreter {
         for dict in [&self.main.dict(), import::modules(), import::sys(), import::builtins()] {
             dict.table.borrow_mut().clear();
         }
-        Value::release_former_classes();
-        collect_cycles();
     }
 }
 

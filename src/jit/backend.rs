@@ -3,7 +3,7 @@
 //! Code is written to fresh pages that are then made executable, never both at once. Where that is
 //! refused, or Cranelift has no back end for the processor, nothing is compiled.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -24,7 +24,6 @@ const WORKING_MEMORY: usize = 32 << 20;
 
 struct Backend {
     module: JITModule,
-    regions: usize,
 }
 
 pub struct Region {
@@ -35,6 +34,10 @@ pub struct Region {
 }
 
 static BACKEND: Global<OnceCell<Option<Box<RefCell<Backend>>>>> = Global::new(OnceCell::new());
+
+per_interpreter! {
+    static REGIONS: Cell<usize> = Cell::new(0);
+}
 
 pub fn has_started() -> bool {
     BACKEND.get().is_some()
@@ -57,15 +60,15 @@ fn start() -> Option<Backend> {
     }
     let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
     let module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
-    Some(Backend { module, regions: 0 })
+    Some(Backend { module })
 }
 
 /// Compile the region that starts at `entry`, where the stack holds `depth` values.
 pub fn compile(routine: &RoutineData, profile: &Profile, entry: &Instruction, depth: usize) -> Option<Region> {
     std::hint::black_box(Vec::<u8>::new()).try_reserve_exact(WORKING_MEMORY).ok()?;
     let backend = BACKEND.get_or_init(|| start().map(|backend| Box::new(RefCell::new(backend))));
-    let Backend { module, regions } = &mut *backend.as_ref()?.borrow_mut();
-    *regions = Some(*regions + 1).filter(|&regions| regions <= MAX_REGIONS)?;
+    let Backend { module } = &mut *backend.as_ref()?.borrow_mut();
+    REGIONS.set(Some(REGIONS.get() + 1).filter(|&regions| regions <= MAX_REGIONS)?);
     // Working memory is not kept between regions, so that each pass can use what the one before has freed.
     let context = &mut module.make_context();
     let (measured, target) = (layout::measured()?, module.target_config());

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 use super::reference::view;
-use super::{Global, Header, Mark, Type, Value, heap, poll, record};
+use super::{Global, Header, Mark, Type, Value, heap, per_interpreter, poll, record};
 use crate::types::str::Str;
 use crate::types::tuple::TupleData;
 
@@ -130,6 +130,8 @@ pub fn run_finalizers() {
     }
 }
 
-/// Set by whatever makes it possible for an object to need finalizing. While it is clear, a program
-/// can end without a look at its heap.
-pub static FINALIZERS_MAY_EXIST: Global<Cell<bool>> = Global::new(Cell::new(false));
+per_interpreter! {
+    /// Set by whatever makes it possible for an object to need finalizing. While it is clear, a program
+    /// can end without a look at its heap.
+    pub static FINALIZERS_MAY_EXIST: Cell<bool> = Cell::new(false);
+}

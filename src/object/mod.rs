@@ -3,7 +3,7 @@
 //! Two rules hold for the whole runtime, and the code above this module leans on both.
 //!
 //! - One thread at a time runs it, under the lock that `Interpreter` takes, so its state lies in
-//!   statics and no context is passed around.
+//!   statics (see `state`) and no context is passed around.
 //! - Dropping a value never runs Python code: a finalizer is queued, and runs between
 //!   instructions. So a value may be dropped while a container is borrowed. What *can* run Python
 //!   code (comparing, hashing, iterating, calling) must never happen under such a borrow.
@@ -27,6 +27,7 @@ pub mod reserve;
 mod slots;
 pub mod spelling;
 pub mod stack;
+mod state;
 mod trace;
 mod type_object;
 mod value;
@@ -44,6 +45,8 @@ pub use intrinsic::Intrinsic;
 pub use native::*;
 pub use reference::{Layout, Payload, Ref};
 pub use slots::*;
+pub(crate) use state::per_interpreter;
+pub use state::{PerInterpreter, PerThread, reset_interpreter_state};
 pub use trace::{Trace, Visit};
 pub use type_object::*;
 pub use value::Value;

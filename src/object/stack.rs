@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use super::{Global, poll};
+use super::poll;
 use crate::prelude::*;
 
 /// What must be left for the work between two calls of [`with_room`].
@@ -13,8 +13,8 @@ const SEGMENT: usize = 8 << 20;
 const MIN_NESTING_LIMIT: usize = 20_000;
 
 /// Below this address, we must ask how much stack is left. Asking is slow the first time.
-static SAFE_ABOVE: Global<Cell<usize>> = Global::new(Cell::new(usize::MAX));
-static NESTING: Global<Cell<usize>> = Global::new(Cell::new(0));
+pub static SAFE_ABOVE: PerThread<Cell<usize>> = PerThread::new(Cell::new(usize::MAX));
+pub static NESTING: PerThread<Cell<usize>> = PerThread::new(Cell::new(0));
 
 #[inline(always)]
 pub fn pointer() -> usize {
@@ -41,14 +41,14 @@ pub fn floor() -> usize {
     SAFE_ABOVE.get().saturating_sub(HEADROOM / 2)
 }
 
-fn set_safe_above(address: usize) {
+pub fn set_safe_above(address: usize) {
     SAFE_ABOVE.set(address);
     poll::move_floor(floor());
 }
 
-/// Note the stack of the thread that is entering the runtime. It needs half a megabyte to spare.
-pub fn enter() {
-    set_safe_above(pointer().saturating_sub(HEADROOM / 2));
+/// What to start [`SAFE_ABOVE`] at, on a stack that has half a megabyte to spare.
+pub fn first_mark() -> usize {
+    pointer().saturating_sub(HEADROOM / 2)
 }
 
 #[inline(always)]

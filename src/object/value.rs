@@ -14,11 +14,13 @@ use std::mem::ManuallyDrop;
 use std::ops::RangeInclusive;
 use std::ptr::{self, NonNull};
 
-use super::{Global, Header, Payload, Ref, Type, destroy};
+use super::{Global, Header, Payload, Ref, Type, destroy, per_interpreter};
 use crate::types::{boolean, float, int, singletons};
 
-/// The classes that `__class__` assignments have replaced, by address.
-static FORMER_CLASSES: Global<RefCell<BTreeMap<u64, Type>>> = Global::new(RefCell::new(BTreeMap::new()));
+per_interpreter! {
+    /// The classes that `__class__` assignments have replaced, by address.
+    static FORMER_CLASSES: RefCell<BTreeMap<u64, Type>> = RefCell::new(BTreeMap::new());
+}
 
 /// Moves the exponents of everyday floats, and of zero and infinity, to where they end in `10`.
 pub const FLOAT_BIAS: u64 = (1 << 59) + (2 << 60);
@@ -232,11 +234,6 @@ impl Value {
         // SAFETY: the layouts agree. The old class is kept, since callers up the native stack may have borrowed it.
         let old = ManuallyDrop::into_inner(unsafe { header.ty.get().replace(ManuallyDrop::new(class.clone())) });
         FORMER_CLASSES.borrow_mut().insert(old.as_value().bits(), old);
-    }
-
-    /// Let go of the classes that objects have been moved out of. No native code may be at work on a value.
-    pub(crate) fn release_former_classes() {
-        FORMER_CLASSES.take();
     }
 }
 

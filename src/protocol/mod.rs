@@ -15,4 +15,4 @@ pub use attribute::{generic_get_attr, generic_set_attr, no_attribute};
 pub use call::{Arguments, call_with_first};
 pub use compare::{compare_sequences, identity_hash};
 pub use iterate::Iter;
-pub use text::repr_once;
+pub use text::{Identities, SHOWING, repr_once};

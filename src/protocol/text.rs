@@ -10,9 +10,11 @@ use crate::types::format::Spec;
 use crate::types::int::{self, IntView};
 use crate::types::str::StrData;
 
+pub type Identities = HashSet<u64, foldhash::fast::FixedState>;
+
 /// The containers whose `repr` is being made.
-static SHOWING: Global<RefCell<HashSet<u64, foldhash::fast::FixedState>>> =
-    Global::new(RefCell::new(HashSet::with_hasher(foldhash::fast::FixedState::with_seed(0))));
+pub static SHOWING: PerThread<RefCell<Identities>> =
+    PerThread::new(RefCell::new(HashSet::with_hasher(foldhash::fast::FixedState::with_seed(0))));
 
 /// Make a container's `repr` with `show`; or `None`, if the container is met inside itself.
 pub fn repr_once(container: &Value, show: impl FnOnce() -> PyResult<Str>) -> PyResult<Option<Str>> {

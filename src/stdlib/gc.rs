@@ -13,7 +13,9 @@ pub static MODULE: NativeModule = NativeModule {
     attributes: Some(|module| module.define("garbage", List::new())),
 };
 
-static THRESHOLDS: Global<Field<Option<Tuple>>> = Global::new(Field::new(None));
+per_interpreter! {
+    static THRESHOLDS: Field<Option<Tuple>> = Field::new(None);
+}
 
 functions! { static FUNCTIONS;
     /// Free every unreachable cycle, and return how many objects that was.

@@ -1,4 +1,4 @@
-//! Frames, and the stack that they lie on.
+//! Frames.
 //!
 //! A frame is a fixed part, its locals and its value stack, in one piece. Calls take frames from a
 //! stack that grows in chunks; a generator holds its frame inside itself.
@@ -7,9 +7,9 @@
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell, UnsafeCell};
-use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
+pub(crate) use super::call_stack::{CALLS, check_depth};
 use super::dispatch::Instruction;
 use super::frame_object::FrameObject;
 use super::routine::RoutineData;
@@ -18,8 +18,6 @@ use crate::prelude::*;
 use crate::types::cell::CellObject;
 use crate::types::exception::{Exception, HANDLED};
 use crate::types::function::Function;
-
-const CHUNK: usize = 128 << 10;
 
 #[repr(C)]
 pub struct Frame {
@@ -51,88 +49,10 @@ pub(crate) struct Extras {
     previous_chunk: Cell<Option<(*mut u8, *mut u8)>>,
 }
 
-#[repr(C)]
-pub(crate) struct CallStack {
-    pub current: Cell<*const Frame>,
-    pub top: Cell<*mut u8>,
-    pub end: Cell<*mut u8>,
-    /// How many more frames the recursion limit allows.
-    pub headroom: Cell<isize>,
-    limit: Cell<usize>,
-    chunks: RefCell<Vec<Vec<MaybeUninit<u64>>>>,
-    chunks_in_use: Cell<usize>,
-}
-
-pub(crate) static CALLS: Global<CallStack> = Global::new(CallStack {
-    current: Cell::new(ptr::null()),
-    top: Cell::new(ptr::null_mut()),
-    end: Cell::new(ptr::null_mut()),
-    headroom: Cell::new(1000),
-    limit: Cell::new(1000),
-    chunks: RefCell::new(Vec::new()),
-    chunks_in_use: Cell::new(0),
-});
-
-pub fn recursion_limit() -> usize {
-    CALLS.limit.get()
-}
-
-/// How many frames are running.
-pub(super) fn depth() -> isize {
-    CALLS.limit.get() as isize - CALLS.headroom.get()
-}
-
-pub fn set_recursion_limit(limit: usize) -> PyResult<()> {
-    let depth = depth();
-    if limit as isize <= depth {
-        raise!(
-            RECURSION_ERROR,
-            "cannot set the recursion limit to {limit} at the recursion depth {depth}: the limit is too low"
-        );
-    }
-    CALLS.limit.set(limit);
-    CALLS.headroom.set(limit as isize - depth);
-    Ok(())
-}
-
 /// The bytes of a frame with that many locals and stack values. A generator is resumed with one
 /// more, and an operator that calls a method keeps its two operands under the answer.
 pub(crate) fn size_for(values: usize) -> usize {
     size_of::<Frame>() + (values + 3) * size_of::<Value>()
-}
-
-#[inline(always)]
-pub(crate) fn check_depth() -> PyResult<()> {
-    if CALLS.headroom.get() <= 0 {
-        raise!(RECURSION_ERROR, "maximum recursion depth exceeded");
-    }
-    Ok(())
-}
-
-impl CallStack {
-    #[cold]
-    fn start_chunk(&self, size: usize) -> PyResult<(*mut u8, *mut u8)> {
-        let mut chunks = self.chunks.borrow_mut();
-        let index = self.chunks_in_use.get();
-        if chunks.get(index).is_none_or(|spare| spare.capacity() * 8 < size) {
-            let mut chunk = Vec::new();
-            chunk.try_reserve_exact(size.max(CHUNK) / 8)?;
-            chunks.truncate(index);
-            chunks.push(chunk);
-        }
-        self.chunks_in_use.set(index + 1);
-        let room = chunks[index].spare_capacity_mut().as_mut_ptr_range();
-        Ok((self.top.replace(room.start.cast()), self.end.replace(room.end.cast())))
-    }
-
-    #[cold]
-    fn leave_chunk(&self, (top, end): (*mut u8, *mut u8)) {
-        // It stays as a spare, so that a call at the edge does not allocate each time.
-        self.chunks.borrow_mut().truncate(self.chunks_in_use.get());
-        self.chunks_in_use.set(self.chunks_in_use.get() - 1);
-        self.top.set(top);
-        self.end.set(end);
-    }
 }
 
 impl Frame {

@@ -1,6 +1,6 @@
 //! Finding and loading modules, and the two that are always there: `builtins` and `sys`.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -12,11 +12,14 @@ use crate::types::exception::import_error;
 use crate::types::module::{Module, ModuleData};
 use crate::types::str::{StrData, intern};
 
-static BUILTINS: Global<OnceCell<Dict>> = Global::new(OnceCell::new());
-static MODULES: Global<OnceCell<Dict>> = Global::new(OnceCell::new());
-static SYS: Global<OnceCell<Dict>> = Global::new(OnceCell::new());
+per_interpreter! {
+    static BUILTINS: Dict = Dict::new();
+    static MODULES: Dict = Dict::new();
+    static SYS: Dict = Dict::new();
+}
+
 /// The modules whose bodies are running.
-static INITIALISING: Global<RefCell<Vec<Module>>> = Global::new(RefCell::new(Vec::new()));
+pub(super) static INITIALISING: PerThread<RefCell<Vec<Module>>> = PerThread::new(RefCell::new(Vec::new()));
 
 /// No path is longer. Each of a name's packages is looked up in turn, which is quadratic.
 const MAX_NAME_LEN: usize = 4096;
@@ -25,16 +28,16 @@ const MAX_NAME_LEN: usize = 4096;
 const ABSENT: &str = include_str!("absent_modules.txt");
 
 pub fn builtins() -> &'static Dict {
-    BUILTINS.get_or_init(Dict::new)
+    &BUILTINS
 }
 
 /// `sys.modules`.
 pub fn modules() -> &'static Dict {
-    MODULES.get_or_init(Dict::new)
+    &MODULES
 }
 
 pub fn sys() -> &'static Dict {
-    SYS.get_or_init(Dict::new)
+    &SYS
 }
 
 pub fn builtin(name: &Str) -> PyResult {

@@ -6,6 +6,7 @@
 
 mod arguments;
 pub(crate) mod attribute_cache;
+pub(crate) mod call_stack;
 mod context;
 pub(crate) mod dispatch;
 pub(crate) mod fast;
@@ -20,14 +21,17 @@ pub(crate) mod ops;
 mod reports;
 pub mod routine;
 pub mod source;
+mod thread;
 pub mod traceback;
 pub(crate) mod unwind;
 pub(crate) mod yield_sink;
 
+pub use call_stack::{recursion_limit, set_recursion_limit};
 pub use dispatch::{call_function, run_in_namespace};
-pub use frame::{Frame, recursion_limit, set_recursion_limit};
+pub use frame::Frame;
 pub use import::{builtin, sys_attribute};
 pub use reports::{out_of_memory, report_unraisable, warn, warn_at, write_to_stderr};
+pub use thread::Thread;
 
 use std::cell::Cell;
 
@@ -43,7 +47,9 @@ pub enum Collection {
     Stressed,
 }
 
-pub static COLLECTION: Global<Cell<Collection>> = Global::new(Cell::new(Collection::AsHeapGrows));
+per_interpreter! {
+    pub static COLLECTION: Cell<Collection> = Cell::new(Collection::AsHeapGrows);
+}
 
 /// When bytecode is compiled to machine code, in a build that can do that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,7 +63,9 @@ pub enum Compilation {
     Always,
 }
 
-pub static COMPILATION: Global<Cell<Compilation>> = Global::new(Cell::new(Compilation::WhenHot));
+per_interpreter! {
+    pub static COMPILATION: Cell<Compilation> = Cell::new(Compilation::WhenHot);
+}
 
 /// Do what has been waiting for the VM to be between instructions.
 #[cold]
@@ -75,7 +83,9 @@ fn serve_poll() -> PyResult<()> {
 
 /// Collect at every check at first, and then ever more seldom, so that long scripts still end.
 fn stress() {
-    static CHECKS: Global<Cell<u64>> = Global::new(Cell::new(0));
+    per_interpreter! {
+        static CHECKS: Cell<u64> = Cell::new(0);
+    }
     let checks = CHECKS.replace(CHECKS.get() + 1);
     if checks.is_multiple_of(1 + checks / 200) || heap::collection_is_due() {
         collect_cycles();

@@ -9,8 +9,10 @@ use crate::compile::Source;
 use crate::prelude::*;
 use crate::syntax::Lines;
 
-/// The warnings that have been shown; each is shown once for its place.
-static SHOWN: Global<RefCell<BTreeSet<String>>> = Global::new(RefCell::new(BTreeSet::new()));
+per_interpreter! {
+    /// The warnings that have been shown; each is shown once for its place.
+    static SHOWN: RefCell<BTreeSet<String>> = RefCell::new(BTreeSet::new());
+}
 
 /// Write to `sys.stderr`. If that fails there is nowhere left to say so.
 pub fn write_to_stderr(text: &str) {

@@ -8,8 +8,8 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::dispatch::{Next, RAISE_TO_RUST, Sp, TO_RUST};
-use super::frame::{self, Frame};
-use super::{generator, traceback};
+use super::frame::Frame;
+use super::{call_stack, generator, traceback};
 use crate::compile::{CodeKind, Position};
 use crate::prelude::*;
 
@@ -80,7 +80,7 @@ pub(crate) fn raise(mut error: Error, mut sp: Sp) -> Next {
         let code = frame.routine().compiled();
         let op = frame.op_index();
         let is_old = std::mem::take(&mut is_recorded);
-        if !is_old && (frame::depth() <= MAX_ENTRIES_WITHOUT_MEMORY || !error.is(&exc::MEMORY_ERROR)) {
+        if !is_old && (call_stack::depth() <= MAX_ENTRIES_WITHOUT_MEMORY || !error.is(&exc::MEMORY_ERROR)) {
             traceback::extend(&error.0, frame, code.positions[op as usize]);
         }
         // A generator that has not started is before its first op, and so outside every `try`.

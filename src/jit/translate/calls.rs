@@ -12,9 +12,9 @@ use crate::compile::{ChildId, Code, CodeKind};
 use crate::jit::profile::Callee;
 use crate::object::stack;
 use crate::types::function::METHOD;
+use crate::vm::call_stack::{CALLS, CallStack};
 use crate::vm::dispatch::Instruction;
 use crate::vm::fast::calls::AFTER_OPERATOR;
-use crate::vm::frame::{CALLS, CallStack};
 use crate::vm::routine::{Routine, RoutineData};
 
 /// A function that has been found fit for a direct call.

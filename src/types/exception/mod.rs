@@ -29,7 +29,7 @@ pub type Exception = Ref<ExceptionData>;
 payload!(ExceptionData, exc::BASE_EXCEPTION, trace: args, traceback, context, cause);
 
 /// The exceptions that `except` and `finally` blocks are handling, the innermost last.
-pub static HANDLED: Global<RefCell<Vec<Exception>>> = Global::new(RefCell::new(Vec::new()));
+pub static HANDLED: PerThread<RefCell<Vec<Exception>>> = PerThread::new(RefCell::new(Vec::new()));
 
 pub fn being_handled() -> Option<Exception> {
     HANDLED.borrow().last().cloned()

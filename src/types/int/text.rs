@@ -11,8 +11,10 @@ use crate::types::str::StrData;
 use crate::types::text::Builder;
 use crate::types::{float, unicode};
 
-/// The limit that `sys.set_int_max_str_digits` sets on conversions in radixes that are not powers of two; 0 for none.
-pub(super) static MAX_STR_DIGITS: Global<Cell<usize>> = Global::new(Cell::new(0));
+per_interpreter! {
+    /// The limit that `sys.set_int_max_str_digits` sets on conversions in radixes that are not powers of two; 0 for none.
+    pub(super) static MAX_STR_DIGITS: Cell<usize> = Cell::new(0);
+}
 
 /// The decimal logarithm of 2, with 64 bits after the point.
 const LOG10_2: u128 = 0x4D10_4D42_7DE7_FBCC;

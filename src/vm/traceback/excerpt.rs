@@ -12,8 +12,10 @@ use crate::prelude::*;
 use crate::syntax::ast::{ExprKind, StmtKind};
 use crate::syntax::{self, Arena, Lines, Mode};
 
-/// The sources that the user can read: files, and what was typed. Text given to `exec` is not.
-static READABLE: Global<RefCell<Vec<Weak<Source>>>> = Global::new(RefCell::new(Vec::new()));
+per_interpreter! {
+    /// The sources that the user can read: files, and what was typed. Text given to `exec` is not.
+    static READABLE: RefCell<Vec<Weak<Source>>> = RefCell::new(Vec::new());
+}
 
 /// Have tracebacks quote this source.
 pub fn remember_source(source: &Rc<Source>) {
