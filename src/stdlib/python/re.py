@@ -11,6 +11,7 @@ _FLAGS = "A ASCII DEBUG DOTALL I IGNORECASE L LOCALE M MULTILINE NOFLAG RegexFla
 _FUNCTIONS = "compile escape findall finditer fullmatch match purge search split sub subn"
 __all__ = ["Match", "Pattern", "PatternError", "error", *_FUNCTIONS.split(), *_FLAGS.split()]
 
+_LOCALE, _UNICODE, _VERBOSE, _ASCII = 4, 32, 64, 256
 _MOST_CACHED = 512
 _compiled: dict[Any, Pattern] = {}
 _ESCAPES = {ord(special): "\\" + special for special in "\t\n\v\f\r #$&()*+-.?[\\]^{|}~"}
@@ -52,6 +53,38 @@ def compile(pattern: Any, flags: int = 0) -> Pattern:
     if len(_compiled) == _MOST_CACHED:
         del _compiled[next(iter(_compiled))]
     return _compiled.setdefault(key, _re.compile(pattern, flags))
+
+
+class Scanner:
+    """Cuts a text into tokens. The `lexicon` pairs each pattern with a token, `None`, or a function that makes one."""
+
+    def __init__(self, lexicon: Any, flags: int = 0) -> None:
+        self.lexicon = lexicon
+        flags |= 0 if flags & (_UNICODE | _LOCALE) else _ASCII
+        closer = "\n)" if flags & _VERBOSE else ")"
+        options, group = [], 1
+        self._entries: dict[int | None, int] = {}
+        for index, (phrase, _) in enumerate(lexicon):
+            self._entries[group] = index
+            group += 1 + _re.compile(phrase, flags).groups
+            options.append("(" + (phrase if isinstance(phrase, str) else phrase.decode("latin-1")) + closer)
+        source = "|".join(options)
+        self.scanner = _re.compile(source.encode("latin-1") if options and isinstance(phrase, bytes) else source, flags)
+
+    def scan(self, string: Any) -> tuple[list[Any], Any]:
+        """Return the tokens, and the rest of the text from where none matches."""
+        tokens, end = [], 0
+        for found in iter(self.scanner.scanner(string).match, None):
+            if found.end() == end:
+                break
+            token = self.lexicon[self._entries[found.lastindex]][1]
+            if callable(token):
+                self.match = found
+                token = token(self, found.group())
+            if token is not None:
+                tokens.append(token)
+            end = found.end()
+        return tokens, string[end:]
 
 
 def purge() -> None:

@@ -1,21 +1,29 @@
 //! `re.Match`.
 
-use super::engine::Spans;
+use super::engine::Marks;
 use super::pattern::Pattern;
 use super::subject::Subject;
-use super::template::Template;
+use crate::object::Inline;
 use crate::prelude::*;
 use crate::types::text::{Builder, Text};
 
-pub struct MatchData {
+pub struct MatchHead {
     pattern: Pattern,
     subject: Subject,
-    spans: Spans,
 }
 
+/// The items are the marks.
+pub type MatchData = Inline<MatchHead, usize>;
 pub type Match = Ref<MatchData>;
 
-payload!(MatchData, MATCH, trace: pattern, subject);
+impl Trace for MatchData {
+    fn trace(&self, visit: Visit) {
+        self.pattern.trace(visit);
+        self.subject.trace(visit);
+    }
+}
+
+payload!(inline MatchData, MATCH, traced);
 
 py_type! {
     /// Where a pattern and each of its groups matched.
@@ -32,23 +40,27 @@ pub fn tuple_of(items: impl Iterator<Item = PyResult>) -> PyResult<Tuple> {
 
 impl Match {
     #[inline]
-    pub fn new(pattern: Pattern, subject: Subject, spans: Spans) -> Match {
-        Ref::alloc(MatchData { pattern, subject, spans })
+    pub fn new(pattern: &Pattern, subject: &Subject, marks: Marks) -> PyResult<Match> {
+        Match::alloc_joined(&MATCH, MatchHead { pattern: pattern.clone(), subject: subject.clone() }, &[marks.0])
+    }
+
+    fn marks(&self) -> Marks<'_> {
+        Marks(self.items())
     }
 
     /// The number of the group that a script names by number or by name, or of the whole match.
     fn number_of(&self, key: Option<&Value>) -> PyResult<usize> {
         let number = match key.map(|key| (key, Str::of(key))) {
             None => Some(0),
-            Some((_, Some(name))) => self.pattern.names.iter().find(|(known, _)| known == name).map(|named| named.1),
+            Some((_, Some(name))) => self.pattern.number_of(name.as_bytes()),
             Some((key, None)) if key.has_index() => key.to_isize_clamped()?.try_into().ok(),
             Some((key, None)) => key.hash().map(|_| None)?,
         };
-        number.filter(|&number| number < self.spans.len()).ok_or_else(|| error!(INDEX_ERROR, "no such group"))
+        number.filter(|&number| number < self.marks().count()).ok_or_else(|| error!(INDEX_ERROR, "no such group"))
     }
 
     fn text_or(&self, group: usize, default: &Value) -> PyResult {
-        self.spans[group].map_or_else(|| Ok(default.clone()), |span| self.subject.field(span))
+        self.marks().span(group).map_or_else(|| Ok(default.clone()), |span| self.subject.field(span))
     }
 
     fn group(&self, key: &Value) -> PyResult {
@@ -57,13 +69,7 @@ impl Match {
 
     fn indices(&self, group: usize) -> (isize, isize) {
         let index = |offset| self.subject.index_at(offset) as isize;
-        self.spans[group].map_or((-1, -1), |span| (index(span.start), index(span.end)))
-    }
-
-    /// The group that closed last: the one that ends furthest on, and of those the last to close in the pattern.
-    fn last_group(&self) -> Option<usize> {
-        let ends = self.pattern.tree.closing_order.iter().filter_map(|&group| Some((group, self.spans[group]?.end)));
-        ends.max_by_key(|&(_, end)| end).map(|(group, _)| group)
+        self.marks().span(group).map_or((-1, -1), |span| (index(span.start), index(span.end)))
     }
 
     fn repr(&self) -> PyResult<Str> {
@@ -87,7 +93,7 @@ methods! { static METHODS;
 
     /// The text of every group, with `default` for those that took no part.
     fn groups(found: &Match, /, default: &Value = Value::NONE_REF) -> Tuple {
-        tuple_of((1..found.spans.len()).map(|group| found.text_or(group, default)))
+        tuple_of((1..found.marks().count()).map(|group| found.text_or(group, default)))
     }
 
     /// The text of every named group, with `default` for those that took no part.
@@ -110,7 +116,7 @@ methods! { static METHODS;
     /// A template with its references to groups filled in, as `sub` does it.
     fn expand(found: &Match, /, template: &Value) -> Value {
         let mut out = Builder::new();
-        Template::parse(template, &found.pattern.tree)?.expand(&mut out, &found.subject, &found.spans)?;
+        found.pattern.template(template)?.expand(&mut out, &found.subject, found.marks())?;
         found.subject.finish(&out)
     }
 
@@ -118,7 +124,7 @@ methods! { static METHODS;
     @getter fn re(found: &Match) -> Pattern { Ok(found.pattern.clone()) }
 
     /// The text that was searched.
-    @getter fn string(found: &Match) -> Value { Ok(found.subject.original.clone()) }
+    @getter fn string(found: &Match) -> Value { Ok(found.subject.text.clone()) }
 
     /// Where the search started.
     @getter fn pos(found: &Match) -> usize { Ok(found.subject.index_at(found.subject.window.start)) }
@@ -127,14 +133,14 @@ methods! { static METHODS;
     @getter fn endpos(found: &Match) -> usize { Ok(found.subject.index_at(found.subject.window.end)) }
 
     /// The spans of the match and of every group.
-    @getter fn regs(found: &Match) -> Tuple { Tuple::from_fn(found.spans.len(), |group| found.indices(group).into()) }
+    @getter fn regs(found: &Match) -> Tuple { Tuple::from_fn(found.marks().count(), |group| found.indices(group).into()) }
 
     /// The number of the group that closed last, or `None`.
-    @getter fn lastindex(found: &Match) -> Option<usize> { Ok(found.last_group()) }
+    @getter fn lastindex(found: &Match) -> Option<usize> { Ok(found.marks().last_closed()) }
 
     /// The name of the group that closed last, or `None`.
     @getter fn lastgroup(found: &Match) -> Option<Str> {
-        let last = found.last_group();
+        let last = found.marks().last_closed();
         Ok(found.pattern.names.iter().find(|(_, group)| Some(*group) == last).map(|(name, _)| name.clone()))
     }
 

@@ -1,25 +1,20 @@
 //! `_re`: regular expressions, under the functions of `re.py`.
 //!
-//! We parse Python's syntax ourselves (`parse`), write it out again for the regex crates (`emit`), and let them do
-//! the matching (`engine`). `pattern` and `found` are the objects that scripts see.
+//! `syntax` reads a pattern and `engine` matches it. `pattern`, `scan` and `found` are the objects that scripts see.
 
-mod backtrack;
-mod cursor;
-mod emit;
 mod engine;
 mod found;
-mod parse;
 mod pattern;
-mod stepper;
+mod scan;
 mod subject;
+mod syntax;
 mod template;
-mod tree;
 
 use crate::prelude::*;
 use crate::types::module::NativeModule;
 use crate::types::text::{Builder, Codes, Text};
-use cursor::{Fault, Parsed};
 use pattern::Pattern;
+use syntax::cursor::{Fault, Parsed};
 
 pub static MODULE: NativeModule = NativeModule {
     name: "_re",
@@ -34,15 +29,18 @@ functions! { static FUNCTIONS;
     fn compile(pattern: &Value, flags: isize, /) -> Pattern { Pattern::compile(pattern, flags as u32) }
 }
 
-/// Parse a pattern or a replacement, which is a string or bytes, and raise for its faults.
-fn parse_with<T>(source: &Value, parse: impl FnOnce(&[u32], bool) -> Parsed<T>) -> PyResult<T> {
+/// The characters of a pattern or a replacement, which is a string or bytes.
+fn codes_of(source: &Value) -> PyResult<Vec<u32>> {
     let is_bytes = Str::of(source).is_none();
     let view = if is_bytes { crate::types::bytes::bytes_like(source) } else { Str::view_of(source) }?;
     let mut codes = Vec::new();
     codes.try_reserve_exact(view.len())?;
     codes.extend(Codes::new(&view, !is_bytes));
-    drop(view);
-    parse(&codes, is_bytes).or_else(|fault| Err(exception_for(fault, source)?))
+    Ok(codes)
+}
+
+fn or_raise<T>(parsed: Parsed<T>, source: &Value) -> PyResult<T> {
+    parsed.or_else(|fault| Err(exception_for(fault, source)?))
 }
 
 fn exception_for(fault: Fault, source: &Value) -> PyResult<Error> {
@@ -58,7 +56,7 @@ fn exception_for(fault: Fault, source: &Value) -> PyResult<Error> {
         Fault::Value(message) => Error::new(&exc::VALUE_ERROR, message),
         Fault::Index(message) => Error::new(&exc::INDEX_ERROR, message),
         Fault::Overflow => error!(OVERFLOW_ERROR, "the repetition number is too large"),
-        Fault::TooDeep => error!(RECURSION_ERROR, "the pattern's groups nest more than {} deep", parse::MAX_DEPTH),
+        Fault::TooDeep => error!(RECURSION_ERROR, "the pattern's groups nest more than {} deep", syntax::MAX_DEPTH),
     })
 }
 

@@ -1,41 +1,41 @@
-//! `re.Pattern`, and the walk from one match to the next that most of its methods share.
+//! `re.Pattern`.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use regex_automata::Span;
-
-use super::emit::Variant;
-use super::engine::{Engines, Spans};
+use super::engine::{Program, Reach};
 use super::found::Match;
-use super::subject::Subject;
+use super::scan::Scan;
+use super::syntax::tree::{Tree, flags};
+use super::syntax::{self, cursor::Parsed};
 use super::template::Template;
-use super::tree::{Tree, flags};
+use crate::object::reserve;
 use crate::prelude::*;
 use crate::types::bytes::Bytes;
 use crate::types::str::intern;
 use crate::types::text::{Builder, Text};
+use crate::vm::Frame;
+
+/// A pattern up to this length cannot use much memory or stack.
+const LONGEST_SMALL: usize = 1000;
+/// The most that compiling takes for one character, and the stack that it takes for one level of groups.
+const BYTES_PER_CHARACTER: usize = 400;
+const STACK_PER_LEVEL: usize = 4 << 10;
 
 pub struct PatternData {
     source: Value,
-    is_bytes: bool,
-    pub tree: Tree,
-    /// The tree's names of groups, as strings.
+    pub is_bytes: bool,
+    flags: u32,
+    pub groups: usize,
     pub names: Vec<(Str, usize)>,
-    engines: RefCell<Engines>,
+    pub program: Program,
+    /// The latest replacement, if it was a plain str or bytes, which can be in no cycle.
+    template: RefCell<Option<(Value, Rc<Template>)>>,
 }
 
 pub type Pattern = Ref<PatternData>;
 
-/// A walk over the matches in a text.
-pub struct Scan {
-    pattern: Pattern,
-    subject: Subject,
-    /// Where the last match ended, and whether it was empty; `None` at the end.
-    position: Cell<Option<(usize, bool)>>,
-}
-
 payload!(PatternData, PATTERN, trace: source);
-payload!(Scan, SCAN, trace: pattern, subject);
 
 py_type! {
     /// A compiled regular expression.
@@ -48,134 +48,26 @@ py_type! {
             compare: Pattern::compare,
         },
     }
-
-    /// An iterator over the matches in a text.
-    static SCAN: Scan = "_sre.SRE_Scanner" {
-        methods: [SCAN_METHODS],
-        slots: {
-            iter: Value::itself,
-            next: |scan: &Ref<Scan>| Ok(scan.next_match(Reach::Anywhere)?.map(Value::from)),
-        },
-    }
 }
 
-/// Where a match must lie.
-#[derive(Clone, Copy, PartialEq)]
-enum Reach {
-    Anywhere,
-    AtStart,
-    /// At the start, and not empty.
-    Advancing,
-    Whole,
+/// Run `work`, which compiles `codes` and cannot survive a lack of memory or of stack.
+fn with_room_for<T>(codes: &[u32], work: impl FnOnce() -> T) -> PyResult<T> {
+    let levels = codes.iter().filter(|&&code| code == u32::from('(')).count().min(syntax::MAX_DEPTH);
+    if codes.len() <= LONGEST_SMALL && levels <= 16 {
+        return Ok(work());
+    }
+    let stack = (levels + 16) * STACK_PER_LEVEL;
+    reserve::probe(codes.len() * BYTES_PER_CHARACTER + 2 * stack)?;
+    Ok(stacker::maybe_grow(stack, stack, work))
 }
 
-impl Scan {
-    #[inline]
-    fn new(pattern: &Pattern, text: &Value, pos: isize, endpos: isize) -> PyResult<Scan> {
-        let subject = Subject::new(text, pattern.is_bytes, pos, endpos)?;
-        Ok(Scan { pattern: pattern.clone(), position: Cell::new(Some((subject.window.start, false))), subject })
-    }
-
-    #[inline(always)]
-    fn search(&self, start: usize, reach: Reach) -> PyResult<Option<Spans>> {
-        let (text, alphabet) = self.subject.haystack();
-        if start > text.len() {
-            return Ok(None);
-        }
-        check_interrupt()?;
-        let variant = Variant {
-            alphabet,
-            ends_in_newline: text.ends_with(b"\n"),
-            to_end: reach == Reach::Whole,
-            advancing: reach == Reach::Advancing,
-        };
-        let PatternData { tree, engines, .. } = &*self.pattern;
-        engines.borrow_mut().search(&tree.root, variant, text, start, reach != Reach::Anywhere)
-    }
-
-    fn first(self, reach: Reach) -> PyResult<Option<Match>> {
-        Ok(self.search(self.subject.window.start, reach)?.map(|spans| Match::new(self.pattern, self.subject, spans)))
-    }
-
-    /// An empty match may follow one that is not, and the other way round, but never another empty one.
-    #[inline]
-    fn next(&self, reach: Reach) -> PyResult<Option<Spans>> {
-        let found = match self.position.get() {
-            None => None,
-            Some((at, false)) => self.search(at, reach)?,
-            Some((at, true)) => match self.search(at, Reach::Advancing)? {
-                None if reach == Reach::Anywhere => self.search(self.subject.step(at), reach)?,
-                found => found,
-            },
-        };
-        self.position.set(found.as_ref().and_then(|spans| spans[0]).map(|span| (span.end, span.is_empty())));
-        Ok(found)
-    }
-
-    fn next_match(&self, reach: Reach) -> PyResult<Option<Match>> {
-        Ok(self.next(reach)?.map(|spans| self.to_match(spans)))
-    }
-
-    fn to_match(&self, spans: Spans) -> Match {
-        Match::new(self.pattern.clone(), self.subject.clone(), spans)
-    }
-
-    /// Visit the first `limit` matches, or all for zero, each with the text before it. Give the text that is left.
-    fn each(&self, limit: isize, mut visit: impl FnMut(Span, Spans) -> PyResult<()>) -> PyResult<Span> {
-        let mut rest = self.subject.window;
-        for _ in 0..if limit == 0 { isize::MAX } else { limit } {
-            let Some(spans) = self.next(Reach::Anywhere)? else { break };
-            let whole = spans[0].unwrap_or(rest);
-            visit((std::mem::replace(&mut rest.start, whole.end)..whole.start).into(), spans)?;
-        }
-        Ok(rest)
-    }
-
-    fn find_all(&self) -> PyResult<List> {
-        let found = List::new();
-        let text_of = |span: &Option<Span>| self.subject.part(span.unwrap_or((0..0).into()));
-        while let Some(spans) = self.next(Reach::Anywhere)? {
-            found.push(match &spans[..] {
-                [only] | [_, only] => text_of(only)?,
-                [_, first, second] => (text_of(first)?, text_of(second)?).into(),
-                all => super::found::tuple_of(all[1..].iter().map(text_of))?.into(),
-            })?;
-        }
-        Ok(found)
-    }
-
-    fn split(&self, limit: isize) -> PyResult<List> {
-        let parts = List::new();
-        let keep = |span: Option<Span>| parts.push(span.map(|span| self.subject.part(span)).transpose()?.into());
-        let rest = self.each(limit, |before, mut spans| {
-            spans[0] = Some(before);
-            spans.into_iter().try_for_each(keep)
-        })?;
-        keep(Some(rest)).map(|()| parts)
-    }
-
-    fn substitute(&self, replacement: &Value, limit: isize) -> PyResult<(Value, usize)> {
-        let template =
-            (!replacement.is_callable()).then(|| Template::parse(replacement, &self.pattern.tree)).transpose()?;
-        let (subject, mut out, mut count) = (&self.subject, Builder::new(), 0);
-        let rest = self.each(limit, |before, spans| {
-            count += 1;
-            out.push(&subject.bytes()[before])?;
-            match &template {
-                Some(template) => template.expand(&mut out, subject, &spans),
-                None => match replacement.call(&[self.to_match(spans).into()])? {
-                    nothing if nothing.is_none() => Ok(()),
-                    piece => subject.push_alike(&mut out, &piece),
-                },
-            }
-        })?;
-        if count == 0
-            && let Some(text) = Str::of(&subject.original)
-        {
-            return Ok((text.unchanged()?.into(), 0));
-        }
-        out.push(&subject.bytes()[rest])?;
-        Ok((subject.finish(&out)?, count))
+/// A warning blames the code that called `re`.
+fn warn(message: &str) {
+    let is_ours = |frame: &&Frame| {
+        frame.routine().globals.get_name(name!("__name__")).is_some_and(|name| Str::of(&name) == Some(name!("re")))
+    };
+    if let Some(frame) = std::iter::successors(Frame::current(), |frame| frame.caller()).find(|frame| !is_ours(frame)) {
+        crate::vm::warn_at(&exc::FUTURE_WARNING, message, &frame.routine().compiled().source, frame.line());
     }
 }
 
@@ -185,21 +77,49 @@ impl Pattern {
         if !is_bytes && Str::of(source).is_none() {
             raise!(TYPE_ERROR, "first argument must be string or compiled pattern");
         }
-        let tree = super::parse_with(source, |codes, is_bytes| super::parse::parse(codes, is_bytes, flags))?;
-        let names = tree.names.iter().map(|(name, group)| (intern(name.as_bytes()), *group)).collect();
-        Ok(Ref::alloc(PatternData { source: source.clone(), is_bytes, tree, names, engines: RefCell::default() }))
+        let codes = super::codes_of(source)?;
+        let compile = || -> Parsed<_> {
+            let tree = syntax::parse(&codes, is_bytes, flags)?;
+            let program = Program::new(&tree);
+            let Tree { flags, groups, names, warnings, .. } = tree;
+            Ok((program, flags, groups, names, warnings))
+        };
+        let (program, flags, groups, names, warnings) = super::or_raise(with_room_for(&codes, compile)?, source)?;
+        warnings.iter().for_each(|message| warn(message));
+        let names = names.iter().map(|(name, group)| (intern(name.as_bytes()), *group)).collect();
+        let template = RefCell::default();
+        Ok(Ref::alloc(PatternData { source: source.clone(), is_bytes, flags, groups, names, program, template }))
+    }
+
+    pub fn number_of(&self, name: &[u8]) -> Option<usize> {
+        self.names.iter().find(|(known, _)| crate::types::text::equals(known.as_bytes(), name)).map(|named| named.1)
+    }
+
+    pub fn template(&self, source: &Value) -> PyResult<Rc<Template>> {
+        if let Some((latest, template)) = &*self.template.borrow()
+            && latest.is(source)
+        {
+            return Ok(template.clone());
+        }
+        let template = Rc::new(Template::parse(source, self)?);
+        if Str::of(source).is_some_and(|text| text.is_exact())
+            || Bytes::of(source).is_some_and(|bytes| bytes.is_exact())
+        {
+            self.template.replace(Some((source.clone(), template.clone())));
+        }
+        Ok(template)
     }
 
     fn compare(&self, other: &Value, op: Comparison) -> PyResult {
         let Some(other) = other.cast::<PatternData>() else { return Ok(Value::NOT_IMPLEMENTED) };
-        op.by_equality(|| Ok(self.tree.flags == other.tree.flags && self.source.equals(&other.source)?))
+        op.by_equality(|| Ok(self.flags == other.flags && self.source.equals(&other.source)?))
     }
 
     fn repr(&self) -> PyResult<Str> {
         let mut out = Builder::new();
         out.push("re.compile(")?;
         super::push_short_repr(&mut out, &self.source, 200)?;
-        let shown = self.tree.flags & !flags::UNICODE;
+        let shown = self.flags & !flags::UNICODE;
         let named = flags::NAMES.iter().filter(|(_, flag)| shown & flag != 0).map(|(name, _)| format!("re.{name}"));
         let unnamed = flags::NAMES.iter().fold(shown, |rest, (_, flag)| rest & !flag);
         for (index, flag) in named.chain((unnamed != 0).then(|| format!("{unnamed:#x}"))).enumerate() {
@@ -210,28 +130,20 @@ impl Pattern {
     }
 }
 
-methods! { static SCAN_METHODS;
-    /// The match that starts where the last one ended, or `None`.
-    fn r#match(scan: &Ref<Scan>) -> Option<Match> { scan.next_match(Reach::AtStart) }
-
-    /// The next match, or `None`.
-    fn search(scan: &Ref<Scan>) -> Option<Match> { scan.next_match(Reach::Anywhere) }
-}
-
 methods! { static METHODS;
     /// The first match between `pos` and `endpos`, or `None`.
     fn search(pattern: &Pattern, /, string: &Value, pos: isize = 0, endpos: isize = isize::MAX) -> Option<Match> {
-        Scan::new(pattern, string, pos, endpos)?.first(Reach::Anywhere)
+        Scan::new(pattern, string, pos, endpos)?.next_match(Reach::Anywhere)
     }
 
     /// The match that starts at `pos`, or `None`.
     fn r#match(pattern: &Pattern, /, string: &Value, pos: isize = 0, endpos: isize = isize::MAX) -> Option<Match> {
-        Scan::new(pattern, string, pos, endpos)?.first(Reach::AtStart)
+        Scan::new(pattern, string, pos, endpos)?.next_match(Reach::AtStart)
     }
 
     /// The match that runs from `pos` to `endpos`, or `None`.
     fn fullmatch(pattern: &Pattern, /, string: &Value, pos: isize = 0, endpos: isize = isize::MAX) -> Option<Match> {
-        Scan::new(pattern, string, pos, endpos)?.first(Reach::Whole)
+        Scan::new(pattern, string, pos, endpos)?.next_match(Reach::Whole)
     }
 
     /// The text of each match; or of its one group, or a tuple of its several groups.
@@ -268,10 +180,10 @@ methods! { static METHODS;
     @getter fn pattern(pattern: &Pattern) -> Value { Ok(pattern.source.clone()) }
 
     /// The flags, those inside the pattern included.
-    @getter fn flags(pattern: &Pattern) -> u32 { Ok(pattern.tree.flags) }
+    @getter fn flags(pattern: &Pattern) -> u32 { Ok(pattern.flags) }
 
     /// The number of groups.
-    @getter fn groups(pattern: &Pattern) -> usize { Ok(pattern.tree.closing_order.len()) }
+    @getter fn groups(pattern: &Pattern) -> usize { Ok(pattern.groups) }
 
     /// The number of each named group.
     @getter fn groupindex(pattern: &Pattern) -> Value {

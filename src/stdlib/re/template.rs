@@ -1,9 +1,9 @@
 //! The replacement text of `sub` and `expand`, with its references to groups.
 
-use super::cursor::{Cursor, Fault, GroupKey, Parsed, control_escape, fault_at};
-use super::engine::Spans;
+use super::engine::Marks;
+use super::pattern::Pattern;
 use super::subject::Subject;
-use super::tree::Tree;
+use super::syntax::cursor::{Cursor, Fault, GroupKey, Parsed, control_escape, fault_at};
 use crate::prelude::*;
 use crate::types::bytes::{Bytes, try_bytes_like};
 use crate::types::text::{Builder, Text};
@@ -20,7 +20,7 @@ enum Piece {
 
 pub struct Template(smallvec::SmallVec<[Piece; 2]>);
 
-fn read_item(text: &mut Cursor, tree: &Tree) -> Parsed<Item> {
+fn read_item(text: &mut Cursor, pattern: &Pattern) -> Parsed<Item> {
     let start = text.at;
     if text.take() != Some('\\') {
         return Ok(Item::Code(text.last_code()));
@@ -30,7 +30,7 @@ fn read_item(text: &mut Cursor, tree: &Tree) -> Parsed<Item> {
         'g' => match text.group_key('>')? {
             GroupKey::Number(group) => (group, start + 3),
             GroupKey::Name(name) => {
-                let named = tree.names.iter().find(|(known, _)| *known == name).map(|(_, group)| Item::Group(*group));
+                let named = pattern.number_of(name.as_bytes()).map(Item::Group);
                 return named.ok_or_else(|| Fault::Index(format!("unknown group name '{name}'")));
             }
         },
@@ -46,28 +46,27 @@ fn read_item(text: &mut Cursor, tree: &Tree) -> Parsed<Item> {
             return Ok(Item::Code(b'\\'.into()));
         }
     };
-    if group > tree.closing_order.len() {
+    if group > pattern.groups {
         return fault_at(position, format!("invalid group reference {group}"));
     }
     Ok(Item::Group(group))
 }
 
 impl Template {
-    #[inline]
-    pub fn parse(source: &Value, tree: &Tree) -> PyResult<Template> {
+    pub fn parse(source: &Value, pattern: &Pattern) -> PyResult<Template> {
         match Str::try_view_of(source).or_else(|| try_bytes_like(source)).map(|view| view.contains(&b'\\')) {
             Some(false) => Ok(Template([Piece::Literal(source.clone())].into_iter().collect())),
-            Some(true) => Template::parse_escapes(source, tree),
+            Some(true) => Template::parse_escapes(source, pattern),
             None => raise!(TYPE_ERROR, "decoding to str: need a bytes-like object, {} found", source.type_name()),
         }
     }
 
-    fn parse_escapes(source: &Value, tree: &Tree) -> PyResult<Template> {
-        let items: Vec<Item> = super::parse_with(source, |codes, is_bytes| {
-            let mut text = Cursor::new(codes, is_bytes);
-            std::iter::from_fn(|| text.peek().map(|_| read_item(&mut text, tree))).collect()
-        })?;
+    fn parse_escapes(source: &Value, pattern: &Pattern) -> PyResult<Template> {
         let is_str = Str::of(source).is_some();
+        let codes = super::codes_of(source)?;
+        let mut text = Cursor::new(&codes, !is_str);
+        let items = std::iter::from_fn(|| text.peek().map(|_| read_item(&mut text, pattern)));
+        let items: Vec<Item> = super::or_raise(items.collect(), source)?;
         let pieces = items.chunk_by(|a, b| matches!((a, b), (Item::Code(_), Item::Code(_)))).map(|run| {
             let mut out = Builder::new();
             for item in run {
@@ -83,10 +82,10 @@ impl Template {
     }
 
     #[inline]
-    pub fn expand(&self, out: &mut Builder, subject: &Subject, spans: &Spans) -> PyResult<()> {
+    pub fn expand(&self, out: &mut Builder, subject: &Subject, marks: Marks) -> PyResult<()> {
         self.0.iter().try_for_each(|piece| match piece {
             Piece::Literal(text) => subject.push_alike(out, text),
-            Piece::Group(group) => spans[*group].map_or(Ok(()), |span| out.push(&subject.bytes()[span])),
+            Piece::Group(group) => marks.span(*group).map_or(Ok(()), |span| subject.push_part(out, span)),
         })
     }
 }

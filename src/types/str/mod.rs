@@ -1,6 +1,6 @@
 //! `str`: UTF-8 in which a lone surrogate is its own three bytes.
 //!
-//! Byte order is then code point order, and `memchr` and the regex crates can search the text as it lies.
+//! Byte order is then code point order, and `memchr` and `re` can search the text as it lies.
 //!
 //! Not here: the methods that `bytes` has too (`types::text`), and indexing (`positions`).
 

@@ -1,4 +1,4 @@
-# A text of many megabytes is searched in steps, so that Ctrl-C is noticed. The matches are the same.
+# Matches that lie far apart, in a text of over a megabyte.
 import re
 
 PATTERNS = [
@@ -10,7 +10,6 @@ for island in "needle 12-345\nhay\nneeedle", "needle é 12-3\nüber\nneedle":
     for source in PATTERNS:
         if r"\b" in source and not text.isascii():
             continue
-        # The larger the pattern, the shorter the text that counts as long.
         pattern = re.compile(source + "|#{900}")
         print(source, [match.regs for match in pattern.finditer(text)])
         print(pattern.match(text, 1), pattern.match(text) and pattern.match(text).span(), pattern.fullmatch(text) is None)

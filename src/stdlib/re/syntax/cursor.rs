@@ -63,6 +63,11 @@ impl<'a> Cursor<'a> {
         self.codes[self.at - 1]
     }
 
+    /// The character at `at`, if the next is the same.
+    pub fn doubled_at(&self, at: usize) -> Option<char> {
+        self.codes.get(at..at + 2).filter(|pair| pair[0] == pair[1]).and_then(|pair| char::from_u32(pair[0]))
+    }
+
     /// The text from `start` up to here.
     pub fn since(&self, start: usize) -> String {
         self.codes[start..self.at].iter().filter_map(|&code| char::from_u32(code)).collect()

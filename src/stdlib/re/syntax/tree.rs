@@ -24,23 +24,34 @@ pub mod flags {
 
 pub struct Tree {
     pub root: Node,
+    pub is_bytes: bool,
     pub flags: u32,
     pub names: Vec<(String, usize)>,
-    /// The numbers of the groups, in the order of their closing parentheses.
-    pub closing_order: Vec<usize>,
+    pub groups: usize,
+    /// Whether a backreference or a conditional looks at a group.
+    pub has_references: bool,
+    pub warnings: Vec<String>,
 }
 
 pub enum Node {
+    Literal(u32),
     Set(Set),
     Sequence(Vec<Node>),
     Choice(Vec<Node>),
-    Group(Box<Node>),
+    Group { number: usize, body: Box<Node> },
     Atomic(Box<Node>),
-    Repeat { body: Box<Node>, min: u32, max: Option<u32>, lazy: bool },
+    Repeat { body: Box<Node>, min: u32, max: Option<u32>, greed: Greed },
     Look { body: Box<Node>, behind: bool, negated: bool },
     Anchor(Anchor),
     Backreference { group: usize, folding: Folding, width: Width },
     Conditional { group: usize, yes: Box<Node>, no: Box<Node> },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Greed {
+    Greedy,
+    Lazy,
+    Possessive,
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +75,8 @@ pub enum Folding {
     Unicode,
 }
 
-/// Matches one character. A literal and `.` are sets too.
+/// Matches one character. `.` is a set too, and so is a letter whose case is ignored.
+#[derive(Clone)]
 pub struct Set {
     pub ranges: Vec<RangeInclusive<u32>>,
     /// The letters of `\d`, `\W` and their kin.
@@ -95,30 +107,42 @@ impl Width {
     }
 }
 
+impl Set {
+    pub fn of_code(code: u32) -> Set {
+        Set { ranges: vec![code..=code], categories: Vec::new(), negated: false, unicode: true, folding: Folding::None }
+    }
+
+    /// The one set that matches what either does, if there is such.
+    fn union(mut self, other: Set) -> Option<Set> {
+        let agree = self.folding == other.folding && self.unicode == other.unicode;
+        self.ranges.extend(other.ranges);
+        self.categories.extend(other.categories);
+        (agree && !self.negated && !other.negated).then_some(self)
+    }
+}
+
 impl Node {
-    /// How many sets an automaton has for it, with each counted repeat spelled out.
-    pub fn unrolled_sets(&self) -> u64 {
+    /// A choice between single characters is a set, which leaves nothing to come back to.
+    pub fn choice(options: Vec<Node>) -> Node {
+        let united = options.iter().map(Node::to_set).reduce(|all, next| all?.union(next?));
+        united.flatten().map_or(Node::Choice(options), Node::Set)
+    }
+
+    pub fn to_set(&self) -> Option<Set> {
         match self {
-            Node::Set(_) => 1,
-            Node::Sequence(parts) | Node::Choice(parts) => {
-                parts.iter().map(Node::unrolled_sets).fold(0, u64::saturating_add)
-            }
-            Node::Group(body) => body.unrolled_sets(),
-            Node::Repeat { body, min, max, .. } => {
-                body.unrolled_sets().saturating_mul(max.unwrap_or(*min).max(1).into())
-            }
-            // An anchor has none, and the rest are not for automata.
-            _ => 0,
+            Node::Literal(code) => Some(Set::of_code(*code)),
+            Node::Set(set) => Some(set.clone()),
+            _ => None,
         }
     }
 
     pub fn width(&self) -> Width {
         match self {
-            Node::Set(_) => Width::exactly(1),
+            Node::Literal(_) | Node::Set(_) => Width::exactly(1),
             Node::Look { .. } | Node::Anchor(_) => Width::exactly(0),
             Node::Sequence(parts) => parts.iter().map(Node::width).fold(Width::exactly(0), Width::then),
             Node::Choice(options) => options.iter().map(Node::width).reduce(Width::or).unwrap_or(Width::exactly(0)),
-            Node::Group(body) | Node::Atomic(body) => body.width(),
+            Node::Group { body, .. } | Node::Atomic(body) => body.width(),
             Node::Repeat { body, min, max, .. } => {
                 let once = body.width();
                 Width {
