@@ -4,6 +4,7 @@
 //! code, and go to `uniform`. Any others go to `merge`, which trusts nothing about the comparison.
 //! Both work out an order of positions, so an error leaves the list as it was.
 
+mod gallop;
 mod merge;
 mod uniform;
 
