@@ -1,8 +1,9 @@
 //! Iterators over a dict's keys, values or items, in either direction.
 
 use std::cell::{Cell, RefCell};
+use std::num::NonZeroUsize;
 
-use super::Entry;
+use super::{Entry, ORDERED_DICT, Table};
 use crate::object::StaticType;
 use crate::prelude::*;
 
@@ -31,6 +32,8 @@ pub struct DictIteratorData {
     /// The size that the dict must keep. After a change it is one that no dict has, so the error stays.
     len: Cell<usize>,
     remaining: Cell<usize>,
+    /// The order that an `OrderedDict` must keep.
+    order: Option<NonZeroUsize>,
     pub part: Part,
     is_backwards: bool,
 }
@@ -48,8 +51,8 @@ macro_rules! iterator_types {
                 slots: { iter: Value::itself, next: DictIterator::next },
             }
         )*}
-        /// By direction, and then by part.
-        static TYPES: [&StaticType; 6] = [$(&$ty),*];
+        /// By direction and then by part, and last the one for an `OrderedDict`.
+        static TYPES: [&StaticType; 7] = [$(&$ty),*];
     };
 }
 
@@ -60,24 +63,41 @@ iterator_types! {
     REVERSE_KEY_ITERATOR = "dict_reversekeyiterator"
     REVERSE_VALUE_ITERATOR = "dict_reversevalueiterator"
     REVERSE_ITEM_ITERATOR = "dict_reverseitemiterator"
+    ORDERED_ITERATOR = "odict_iterator"
 }
 
 impl DictIterator {
     pub fn forwards(dict: &Dict, part: Part) -> DictIterator {
-        DictIterator::new(dict, part, false, 0)
+        DictIterator::new(dict, part, false)
     }
 
     pub fn backwards(dict: &Dict, part: Part) -> DictIterator {
-        DictIterator::new(dict, part, true, dict.table.borrow().entries().len())
+        DictIterator::new(dict, part, true)
     }
 
     #[inline]
-    fn new(dict: &Dict, part: Part, is_backwards: bool, index: usize) -> DictIterator {
-        let len = dict.len().into();
-        let remaining = dict.len().into();
-        let dict = RefCell::new(Some(dict.clone()));
-        let data = DictIteratorData { dict, index: index.into(), len, remaining, part, is_backwards };
-        Ref::alloc_as(TYPES[3 * usize::from(is_backwards) + part as usize], data)
+    fn new(dict: &Dict, part: Part, is_backwards: bool) -> DictIterator {
+        let is_ordered = !dict.is_exact() && dict.ty().is_subtype(&ORDERED_DICT);
+        // Every iterator of an `OrderedDict` trims it, so that a later one does not look like a change.
+        if is_backwards || is_ordered {
+            dict.table.borrow_mut().trim();
+        }
+        let table = dict.table.borrow();
+        let data = DictIteratorData {
+            dict: RefCell::new(Some(dict.clone())),
+            index: Cell::new(if is_backwards { table.entries().len() } else { 0 }),
+            len: table.len().into(),
+            remaining: table.len().into(),
+            order: NonZeroUsize::new(table.order_stamp()).filter(|_| is_ordered),
+            part,
+            is_backwards,
+        };
+        Ref::alloc_as(TYPES[if is_ordered { 6 } else { 3 * usize::from(is_backwards) + part as usize }], data)
+    }
+
+    #[inline(always)]
+    fn is_unchanged(&self, table: &Table) -> bool {
+        table.len() == self.len.get() && self.order.is_none_or(|order| order.get() == table.order_stamp())
     }
 
     /// Advance, and give what `take` makes of the entry. `take` must run no Python code.
@@ -87,7 +107,11 @@ impl DictIterator {
         let Some(dict) = &*held else { return Ok(None) };
         let table = dict.table.borrow();
         let mut index = self.index.get();
-        if table.len() != self.len.get() {
+        if !self.is_unchanged(&table) {
+            // An `OrderedDict` may be changed once its last key has been given.
+            if self.remaining.get() == 0 && self.ty().is(&ORDERED_ITERATOR) {
+                return Ok(None);
+            }
             self.len.set(usize::MAX);
             return Err(changed(dict, "changed size"));
         }
@@ -110,7 +134,7 @@ impl DictIterator {
         let held = self.dict.try_borrow().ok()?;
         let table = held.as_ref()?.table.try_borrow().ok()?;
         let mut index = self.index.get();
-        let entry = table.next_entry(&mut index).filter(|_| !self.is_backwards && table.len() == self.len.get())?;
+        let entry = table.next_entry(&mut index).filter(|_| !self.is_backwards && self.is_unchanged(&table))?;
         self.remaining.set(self.remaining.get().checked_sub(1)?);
         self.index.set(index);
         Some(take(entry))
@@ -132,7 +156,7 @@ impl DictIterator {
 
 #[cold]
 fn changed(dict: &Dict, how: &str) -> Error {
-    match dict.ty().is_subtype(&super::ORDERED_DICT) {
+    match dict.ty().is_subtype(&ORDERED_DICT) {
         true => error!(RUNTIME_ERROR, "OrderedDict mutated during iteration"),
         false => error!(RUNTIME_ERROR, "dictionary {how} during iteration"),
     }

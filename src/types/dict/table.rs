@@ -320,6 +320,22 @@ impl Table {
         Some(entry)
     }
 
+    /// Drop the holes at the end, so that starting from there again and again is not quadratic.
+    pub fn trim(&mut self) {
+        let len = self.entries.iter().rposition(|entry| !entry.key.is_missing()).map_or(0, |last| last + 1);
+        if len < self.entries.len() {
+            self.entries.truncate(len);
+            self.first = self.first.min(len as u32);
+            self.entries_moved();
+        }
+    }
+
+    /// It changes with each change of order that leaves the size as it was.
+    #[inline(always)]
+    pub fn order_stamp(&self) -> usize {
+        self.entries.len() << u16::BITS | usize::from(self.stamp)
+    }
+
     pub fn pop_first(&mut self) -> Option<Entry> {
         let mut after = 0;
         self.next_entry(&mut after)?;
@@ -336,6 +352,9 @@ impl Table {
     }
 
     pub fn move_to_front(&mut self, number: usize) -> PyResult<()> {
+        if number == self.first as usize {
+            return Ok(());
+        }
         let needs_gap = self.first == 0 || self.room == 0;
         let number = if needs_gap { self.rebuild_around(number, self.len() / 2 + 1)? } else { number };
         self.first -= 1;
