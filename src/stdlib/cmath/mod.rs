@@ -29,7 +29,10 @@ functions! { static FUNCTIONS;
     fn exp(z: Complex, /) -> Complex { elementary::exp(z) }
     /// The logarithm of z to a base, or the natural logarithm.
     fn log(z: Complex, base?: Complex, /) -> Complex {
-        let natural = elementary::log(z)?;
+        let natural = match base {
+            Some(_) if z.is_zero() => Complex::new(f64::NEG_INFINITY, z.im.atan2(z.re)),
+            _ => elementary::log(z)?,
+        };
         base.map_or(Ok(natural), |base| natural.over(elementary::log(base)?).map_err(|_| domain_error()))
     }
     /// The logarithm to base 10.
@@ -62,7 +65,10 @@ functions! { static FUNCTIONS;
     fn atanh(z: Complex, /) -> Complex { elementary::atanh(z) }
 
     /// The angle of z, from -pi to pi.
-    fn phase(z: Complex, /) -> f64 { Ok(z.im.atan2(z.re)) }
+    fn phase(z: Complex, /) -> f64 {
+        let angle = z.im.atan2(z.re);
+        if angle == 0.0 && z.im != 0.0 && z.is_finite() { Err(range_error()) } else { Ok(angle) }
+    }
     /// The magnitude and the angle of z.
     fn polar(z: Complex, /) -> (f64, f64) { Ok((z.magnitude().ok_or_else(range_error)?, z.im.atan2(z.re))) }
     /// The number with magnitude r and angle phi.

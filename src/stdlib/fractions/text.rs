@@ -62,7 +62,11 @@ pub fn format(ratio: &Ratio, source: &Str, value: &Value) -> PyResult<Str> {
     let Ok(spec) = Spec::parse(source, value) else { return invalid() };
     let is_plain =
         !spec.zero_pads && !spec.coerces_zero && spec.precision.is_none() && spec.fraction_grouping.is_none();
+    // After an alignment, the width may not start with a zero.
+    let after_align = source.as_bytes().rsplit(|byte| b"<>^=".contains(byte)).next().filter(|_| spec.align.is_some());
+    let width = after_align.map(|rest| &rest[rest.iter().take_while(|byte| b"+- z#".contains(byte)).count()..]);
     match spec.kind {
+        _ if matches!(width, Some([b'0', b'0'..=b'9', ..])) => invalid(),
         Some('e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%') => {
             let scaled = ratio.shifted(&Int::from(if spec.kind == Some('%') { 2 } else { 0 }))?;
             Parts::of(&scaled, ratio.numerator.is_negative(), &spec, false)?.lay_out(&spec)
