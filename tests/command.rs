@@ -322,3 +322,14 @@ mod checking {
         }
     }
 }
+
+#[test]
+fn hashes_are_seeded_for_each_process_unless_the_environment_says() {
+    let folder = Folder::with(&[]);
+    let run = |seed| folder.finish(folder.command(&["-c", "print(hash('a'))"]).env("PYTHONHASHSEED", seed));
+    assert_ne!(run("").out, run("").out);
+    assert_ne!(run("random").out, run("random").out);
+    assert_eq!(run("7").out, run("7").out);
+    assert_ne!(run("7").out, run("8").out);
+    run("-1").is(2, "PYTHONHASHSEED must be");
+}

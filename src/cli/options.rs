@@ -53,6 +53,7 @@ impl Options {
         let mut options = Options::default();
         options.read(lexopt::Parser::from_env()).map_err(|error| anyhow!("{error}\nTry `puffadder --help`."))?;
         options.settings.flushes_lines |= variable("PYTHONUNBUFFERED").is_some();
+        options.settings.hash_seed = hash_seed()?;
         Ok(options)
     }
 
@@ -128,6 +129,12 @@ fn stage(name: &str) -> Result<Stage> {
 fn seconds(text: &str) -> Result<Duration> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=1e9).contains(seconds));
     seconds.map(Duration::from_secs_f64).with_context(|| format!("--timeout needs a number of seconds, not '{text}'"))
+}
+
+fn hash_seed() -> Result<Option<u32>> {
+    let Some(text) = variable("PYTHONHASHSEED").filter(|text| text != "random") else { return Ok(None) };
+    let seed = text.to_str().and_then(|text| text.parse().ok());
+    seed.map(Some).context("PYTHONHASHSEED must be \"random\" or an integer in range [0; 4294967295]")
 }
 
 /// An environment variable, unless it is empty.

@@ -43,6 +43,9 @@ pub struct Settings {
     pub search_path: Vec<PathBuf>,
     /// The ints that are never allocated. By default, all that fit the value word; CPython's are `-5..=256`.
     pub int_pool: Option<RangeInclusive<i64>>,
+    /// The seed of the hashes of strings, as `PYTHONHASHSEED` gives it; by default, a random one. The process's first
+    /// interpreter decides for all.
+    pub hash_seed: Option<u32>,
     /// Keep standard output for [`Interpreter::take_output`], and do not print it.
     pub captures_output: bool,
     /// Flush standard output at each line, as on a terminal.
@@ -135,6 +138,7 @@ impl Interpreter {
             return Err(Failure::Exception("RuntimeError: this thread has an interpreter already\n".to_owned()));
         }
         let lock = Lock(RUNTIME.lock().unwrap_or_else(PoisonError::into_inner));
+        crate::types::str::seed_hashes(settings.hash_seed);
         vm::library::install(&stdlib::LIBRARY);
         Value::set_pool(*pool.start().max(&Value::SMALL_MIN)..=*pool.end().min(&Value::SMALL_MAX));
         let main = Thread::run_new(|| {

@@ -25,6 +25,8 @@ pub enum Mark {
     Finalized = 1 << 9,
     /// It is the one string with its text that names are compared with.
     Interned = 1 << 10,
+    /// It is a tuple whose hash has been put in a table.
+    Hashed = 1 << 15,
 }
 
 impl Header {

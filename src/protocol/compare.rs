@@ -4,11 +4,10 @@ use std::cmp::Ordering;
 
 use crate::object::{poll, stack};
 use crate::prelude::*;
-use crate::types::int::{INT, IntView, hash_i64};
+use crate::types::int::{IntView, hash_i64};
 use crate::types::list::ListData;
-use crate::types::str::{STR, StrData};
-use crate::types::text;
-use crate::types::tuple::{TUPLE, TupleData, TupleHash};
+use crate::types::str::StrData;
+use crate::types::tuple::{MOST_STEPS, TupleData, TupleHash};
 
 impl Comparison {
     /// The same test with the operands exchanged.
@@ -86,7 +85,9 @@ impl Value {
     #[inline(always)]
     pub fn quick_hash(&self) -> Option<i64> {
         let of_atom = |atom: &Value| atom.as_pooled().map(hash_i64).or_else(|| atom.exact::<StrData>().map(Str::hash));
-        let Some(tuple) = self.exact::<TupleData>() else { return of_atom(self) };
+        let Some(tuple) = self.exact::<TupleData>().filter(|tuple| tuple.len() <= MOST_STEPS) else {
+            return of_atom(self);
+        };
         let mut hash = TupleHash::START;
         for item in tuple.items() {
             hash = hash.with(of_atom(item)?);
@@ -176,7 +177,7 @@ impl Value {
         } else if self.as_pooled().is_some() && other.as_pooled().is_some() {
             Some(false)
         } else {
-            objects_equal(self, other, 3)
+            super::equality::objects_equal(self, other, 3)
         }
     }
 
@@ -188,27 +189,6 @@ impl Value {
             _ => order_of(self, other, 3),
         }
     }
-}
-
-fn objects_equal(left: &Value, right: &Value, depth: u32) -> Option<bool> {
-    if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
-        return Some(text::equals(left.as_bytes(), right.as_bytes()));
-    }
-    if let (Some(left), Some(right)) = (left.exact::<TupleData>(), right.exact::<TupleData>()) {
-        for (left, right) in left.items().iter().zip(right.items()).filter(|(left, right)| !left.is(right)) {
-            let both_pooled = left.as_pooled().is_some() && right.as_pooled().is_some();
-            if both_pooled || !objects_equal(left, right, depth.checked_sub(1)?)? {
-                return Some(false);
-            }
-        }
-        return Some(left.len() == right.len());
-    }
-    // Such values of different kinds are never equal.
-    let kind = |value: &Value| match value.object_type() {
-        Some(ty) => [&INT, &STR, &TUPLE].iter().position(|plain| ty.is(plain)),
-        None => Some(if value.is_none() { 3 } else { 0 }),
-    };
-    if kind(left)? != kind(right)? { Some(false) } else { order_of_numbers(left, right).map(Ordering::is_eq) }
 }
 
 fn order_of(left: &Value, right: &Value, depth: u32) -> Option<Ordering> {

@@ -6,6 +6,7 @@
 mod attribute;
 mod call;
 mod compare;
+mod equality;
 mod items;
 mod iterate;
 mod number;

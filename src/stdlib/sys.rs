@@ -2,9 +2,11 @@
 
 use crate::prelude::*;
 use crate::types::exception::{Exception, being_handled};
+use crate::types::int;
 use crate::types::module::NativeModule;
 use crate::types::namespace::namespace;
-use crate::types::{int, tuple};
+use crate::types::str::is_hash_randomised;
+use crate::types::tuple::{struct_sequence, structure};
 use crate::vm::traceback::{Style, report};
 use crate::vm::{self, Frame, import};
 
@@ -25,21 +27,37 @@ fn add_essentials(sys: &Dict) -> PyResult<()> {
     Ok(())
 }
 
-fn version(kind: &str, [major, minor, micro]: [u32; 3]) -> PyResult {
-    let fields = [("major", major.into()), ("minor", minor.into()), ("micro", micro.into())];
-    tuple::named(kind, &[&fields[..], &[("releaselevel", "final".into()), ("serial", 0.into())]].concat())
+struct_sequence! {
+    /// A version, in its parts.
+    static VERSION_INFO = "sys.version_info", SEALED, "major minor micro releaselevel serial", [];
+    /// The options that the interpreter runs under, by CPython's names for them.
+    static FLAGS = "sys.flags", SEALED,
+        "debug inspect interactive optimize dont_write_bytecode no_user_site no_site ignore_environment verbose \
+        bytes_warning quiet hash_randomization isolated dev_mode utf8_mode warn_default_encoding safe_path \
+        int_max_str_digits",
+        ["gil", "thread_inherit_context", "context_aware_warnings"];
+}
+
+fn version([major, minor, micro]: [u32; 3]) -> PyResult {
+    structure::make(&VERSION_INFO, &[major.into(), minor.into(), micro.into(), "final".into(), 0.into()])
+}
+
+fn flags() -> PyResult {
+    let mut fields = vec![Value::from(0); 11];
+    fields.extend([i32::from(is_hash_randomised()).into(), 0.into(), false.into(), 0.into(), 0.into(), false.into()]);
+    fields.extend([0.into(), Value::NONE, 0.into(), 0.into()]);
+    structure::make(&FLAGS, &fields)
 }
 
 /// Add the facts about the interpreter, which only a script that imports `sys` can want.
 pub fn complete(sys: &Dict) -> PyResult<()> {
     int::add_to_sys(sys)?;
     let own = [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
-    let own = version("sys.version_info", own.map(|part| part.parse().unwrap_or(0)))?;
+    let own = version(own.map(|part| part.parse().unwrap_or(0)))?;
     let executable = std::env::current_exe().unwrap_or_default();
-    let flags = ["debug", "inspect", "interactive", "optimize", "verbose", "bytes_warning", "quiet", "isolated"];
     let facts = [
         ("version", concat!("3.14.0 (puffadder ", env!("CARGO_PKG_VERSION"), ")").into()),
-        ("version_info", version("sys.version_info", [3, 14, 0])?),
+        ("version_info", version([3, 14, 0])?),
         ("hexversion", 0x030E_00F0.into()),
         ("implementation", namespace(&[("name", "puffadder".into()), ("version", own), ("cache_tag", Value::NONE)])?),
         ("platform", if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS }.into()),
@@ -47,7 +65,7 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         ("executable", Str::from_os(executable.as_os_str())?.into()),
         ("maxsize", isize::MAX.into()),
         ("maxunicode", u32::from(char::MAX).into()),
-        ("flags", tuple::named("sys.flags", &flags.map(|name| (name, 0.into())))?),
+        ("flags", flags()?),
         ("builtin_module_names", Tuple::collect(super::LIBRARY.names().map(Value::from).collect::<Vec<_>>())?.into()),
     ];
     facts.into_iter().try_for_each(|(name, value)| sys.define(name, value))?;

@@ -20,10 +20,10 @@ pub trait Contiguous {
         loop {
             let candidate = self.read(|items| {
                 let items = items.get(within.start..within.end.min(items.len()))?;
-                first_candidate(items, wanted).map(|offset| (within.start + offset, items[offset].clone()))
+                first_candidate(items, wanted).map(|(offset, doubtful)| (within.start + offset, doubtful))
             });
-            let Some((position, item)) = candidate else { return Ok(None) };
-            if item.equals(wanted)? {
+            let Some((position, doubtful)) = candidate else { return Ok(None) };
+            if is_confirmed(doubtful, wanted)? {
                 return Ok(Some(position));
             }
             check_interrupt()?;
@@ -44,7 +44,8 @@ pub trait Contiguous {
         if let Some(count) = wanted.as_pooled().and_then(|_| self.read(among_ints)) {
             return Ok(count);
         }
-        count_found(|within| self.find(wanted, within))
+        let quick = self.read(|items| quick_count(items, wanted));
+        quick.map_or_else(|| count_found(|within| self.find(wanted, within)), Ok)
     }
 
     fn compare_items(&self, other: &Self, op: Comparison) -> PyResult {
@@ -83,9 +84,20 @@ pub fn count_found(find: impl Fn(Range<usize>) -> PyResult<Option<usize>>) -> Py
     Ok(count)
 }
 
-/// The first item that is not surely different from `wanted`.
+/// How many items equal `wanted`, if that is known without running Python code.
+pub fn quick_count<'a>(items: impl IntoIterator<Item = &'a Value>, wanted: &Value) -> Option<usize> {
+    items.into_iter().try_fold(0, |count, item| Some(count + usize::from(item.quick_equals(wanted)?)))
+}
+
+/// Whether what [`first_candidate`] found equals `wanted`.
 #[inline]
-fn first_candidate(items: &[Value], wanted: &Value) -> Option<usize> {
+pub fn is_confirmed(doubtful: Option<Value>, wanted: &Value) -> PyResult<bool> {
+    doubtful.map_or(Ok(true), |item| item.compare(wanted, Comparison::Eq)?.is_true())
+}
+
+/// The place of the first item that is not surely different from `wanted`, and the item unless it is surely equal.
+#[inline]
+pub fn first_candidate(items: &[Value], wanted: &Value) -> Option<(usize, Option<Value>)> {
     let mut skipped = 0;
     if wanted.as_pooled().is_some() {
         // With no branch inside a stretch, this becomes vector code.
@@ -99,7 +111,10 @@ fn first_candidate(items: &[Value], wanted: &Value) -> Option<usize> {
             |item: &&Value| item.exact::<StrData>().is_some_and(|item| outline(item.as_bytes()) != outline(text));
         skipped = items.iter().take_while(differs).count();
     }
-    Some(skipped + items[skipped..].iter().position(|item| item.quick_equals(wanted) != Some(false))?)
+    (skipped..).zip(&items[skipped..]).find_map(|(place, item)| match item.quick_equals(wanted) {
+        Some(is_equal) => is_equal.then_some((place, None)),
+        None => Some((place, Some(item.clone()))),
+    })
 }
 
 /// An index or a slice; anything else is refused in the name of the sequence's `kind`.

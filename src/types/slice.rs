@@ -1,6 +1,7 @@
 //! `slice`, and the arithmetic that every sequence's subscripts share.
 
 use super::sequence::{Contiguous, show_items};
+use super::tuple::TupleHash;
 use crate::prelude::*;
 
 pub struct SliceData {
@@ -18,7 +19,10 @@ py_type! {
     pub static SLICE: SliceData = "slice" {
         methods: [METHODS],
         slots: {
-            hash: |slice: &Slice| slice.parts().as_value().hash(),
+            hash: |slice: &Slice| {
+                let mix = |mixed: TupleHash, part: &Value| part.hash().map(|hash| mixed.with(hash));
+                Ok(slice.parts().items().iter().try_fold(TupleHash::START, mix)?.finish_without_len())
+            },
             compare: |slice: &Slice, other: &Value, op| {
                 let Some(other) = other.cast::<SliceData>() else { return Ok(Value::NOT_IMPLEMENTED) };
                 slice.parts().compare_items(&other.parts(), op)

@@ -36,7 +36,12 @@ fn batch(seeds: &[u64]) -> String {
 
 /// What each program in a batch printed. If one fails, its errors are the last item.
 fn outputs(command: &[&str], script: &Path) -> Vec<String> {
-    let run = Command::new(command[0]).args(&command[1..]).arg(script).output().expect("the command starts");
+    let run = Command::new(command[0])
+        .args(&command[1..])
+        .arg(script)
+        .env("PYTHONHASHSEED", "0")
+        .output()
+        .expect("the command starts");
     let mut printed = String::from_utf8_lossy(&run.stdout).into_owned();
     if !run.status.success() {
         printed += &format!("{command:?}: {}\n{}", run.status, String::from_utf8_lossy(&run.stderr));

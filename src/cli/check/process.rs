@@ -119,6 +119,7 @@ impl Runner<'_> {
             .arg(if is_transcript { "--replay" } else { "--" })
             .args(case.file_name())
             .current_dir(&folder)
+            .env("PYTHONHASHSEED", "0")
             .process_group(group.id())
             .stdin(input_of(case).context("cannot read its .in file")?)
             .stdout(output_end)

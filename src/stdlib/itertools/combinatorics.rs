@@ -10,43 +10,56 @@ pub struct Selections {
     /// What each place of a result chooses from.
     pools: Buffer<Tuple>,
     state: RefCell<State>,
+    /// The last result, which is used again if nothing else has kept it.
+    latest: RefCell<Option<Tuple>>,
 }
 
 struct State {
     indices: Buffer<usize>,
     /// For permutations: how many choices each place has left.
     choices: Buffer<usize>,
-    has_started: bool,
     has_ended: bool,
 }
 
-payload!(Selections, PRODUCT, trace: pools);
+payload!(Selections, PRODUCT, trace: pools, latest);
 
 impl Selections {
     fn new(class: &Type, pools: Buffer<Tuple>, indices: Buffer<usize>, is_empty: bool) -> Ref<Selections> {
-        let state = State { indices, choices: Buffer::new_in(Heap), has_started: false, has_ended: is_empty };
-        Ref::alloc_as(class, Selections { pools, state: state.into() })
+        let state = State { indices, choices: Buffer::new_in(Heap), has_ended: is_empty };
+        Ref::alloc_as(class, Selections { pools, state: state.into(), latest: None.into() })
     }
 
-    /// `advance` moves to the next row of indices, if there is one.
+    /// `advance` moves to the next row of indices, if there is one, and gives the first place that has changed.
     #[inline(always)]
-    fn next(&self, advance: impl FnOnce(&[Tuple], &mut State) -> Option<()>) -> Next {
-        let (pools, state) = (self.pools.as_slice(), &mut *self.state.borrow_mut());
-        state.has_ended = state.has_ended || state.has_started && advance(pools, state).is_none();
-        state.has_started = true;
-        if state.has_ended {
+    fn next(&self, advance: impl FnOnce(&[Tuple], &mut State) -> Option<usize>) -> Next {
+        let pools = self.pools.as_slice();
+        let state = &mut *self.state.borrow_mut();
+        let latest = &mut *self.latest.borrow_mut();
+        let changed = match latest {
+            _ if state.has_ended => None,
+            Some(_) => advance(pools, state),
+            None => Some(0),
+        };
+        let Some(changed) = changed else {
+            state.has_ended = true;
+            *latest = None;
             return Ok(None);
-        }
+        };
         let indices = &state.indices[..pools.len()];
-        Ok(Some(Tuple::from_fn(pools.len(), |place| pools[place].items()[indices[place]].clone())?.into()))
+        let item = |place: usize| pools[place].items()[indices[place]].clone();
+        match latest.as_mut().and_then(Tuple::items_to_change) {
+            Some(items) => (changed..pools.len()).for_each(|place| items[place] = item(place)),
+            None => *latest = Some(Tuple::from_fn(pools.len(), item).inspect_err(|_| state.has_ended = true)?),
+        }
+        Ok(latest.clone().map(Value::from))
     }
 }
 
-fn advance_product(pools: &[Tuple], state: &mut State) -> Option<()> {
-    for (index, pool) in state.indices.iter_mut().zip(pools).rev() {
+fn advance_product(pools: &[Tuple], state: &mut State) -> Option<usize> {
+    for (place, (index, pool)) in state.indices.iter_mut().zip(pools).enumerate().rev() {
         *index += 1;
         if *index < pool.len() {
-            return Some(());
+            return Some(place);
         }
         *index = 0;
     }
@@ -54,22 +67,22 @@ fn advance_product(pools: &[Tuple], state: &mut State) -> Option<()> {
 }
 
 /// Each index must exceed the one before it by at least `GAP`.
-fn advance_combination<const GAP: usize>(pools: &[Tuple], state: &mut State) -> Option<()> {
+fn advance_combination<const GAP: usize>(pools: &[Tuple], state: &mut State) -> Option<usize> {
     let (indices, last) = (state.indices.as_mut_slice(), pools.first()?.len() - 1);
     let place = (0..indices.len()).rfind(|&place| indices[place] + GAP * (indices.len() - 1 - place) < last)?;
     let first = indices[place] + 1;
     indices[place..].iter_mut().enumerate().for_each(|(offset, index)| *index = first + GAP * offset);
-    Some(())
+    Some(place)
 }
 
 /// The indices after a place are the unused ones. They are in order, so swapping with each in turn tries them in order.
-fn advance_permutation(_: &[Tuple], state: &mut State) -> Option<()> {
+fn advance_permutation(_: &[Tuple], state: &mut State) -> Option<usize> {
     let indices = state.indices.as_mut_slice();
     for (place, choices) in state.choices.iter_mut().enumerate().rev() {
         *choices -= 1;
         if *choices > 0 {
             indices.swap(place, indices.len() - *choices);
-            return Some(());
+            return Some(place);
         }
         (place + 1..indices.len()).for_each(|later| indices.swap(later - 1, later));
         *choices = indices.len() - place;

@@ -1,14 +1,11 @@
 //! `posix`: the system calls under `os`.
-//!
-//! The environment is the dict `environ`, read once at import and handed to each program that `system` starts. The
-//! process's own is never changed, which no program with threads could do safely.
 
+mod environment;
 mod status;
 
 use std::ffi::{OsStr, OsString};
 use std::os::fd::{BorrowedFd, IntoRawFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::ExitStatusExt;
 use std::{env, io};
 
 use rustix::fs::{self, Access, AtFlags, CWD, Mode, OFlags, SeekFrom, Timespec, Timestamps};
@@ -18,13 +15,13 @@ use crate::types::bytes::common::resize;
 use crate::types::bytes::{Bytes, bytes_like};
 use crate::types::module::NativeModule;
 use crate::types::text::Text;
-use status::{STAT_RESULT, StatResult};
+use status::{STAT_RESULT, TERMINAL_SIZE, stat_result};
 
 pub static MODULE: NativeModule = NativeModule {
     name: "posix",
     doc: "The system calls under `os`.",
-    functions: &[PATHS, DESCRIPTORS, PROCESS],
-    types: &[&STAT_RESULT],
+    functions: &[PATHS, DESCRIPTORS, PROCESS, environment::FUNCTIONS],
+    types: &[&STAT_RESULT, &TERMINAL_SIZE],
     attributes: Some(add_attributes),
 };
 
@@ -69,16 +66,21 @@ struct Path {
 }
 
 impl Path {
-    fn new(value: &Value, function: &str) -> PyResult<Path> {
+    fn unchecked(value: &Value) -> PyResult<Path> {
         let given = fspath(value)?;
         let native = match Str::of(&given) {
             Some(text) => text.to_os()?,
             None => OsStr::from_bytes(&bytes_like(&given)?).to_owned(),
         };
-        if native.as_bytes().contains(&0) {
+        Ok(Path { given, native })
+    }
+
+    fn new(value: &Value, function: &str) -> PyResult<Path> {
+        let path = Path::unchecked(value)?;
+        if path.native.as_bytes().contains(&0) {
             raise!(VALUE_ERROR, "{function}: embedded null character in path");
         }
-        Ok(Path { given, native })
+        Ok(path)
     }
 
     fn run<T, E: Into<io::Error>>(&self, call: impl FnOnce(&OsStr) -> Result<T, E>) -> PyResult<T> {
@@ -132,10 +134,10 @@ functions! { static PATHS;
     }
 
     /// The status of what a path leads to.
-    fn stat(path: &Value) -> StatResult { Path::new(path, "stat")?.run(|path| fs::stat(path)).map(StatResult::new) }
+    fn stat(path: &Value) -> Value { Path::new(path, "stat")?.run(|path| fs::stat(path)).and_then(stat_result) }
 
     /// As `stat`, but of a symbolic link itself.
-    fn lstat(path: &Value) -> StatResult { Path::new(path, "lstat")?.run(|path| fs::lstat(path)).map(StatResult::new) }
+    fn lstat(path: &Value) -> Value { Path::new(path, "lstat")?.run(|path| fs::lstat(path)).and_then(stat_result) }
 
     /// Whether the path exists, or allows what `R_OK`, `W_OK` and `X_OK` ask.
     fn access(path: &Value, mode: isize) -> bool {
@@ -236,36 +238,24 @@ functions! { static DESCRIPTORS;
     }
 
     /// The status of an open file.
-    fn fstat(fd: isize) -> StatResult { on_descriptor(fd, |fd| fs::fstat(fd)).map(StatResult::new) }
+    fn fstat(fd: isize) -> Value { on_descriptor(fd, |fd| fs::fstat(fd)).and_then(stat_result) }
 
     /// Whether a descriptor is a terminal.
     fn isatty(fd: isize, /) -> bool {
         Ok(on_descriptor(fd, |fd| Ok(rustix::termios::isatty(fd))).unwrap_or(false))
     }
 
-    /// The columns and the lines of a terminal.
-    fn _window_size(fd: isize, /) -> (u32, u32) {
-        on_descriptor(fd, |fd| rustix::termios::tcgetwinsize(fd)).map(|size| (size.ws_col.into(), size.ws_row.into()))
+    /// The size of the terminal that standard output, or another descriptor, leads to.
+    fn get_terminal_size(fd: isize = 1, /) -> Value {
+        let size = on_descriptor(fd, |fd| rustix::termios::tcgetwinsize(fd))?;
+        crate::types::tuple::structure::make(&TERMINAL_SIZE, &[size.ws_col, size.ws_row].map(|it| u32::from(it).into()))
     }
 
     /// Close a descriptor.
     fn close(fd: isize) { on_descriptor(fd, close) }
 }
 
-fn system(command: &Value) -> PyResult<i32> {
-    let mut shell = std::process::Command::new("/bin/sh");
-    shell.arg("-c").arg(Path::new(command, "system")?.native).env_clear();
-    let environ = crate::vm::import::module("posix")?.get_attr(name!("environ"))?;
-    for (name, value) in crate::object::convert_receiver::<&Dict>(&environ)?.iter() {
-        shell.env(OsStr::from_bytes(&bytes_like(&name)?), OsStr::from_bytes(&bytes_like(&value)?));
-    }
-    Ok(shell.status()?.into_raw())
-}
-
 functions! { static PROCESS;
-    /// Run a shell command, and give its wait status.
-    fn system(command: &Value) -> i32 { system(command) }
-
     /// The number of this process.
     fn getpid() -> u32 { Ok(std::process::id()) }
 

@@ -2,7 +2,7 @@
 
 use super::{Deque, iterator};
 use crate::prelude::*;
-use crate::types::sequence::{SearchBound, count_found, from_end, search_range};
+use crate::types::sequence::{SearchBound, count_found, from_end, quick_count, search_range};
 
 #[cold]
 fn empty() -> Error {
@@ -69,7 +69,8 @@ methods! { pub static METHODS;
 
     /// How many items equal a value.
     fn count(deque: &Deque, value: &Value, /) -> usize {
-        count_found(|within| deque.find(value, within, &exc::RUNTIME_ERROR))
+        let quick = quick_count(&*deque.items.borrow(), value);
+        quick.map_or_else(|| count_found(|within| deque.find(value, within, &exc::RUNTIME_ERROR)), Ok)
     }
 
     /// Move `n` items from the right end to the left, or the other way if `n` is negative.

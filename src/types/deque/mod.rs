@@ -10,6 +10,7 @@ use std::ops::Range;
 use crate::prelude::*;
 use crate::protocol::compare_sequences;
 use crate::types::sequence::{cannot_concatenate, repeated_len, show_items, show_once};
+use crate::types::sequence::{first_candidate, is_confirmed};
 use crate::types::slice::position;
 
 pub struct DequeData {
@@ -125,9 +126,21 @@ impl Deque {
         let mut start = within.start;
         let end = within.end.min(self.len());
         while start < end {
-            let may_equal = |item: &Value| item.quick_equals(wanted) != Some(false);
-            let Some(offset) = self.items.borrow().range(start..end).position(may_equal) else { break };
-            let is_equal = Value::from(self.get(start + offset)).equals(wanted)?;
+            let candidate = {
+                let items = self.items.borrow();
+                let (front, back) = items.as_slices();
+                let rest = if start < front.len() { &front[start..] } else { &back[start - front.len()..] };
+                let rest = &rest[..rest.len().min(end - start)];
+                first_candidate(rest, wanted).ok_or(rest.len())
+            };
+            let (offset, doubtful) = match candidate {
+                Ok(found) => found,
+                Err(passed) => {
+                    start += passed;
+                    continue;
+                }
+            };
+            let is_equal = is_confirmed(doubtful, wanted)?;
             check_interrupt()?;
             if self.changes.get() != changes {
                 return Err(Error::new(class, "deque mutated during iteration"));

@@ -6,7 +6,7 @@ use crate::prelude::*;
 use crate::types::complex::IMAGINARY_HASH;
 use crate::types::float::binary::INFINITY_HASH;
 use crate::types::format::Spec;
-use crate::types::tuple::named;
+use crate::types::tuple::{struct_sequence, structure};
 
 /// The least limit that a script may put on the digits of a conversion.
 const LEAST_DIGIT_LIMIT: isize = 640;
@@ -51,18 +51,21 @@ functions! { pub static SYS_FUNCTIONS;
 
 pub fn add_to_sys(sys: &Dict) -> PyResult<()> {
     macro_rules! define {
-        ($name:ident { $($field:ident: $value:expr),* $(,)? }) => {
-            let fields = [$((stringify!($field), Value::from($value))),*];
-            sys.define(stringify!($name), named(concat!("sys.", stringify!($name)), &fields)?)?
-        };
+        ($name:ident = $title:literal { $($field:ident: $value:expr),* $(,)? }) => {{
+            struct_sequence! {
+                /// Facts about a kind of number.
+                static INFO = $title, SEALED, stringify!($($field)*), [];
+            }
+            sys.define(stringify!($name), structure::make(&INFO, &[$(Value::from($value)),*])?)?
+        }};
     }
-    define!(int_info {
+    define!(int_info = "sys.int_info" {
         bits_per_digit: 64,
         sizeof_digit: 8,
         default_max_str_digits: 0,
         str_digits_check_threshold: LEAST_DIGIT_LIMIT,
     });
-    define!(float_info {
+    define!(float_info = "sys.float_info" {
         max: f64::MAX,
         max_exp: f64::MAX_EXP,
         max_10_exp: f64::MAX_10_EXP,
@@ -75,7 +78,7 @@ pub fn add_to_sys(sys: &Dict) -> PyResult<()> {
         radix: f64::RADIX,
         rounds: 1,
     });
-    define!(hash_info {
+    define!(hash_info = "sys.hash_info" {
         width: 64,
         modulus: HASH_MODULUS,
         inf: INFINITY_HASH,
@@ -83,7 +86,7 @@ pub fn add_to_sys(sys: &Dict) -> PyResult<()> {
         imag: IMAGINARY_HASH,
         algorithm: "foldhash",
         hash_bits: 64,
-        seed_bits: 0,
+        seed_bits: 64,
         cutoff: 0,
     });
     sys.define("float_repr_style", "short")

@@ -5,6 +5,7 @@
 //! Not here: the methods that `bytes` has too (`types::text`), and indexing (`positions`).
 
 mod builtins;
+mod hash;
 mod intern;
 mod methods;
 mod positions;
@@ -13,10 +14,10 @@ mod sharing;
 use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
-use std::hash::{BuildHasher, Hasher};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 pub use builtins::{BUILTINS, ascii};
+pub use hash::{hash_bytes, is_hash_randomised, seed_hashes};
 pub(crate) use intern::name;
 pub use intern::{LazyName, free_unused_names, intern, try_intern};
 
@@ -90,14 +91,6 @@ pub fn step_in_text(this: &IndexIterator) -> Option<Str> {
     )?;
     this.index.set(offset + size);
     Some(character)
-}
-
-#[inline]
-pub fn hash_bytes(bytes: &[u8]) -> i64 {
-    let mut hasher = foldhash::fast::FixedState::with_seed(0).build_hasher();
-    hasher.write(bytes);
-    // It must not be 0 or -1. The bits that see to that are high ones, since tables use the low.
-    if bytes.is_empty() { 0 } else { (hasher.finish() as i64 | 1 << 61) & !(1 << 60) }
 }
 
 fn concat(text: &Str, other: &Value) -> PyResult {

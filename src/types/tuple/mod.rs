@@ -1,9 +1,11 @@
 //! `tuple`: values that follow the header in one block.
 
 pub mod getter;
-mod named;
+mod hash;
+pub mod structure;
 
-pub use named::named;
+pub use hash::{MOST_STEPS, TupleHash};
+pub(crate) use structure::struct_sequence;
 
 use super::iterator::{IndexIterator, TUPLE_ITERATOR};
 use super::sequence::{self, Contiguous, SearchBound, show_items, show_once};
@@ -22,7 +24,7 @@ py_type! {
         flags: SUBCLASSABLE | SEQUENCE | MATCHES_SELF | GENERIC,
         methods: [METHODS],
         slots: {
-            hash: hash,
+            hash: hash::hash,
             compare: compare,
             len: |tuple: &Tuple| Ok(tuple.len()),
             get_item: get_item,
@@ -68,6 +70,13 @@ impl Tuple {
         iterable.exact::<TupleData>().map_or_else(|| Tuple::collect(iterable.to_buffer()?), |tuple| Ok(tuple.clone()))
     }
 
+    /// The items, if nothing else refers to the tuple.
+    #[inline(always)]
+    pub fn items_to_change(&mut self) -> Option<&mut [Value]> {
+        let is_hashed = self.header().has(crate::object::Mark::Hashed);
+        self.unique_mut().filter(|_| !is_hashed).map(|(_, items)| items)
+    }
+
     /// An instance of `class`, which derives from `tuple`, with the same items.
     pub fn copy_as(&self, class: &Type) -> PyResult<Tuple> {
         Tuple::alloc_with(class, (), self.len(), |index| self.items()[index].clone())
@@ -95,32 +104,6 @@ impl Contiguous for Tuple {
     fn read<T>(&self, read: impl FnOnce(&[Value]) -> T) -> T {
         read(self.items())
     }
-}
-
-/// Mixes items' hashes with rounds of xxHash. The constants are CPython's, since they decide the
-/// order in which a set of tuples prints.
-#[derive(Clone, Copy)]
-pub struct TupleHash(u64);
-
-impl TupleHash {
-    pub const START: TupleHash = TupleHash(2870177450012600261);
-
-    #[inline(always)]
-    pub fn with(self, hash: i64) -> TupleHash {
-        let lane = (hash as u64).wrapping_mul(14029467366897019727);
-        TupleHash(self.0.wrapping_add(lane).rotate_left(31).wrapping_mul(11400714785074694791))
-    }
-
-    #[inline(always)]
-    pub fn finish(self, len: usize) -> i64 {
-        let hash = self.0.wrapping_add(len as u64 ^ TupleHash::START.0 ^ 3527539) as i64;
-        if hash == -1 { 1546275796 } else { hash }
-    }
-}
-
-fn hash(tuple: &Tuple) -> PyResult<i64> {
-    let mixed = tuple.items().iter().try_fold(TupleHash::START, |mixed, item| item.hash().map(|hash| mixed.with(hash)));
-    Ok(mixed?.finish(tuple.len()))
 }
 
 fn compare(tuple: &Tuple, other: &Value, op: Comparison) -> PyResult {

@@ -7,7 +7,7 @@ use crate::types::int::hash_i64;
 use crate::types::set::SetData;
 use crate::types::str::StrData;
 use crate::types::text::short_equals;
-use crate::types::tuple::{TupleData, TupleHash};
+use crate::types::tuple::{MOST_STEPS, TupleData, TupleHash};
 
 /// The hash of a key, if it takes no call to find.
 #[inline(always)]
@@ -17,7 +17,7 @@ pub(super) fn inline_hash(key: &Value) -> Option<i64> {
     } else if let Some(text) = key.exact::<StrData>() {
         return text.known_hash();
     }
-    let items = key.exact::<TupleData>()?.items();
+    let items = key.exact::<TupleData>().filter(|tuple| tuple.len() <= MOST_STEPS)?.items();
     let mut hash = TupleHash::START;
     for item in items {
         hash = hash.with(hash_i64(item.as_pooled()?));

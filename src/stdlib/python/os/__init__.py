@@ -17,7 +17,7 @@ remove, replace = unlink, rename
 error = OSError  # type: ignore[misc]
 
 _HOMES = {
-    "os._environment": "environ get_terminal_size getenv putenv terminal_size unsetenv",
+    "os._environment": "environ getenv",
     "os._folders": "DirEntry PathLike makedirs removedirs scandir walk",
 }
 

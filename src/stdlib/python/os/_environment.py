@@ -1,8 +1,7 @@
-"""What surrounds a script: its environment variables and its terminal."""
+"""The environment variables."""
 
 import os
 import posix
-from collections import namedtuple
 from collections.abc import MutableMapping
 
 TYPE_CHECKING = False
@@ -14,21 +13,6 @@ def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"str expected, not {type(value).__name__}")
     return value
-
-
-def putenv(name: str | bytes, value: str | bytes, /) -> None:
-    """Set a variable for the programs that this one starts, without changing `environ`."""
-    name, value = os.fsencode(name), os.fsencode(value)
-    if b"\0" in name + value:
-        raise ValueError("embedded null byte")
-    if b"=" in name:
-        raise ValueError("illegal environment variable name")
-    posix.environ[name] = value
-
-
-def unsetenv(name: str | bytes, /) -> None:
-    """Undo `putenv`."""
-    posix.environ.pop(os.fsencode(name), None)
 
 
 class _Environ(MutableMapping):
@@ -43,12 +27,12 @@ class _Environ(MutableMapping):
         return self._variables[_text(key)]
 
     def __setitem__(self, key: str, value: str) -> None:
-        putenv(_text(key), _text(value))
+        posix.putenv(_text(key), _text(value))
         self._variables[key] = value
 
     def __delitem__(self, key: str) -> None:
         del self._variables[_text(key)]
-        unsetenv(key)
+        posix.unsetenv(key)
 
     def __iter__(self) -> Iterator[str]:
         return iter(list(self._variables))
@@ -73,11 +57,3 @@ environ = _Environ()
 def getenv(key: str, default: str | None = None) -> str | None:
     """Return an environment variable, or `default` if it is not set."""
     return environ.get(key, default)
-
-
-terminal_size = namedtuple("terminal_size", "columns lines", module="os")
-
-
-def get_terminal_size(fd: int = 1, /) -> terminal_size:
-    """Return the size of the terminal that standard output, or another descriptor, leads to."""
-    return terminal_size(*posix._window_size(fd))  # type: ignore[attr-defined]

@@ -1,0 +1,89 @@
+//! Equality of the built-in kinds of value, where it can be told with no call through a type.
+
+use crate::object::{StaticType, poll};
+use crate::prelude::*;
+use crate::types::bytes::{BYTES, Bytes};
+use crate::types::float::{self, FLOAT};
+use crate::types::int::{INT, IntView};
+use crate::types::list::{LIST, ListData};
+use crate::types::object::OBJECT;
+use crate::types::str::{STR, StrData};
+use crate::types::text;
+use crate::types::tuple::{TUPLE, TupleData};
+
+/// A value as its comparison sees it. Values of different kinds are never equal, unless both are numbers.
+enum Kind<'a> {
+    Int(IntView<'a>),
+    Float(f64),
+    Str(&'a [u8]),
+    Bytes(&'a [u8]),
+    Tuple(&'a [Value]),
+    List(&'a List),
+    /// It equals only itself.
+    Unique,
+}
+
+/// Instances of a class count too, if it leaves comparing to its built-in base.
+#[inline(always)]
+fn kind_of(value: &Value) -> Option<Kind<'_>> {
+    let Some(class) = value.object_type() else {
+        let whole = value.as_pooled().or_else(|| value.as_bool().map(i64::from)).map(|whole| Kind::Int(whole.into()));
+        return whole.or_else(|| value.as_tagged_float().map(Kind::Float)).or(Some(Kind::Unique));
+    };
+    let Some(own) = class.slot(|slots| slots.compare) else { return Some(Kind::Unique) };
+    let compares_as = |builtin: &StaticType| builtin.spec.slots.compare.is_some_and(|it| std::ptr::fn_addr_eq(it, own));
+    match () {
+        () if compares_as(&TUPLE) => value.cast::<TupleData>().map(|tuple| Kind::Tuple(tuple.items())),
+        () if compares_as(&OBJECT) => Some(Kind::Unique),
+        () if compares_as(&STR) => value.cast::<StrData>().map(|text| Kind::Str(text.as_bytes())),
+        () if class.is(&INT) => IntView::of_exact(value).map(Kind::Int),
+        () if class.is(&FLOAT) => value.as_f64().map(Kind::Float),
+        () if class.is(&BYTES) => <Bytes as text::Text>::of(value).map(|bytes| Kind::Bytes(bytes.items())),
+        () if class.is(&LIST) => value.cast::<ListData>().map(Kind::List),
+        () => None,
+    }
+}
+
+/// Whether two values that are not one object are equal. It looks `depth` containers deep, and runs no Python code.
+pub(super) fn objects_equal(left: &Value, right: &Value, depth: u32) -> Option<bool> {
+    if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
+        return Some(text::equals(left.as_bytes(), right.as_bytes()));
+    }
+    match (kind_of(left)?, kind_of(right)?) {
+        (Kind::Tuple(left), Kind::Tuple(right)) => Some(items_equal(left, right, depth)? && left.len() == right.len()),
+        (Kind::Str(left), Kind::Str(right)) | (Kind::Bytes(left), Kind::Bytes(right)) => {
+            Some(text::equals(left, right))
+        }
+        (Kind::Int(left), Kind::Int(right)) => Some(left.compare(right).is_eq()),
+        (Kind::Float(left), Kind::Float(right)) => Some(left == right),
+        (Kind::Float(number), Kind::Int(_)) => float_equals(number, right),
+        (Kind::Int(_), Kind::Float(number)) => float_equals(number, left),
+        (Kind::List(_), Kind::List(_)) if poll::must_stop() => None,
+        (Kind::List(left), Kind::List(right)) => {
+            let left = left.items.try_borrow().ok()?;
+            let right = right.items.try_borrow().ok()?;
+            Some(left.len() == right.len() && items_equal(&left, &right, depth)?)
+        }
+        _ => Some(false),
+    }
+}
+
+#[inline(always)]
+fn float_equals(number: f64, int: &Value) -> Option<bool> {
+    match int.as_pooled() {
+        Some(whole) => Some(whole as f64 == number && number as i64 == whole),
+        None => float::compare(number, int, Comparison::Eq).as_bool(),
+    }
+}
+
+/// Whether the items agree as far as the shorter goes.
+#[inline(always)]
+fn items_equal(left: &[Value], right: &[Value], depth: u32) -> Option<bool> {
+    for (left, right) in left.iter().zip(right).filter(|(left, right)| !left.is(right)) {
+        let both_pooled = left.as_pooled().is_some() && right.as_pooled().is_some();
+        if both_pooled || !objects_equal(left, right, depth.checked_sub(1)?)? {
+            return Some(false);
+        }
+    }
+    Some(true)
+}
