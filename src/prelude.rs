@@ -5,7 +5,7 @@ pub use crate::object::poll::check_interrupt;
 pub use crate::object::{
     Args, Buffer, Field, FromArg, Global, Heap, IntoValue, Payload, PerThread, Ref, Trace, Type, Value, Visit, flag,
 };
-pub(crate) use crate::object::{functions, methods, payload, per_interpreter, py_type};
+pub(crate) use crate::object::{functions, methods, payload, per_interpreter, py_type, trace_fields};
 pub use crate::types::dict::Dict;
 pub use crate::types::exception::{Error, PyResult, hierarchy as exc};
 pub(crate) use crate::types::exception::{error, raise};

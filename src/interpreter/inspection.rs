@@ -1,12 +1,11 @@
 //! Draws objects and the heap as they lie in memory, for people who want to see how an interpreter works.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::interactive::{brief, grouped};
 use super::{Failure, Interpreter};
 use crate::compile::Mode;
-use crate::object::{TypeData, collect_cycles, for_each_object, heap};
+use crate::object::{TypeData, census, collect_cycles, heap};
 use crate::prelude::*;
 use crate::types::int::IntView;
 use crate::types::range::RangeData;
@@ -149,13 +148,8 @@ impl Interpreter {
     /// Draw the live objects by type, and the free lists by size.
     pub fn describe_heap(&mut self) -> String {
         Thread::run_new(collect_cycles);
-        let mut counts = BTreeMap::new();
         let free_lists = Vec::from_iter(heap::free_lists());
-        for_each_object(|object| {
-            counts.entry(object.ty().as_value().bits()).or_insert_with(|| (0, object.ty().clone())).0 += 1
-        });
-        let mut counts =
-            Vec::from_iter(counts.into_values().map(|(count, class)| (Reverse(count), class.dotted_name())));
+        let mut counts = Vec::from_iter(census().iter().map(|(class, count)| (Reverse(*count), class.dotted_name())));
         counts.sort_unstable();
         let total = |counts: &[(Reverse<usize>, String)]| counts.iter().map(|(count, _)| count.0).sum();
         let (common, rare) = counts.split_at(counts.len().min(MAX_TYPES));

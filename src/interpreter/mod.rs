@@ -18,8 +18,7 @@ pub use stages::Stage;
 
 use crate::compile::{Mode, Source};
 use crate::object::{
-    FINALIZERS_MAY_EXIST, collect_cycles, finalize_everything, for_each_object, poll, reset_interpreter_state,
-    run_finalizers,
+    FINALIZERS_MAY_EXIST, census, collect_cycles, finalize_everything, poll, reset_interpreter_state, run_finalizers,
 };
 use crate::prelude::*;
 use crate::stdlib::{self, io};
@@ -261,10 +260,8 @@ impl Interpreter {
 
     /// How many objects there are, once all garbage has been freed.
     pub fn live_objects(&mut self) -> usize {
-        let mut count = 0;
         Thread::run_new(collect_cycles);
-        for_each_object(|_| count += 1);
-        count
+        census().iter().map(|(_, count)| count).sum()
     }
 }
 

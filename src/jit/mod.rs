@@ -12,6 +12,7 @@
 //! head, or the place after a `yield`. This file decides when one is compiled, by putting hooks in
 //! front of the entries' handlers.
 #![allow(unsafe_code)]
+#![expect(clippy::missing_safety_doc, reason = "only the dispatch loop and compiled code call these")]
 
 mod backend;
 mod flow;
@@ -69,11 +70,7 @@ pub struct State {
     side_exits: RefCell<Vec<Box<SideExit>>>,
 }
 
-impl Trace for State {
-    fn trace(&self, visit: Visit) {
-        self.profile.trace(visit);
-    }
-}
+trace_fields!(State: profile);
 
 impl State {
     /// The profile of a routine that is being translated, by itself or into its caller.
@@ -261,7 +258,8 @@ unsafe fn take_exit(exit: SideExit) -> Next {
     let (routine, instruction) = (frame.routine(), frame.routine().instruction(exit.op));
     frame.ip.set(instruction);
     if exit.cause == Cause::Raise {
-        return unwind::raise(runtime::take_raised(), sp);
+        // SAFETY: `sp` is the top of the running frame's stack.
+        return unsafe { unwind::raise(runtime::take_raised(), sp) };
     }
     let state = &routine.jit;
     if state.rounds.get() < MAX_ROUNDS && !dispatch::is_poll_due() {

@@ -126,7 +126,8 @@ pub extern "C" fn empty_dict() -> u64 {
 
 /// Zero if there is no memory for it, which the interpreter will then find too.
 pub extern "C" fn generator(function: ManuallyDrop<Function>) -> u64 {
-    let made = generator::unbound(&function, &function.routine.get());
+    // SAFETY: compiled code has checked that the function has the routine that it saw run.
+    let made = unsafe { generator::unbound(&function, &function.routine.get()) };
     made.map_or(0, |generator| Value::from(generator).into_bits())
 }
 

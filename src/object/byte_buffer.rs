@@ -83,7 +83,10 @@ impl ByteBuffer {
         Ok(grown?)
     }
 
-    /// Add `more` bytes at the end, which `write` must fill.
+    /// Add `more` bytes at the end.
+    ///
+    /// # Safety
+    /// `write` fills all of them.
     #[inline(always)]
     unsafe fn append(&mut self, more: usize, write: impl FnOnce(*mut u8)) -> PyResult<()> {
         if more > self.capacity - self.len {

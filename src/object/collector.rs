@@ -11,11 +11,12 @@
 //! instructions.
 #![allow(unsafe_code)]
 
+use std::collections::BTreeMap;
 use std::ptr::NonNull;
 
 use super::free::{drop_contents, free_block, queue_finalizer, run_finalizers, wants_finalizing};
 use super::reference::view;
-use super::{Header, Mark, Trace, TypeData, Value, Visit, heap};
+use super::{Header, Mark, Trace, Type, TypeData, Value, Visit, heap};
 
 impl Value {
     /// Whether it can be part of a cycle.
@@ -37,43 +38,67 @@ fn trace(object: &Value, visit: Visit) {
     }
 }
 
-/// Visit every object on the heap. `visit` must not make or free one.
+/// Visit every object on the heap.
+///
+/// # Safety
+/// `visit` neither makes nor frees an object.
 #[inline]
-pub fn for_each_object(mut visit: impl FnMut(&Value)) {
-    // SAFETY: nothing is freed during the walk.
-    heap::walk(|object| visit(&*unsafe { view(object) }));
+unsafe fn for_each_object(mut visit: impl FnMut(&Value)) {
+    // SAFETY: the caller's promise.
+    unsafe { heap::walk(|object| visit(&view(object))) };
 }
 
+/// # Safety
+/// As for [`for_each_object`].
 #[inline]
-fn for_each_tracked(mut visit: impl FnMut(&Value, &Header)) {
-    for_each_object(|object| {
+unsafe fn for_each_tracked(mut visit: impl FnMut(&Value, &Header)) {
+    let visit_if_tracked = |object: &Value| {
         if let Some(header) = object.header().filter(|_| object.is_tracked()) {
             visit(object, header);
         }
-    });
+    };
+    // SAFETY: the caller's promise.
+    unsafe { for_each_object(visit_if_tracked) };
+}
+
+/// Each type that has objects on the heap, and how many.
+pub fn census() -> Vec<(Type, usize)> {
+    let mut counts = BTreeMap::new();
+    let count = |object: &Value| {
+        counts.entry(object.ty().as_value().bits()).or_insert_with(|| (object.ty().clone(), 0)).1 += 1;
+    };
+    // SAFETY: counting touches only a map of our own.
+    unsafe { for_each_object(count) };
+    counts.into_values().collect()
 }
 
 /// The objects that nothing outside the heap leads to. Every count is as it was when this returns.
 fn find_garbage() -> Vec<NonNull<Header>> {
     let mut unreached = 0usize;
-    for_each_tracked(|object, header| {
-        unreached += 1;
-        header.mark(Mark::Reached, false);
-        trace(object, &mut |child| _ = child.header().map(Header::release));
-    });
+    // SAFETY: the references that are released here are those that `Trace` vouches for. Each is given back by
+    // `mark_reached` or below, and nothing is made or freed meanwhile.
+    unsafe {
+        for_each_tracked(|object, header| {
+            unreached += 1;
+            header.mark(Mark::Reached, false);
+            trace(object, &mut |child| _ = child.header().map(|header| header.release()));
+        });
+    }
 
     while !mark_reached(&mut unreached) {}
 
     // With no memory to list the garbage in, it waits for a later collection.
     let mut garbage = Vec::new();
     let has_room = garbage.try_reserve_exact(unreached).is_ok();
+    let restore = |object: &Value, header: &Header| {
+        if !header.has(Mark::Reached) {
+            trace(object, &mut |child| _ = child.header().map(Header::retain));
+            garbage.extend(has_room.then(|| object.pointer()));
+        }
+    };
     if unreached > 0 {
-        for_each_tracked(|object, header| {
-            if !header.has(Mark::Reached) {
-                trace(object, &mut |child| _ = child.header().map(Header::retain));
-                garbage.extend(has_room.then(|| object.pointer()));
-            }
-        });
+        // SAFETY: it only counts references and fills a list.
+        unsafe { for_each_tracked(restore) };
     }
     garbage
 }
@@ -85,7 +110,7 @@ fn find_garbage() -> Vec<NonNull<Header>> {
 fn mark_reached(unreached: &mut usize) -> bool {
     let mut pending = Vec::new();
     let mut is_done = true;
-    for_each_tracked(|root, header| {
+    let search_from = |root: &Value, header: &Header| {
         if header.has(Mark::Reached) || header.references() == 0 {
             return;
         }
@@ -107,7 +132,9 @@ fn mark_reached(unreached: &mut usize) -> bool {
                 }
             });
         }
-    });
+    };
+    // SAFETY: it only marks, and counts references.
+    unsafe { for_each_tracked(search_from) };
     is_done
 }
 
@@ -116,11 +143,13 @@ pub fn collect_cycles() -> usize {
     run_finalizers();
     heap::postpone_collection(2);
     let mut garbage = find_garbage();
-    if queue_finalizers(&garbage) {
+    // SAFETY: nothing has been freed since the garbage was found.
+    if unsafe { queue_finalizers(&garbage) } {
         run_finalizers();
         garbage = find_garbage();
         // Finalizers made more of their kind, and what those can reach must stay whole.
-        if queue_finalizers(&garbage) {
+        // SAFETY: as above.
+        if unsafe { queue_finalizers(&garbage) } {
             garbage = find_garbage();
         }
     }
@@ -147,8 +176,10 @@ fn type_rank(object: &Value) -> usize {
     usize::MAX - std::iter::successors(Some(object.ty()), |ty| ty.is_heap().then(|| ty.ty())).take(1 << 16).count()
 }
 
-fn queue_finalizers(garbage: &[NonNull<Header>]) -> bool {
-    // SAFETY: nothing has been freed since the garbage was found.
+/// # Safety
+/// The objects are alive.
+unsafe fn queue_finalizers(garbage: &[NonNull<Header>]) -> bool {
+    // SAFETY: the caller's promise.
     let waiting = garbage.iter().map(|&object| unsafe { view(object) }).filter(|object| wants_finalizing(object));
     waiting.map(|object| queue_finalizer((*object).clone())).count() > 0
 }
@@ -159,11 +190,10 @@ pub fn finalize_everything(first: impl Iterator<Item = Value>, is_file: fn(&Valu
     first.filter(wants_finalizing).for_each(queue_finalizer);
     // Files go last, since the other finalizers may write to them.
     for files in [false, true] {
-        for_each_object(|object| {
-            if wants_finalizing(object) && is_file(object) == files {
-                queue_finalizer(object.clone());
-            }
-        });
+        let mut waiting = Vec::new();
+        // SAFETY: it only takes references.
+        unsafe { for_each_object(|object| waiting.extend(wants_finalizing(object).then(|| object.clone()))) };
+        waiting.into_iter().filter(|object| is_file(object) == files).for_each(queue_finalizer);
         run_finalizers();
     }
 }

@@ -1,5 +1,26 @@
 //! The macros that declare payloads, built-in types and their methods.
 
+/// Have the collector follow these fields of a struct: `trace_fields!(Entry: key, value)`.
+macro_rules! trace_fields {
+    ($data:ty:) => {
+        // SAFETY: it reports nothing.
+        #[allow(unsafe_code)]
+        unsafe impl $crate::object::Trace for $data {
+            fn trace(&self, _: $crate::object::Visit) {}
+        }
+    };
+    ($data:ty: $($field:tt),+) => {
+        // SAFETY: the pattern compiles only if the fields are the struct's own, and none is named twice.
+        #[allow(unsafe_code)]
+        unsafe impl $crate::object::Trace for $data {
+            fn trace(&self, visit: $crate::object::Visit) {
+                let Self { $($field: _,)* .. } = self;
+                $($crate::object::Trace::trace(&self.$field, visit);)*
+            }
+        }
+    };
+}
+
 /// Make a struct the payload of a built-in type. Name the fields that can lead to a cycle after
 /// `trace:`, or say `traced` and implement `Trace` by hand.
 ///
@@ -7,12 +28,16 @@
 /// payload!(RangeData, RANGE);
 /// payload!(ListData, LIST, trace: items);
 /// payload!(inline StrData, STR);
+/// payload!(inline MatchData, MATCH, trace_head);
 /// ```
 macro_rules! payload {
     (@layout $data:ty, $ty:path, $layout:expr) => {
-        impl $crate::object::Payload for $data {
+        // SAFETY: the static is this type's alone, and the assertion finds it in the built-in type's declaration.
+        #[allow(unsafe_code)]
+        unsafe impl $crate::object::Payload for $data {
             const LAYOUT: &'static $crate::object::Layout = {
-                static LAYOUT: $crate::object::Layout = $layout;
+                static LAYOUT: $crate::object::Layout = $layout.named(concat!(module_path!(), stringify!($data)));
+                static _CHECK: () = assert!($ty.spec.layout.is(&LAYOUT), "the type is declared with another payload");
                 &LAYOUT
             };
 
@@ -22,26 +47,29 @@ macro_rules! payload {
             }
         }
     };
-    (@trace $data:ty: $($field:tt),*) => {
-        impl $crate::object::Trace for $data {
-            fn trace(&self, _visit: $crate::object::Visit) {
-                $($crate::object::Trace::trace(&self.$field, _visit);)*
+    (inline $data:ty, $ty:path) => {
+        $crate::object::trace_fields!($data:);
+        $crate::object::payload!(@layout $data, $ty, <$data>::layout(false));
+    };
+    (inline $data:ty, $ty:path, trace_head) => {
+        // SAFETY: an `Inline` owns the head that it derefs to.
+        #[allow(unsafe_code)]
+        unsafe impl $crate::object::Trace for $data {
+            fn trace(&self, visit: $crate::object::Visit) {
+                $crate::object::Trace::trace(&**self, visit);
             }
         }
-    };
-    (inline $data:ty, $ty:path) => {
-        $crate::object::payload!(@trace $data:);
-        $crate::object::payload!(@layout $data, $ty, <$data>::layout(false));
+        $crate::object::payload!(inline $data, $ty, traced);
     };
     (inline $data:ty, $ty:path, traced) => {
         $crate::object::payload!(@layout $data, $ty, <$data>::layout(true));
     };
     ($data:ty, $ty:path) => {
-        $crate::object::payload!(@trace $data:);
+        $crate::object::trace_fields!($data:);
         $crate::object::payload!(@layout $data, $ty, $crate::object::Layout::of::<$data>(false));
     };
     ($data:ty, $ty:path, trace: $($field:tt),+) => {
-        $crate::object::payload!(@trace $data: $($field),+);
+        $crate::object::trace_fields!($data: $($field),+);
         $crate::object::payload!($data, $ty, traced);
     };
     ($data:ty, $ty:path, traced) => {
@@ -279,4 +307,4 @@ macro_rules! native {
     (@result $result:ty) => { $result };
 }
 
-pub(crate) use {functions, methods, native, payload, py_type, slot_function};
+pub(crate) use {functions, methods, native, payload, py_type, slot_function, trace_fields};

@@ -40,6 +40,8 @@ pub unsafe fn destroy(object: NonNull<Header>) {
     }
 }
 
+/// # Safety
+/// As for [`destroy`].
 #[inline(never)]
 unsafe fn destroy_owner(object: NonNull<Header>) {
     // SAFETY: as in `destroy`. The finalizer's queue takes a new reference.
@@ -63,7 +65,7 @@ unsafe fn destroy_owner(object: NonNull<Header>) {
 }
 
 #[cold]
-unsafe fn destroy_postponed() {
+fn destroy_postponed() {
     while let Some(object) = { POSTPONED.borrow_mut().pop() } {
         // SAFETY: it was postponed on its way here.
         unsafe { destroy_owner(object) };

@@ -1,7 +1,7 @@
 //! Cells for the runtime's statics and for the fields of objects.
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
 use super::{Ref, Trace, Value, Visit};
@@ -27,6 +27,29 @@ impl<T> Deref for Global<T> {
     fn deref(&self) -> &T {
         &self.0
     }
+}
+
+/// What a cell holds, with no look at its flag but in a debug build. The flag would cost a fast handler a branch.
+///
+/// # Safety
+/// The cell is not borrowed mutably, now or while the result is used.
+#[inline(always)]
+pub unsafe fn borrow_unguarded<T>(cell: &RefCell<T>) -> &T {
+    debug_assert!(cell.try_borrow().is_ok());
+    // SAFETY: the caller's promise.
+    unsafe { &*cell.as_ptr() }
+}
+
+/// The same, to change it.
+///
+/// # Safety
+/// The cell is not borrowed at all, now or while the result is used.
+#[inline(always)]
+#[expect(clippy::mut_from_ref, reason = "it is what a cell is for")]
+pub unsafe fn borrow_unguarded_mut<T>(cell: &RefCell<T>) -> &mut T {
+    debug_assert!(cell.try_borrow_mut().is_ok());
+    // SAFETY: the caller's promise.
+    unsafe { &mut *cell.as_ptr() }
 }
 
 /// A type whose `clone` only counts a reference.
@@ -102,7 +125,8 @@ impl<T: Handle> Field<Option<T>> {
     }
 }
 
-impl<T: Handle + Trace> Trace for Field<T> {
+// SAFETY: it owns what is inside it.
+unsafe impl<T: Handle + Trace> Trace for Field<T> {
     fn trace(&self, visit: Visit) {
         // SAFETY: a visitor only looks at headers, so the cell stays as it is.
         unsafe { (*self.0.as_ptr()).trace(visit) }

@@ -1,4 +1,5 @@
 //! The two words that every object starts with.
+#![allow(unsafe_code)]
 
 use std::cell::{Cell, UnsafeCell};
 use std::mem::ManuallyDrop;
@@ -46,8 +47,11 @@ impl Header {
     }
 
     /// Give up a reference, and say whether it was the last.
+    ///
+    /// # Safety
+    /// The caller owns the reference. If it was the last, the caller destroys the object.
     #[inline(always)]
-    pub fn release(&self) -> bool {
+    pub unsafe fn release(&self) -> bool {
         let (word, last) = self.word.get().overflowing_sub(ONE);
         self.word.set(word);
         last

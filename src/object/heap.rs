@@ -301,6 +301,8 @@ pub unsafe fn free_object(object: NonNull<Header>) {
     }
 }
 
+/// # Safety
+/// As for [`free_object`], and the object is large.
 #[inline(never)]
 unsafe fn free_large_object(object: NonNull<Header>) {
     // SAFETY: a large object follows its prefix, and is listed at the index there.
@@ -332,9 +334,12 @@ pub(super) unsafe fn block_size(object: NonNull<Header>) -> usize {
     }
 }
 
-/// Visit every object on the heap. `visit` must not allocate or free one.
+/// Visit every object on the heap.
+///
+/// # Safety
+/// `visit` neither makes nor frees an object.
 #[inline]
-pub(super) fn walk(mut visit: impl FnMut(NonNull<Header>)) {
+pub(super) unsafe fn walk(mut visit: impl FnMut(NonNull<Header>)) {
     // SAFETY: the invariant tells blocks in use from free ones.
     unsafe {
         for &chunk in OBJECTS.chunks.borrow().iter() {

@@ -24,6 +24,8 @@ impl<H, I> Inline<H, I> {
     where
         Self: Trace,
     {
+        /// # Safety
+        /// The object is alive, and has this payload.
         unsafe fn size<H, I>(object: NonNull<Header>) -> usize {
             // SAFETY: a layout is only used on objects whose payload is of its type.
             let len = unsafe { object.cast::<Object<Inline<H, I>>>().as_ref().payload.len };
@@ -65,7 +67,8 @@ impl<H, I> Drop for Inline<H, I> {
     }
 }
 
-impl<H> Trace for Inline<H, Value> {
+// SAFETY: it owns its items.
+unsafe impl<H> Trace for Inline<H, Value> {
     fn trace(&self, visit: Visit) {
         self.items().trace(visit);
     }
@@ -244,9 +247,11 @@ where
     #[inline(always)]
     pub unsafe fn drop_exact(self) {
         let this = std::mem::ManuallyDrop::new(self);
-        if this.header().release() {
-            // SAFETY: that was the last reference, and by the caller's promise the block is all there is to free.
-            unsafe { heap::free_object(this.as_value().pointer()) }
+        // SAFETY: the reference is ours, and by the caller's promise the block is all there is to free.
+        unsafe {
+            if this.header().release() {
+                heap::free_object(this.as_value().pointer());
+            }
         }
     }
 

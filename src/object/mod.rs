@@ -33,11 +33,11 @@ mod type_object;
 mod value;
 
 pub use byte_buffer::ByteBuffer;
-pub use collector::{collect_cycles, finalize_everything, for_each_object};
+pub use collector::{census, collect_cycles, finalize_everything};
 pub use convert::{FromArg, IntoValue, convert_receiver};
 pub(crate) use declare::*;
 pub use free::{FINALIZERS_MAY_EXIST, destroy, run_finalizers};
-pub use global::{Field, Global};
+pub use global::{Field, Global, borrow_unguarded, borrow_unguarded_mut};
 pub use header::{Header, Mark};
 pub use heap::{Buffer, Heap};
 pub use inline::Inline;

@@ -18,7 +18,10 @@ pub(super) struct Object<T> {
 }
 
 /// What the objects of a built-in type hold. Implement it with `payload!`.
-pub trait Payload: Trace + Sized + 'static {
+///
+/// # Safety
+/// `LAYOUT` describes this type and serves no other, and it is the layout of `builtin()`.
+pub unsafe trait Payload: Trace + Sized + 'static {
     const LAYOUT: &'static Layout;
 
     /// The type that [`Ref::alloc`] gives to such an object.
@@ -27,6 +30,8 @@ pub trait Payload: Trace + Sized + 'static {
 
 /// How to handle a payload whose Rust type is not known. Its address identifies that type.
 pub struct Layout {
+    /// The same identity, for the compiler, which cannot compare addresses.
+    pub(super) name: &'static str,
     /// The size with the header, or else how to find it.
     pub(super) size: Result<usize, unsafe fn(NonNull<Header>) -> usize>,
     pub(super) drop: Option<unsafe fn(NonNull<Header>)>,
@@ -35,20 +40,33 @@ pub struct Layout {
 
 impl Layout {
     pub const fn of<T: Trace>(traced: bool) -> Layout {
+        /// # Safety
+        /// The object's payload is a `T`, and is not used again.
         unsafe fn drop<T>(object: NonNull<Header>) {
-            // SAFETY: a layout is only used on objects whose payload is its `T`.
+            // SAFETY: the caller's promise.
             unsafe { ptr::drop_in_place(&raw mut (*object.cast::<Object<T>>().as_ptr()).payload) }
         }
+        /// # Safety
+        /// The object is alive, and its payload is a `T`.
         unsafe fn trace<T: Trace>(object: NonNull<Header>, visit: Visit) {
-            // SAFETY: as above.
+            // SAFETY: the caller's promise.
             unsafe { object.cast::<Object<T>>().as_ref().payload.trace(visit) }
         }
         assert!(align_of::<T>() <= 8);
         Layout {
+            name: "",
             size: Ok(size_of::<Object<T>>()),
             drop: if needs_drop::<T>() { Some(drop::<T>) } else { None },
             trace: if traced { Some(trace::<T>) } else { None },
         }
+    }
+
+    pub const fn named(self, name: &'static str) -> Layout {
+        Layout { name, ..self }
+    }
+
+    pub const fn is(&self, other: &Layout) -> bool {
+        self.name.eq_ignore_ascii_case(other.name)
     }
 
     /// The size of the header and the payload, if all such objects have the same.
@@ -130,21 +148,25 @@ impl<T: Payload> Ref<T> {
     /// A new object of `T`'s built-in type.
     #[inline(always)]
     pub fn alloc(payload: T) -> Ref<T> {
-        Ref::alloc_unchecked(T::builtin(), payload)
+        // SAFETY: what `Payload` promises.
+        unsafe { Ref::alloc_unchecked(T::builtin(), payload) }
     }
 
     /// A new object of a type that has `T`'s layout, such as the subclass given to `__new__`.
     #[inline]
     pub fn alloc_as(ty: &Type, payload: T) -> Ref<T> {
         assert!(ptr::eq(ty.layout, T::LAYOUT));
-        Ref::alloc_unchecked(ty, payload)
+        // SAFETY: that has just been checked.
+        unsafe { Ref::alloc_unchecked(ty, payload) }
     }
 
+    /// # Safety
+    /// `ty` has `T`'s layout.
     #[inline(always)]
-    fn alloc_unchecked(ty: &Type, payload: T) -> Ref<T> {
+    unsafe fn alloc_unchecked(ty: &Type, payload: T) -> Ref<T> {
         let size = size_of::<Object<T>>();
         let block = heap::alloc_object(size + ty.record_size()).unwrap_or_else(|| crate::upcalls::out_of_memory());
-        // SAFETY: the block was sized for it just now.
+        // SAFETY: the block was sized for it just now, and the layout is the caller's promise.
         unsafe { Ref::fill(block, size, ty, payload) }
     }
 

@@ -1,4 +1,5 @@
 //! How an object tells the cycle collector what it owns.
+#![allow(unsafe_code)]
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
@@ -7,13 +8,17 @@ use super::{Buffer, Ref, Value};
 
 pub type Visit<'a> = &'a mut dyn FnMut(&Value);
 
-/// Invariant: `trace` reports each reference that `self` owns at most once, and no other. Missing
-/// one leaks a cycle; reporting one twice frees an object that is still in use.
-pub trait Trace {
+/// Implement it with `payload!` or `trace_fields!`, which cannot get it wrong.
+///
+/// # Safety
+/// `trace` reports each reference that `self` owns at most once, and no other; and it reports the same ones until
+/// `self` is changed. Missing one only leaks a cycle; reporting one twice frees an object that is still in use.
+pub unsafe trait Trace {
     fn trace(&self, visit: Visit);
 }
 
-impl Trace for Value {
+// SAFETY: a value owns the one reference that it is.
+unsafe impl Trace for Value {
     #[inline(always)]
     fn trace(&self, visit: Visit) {
         if self.header().is_some() {
@@ -22,13 +27,15 @@ impl Trace for Value {
     }
 }
 
-impl<T> Trace for Ref<T> {
+// SAFETY: as for a value.
+unsafe impl<T> Trace for Ref<T> {
     fn trace(&self, visit: Visit) {
         visit(self.as_value());
     }
 }
 
-impl<T: Trace> Trace for RefCell<T> {
+// SAFETY: it owns what is inside it.
+unsafe impl<T: Trace> Trace for RefCell<T> {
     fn trace(&self, visit: Visit) {
         // What is being changed right now is in use, and so is all that it holds.
         if let Ok(inner) = self.try_borrow() {
@@ -37,19 +44,22 @@ impl<T: Trace> Trace for RefCell<T> {
     }
 }
 
-impl<T: Trace> Trace for OnceCell<T> {
+// SAFETY: it owns what is inside it.
+unsafe impl<T: Trace> Trace for OnceCell<T> {
     fn trace(&self, visit: Visit) {
         self.get().into_iter().for_each(|inner| inner.trace(visit));
     }
 }
 
-impl<T: Trace + ?Sized> Trace for Box<T> {
+// SAFETY: it owns what is inside it.
+unsafe impl<T: Trace + ?Sized> Trace for Box<T> {
     fn trace(&self, visit: Visit) {
         (**self).trace(visit);
     }
 }
 
-impl<A: Trace, B: Trace> Trace for (A, B) {
+// SAFETY: it owns its two halves.
+unsafe impl<A: Trace, B: Trace> Trace for (A, B) {
     fn trace(&self, visit: Visit) {
         self.0.trace(visit);
         self.1.trace(visit);
@@ -58,7 +68,8 @@ impl<A: Trace, B: Trace> Trace for (A, B) {
 
 macro_rules! trace_items {
     ($($container:ty),*) => {$(
-        impl<T: Trace> Trace for $container {
+        // SAFETY: it owns its items, and iterates over each once.
+        unsafe impl<T: Trace> Trace for $container {
             fn trace(&self, visit: Visit) {
                 self.iter().for_each(|item| item.trace(visit));
             }

@@ -250,9 +250,11 @@ impl Clone for Value {
 impl Drop for Value {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.header().is_some_and(Header::release) {
-            // SAFETY: that was the last reference.
-            unsafe { destroy(self.0) }
+        // SAFETY: the value owns a reference, and the object goes with its last.
+        unsafe {
+            if self.header().is_some_and(|header| header.release()) {
+                destroy(self.0);
+            }
         }
     }
 }

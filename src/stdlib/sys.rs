@@ -135,8 +135,10 @@ functions! { static FUNCTIONS;
     }
     /// The frame that lies `depth` calls above the caller's.
     fn _getframe(depth: isize = 0, /) -> Value {
-        let frame = std::iter::successors(Frame::current(), |frame| frame.caller()).nth(depth.max(0) as usize);
-        frame.map(|frame| frame.object().into()).ok_or_else(|| error!(VALUE_ERROR, "call stack is not deep enough"))
+        let frame = Frame::with_current(|frame| {
+            std::iter::successors(frame, |frame| frame.caller()).nth(depth.max(0) as usize).map(Frame::object)
+        });
+        frame.map(Value::from).ok_or_else(|| error!(VALUE_ERROR, "call stack is not deep enough"))
     }
     /// Always "utf-8".
     fn getdefaultencoding() -> &str { Ok("utf-8") }

@@ -34,15 +34,7 @@ struct Details {
     retired: RefCell<Vec<Routine>>,
 }
 
-impl Trace for Details {
-    fn trace(&self, visit: Visit) {
-        self.doc.trace(visit);
-        self.module.trace(visit);
-        self.annotations.trace(visit);
-        self.type_params.trace(visit);
-        self.retired.trace(visit);
-    }
-}
+trace_fields!(Details: doc, module, annotations, type_params, retired);
 
 pub struct BoundMethodData {
     pub function: Value,

@@ -36,8 +36,8 @@ pub fn lookup_after(after: &Type, searched: &Type, name: &Str) -> Option<Value> 
 }
 
 /// The class and the instance of the method that called `super()`.
-fn implicit_arguments() -> PyResult<(Type, Value)> {
-    let Some(frame) = Frame::current() else { raise!(RUNTIME_ERROR, "super(): no current frame") };
+fn implicit_arguments(frame: Option<&Frame>) -> PyResult<(Type, Value)> {
+    let Some(frame) = frame else { raise!(RUNTIME_ERROR, "super(): no current frame") };
     let code = frame.routine().compiled();
     if code.parameters.positional == 0 {
         raise!(RUNTIME_ERROR, "super(): no arguments");
@@ -104,7 +104,7 @@ methods! { static METHODS;
         let (after, this) = match r#type.map(|class| class.cast().ok_or(class)) {
             Some(Ok::<&Type, _>(after)) => (after.clone(), object),
             Some(Err(other)) => raise!(TYPE_ERROR, "super() argument 1 must be a type, not {}", other.type_name()),
-            None => implicit_arguments()?,
+            None => Frame::with_current(implicit_arguments)?,
         };
         proxy.searched.set((!this.is_none()).then(|| class_to_search(&after, &this)).transpose()?);
         proxy.after.set(Some(after));

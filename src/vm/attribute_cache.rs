@@ -9,7 +9,8 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::context::Context;
-use crate::object::TypeData;
+use crate::compile::Op;
+use crate::object::{TypeData, borrow_unguarded_mut};
 use crate::prelude::*;
 use crate::types::class::TYPE;
 use crate::types::class::shape::{self, Storage};
@@ -69,6 +70,7 @@ pub(crate) enum Filled {
 /// The cache of an instruction that names an attribute, once it has run.
 #[inline(always)]
 pub(crate) fn of(instruction: &super::dispatch::Instruction) -> Option<&AttributeCache> {
+    matches!(instruction.op(), Op::GetAttr { .. } | Op::SetAttr { .. } | Op::LoadMethod { .. }).then_some(())?;
     // SAFETY: the last operand of these ops is zero, or a cache that their routine owns.
     unsafe { ptr::with_exposed_provenance::<AttributeCache>(instruction.operands[2].get()).as_ref() }
 }
@@ -140,7 +142,7 @@ impl AttributeCache {
         // SAFETY: a type with that version has its record there, and no dict is borrowed while bytecode runs.
         unsafe {
             let word = &*ptr::with_exposed_provenance::<Value>(object.bits() as usize + offset as usize);
-            let table = &mut *word.cast::<crate::types::dict::DictData>()?.table.as_ptr();
+            let table = borrow_unguarded_mut(&word.cast::<crate::types::dict::DictData>()?.table);
             (table.entries().get(index)?.key.bits() == self.name).then(|| table.value_address(index))
         }
     }

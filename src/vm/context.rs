@@ -1,40 +1,54 @@
 //! What a general handler sees of the machine, as a safe type.
 //!
-//! Invariant: compiled code keeps to the stack effects in the opcode table and stays within its
-//! `max_stack`, which the compiler checks. That is what makes pushing and popping here sound.
+//! Every push and pop is checked against the bounds of the frame's stack. That a handler uses the operands of its op,
+//! and leaves the stack as the opcode table says, is promised once, by the table in `ops` that pairs them.
 #![allow(unsafe_code)]
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::{ptr, slice};
 
 use super::dispatch::{self, Called, Handler, Instruction, Ip, Next, ON_STACK, Sp};
 use super::frame::Frame;
+use super::generator::{self, GeneratorData};
 use super::{globals, unwind};
-use crate::compile::{ConstId, Label, NameId};
+use crate::compile::{CodeKind, ConstId, Label, NameId};
 use crate::prelude::*;
 use crate::types::function::Function;
 
-pub(super) struct Context {
-    pub frame: &'static Frame,
-    pub instruction: &'static Instruction,
+pub(super) struct Context<'a> {
+    pub frame: &'a Frame,
+    pub instruction: &'a Instruction,
     next: Ip,
     sp: Sp,
+    /// How far `sp` may go. It is empty once another frame is to go on.
+    bounds: Range<Sp>,
 }
 
 /// Run a general handler's body, and say where to go on.
 ///
 /// # Safety
-/// As for [`dispatch::dispatch`].
+/// As for [`dispatch::dispatch`], and `body` keeps to the op's row in the opcode table.
 #[inline(always)]
 pub(super) unsafe fn run(ip: Ip, sp: Sp, frame: *const Frame, body: impl FnOnce(&mut Context) -> PyResult<()>) -> Next {
     // SAFETY: the caller's promise.
-    let mut context = unsafe { Context { frame: &*frame, instruction: &*ip, next: ip.add(1), sp } };
-    context.frame.ip.set(ip);
-    match body(&mut context) {
-        Err(error) => unwind::raise(error, context.sp),
-        Ok(()) if dispatch::is_poll_due() => dispatch::poll_before(Next(context.next, context.sp)),
-        Ok(()) => Next(context.next, context.sp),
+    let (frame, instruction) = unsafe { (&*frame, &*ip) };
+    let mut context = Context { frame, instruction, next: ip.wrapping_add(1), sp, bounds: frame.stack_room() };
+    frame.ip.set(ip);
+    let outcome = body(&mut context);
+    // SAFETY: a context holds a state of the running frame.
+    unsafe {
+        match outcome {
+            Err(error) => unwind::raise(error, context.sp),
+            Ok(()) if dispatch::is_poll_due() => dispatch::poll_before(Next(context.next, context.sp)),
+            Ok(()) => Next(context.next, context.sp),
+        }
     }
+}
+
+#[cold]
+#[inline(never)]
+fn out_of_bounds() -> ! {
+    panic!("a handler has left its frame's stack")
 }
 
 /// Declare general handlers. Each gets the op's fields, and its body is safe code. The work is
@@ -46,6 +60,8 @@ macro_rules! general {
         pub(in crate::vm) enum $name {}
 
         impl $name {
+            /// # Safety
+            /// As for `dispatch`, at an instruction whose op this handler is for.
             #[allow(unsafe_code, improper_ctypes_definitions)]
             #[inline(never)]
             pub(in crate::vm) unsafe extern "C" fn work(ip: Ip, sp: Sp, frame: *const Frame) -> Next {
@@ -60,6 +76,8 @@ macro_rules! general {
         }
 
         $(#[$doc])*
+        /// # Safety
+        /// As for `dispatch`, at an instruction whose op this handler is for.
         #[allow(unsafe_code)]
         #[inline(never)]
         pub(in crate::vm) unsafe fn $name(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
@@ -74,12 +92,25 @@ macro_rules! general {
 
 pub(super) use general;
 
-impl Context {
+impl<'a> Context<'a> {
+    /// Where the top `count` values start.
+    #[inline(always)]
+    fn under(&self, count: usize) -> Sp {
+        if count > (self.sp.addr() - self.bounds.start.addr()) / size_of::<Value>() {
+            out_of_bounds();
+        }
+        self.sp.wrapping_sub(count)
+    }
+
     #[inline(always)]
     pub fn push(&mut self, value: impl Into<Value>) -> PyResult<()> {
-        // SAFETY: the module's invariant.
+        let value = value.into();
+        if self.sp >= self.bounds.end {
+            out_of_bounds();
+        }
+        // SAFETY: there is room.
         unsafe {
-            self.sp.write(value.into());
+            self.sp.write(value);
             self.sp = self.sp.add(1);
         }
         Ok(())
@@ -87,24 +118,22 @@ impl Context {
 
     #[inline(always)]
     pub fn pop(&mut self) -> Value {
-        // SAFETY: the module's invariant.
-        unsafe {
-            self.sp = self.sp.sub(1);
-            self.sp.read()
-        }
+        self.sp = self.under(1);
+        // SAFETY: the stack owned the value, and has given it up.
+        unsafe { self.sp.read() }
     }
 
     /// The top `count` values, deepest first.
     #[inline(always)]
     pub fn top(&self, count: usize) -> &[Value] {
-        // SAFETY: the module's invariant.
-        unsafe { slice::from_raw_parts(self.sp.sub(count), count) }
+        // SAFETY: the stack has that many.
+        unsafe { slice::from_raw_parts(self.under(count), count) }
     }
 
     #[inline(always)]
     pub fn top_mut(&mut self, count: usize) -> &mut [Value] {
-        // SAFETY: the module's invariant.
-        unsafe { slice::from_raw_parts_mut(self.sp.sub(count), count) }
+        // SAFETY: the stack has that many.
+        unsafe { slice::from_raw_parts_mut(self.under(count), count) }
     }
 
     /// The value that lies `depth` down; the top is 1.
@@ -121,8 +150,8 @@ impl Context {
 
     #[inline(always)]
     pub fn pop_many(&mut self, count: usize) -> Popped<'_> {
-        self.sp = self.sp.wrapping_sub(count);
-        // SAFETY: the module's invariant, and nothing can be pushed over them during the borrow.
+        self.sp = self.under(count);
+        // SAFETY: the stack had that many, and nothing can be pushed over them during the borrow.
         Popped(unsafe { slice::from_raw_parts(self.sp, count) }.iter())
     }
 
@@ -133,7 +162,7 @@ impl Context {
 
     /// Where an operand that is not on the stack lies.
     #[inline(always)]
-    fn place(&self, operand: usize) -> &'static Field<Value> {
+    fn place(&self, operand: usize) -> &'a Field<Value> {
         let address = if operand & 1 != 0 { ptr::from_ref(self.frame).addr() + operand - 1 } else { operand };
         // SAFETY: the linker, and after it `globals`, keep operands pointing at values.
         unsafe { &*ptr::with_exposed_provenance(address) }
@@ -203,13 +232,13 @@ impl Context {
     }
 
     #[inline(always)]
-    pub fn name(&self, id: NameId) -> &'static Str {
+    pub fn name(&self, id: NameId) -> &'a Str {
         &self.frame.routine().code.tables().names[id.0 as usize]
     }
 
     /// The items of a constant that is a tuple.
     #[inline(always)]
-    pub fn constant_items(&self, id: ConstId) -> &'static [Value] {
+    pub fn constant_items(&self, id: ConstId) -> &'a [Value] {
         self.frame.routine().code.tables().constants[id.0 as usize].cast().map_or(&[], |tuple: &Tuple| tuple.items())
     }
 
@@ -224,10 +253,8 @@ impl Context {
     pub fn enter(&mut self, called: Called, resume: Option<&'static Instruction>) -> PyResult<()> {
         let resume = resume.map_or(self.next, ptr::from_ref);
         match called {
-            Called::Frame(frame) => {
-                frame.activate(resume, self.sp);
-                self.go_to(Next(frame.ip.get(), frame.sp.get()))
-            }
+            // SAFETY: the result is pushed in place of the call's operands, as the op's row says.
+            Called::Frame(frame) => unsafe { self.go_to(frame.activate(resume, self.sp)) },
             Called::Generator(generator) => {
                 self.next = resume;
                 self.push(generator)
@@ -241,16 +268,42 @@ impl Context {
         self.enter(dispatch::prepare_call(function, first, args)?, None)
     }
 
-    /// The top of the stack, for a routine that changes frames.
+    /// Resume the generator on top of the stack in this dispatch loop, and say whether it had anything left to run.
+    /// What it yields or returns is pushed, and then the first or the second of `after` runs.
     #[inline(always)]
-    pub fn sp(&self) -> Sp {
-        self.sp
+    pub fn resume_generator(&mut self, sent: Value, after: &'static [Instruction; 2]) -> PyResult<bool> {
+        // SAFETY: the stack holds the generator, and has room for one value more than its code pushes.
+        unsafe {
+            let Some(next) = self.peek_as::<GeneratorData>(1).enter(sent, after, self.sp)? else { return Ok(false) };
+            self.go_to(next).map(|()| true)
+        }
     }
 
-    /// Go on where such a routine says.
+    /// Yield from the frame. What is sent goes to this instruction if it `repeats`, and else to the next.
     #[inline(always)]
-    pub fn go_to(&mut self, next: Next) -> PyResult<()> {
+    pub fn suspend(&mut self, item: Value, repeats: bool) -> PyResult<()> {
+        assert!(self.frame.routine().compiled().kind == CodeKind::Generator && !self.bounds.is_empty());
+        let continue_at = if repeats { self.instruction } else { self.next };
+        // SAFETY: the frame is a generator's, and is still the running one.
+        unsafe { self.go_to(generator::suspend_handling(self.frame, self.sp, continue_at, item)) }
+    }
+
+    /// Return from the frame.
+    ///
+    /// # Safety
+    /// The frame ends here, so this is the last thing that the handler does.
+    #[inline(always)]
+    pub unsafe fn finish(&mut self, result: Value) -> PyResult<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.go_to(unwind::finish(self.frame, self.sp, result)) }
+    }
+
+    /// # Safety
+    /// `next` is a state of the frame that has just become the running one.
+    #[inline(always)]
+    unsafe fn go_to(&mut self, next: Next) -> PyResult<()> {
         Next(self.next, self.sp) = next;
+        self.bounds = self.sp..self.sp;
         Ok(())
     }
 }

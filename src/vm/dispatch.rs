@@ -8,7 +8,7 @@
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
-use std::ptr;
+use std::ptr::{self, NonNull};
 
 use super::frame::{CALLS, Frame};
 use super::{arguments, generator, unwind};
@@ -127,10 +127,15 @@ pub(crate) fn is_poll_due() -> bool {
 }
 
 /// Serve the poll that is due before going on to `next`.
+///
+/// # Safety
+/// `next` is a state of the running frame.
 #[cold]
 #[inline(never)]
-pub(crate) fn poll_before(next: Next) -> Next {
-    let Some(frame) = Frame::current().filter(|frame| frame.routine().op_index(next.0).is_some()) else {
+pub(crate) unsafe fn poll_before(next: Next) -> Next {
+    // SAFETY: the running frame lasts until it is unwound, which comes last here.
+    let frame = unsafe { CALLS.current.get().as_ref() };
+    let Some(frame) = frame.filter(|frame| frame.routine().op_index(next.0).is_some()) else {
         // A continuation is no place to raise in, and the request stands until the next check.
         run_finalizers();
         return next;
@@ -142,18 +147,22 @@ pub(crate) fn poll_before(next: Next) -> Next {
     }
     match super::serve_poll() {
         Ok(()) => next,
-        Err(error) => unwind::raise(error, next.1),
+        // SAFETY: the caller's promise.
+        Err(error) => unsafe { unwind::raise(error, next.1) },
     }
 }
 
 /// Run a frame, starting where `start` says once the frame is current, until it comes back.
+///
+/// # Safety
+/// The frame is new or woken, and `start` gives a state of the frame that is then running.
 #[inline(always)]
-pub(crate) fn run(frame: &Frame, start: impl FnOnce() -> Next) -> PyResult<(Value, Exit)> {
+pub(crate) unsafe fn run(frame: &Frame, start: impl FnOnce() -> Next) -> PyResult<(Value, Exit)> {
     let mut result = MaybeUninit::<Value>::uninit();
-    frame.activate(TO_RUST.as_ptr(), result.as_mut_ptr());
-    let mut next = start();
-    // SAFETY: the frame is current, and it has written the result by the time that it is left.
+    // SAFETY: the caller's promise; and the frame has written the result by the time that it is left.
     unsafe {
+        frame.activate(TO_RUST.as_ptr(), result.as_mut_ptr());
+        let mut next = start();
         loop {
             match (*next.0).handler.get()(next.0, next.1, CALLS.current.get()) {
                 Exit::Paused => next = PAUSED.get(),
@@ -166,9 +175,28 @@ pub(crate) fn run(frame: &Frame, start: impl FnOnce() -> Next) -> PyResult<(Valu
 
 /// What calling a function gives at first.
 pub(crate) enum Called {
-    /// A frame with its arguments bound, ready to be activated.
-    Frame(&'static Frame),
+    Frame(NewFrame),
     Generator(Value),
+}
+
+/// A frame with its arguments bound. Only activating it can end it, and that takes this, so it is whole.
+#[must_use]
+pub(crate) struct NewFrame(NonNull<Frame>);
+
+impl NewFrame {
+    /// Make it the running frame, and say where it starts.
+    ///
+    /// # Safety
+    /// As for [`Frame::activate`].
+    #[inline(always)]
+    pub unsafe fn activate(self, resume: Ip, result: Sp) -> Next {
+        // SAFETY: it is whole, and the rest is the caller's promise.
+        unsafe {
+            let frame = self.0.as_ref();
+            frame.activate(resume, result);
+            Next(frame.ip.get(), frame.sp.get())
+        }
+    }
 }
 
 #[inline(always)]
@@ -179,12 +207,15 @@ pub(crate) fn prepare_call(function: &Function, first: Option<&Value>, args: Arg
         super::link::link(routine)?;
     }
     if routine.compiled().kind == CodeKind::Generator {
-        return generator::create(function, routine, first, args.anew()).map(Called::Generator);
+        // SAFETY: the routine is the function's, and has been linked.
+        return unsafe { generator::create(function, routine, first, args.anew()) }.map(Called::Generator);
     }
-    let frame = Frame::push(function, routine)?;
-    // SAFETY: the frame has not run.
-    arguments::bind(frame, first, args.anew()).inspect_err(|_| unsafe { frame.pop() })?;
-    Ok(Called::Frame(frame))
+    // SAFETY: the routine has been linked. The frame is popped here, or else it goes to whoever will activate it.
+    unsafe {
+        let frame = Frame::push(function, routine)?;
+        arguments::bind(frame, first, args.anew()).inspect_err(|_| frame.pop())?;
+        Ok(Called::Frame(NewFrame(frame.into())))
+    }
 }
 
 #[inline(always)]
@@ -199,12 +230,14 @@ fn call_and_run(function: &Function, first: Option<&Value>, args: Args, namespac
     }
     match prepare_call(function, first, args.anew())? {
         Called::Generator(generator) => Ok(generator),
-        Called::Frame(frame) => {
+        // SAFETY: the frame is whole and new, and starts at its first instruction.
+        Called::Frame(NewFrame(frame)) => unsafe {
+            let frame = frame.as_ref();
             if let Some(namespace) = namespace {
                 frame.extras().namespace.set(Some(namespace.clone()));
             }
             run(frame, || Next(frame.ip.get(), frame.sp.get())).map(|(result, _)| result)
-        }
+        },
     }
 }
 

@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell, UnsafeCell};
+use std::ops::Range;
 use std::{ptr, slice};
 
 pub(crate) use super::call_stack::{CALLS, check_depth};
@@ -56,10 +57,11 @@ pub(crate) fn size_for(values: usize) -> usize {
 }
 
 impl Frame {
-    /// The frame that is running. It must not be kept after the native function that asked returns.
-    pub fn current() -> Option<&'static Frame> {
+    /// Look at the frame that is running, if any is.
+    #[inline]
+    pub fn with_current<T>(look: impl FnOnce(Option<&Frame>) -> T) -> T {
         // SAFETY: a frame outlives the native calls that it makes.
-        unsafe { CALLS.current.get().as_ref() }
+        look(unsafe { CALLS.current.get().as_ref() })
     }
 
     pub fn caller(&self) -> Option<&Frame> {
@@ -72,7 +74,7 @@ impl Frame {
     /// # Safety
     /// `place` has `routine.frame_size` free bytes, and `routine` is the function's and is linked.
     #[inline(always)]
-    pub(crate) unsafe fn initialise(place: *mut Frame, function: &Function, routine: &RoutineData) -> &'static Frame {
+    pub(crate) unsafe fn initialise<'a>(place: *mut Frame, function: &Function, routine: &RoutineData) -> &'a Frame {
         // SAFETY: the caller's promise. Volatile, so that these few words are not given to `memset`.
         unsafe {
             let locals = place.add(1).cast::<Value>();
@@ -92,14 +94,18 @@ impl Frame {
         }
     }
 
-    /// A new frame on the call stack, which must then be activated or popped.
+    /// A new frame on the call stack.
+    ///
+    /// # Safety
+    /// `routine` is the function's and is linked. The frame is activated or popped before any older one ends, and is
+    /// not used after its own end.
     #[inline(always)]
-    pub(crate) fn push(function: &Function, routine: &RoutineData) -> PyResult<&'static Frame> {
+    pub(crate) unsafe fn push<'a>(function: &Function, routine: &RoutineData) -> PyResult<&'a Frame> {
         check_depth()?;
         let is_full = CALLS.end.get().addr() - CALLS.top.get().addr() < routine.frame_size;
         let previous_chunk = if is_full { Some(CALLS.start_chunk(routine.frame_size)?) } else { None };
         let place = CALLS.top.replace(CALLS.top.get().wrapping_add(routine.frame_size));
-        // SAFETY: there is room now.
+        // SAFETY: there is room now, and the rest is the caller's promise.
         let frame = unsafe { Frame::initialise(place.cast(), function, routine) };
         if previous_chunk.is_some() {
             frame.extras().previous_chunk.set(previous_chunk);
@@ -108,16 +114,22 @@ impl Frame {
     }
 
     /// Make this the running frame, called by the one that was.
+    ///
+    /// # Safety
+    /// The frame is new or woken. `resume` is what its caller can go on with, once a value has been written to
+    /// `result`.
     #[inline(always)]
-    pub(crate) fn activate(&self, resume: *const Instruction, result: *mut Value) {
+    pub(crate) unsafe fn activate(&self, resume: *const Instruction, result: *mut Value) {
         self.back.set(CALLS.current.replace(self));
         self.resume.set(resume);
         self.result.set(result);
         CALLS.headroom.set(CALLS.headroom.get() - 1);
     }
 
+    /// # Safety
+    /// It is the running frame, and its caller goes on next.
     #[inline(always)]
-    pub(crate) fn deactivate(&self) {
+    pub(crate) unsafe fn deactivate(&self) {
         CALLS.current.set(self.back.get());
         CALLS.headroom.set(CALLS.headroom.get() + 1);
     }
@@ -184,6 +196,12 @@ impl Frame {
     #[inline(always)]
     pub(crate) fn stack_base(&self) -> *mut Value {
         self.first_local().wrapping_add(self.routine().local_count as usize)
+    }
+
+    /// From the bottom of the value stack to the end of the frame.
+    #[inline(always)]
+    pub(crate) fn stack_room(&self) -> Range<*mut Value> {
+        self.stack_base()..self.first_local().wrapping_byte_add(self.routine().frame_size - size_of::<Frame>())
     }
 
     pub fn function(&self) -> &Function {

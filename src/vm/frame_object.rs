@@ -6,7 +6,7 @@ use std::cell::{Cell, RefCell};
 use std::ptr;
 
 use super::frame::Frame;
-use super::generator::{self, State};
+use super::generator::State;
 use super::routine::Routine;
 use crate::compile::CodeKind;
 use crate::object::Mark;
@@ -58,8 +58,8 @@ impl Frame {
 
     pub fn object(&self) -> FrameObject {
         self.extras().object.get_or_init(|| {
-            if self.routine().compiled().kind == CodeKind::Generator {
-                generator::of(self).header().mark(Mark::Finalized, false);
+            if let Some(generator) = self.generator() {
+                generator.header().mark(Mark::Finalized, false);
             }
             Ref::alloc(FrameData {
                 live: Cell::new(self),
@@ -124,11 +124,10 @@ impl FrameObject {
 methods! { static METHODS;
     /// Drop the variables of a frame that has ended.
     fn clear(frame: &FrameObject) {
-        let generator =
-            frame.live().filter(|live| live.routine().compiled().kind == CodeKind::Generator).map(generator::of);
+        let generator = frame.live().and_then(Frame::generator);
         match (frame.live(), generator.as_ref().map(|generator| generator.state.get())) {
             (None, _) => {}
-            (_, Some(State::Created)) => _ = generator.map(|generator| (*generator).clone().close()).transpose()?,
+            (_, Some(State::Created)) => _ = generator.map(|generator| generator.close()).transpose()?,
             (_, Some(State::Suspended | State::SuspendedHandling)) => {
                 raise!(RUNTIME_ERROR, "cannot clear a suspended frame")
             }

@@ -14,7 +14,7 @@ use super::frame::{Frame, check_depth};
 use super::routine::RoutineData;
 use super::yield_sink::YieldSink;
 use super::{arguments, unwind};
-use crate::compile::Op;
+use crate::compile::{CodeKind, Op};
 use crate::object::{Header, Inline, Mark, stack};
 use crate::prelude::*;
 use crate::types::exception::{Exception, HANDLED};
@@ -79,7 +79,8 @@ impl GeneratorHead {
     }
 }
 
-impl Trace for GeneratorData {
+// SAFETY: it owns its function, and at rest its frame, whose parts are each reported once.
+unsafe impl Trace for GeneratorData {
     fn trace(&self, visit: Visit) {
         self.function.trace(visit);
         let Some((frame, values)) = self.resting_frame() else { return };
@@ -103,8 +104,11 @@ impl Drop for GeneratorHead {
 }
 
 /// A generator whose parameters are still to be given their values.
+///
+/// # Safety
+/// `routine` is the function's, is linked, and is a generator's.
 #[inline(always)]
-pub(crate) fn unbound(function: &Function, routine: &RoutineData) -> PyResult<Generator> {
+pub(crate) unsafe fn unbound(function: &Function, routine: &RoutineData) -> PyResult<Generator> {
     let start = routine.entry.get().wrapping_sub(1);
     let head = GeneratorHead {
         state: Cell::new(State::Created),
@@ -117,51 +121,77 @@ pub(crate) fn unbound(function: &Function, routine: &RoutineData) -> PyResult<Ge
     };
     let generator = Generator::alloc_scratch(&GENERATOR, head, routine.frame_size / size_of::<u64>())?;
     generator.header().mark(Mark::Finalized, !routine.needs_closing.get());
-    // SAFETY: the object was sized for the frame.
+    // SAFETY: the object was sized for the frame, and the rest is the caller's promise.
     let frame = unsafe { Frame::initialise(generator.frame_address(), function, routine) };
     frame.ip.set(start);
     generator.frame.set(frame);
     Ok(generator)
 }
 
-pub(crate) fn create(function: &Function, routine: &RoutineData, first: Option<&Value>, args: Args) -> PyResult {
-    let generator = unbound(function, routine)?;
+/// # Safety
+/// As for [`unbound`].
+pub(crate) unsafe fn create(function: &Function, routine: &RoutineData, first: Option<&Value>, args: Args) -> PyResult {
+    // SAFETY: the caller's promise.
+    let generator = unsafe { unbound(function, routine) }?;
     // SAFETY: its frame has just been set up.
     arguments::bind(unsafe { &*generator.frame_address() }, first, args.anew())?;
     Ok(generator.into())
 }
 
-/// The generator that holds `frame`, which is a generator's.
+impl Frame {
+    /// The generator that holds the frame, if one does.
+    #[inline(always)]
+    pub(crate) fn generator(&self) -> Option<Generator> {
+        // SAFETY: code of that kind runs only in a generator's frame.
+        (self.routine().compiled().kind == CodeKind::Generator).then(|| Generator::clone(&*unsafe { of(self) }))
+    }
+}
+
+/// The same with no check, and with no reference of its own.
+///
+/// # Safety
+/// The frame is a generator's. The result is not dropped, and does not outlast that generator.
 #[inline(always)]
-pub(crate) fn of(frame: &Frame) -> ManuallyDrop<Generator> {
+pub(crate) unsafe fn of(frame: &Frame) -> ManuallyDrop<Generator> {
     let object = ptr::with_exposed_provenance_mut(ptr::from_ref(frame).addr() - FRAME_OFFSET);
-    // SAFETY: such a frame lies at this offset in its generator, and the result is not dropped.
+    // SAFETY: such a frame lies at this offset in its generator.
     ManuallyDrop::new(unsafe { Ref::from_value_unchecked(Value::from_header(NonNull::new_unchecked(object))) })
 }
 
 /// Yield `value` from the current frame, to go on at `continue_at` when something is sent.
+///
+/// # Safety
+/// The frame is a generator's and is running, `sp` is the top of its stack, and `continue_at` takes the value sent.
 #[inline(always)]
-pub(crate) fn suspend(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> Next {
-    let generator = of(frame);
+pub(crate) unsafe fn suspend(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> Next {
+    // SAFETY: the caller's promise.
+    let generator = unsafe { of(frame) };
     generator.state.set(State::Suspended);
     generator.continue_at.set(continue_at);
     frame.sp.set(sp);
-    frame.deactivate();
+    // SAFETY: it is the running frame, and whoever resumed it left this place for the result.
+    unsafe {
+        frame.deactivate();
+        frame.result.get().write(value);
+    }
     frame.back.set(ptr::null());
-    // SAFETY: whoever resumed it left this place for the result.
-    unsafe { frame.result.get().write(value) };
     Next(frame.resume.get(), frame.result.get().wrapping_add(1))
 }
 
 /// [`suspend`], for a frame that may be handling exceptions.
-pub(crate) fn suspend_handling(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> Next {
-    let next = suspend(frame, sp, continue_at, value);
+///
+/// # Safety
+/// As for [`suspend`].
+pub(crate) unsafe fn suspend_handling(frame: &Frame, sp: Sp, continue_at: Ip, value: Value) -> Next {
+    // SAFETY: the caller's promise.
+    let next = unsafe { suspend(frame, sp, continue_at, value) };
     if frame.handling() > 0 {
         let extras = frame.extras();
         let mut handled = HANDLED.borrow_mut();
         let first = handled.len() - extras.handling.take();
         extras.set_aside.replace(handled.split_off(first));
-        of(frame).state.set(State::SuspendedHandling);
+        // SAFETY: as above.
+        unsafe { of(frame) }.state.set(State::SuspendedHandling);
     }
     next
 }
@@ -179,22 +209,28 @@ impl Generator {
     }
 
     /// The frame, which only a finished generator lacks.
-    pub(crate) fn frame(&self) -> Option<&'static Frame> {
+    fn frame(&self) -> Option<&Frame> {
         // SAFETY: it is whole until then.
         (self.state.get() != State::Finished).then(|| unsafe { &*self.frame_address() })
     }
 
-    /// Mark a generator that is at rest as running, and give its frame.
+    /// Mark it as running, and give its frame.
+    ///
+    /// # Safety
+    /// It is at rest.
     #[inline(always)]
-    pub(crate) fn wake(&self) -> &'static Frame {
+    pub(crate) unsafe fn wake(&self) -> &Frame {
         self.state.set(State::Running);
         // SAFETY: it is not finished.
         unsafe { &*self.frame_address() }
     }
 
     /// Where a woken generator goes on, once `sent` is on its stack.
+    ///
+    /// # Safety
+    /// It has just been woken, and `frame` is its own.
     #[inline(always)]
-    pub(crate) fn receive(&self, frame: &Frame, sent: Value) -> Next {
+    pub(crate) unsafe fn receive(&self, frame: &Frame, sent: Value) -> Next {
         // SAFETY: a frame has room for one value more than its code pushes.
         unsafe { frame.sp.get().write(sent) };
         Next(self.continue_at.get(), frame.sp.get().wrapping_add(1))
@@ -202,14 +238,15 @@ impl Generator {
 
     /// [`Generator::wake`] from any state; `None` if it is finished.
     #[inline(always)]
-    fn try_wake(&self) -> PyResult<Option<&'static Frame>> {
+    fn try_wake(&self) -> PyResult<Option<&Frame>> {
         match self.state.get() {
             State::Finished => return Ok(None),
             State::Running => raise!(VALUE_ERROR, "generator already executing"),
             _ => check_depth()?,
         }
         let was_handling = self.state.get() == State::SuspendedHandling;
-        let frame = self.wake();
+        // SAFETY: the state has just been checked.
+        let frame = unsafe { self.wake() };
         if was_handling {
             frame.extras().set_aside.take().into_iter().for_each(|exception| frame.start_handling(exception));
         }
@@ -224,27 +261,41 @@ impl Generator {
     }
 
     /// Resume it in the running dispatch loop; `None` if it is finished.
-    pub(crate) fn enter(&self, sent: Value, resume: &[Instruction; 2], result: Sp) -> PyResult<Option<Next>> {
+    ///
+    /// # Safety
+    /// The running frame holds the generator, and can go on with `resume` once a value has been written to `result`.
+    pub(crate) unsafe fn enter(&self, sent: Value, resume: &[Instruction; 2], result: Sp) -> PyResult<Option<Next>> {
         self.check_sent(&sent)?;
-        Ok(self.try_wake()?.map(|frame| {
+        // SAFETY: it has just been woken, and the rest is the caller's promise.
+        Ok(self.try_wake()?.map(|frame| unsafe {
             frame.activate(resume.as_ptr(), result);
             self.receive(frame, sent)
         }))
     }
 
     /// Resume it from Rust, at the place that `start` gives.
+    ///
+    /// # Safety
+    /// As for [`dispatch::run`].
     #[inline(always)]
-    fn resume(&self, start: impl FnOnce(&Frame) -> Next) -> PyResult<Resumed> {
+    unsafe fn resume(&self, start: impl FnOnce(&Frame) -> Next) -> PyResult<Resumed> {
         let Some(frame) = self.try_wake()? else { return Ok(Resumed::Returned(Value::NONE)) };
-        Ok(match dispatch::run(frame, || start(frame))? {
+        // SAFETY: it has just been woken, and the rest is the caller's promise.
+        Ok(match unsafe { dispatch::run(frame, || start(frame)) }? {
             (value, Exit::Value) => Resumed::Yielded(value),
             (value, _) => Resumed::Returned(value),
         })
     }
 
     #[inline(always)]
+    fn send(&self, sent: Value) -> PyResult<Resumed> {
+        // SAFETY: `resume` wakes it, and `receive` says where it then goes on.
+        unsafe { self.resume(|frame| self.receive(frame, sent)) }
+    }
+
+    #[inline(always)]
     fn next(&self) -> PyResult<Option<Value>> {
-        match self.resume(|frame| self.receive(frame, Value::NONE))? {
+        match self.send(Value::NONE)? {
             Resumed::Yielded(item) => Ok(Some(item)),
             Resumed::Returned(result) if result.is_none() => Ok(None),
             Resumed::Returned(result) => Err(stop_iteration(result)),
@@ -257,7 +308,8 @@ impl Generator {
             return Err(error);
         }
         let delegate = self.delegate();
-        stack::with_room(|| {
+        // SAFETY: the frame is running, and `sp` is the top of its stack. If there is a delegate, that is on top.
+        stack::with_room(|| unsafe {
             self.resume(|frame| {
                 let ip = frame.ip.get();
                 let sp = frame.sp.get();
@@ -269,8 +321,7 @@ impl Generator {
                 match outcome {
                     Ok(Resumed::Yielded(item)) => suspend_handling(frame, sp, ip, item),
                     Ok(Resumed::Returned(result)) => {
-                        // SAFETY: the delegate is on top of the stack, and the result takes its place.
-                        unsafe { *sp.sub(1) = result };
+                        *sp.sub(1) = result;
                         Next(ip.wrapping_add(1), sp)
                     }
                     Err(error) if frame.handling() > 0 => unwind::raise(Error::raised(error.0), sp),
@@ -305,16 +356,19 @@ impl Generator {
     /// Finish a generator that is at rest, without running any more of it.
     fn abandon(&self) {
         if let Some((frame, values)) = self.resting_frame() {
-            // SAFETY: the frame owns its stack, and `finish` does not look at it.
-            (frame.locals().len()..values)
-                .rev()
-                .for_each(|index| unsafe { frame.first_local().add(index).drop_in_place() });
-            self.finish();
+            // SAFETY: the frame is at rest, and owns its stack.
+            unsafe {
+                (frame.locals().len()..values).rev().for_each(|index| frame.first_local().add(index).drop_in_place());
+                self.finish();
+            }
         }
     }
 
-    /// Clear the frame, whose stack is empty.
-    pub(crate) fn finish(&self) {
+    /// Clear the frame.
+    ///
+    /// # Safety
+    /// The frame is not running, and its stack is empty.
+    pub(crate) unsafe fn finish(&self) {
         let Some(frame) = self.frame() else { return };
         self.state.set(State::Finished);
         self.header().mark(Mark::Finalized, true);
@@ -402,7 +456,7 @@ methods! { static METHODS;
     /// Resume with `value` as the result of the `yield`, and return the next item.
     fn send(generator: &Generator, value: Value, /) -> Value {
         generator.check_sent(&value)?;
-        generator.resume(|frame| generator.receive(frame, value))?.into_item()
+        generator.send(value)?.into_item()
     }
     /// Raise an exception at the `yield`, and return the next item.
     fn throw(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::library::{Embedded, library};
-use super::source;
+use super::{Frame, source};
 use crate::compile::{Mode, Source};
 use crate::prelude::*;
 use crate::types::exception::import_error;
@@ -97,8 +97,8 @@ fn not_found(name: &str, detail: &str) -> Error {
 fn locate(name: &str) -> PyResult<Origin> {
     const CORE: [&str; 9] = ["abc", "builtins", "gc", "io", "itertools", "os", "posix", "sys", "time"];
     let embedded = library().find(name).map(Origin::Embedded);
-    let is_for_library = super::Frame::current()
-        .is_some_and(|frame| frame.routine().compiled().source.file_name.starts_with("<library>"));
+    let is_of_library = |frame: &Frame| frame.routine().compiled().source.file_name.starts_with("<library>");
+    let is_for_library = Frame::with_current(|frame| frame.is_some_and(is_of_library));
     let found = match name.rsplit_once('.') {
         None if embedded.is_some() && (is_for_library || name.starts_with('_') || CORE.contains(&name)) => embedded,
         None => match search(&sys_attribute(name!("path"))?, name)? {

@@ -24,10 +24,12 @@ pub fn write_to_stderr(text: &str) {
 
 /// Warn about the line that is running. As in CPython, deprecations show only in the main script.
 pub fn warn(category: &Type, message: &str) -> PyResult<()> {
-    let Some(frame) = Frame::current() else { return Ok(()) };
-    let module = frame.routine().globals.get_name(name!("__name__"));
+    let place = |frame: &Frame| {
+        (frame.routine().globals.get_name(name!("__name__")), frame.routine().compiled().source.clone(), frame.line())
+    };
+    let Some((module, source, line)) = Frame::with_current(|frame| frame.map(place)) else { return Ok(()) };
     if !category.is(&exc::DEPRECATION_WARNING) || module.is_some_and(|module| module.is(name!("__main__").as_value())) {
-        warn_at(category, message, &frame.routine().compiled().source, frame.line());
+        warn_at(category, message, &source, line);
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::dispatch::{Next, RAISE_TO_RUST, Sp, TO_RUST};
-use super::frame::Frame;
+use super::frame::{CALLS, Frame};
 use super::{call_stack, generator, traceback};
 use crate::compile::{CodeKind, Position};
 use crate::prelude::*;
@@ -32,9 +32,12 @@ pub(crate) fn blame(error: Error, frame: &Frame, position: Position) -> Error {
 }
 
 /// Drop the values of a frame's stack that lie above `depth`.
-fn cut_stack(frame: &Frame, mut sp: Sp, depth: usize) -> Sp {
+///
+/// # Safety
+/// `sp` is the top of the frame's stack, which has room for `depth` values.
+unsafe fn cut_stack(frame: &Frame, mut sp: Sp, depth: usize) -> Sp {
     let floor = frame.stack_base().wrapping_add(depth);
-    // SAFETY: the frame owns the values under `sp`, and has room up to any handler's depth.
+    // SAFETY: the caller's promise.
     unsafe {
         while sp > floor {
             sp = sp.sub(1);
@@ -48,35 +51,47 @@ fn cut_stack(frame: &Frame, mut sp: Sp, depth: usize) -> Sp {
     sp
 }
 
-/// End the current frame, whose stack is empty.
-fn leave(frame: &Frame) {
-    frame.deactivate();
-    match frame.routine().compiled().kind {
-        CodeKind::Generator => generator::of(frame).finish(),
-        // SAFETY: it is the newest frame, and no longer current.
-        _ => unsafe { frame.pop() },
+/// # Safety
+/// The frame is the running one, its stack is empty, and it is not used again.
+unsafe fn leave(frame: &Frame) {
+    // SAFETY: the caller's promise, and the kind says where the frame lies.
+    unsafe {
+        frame.deactivate();
+        match frame.routine().compiled().kind {
+            CodeKind::Generator => generator::of(frame).finish(),
+            _ => frame.pop(),
+        }
     }
 }
 
 /// Return from the current frame.
-pub(crate) fn finish(frame: &Frame, sp: Sp, value: Value) -> Next {
+///
+/// # Safety
+/// The frame is the running one, `sp` is the top of its stack, and it is not used again.
+pub(crate) unsafe fn finish(frame: &Frame, sp: Sp, value: Value) -> Next {
     let is_generator = frame.routine().compiled().kind == CodeKind::Generator;
     let resume = frame.resume.get().wrapping_add(usize::from(is_generator));
     let result = frame.result.get();
-    cut_stack(frame, sp, 0);
-    leave(frame);
-    // SAFETY: the caller left this place for the result.
-    unsafe { result.write(value) };
+    // SAFETY: the caller's promise, and the frame's own caller left this place for the result.
+    unsafe {
+        cut_stack(frame, sp, 0);
+        leave(frame);
+        result.write(value);
+    }
     Next(resume, result.wrapping_add(1))
 }
 
 /// Find who handles an exception that the current frame's running instruction raised.
+///
+/// # Safety
+/// `sp` is the top of the running frame's stack. Any frame may have ended when this returns.
 #[cold]
 #[inline(never)]
-pub(crate) fn raise(mut error: Error, mut sp: Sp) -> Next {
+pub(crate) unsafe fn raise(mut error: Error, mut sp: Sp) -> Next {
     let mut is_recorded = RECORDED.replace(0) == error.value().bits();
     loop {
-        let frame = Frame::current().expect("a frame is running");
+        // SAFETY: the caller's promise at first, and then a frame that was not entered from Rust has a caller.
+        let frame = unsafe { &*CALLS.current.get() };
         let code = frame.routine().compiled();
         let op = frame.op_index();
         let is_old = std::mem::take(&mut is_recorded);
@@ -87,9 +102,9 @@ pub(crate) fn raise(mut error: Error, mut sp: Sp) -> Next {
         if let Some(handler) = code.handler_for(op).filter(|_| frame.ip.get() >= frame.routine().entry.get()) {
             frame.stop_handling(handler.handling as usize);
             frame.start_handling(error.0);
-            let next =
-                Next(frame.routine().instruction_at(handler.target.0), cut_stack(frame, sp, handler.depth as usize));
-            return next;
+            // SAFETY: `sp` is the top of its stack, and the handler's depth is one that its code reaches.
+            let sp = unsafe { cut_stack(frame, sp, handler.depth as usize) };
+            return Next(frame.routine().instruction_at(handler.target.0), sp);
         }
         // The frame ends at the line that raised, not in the handler that let the exception go on.
         if let Some(op) = traceback::last_op_in(&error.0, frame).filter(|_| is_old) {
@@ -98,10 +113,13 @@ pub(crate) fn raise(mut error: Error, mut sp: Sp) -> Next {
         if code.kind == CodeKind::Generator && error.is(&exc::STOP_ITERATION) {
             error = error!(RUNTIME_ERROR, "generator raised StopIteration").caused_by(error);
         }
-        cut_stack(frame, sp, 0);
         let is_from_rust = ptr::eq(frame.resume.get(), TO_RUST.as_ptr());
-        sp = frame.result.get();
-        leave(frame);
+        // SAFETY: `sp` is the top of its stack. The top of its caller's is where the result would have gone.
+        unsafe {
+            cut_stack(frame, sp, 0);
+            sp = frame.result.get();
+            leave(frame);
+        }
         if is_from_rust {
             // SAFETY: the caller left this place for the result.
             unsafe { sp.write(error.0.into()) };

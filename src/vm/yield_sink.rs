@@ -17,8 +17,10 @@ pub(crate) struct YieldSink {
     pub closure: NonNull<()>,
 }
 
+/// # Safety
+/// `closure` points to an `F` that nothing else is using.
 unsafe extern "C" fn call<F: FnMut(&Value) -> bool>(closure: NonNull<()>, item: ManuallyDrop<Value>) -> usize {
-    // SAFETY: a sink pairs this with an `F` that outlives it, and that never reaches a `yield`.
+    // SAFETY: the caller's promise.
     unsafe { closure.cast::<F>().as_mut()(&item).into() }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Lanes are added with no regard for each other. The lanes that overflowed and those that would pass a carry on
 //! form two bit masks, and one scalar addition of the masks ripples every carry to where it belongs.
+#![allow(clippy::missing_safety_doc, reason = "clippy takes a safe function with `target_feature` for an unsafe one")]
 
 use std::arch::x86_64::*;
 

@@ -3,6 +3,7 @@
 //! Operands are cut into limbs on the way in. The low and the high halves of the limb products are summed apart,
 //! column by column, in lanes with twelve bits to spare; carries are settled once, on the way back to digits.
 //! Eight limbs are exactly 52 bytes, so both conversions are a byte shuffle and a shift.
+#![allow(clippy::missing_safety_doc, reason = "clippy takes a safe function with `target_feature` for an unsafe one")]
 
 use std::arch::x86_64::*;
 use std::mem::MaybeUninit;

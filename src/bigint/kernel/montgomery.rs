@@ -4,6 +4,7 @@
 //! is compared or subtracted until the end. Each of the `n` rounds adds a multiple of the modulus that clears the
 //! lowest limb. That multiple depends on the round before, so the lowest limb is followed in a scalar register,
 //! where the wait is a third as long as through the vectors.
+#![allow(clippy::missing_safety_doc, reason = "clippy takes a safe function with `target_feature` for an unsafe one")]
 
 use std::arch::x86_64::*;
 

@@ -15,9 +15,9 @@ use super::kinds::Kinds;
 use crate::compile::{Code, Dst, NameId, Op, UnaryOp};
 use crate::prelude::*;
 use crate::types::list::ListData;
+use crate::vm::attribute_cache;
 use crate::vm::dispatch::{Instruction, ON_STACK, Sp};
 use crate::vm::frame::Frame;
-use crate::vm::{attribute_cache, generator};
 
 /// How many runs of an op are looked at. Side exits add to that.
 const SAMPLES: u32 = 40;
@@ -34,7 +34,8 @@ pub struct Profile {
     pub live: Vec<LocalSet>,
 }
 
-impl Trace for Profile {
+// SAFETY: each site owns its routines.
+unsafe impl Trace for Profile {
     fn trace(&self, visit: Visit) {
         self.sites.iter().for_each(|site| site.routines.trace(visit));
     }
@@ -104,7 +105,8 @@ impl Profile {
             }
             op => site.see_sources(op, &sources(instruction, sp, frame)),
         }
-        site.has_taker |= matches!(instruction.op(), Op::Yield { .. }) && generator::of(frame).sink.get().is_some();
+        site.has_taker |=
+            matches!(instruction.op(), Op::Yield { .. }) && frame.generator().is_some_and(|it| it.sink.get().is_some());
         site.replaced = site.replaced | replaced(instruction, sp, frame).unwrap_or_default();
         site.has_learnt |= site.summary() != before;
         site.samples = site.samples.saturating_add(1);

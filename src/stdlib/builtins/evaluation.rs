@@ -10,12 +10,16 @@ use crate::types::dict::DictData;
 use crate::types::str::StrData;
 use crate::vm::{Frame, import, source};
 
-fn caller() -> PyResult<&'static Frame> {
-    Frame::current().ok_or_else(|| error!(SYSTEM_ERROR, "no Python code is running"))
+fn of_caller<T>(look: impl FnOnce(&Frame) -> T) -> PyResult<T> {
+    Frame::with_current(|frame| frame.map(look)).ok_or_else(|| error!(SYSTEM_ERROR, "no Python code is running"))
+}
+
+fn globals() -> PyResult<Dict> {
+    of_caller(|frame| frame.routine().globals.clone())
 }
 
 pub fn locals() -> PyResult {
-    caller()?.variables()
+    of_caller(Frame::variables)?
 }
 
 /// The source in a `str` or in bytes; `None` for anything else.
@@ -42,11 +46,11 @@ fn run(name: &str, mode: Mode, text: &Value, globals: &Value, locals: &Value, cl
     let locals = Some(locals.clone()).filter(|locals| !locals.is_none());
     let (globals, locals) = match globals.cast::<DictData>() {
         Some(globals) => (globals.clone(), locals),
-        None if globals.is_none() => (caller()?.routine().globals.clone(), Some(locals.map_or_else(self::locals, Ok)?)),
+        None if globals.is_none() => (self::globals()?, Some(locals.map_or_else(self::locals, Ok)?)),
         None => raise!(TYPE_ERROR, "{name}() globals must be a dict, not {}", globals.type_name()),
     };
     if globals.find_name(name!("__builtins__")).is_none() {
-        globals.define("__builtins__", &caller()?.routine().builtins)?;
+        globals.define("__builtins__", of_caller(|frame| frame.routine().builtins.clone())?)?;
     }
     let code = match (text.cast::<CodeData>(), source_of(text, "<string>", mode)?) {
         (Some(code), _) => code.clone(),
@@ -99,7 +103,7 @@ functions! { pub static FUNCTIONS;
         }
     }
     /// The variables of the current module.
-    fn globals() -> Dict { Ok(caller()?.routine().globals.clone()) }
+    fn globals() -> Dict { globals() }
     /// The variables of the current scope; in a function, a snapshot of them.
     fn locals() -> Value { locals() }
     /// What an `import` statement calls.

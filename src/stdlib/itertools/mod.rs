@@ -92,8 +92,4 @@ impl Source {
     }
 }
 
-impl Trace for Source {
-    fn trace(&self, visit: Visit) {
-        self.0.trace(visit);
-    }
-}
+trace_fields!(Source: 0);

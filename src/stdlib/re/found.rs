@@ -16,14 +16,8 @@ pub struct MatchHead {
 pub type MatchData = Inline<MatchHead, usize>;
 pub type Match = Ref<MatchData>;
 
-impl Trace for MatchData {
-    fn trace(&self, visit: Visit) {
-        self.pattern.trace(visit);
-        self.subject.trace(visit);
-    }
-}
-
-payload!(inline MatchData, MATCH, traced);
+trace_fields!(MatchHead: pattern, subject);
+payload!(inline MatchData, MATCH, trace_head);
 
 py_type! {
     /// Where a pattern and each of its groups matched.

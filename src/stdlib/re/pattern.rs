@@ -66,9 +66,11 @@ fn warn(message: &str) {
     let is_ours = |frame: &&Frame| {
         frame.routine().globals.get_name(name!("__name__")).is_some_and(|name| Str::of(&name) == Some(name!("re")))
     };
-    if let Some(frame) = std::iter::successors(Frame::current(), |frame| frame.caller()).find(|frame| !is_ours(frame)) {
-        crate::vm::warn_at(&exc::FUTURE_WARNING, message, &frame.routine().compiled().source, frame.line());
-    }
+    Frame::with_current(|frame| {
+        if let Some(frame) = std::iter::successors(frame, |frame| frame.caller()).find(|frame| !is_ours(frame)) {
+            crate::vm::warn_at(&exc::FUTURE_WARNING, message, &frame.routine().compiled().source, frame.line());
+        }
+    });
 }
 
 impl Pattern {

@@ -17,11 +17,7 @@ pub struct Subject {
     pub window: Range<usize>,
 }
 
-impl Trace for Subject {
-    fn trace(&self, visit: Visit) {
-        self.text.trace(visit);
-    }
-}
+trace_fields!(Subject: text);
 
 #[inline(always)]
 fn cut(bytes: &[u8], span: Range<usize>) -> &[u8] {

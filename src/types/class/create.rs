@@ -220,7 +220,7 @@ pub(super) fn check_name(name: &Str) -> PyResult<()> {
 /// Add what every class has, and wrap the methods that are static or class methods without saying so.
 fn complete_namespace(dict: &Dict) -> PyResult<()> {
     let absent = |name: &Str| dict.find_name(name).is_none();
-    if let Some(module) = Frame::current().and_then(|frame| frame.routine().globals.get_name(name!("__name__")))
+    if let Some(module) = Frame::with_current(|frame| frame?.routine().globals.get_name(name!("__name__")))
         && absent(name!("__module__"))
     {
         dict.define("__module__", module)?;

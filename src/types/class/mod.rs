@@ -53,14 +53,7 @@ pub struct Class {
     shapes: RefCell<Vec<shape::Shape>>,
 }
 
-impl Trace for Class {
-    fn trace(&self, visit: Visit) {
-        self.bases.trace(visit);
-        self.base.trace(visit);
-        self.mro.trace(visit);
-        self.dict.trace(visit);
-    }
-}
+trace_fields!(Class: bases, base, mro, dict);
 
 impl Class {
     fn new(name: Str, qualname: Str, base: Option<Type>, bases: Tuple, mro: Tuple, dict: Dict) -> Box<Class> {

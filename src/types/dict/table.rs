@@ -410,11 +410,5 @@ impl Table {
     }
 }
 
-impl Trace for Table {
-    fn trace(&self, visit: Visit) {
-        for entry in &self.entries {
-            entry.key.trace(visit);
-            entry.value.trace(visit);
-        }
-    }
-}
+trace_fields!(Entry: key, value);
+trace_fields!(Table: entries);

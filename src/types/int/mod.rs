@@ -397,11 +397,7 @@ impl<'a> FromArg<'a> for IntView<'a> {
     }
 }
 
-impl Trace for Int {
-    fn trace(&self, visit: Visit) {
-        self.0.trace(visit);
-    }
-}
+trace_fields!(Int: 0);
 
 impl From<Halt> for Error {
     #[cold]

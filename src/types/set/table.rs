@@ -533,8 +533,5 @@ pub fn in_use(slots: &[Slot]) -> impl Iterator<Item = &Slot> {
     std::iter::from_fn(move || walk.next(slots))
 }
 
-impl Trace for Table {
-    fn trace(&self, visit: Visit) {
-        self.slots.iter().for_each(|slot| slot.key.trace(visit));
-    }
-}
+trace_fields!(Slot: key);
+trace_fields!(Table: slots);

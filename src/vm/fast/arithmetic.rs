@@ -53,35 +53,44 @@ fn on_floats(op: BinaryOp, left: &Value, right: &Value) -> Option<u64> {
 
 fast! {
     fn binary<OP: usize, A: Kind, B: Kind, TO: Kind>(m) {
-        let op = BinaryOp::ALL[OP];
-        let right = m.source::<B>(1);
-        let left = m.source::<A>(0);
-        let result = if op != BinaryOp::TrueDiv && left.bits() & right.bits() & 1 != 0 {
-            on_ints(op, left.bits() as i64, right.bits() as i64)
-        } else {
-            on_floats(op, left, right)
-        };
-        let Some(result) = result.filter(|_| m.can_store::<TO>(2)) else {
-            return m.miss(super::wide::binary::<A, B, TO>);
-        };
-        m.store::<TO>(2, result);
-        m.next()
+        // SAFETY: numbers in the word own nothing, so the sources need no release.
+        unsafe {
+            let op = BinaryOp::ALL[OP];
+            let right = m.source::<B>(1);
+            let left = m.source::<A>(0);
+            let result = if op != BinaryOp::TrueDiv && left.bits() & right.bits() & 1 != 0 {
+                on_ints(op, left.bits() as i64, right.bits() as i64)
+            } else {
+                on_floats(op, left, right)
+            };
+            let Some(result) = result.filter(|_| m.can_store::<TO>(2)) else {
+                return m.miss(super::wide::binary::<A, B, TO>);
+            };
+            m.store::<TO>(2, result);
+            m.next()
+        }
     }
 
     fn general(m) {
-        let is_in_place = matches!((*m.ip).op(), Op::InPlace { .. });
-        m.miss(if is_in_place { ops::operators::in_place } else { ops::operators::binary })
+        // SAFETY: it only passes the instruction on.
+        unsafe {
+            let is_in_place = matches!(m.op(), Op::InPlace { .. });
+            m.miss(if is_in_place { ops::operators::in_place } else { ops::operators::binary })
+        }
     }
 
     fn negate<A: Kind>(m) {
-        let operand = m.source::<A>(0);
-        let result = match operand.as_tagged_float() {
-            Some(number) => Value::tagged_float(-number).map(Value::into_bits),
-            None => operand.as_pooled().and_then(|_| on_ints(BinaryOp::Sub, 1, operand.bits() as i64)),
-        };
-        let Some(result) = result else { return m.miss(ops::operators::unary) };
-        m.push(result);
-        m.next()
+        // SAFETY: numbers in the word own nothing, so the sources need no release.
+        unsafe {
+            let operand = m.source::<A>(0);
+            let result = match operand.as_tagged_float() {
+                Some(number) => Value::tagged_float(-number).map(Value::into_bits),
+                None => operand.as_pooled().and_then(|_| on_ints(BinaryOp::Sub, 1, operand.bits() as i64)),
+            };
+            let Some(result) = result else { return m.miss(ops::operators::unary) };
+            m.push(result);
+            m.next()
+        }
     }
 }
 

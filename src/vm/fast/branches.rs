@@ -43,61 +43,79 @@ fn holds(op: Comparison, left: &Value, right: &Value) -> Option<bool> {
 }
 
 fast! {
-    fn jump(m) { m.jump(0) }
+    fn jump(m) {
+        // SAFETY: its operand is a label.
+        unsafe { m.jump(0) }
+    }
 
     fn jump_if<A: Kind, WHEN: bool>(m) {
-        let test = m.source::<A>(0);
-        let Some(truth) = truth(test) else { return m.miss(ops::control::jump_if) };
-        m.consume::<A>(test.bits());
-        m.jump_if(truth == WHEN, 1)
+        // SAFETY: the test is let go of once, after the last look at it.
+        unsafe {
+            let test = m.source::<A>(0);
+            let Some(truth) = truth(test) else { return m.miss(ops::control::jump_if) };
+            m.consume::<A>(test.bits());
+            m.jump_if(truth == WHEN, 1)
+        }
     }
 
     fn jump_if_or_pop<WHEN: bool>(m) {
-        match truth(m.peek(1)) {
-            None => m.miss(ops::control::jump_if_or_pop),
-            Some(truth) if truth == WHEN => m.jump(0),
-            Some(_) => {
-                let test = m.source::<STACK>(0).bits();
-                m.release(test);
-                m.next()
+        // SAFETY: the test stays on a jump, and is released otherwise.
+        unsafe {
+            match truth(m.peek(1)) {
+                None => m.miss(ops::control::jump_if_or_pop),
+                Some(truth) if truth == WHEN => m.jump(0),
+                Some(_) => {
+                    let test = m.source::<STACK>(0).bits();
+                    m.release(test);
+                    m.next()
+                }
             }
         }
     }
 
     fn not<A: Kind>(m) {
-        let test = m.source::<A>(0);
-        let Some(truth) = truth(test) else { return m.miss(ops::operators::unary) };
-        m.consume::<A>(test.bits());
-        m.push(Value::from(!truth).into_bits());
-        m.next()
+        // SAFETY: the test is let go of before its place is used again.
+        unsafe {
+            let test = m.source::<A>(0);
+            let Some(truth) = truth(test) else { return m.miss(ops::operators::unary) };
+            m.consume::<A>(test.bits());
+            m.push(Value::from(!truth).into_bits());
+            m.next()
+        }
     }
 
     fn jump_if_is<A: Kind, B: Kind, WHEN: bool>(m) {
-        let right = m.source::<B>(1);
-        let left = m.source::<A>(0);
-        if A != STACK && left.is_missing() || B != STACK && right.is_missing() {
-            return m.miss(ops::control::jump_if_is);
+        // SAFETY: what is let go of is not freed until the handler ends.
+        unsafe {
+            let right = m.source::<B>(1);
+            let left = m.source::<A>(0);
+            if A != STACK && left.is_missing() || B != STACK && right.is_missing() {
+                return m.miss(ops::control::jump_if_is);
+            }
+            m.consume::<A>(left.bits());
+            m.consume::<B>(right.bits());
+            m.jump_if(left.is(right) == WHEN, 2)
         }
-        m.consume::<A>(left.bits());
-        m.consume::<B>(right.bits());
-        m.jump_if(left.is(right) == WHEN, 2)
     }
 
     fn compare<OP: usize, JUMPS: bool, A: Kind, B: Kind>(m) {
-        let right = m.source::<B>(1);
-        let left = m.source::<A>(0);
-        let Some(holds) = holds(Comparison::ALL[OP], left, right) else {
-            return m.miss(if JUMPS { ops::control::jump_if_compare } else { ops::operators::compare });
-        };
-        if Comparison::ALL[OP].is_equality() && left.header().is_some() {
-            m.consume::<A>(left.bits());
-            m.consume::<B>(right.bits());
+        // SAFETY: of the values that it takes, only strings are objects, and those are let go of.
+        unsafe {
+            let right = m.source::<B>(1);
+            let left = m.source::<A>(0);
+            let Some(holds) = holds(Comparison::ALL[OP], left, right) else {
+                return m.miss(if JUMPS { ops::control::jump_if_compare } else { ops::operators::compare });
+            };
+            if Comparison::ALL[OP].is_equality() && left.header().is_some() {
+                m.consume::<A>(left.bits());
+                m.consume::<B>(right.bits());
+            }
+            if JUMPS {
+                return m.jump_if(holds, 2);
+            }
+            m.push(Value::from(holds).into_bits());
+            m.next()
         }
-        if JUMPS {
-            return m.jump_if(holds, 2);
-        }
-        m.push(Value::from(holds).into_bits());
-        m.next()
     }
 }
 

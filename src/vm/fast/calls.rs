@@ -3,14 +3,14 @@
 
 use std::cell::{Cell, UnsafeCell};
 use std::num::NonZeroU64;
-use std::ptr;
+use std::ptr::{self, NonNull};
 
 use super::arithmetic::on_ints;
 use super::common::*;
 use super::items::{items_of, push_within_capacity};
-use super::machine::{bury, header};
+use super::machine::bury;
 use crate::compile::{Op, Src};
-use crate::object::{Header, Intrinsic};
+use crate::object::{Intrinsic, destroy};
 use crate::types::function::FunctionData;
 use crate::types::int::{self, IntView};
 use crate::types::list::ListData;
@@ -46,6 +46,8 @@ fn div_mod_by_word(dividend: &Value, divisor: &Value) -> Option<(u64, NonZeroU64
     Some((quotient.into_bits(), NonZeroU64::new(remainder.into_bits())?))
 }
 
+/// # Safety
+/// No container is borrowed, as is so between instructions.
 #[inline(always)]
 unsafe fn builtin_result(builtin: u8, first: &Value, last: &Value) -> Option<u64> {
     let tagged = |number: f64| Value::tagged_float(number).map(Value::into_bits);
@@ -77,134 +79,166 @@ unsafe fn builtin_result(builtin: u8, first: &Value, last: &Value) -> Option<u64
     }
 }
 
+/// The rest of a return, once it has released the last reference to the object in `last`.
+///
+/// # Safety
+/// The frame that has just ended owned the values from `first` to `last`. `ip` and `sp` are a state of its caller.
+#[inline(never)]
+unsafe fn clear_frame(ip: Ip, sp: Sp, first: *mut Value, last: *mut Value) -> Exit {
+    // SAFETY: the caller's promise. Dropping a value runs no handler, so no new frame takes the room meanwhile.
+    unsafe {
+        destroy(NonNull::new_unchecked(ptr::with_exposed_provenance_mut((*last).bits() as usize)));
+        (0..last.offset_from_unsigned(first)).rev().for_each(|index| first.add(index).drop_in_place());
+        bury(ip, sp, ptr::null(), 0)
+    }
+}
+
 fast! {
     fn general(m) {
-        let is_method = matches!((*m.ip).op(), Op::CallMethod { .. });
-        m.miss(if is_method { ops::calls::call_method } else { ops::calls::call })
+        // SAFETY: it only passes the instruction on.
+        unsafe {
+            let is_method = matches!(m.op(), Op::CallMethod { .. });
+            m.miss(if is_method { ops::calls::call_method } else { ops::calls::call })
+        }
     }
 
     /// A function under its `N` arguments. A method and its `self` are just that.
     fn function<N: usize>(m) {
-        let Some(function) = m.peek(N + 1).exact::<FunctionData>() else { return m.miss(general) };
-        let routine = &**function.routine.as_ptr();
-        let frame = CALLS.top.get().cast::<Frame>();
-        let top = CALLS.top.get().wrapping_add(routine.frame_size);
-        if routine.direct_arity.get() != N as u32 || top > CALLS.end.get() || CALLS.headroom.get() <= 0 {
-            return m.miss(general);
+        // SAFETY: the frame fits the chunk, and its routine is linked and takes `N` arguments. They move to it.
+        unsafe {
+            let Some(function) = m.peek(N + 1).exact::<FunctionData>() else { return m.miss(general) };
+            let routine = &**function.routine.as_ptr();
+            let frame = CALLS.top.get().cast::<Frame>();
+            let top = CALLS.top.get().wrapping_add(routine.frame_size);
+            if routine.direct_arity.get() != N as u32 || top > CALLS.end.get() || CALLS.headroom.get() <= 0 {
+                return m.miss(general);
+            }
+            let callee = m.sp.sub(N + 1);
+            let locals = frame.add(1).cast::<u64>();
+            let entry = routine.entry.get();
+            let stack = locals.add(routine.local_count as usize);
+            (*m.frame).ip.set(m.ip);
+            (&raw mut (*frame).back).write(Cell::new(m.frame));
+            (&raw mut (*frame).resume).write(Cell::new(m.ip.add(1)));
+            (&raw mut (*frame).result).write(Cell::new(callee));
+            (&raw mut (*frame).routine).write(routine);
+            (&raw mut (*frame).extras).write(UnsafeCell::new(None));
+            // The function and its arguments move over. Volatile, so that they are copied word by word:
+            // a wider load would stall on the stores that have just pushed them.
+            (0..=N).for_each(|index| locals.sub(1).add(index).write(callee.add(index).cast::<u64>().read_volatile()));
+            let mut local = locals.add(N);
+            while local < stack {
+                local.write_volatile(Value::MISSING.into_bits());
+                local = local.add(1);
+            }
+            CALLS.top.set(top);
+            CALLS.current.set(frame);
+            CALLS.headroom.set(CALLS.headroom.get() - 1);
+            m.switch(Next(entry, stack.cast()), frame)
         }
-        let callee = m.sp.sub(N + 1);
-        let locals = frame.add(1).cast::<u64>();
-        let entry = routine.entry.get();
-        let stack = locals.add(routine.local_count as usize);
-        (*m.frame).ip.set(m.ip);
-        (&raw mut (*frame).back).write(Cell::new(m.frame));
-        (&raw mut (*frame).resume).write(Cell::new(m.ip.add(1)));
-        (&raw mut (*frame).result).write(Cell::new(callee));
-        (&raw mut (*frame).routine).write(routine);
-        (&raw mut (*frame).extras).write(UnsafeCell::new(None));
-        // The function and its arguments move over. Volatile, so that they are copied word by word:
-        // a wider load would stall on the stores that have just pushed them.
-        (0..=N).for_each(|index| locals.sub(1).add(index).write(callee.add(index).cast::<u64>().read_volatile()));
-        let mut local = locals.add(N);
-        while local < stack {
-            local.write_volatile(Value::MISSING.into_bits());
-            local = local.add(1);
-        }
-        CALLS.top.set(top);
-        CALLS.current.set(frame);
-        CALLS.headroom.set(CALLS.headroom.get() - 1);
-        m.switch(Next(entry, stack.cast()), frame)
     }
 
     fn return_value<A: Kind>(m) {
-        let value = m.source::<A>(0);
-        let frame = &*m.frame;
-        if A != STACK && value.is_missing() || frame.existing_extras().is_some() {
-            return m.miss(ops::control::return_value);
-        }
-        let resume = frame.resume.get();
-        let result = frame.result.get();
-        let caller = frame.back.get();
-        result.cast::<u64>().write(m.own::<A>(value));
-        frame.deactivate();
-        CALLS.top.set(m.frame.cast_mut().cast());
-        // Release the locals and the function, listing the dead ones over the end of the frame.
-        let first = frame.first_local().cast::<u64>().sub(1);
-        let end = m.sp.cast::<u64>();
-        let mut word = end;
-        let mut dead = end;
-        while word > first {
-            word = word.sub(1);
-            if header(*word).is_some_and(Header::release) {
-                dead = dead.sub(1);
-                *dead = *word;
+        // SAFETY: a frame with no extras lies on top of the call stack, and owns nothing but its words.
+        unsafe {
+            let value = m.source::<A>(0);
+            let frame = &*m.frame;
+            if A != STACK && value.is_missing() || frame.existing_extras().is_some() {
+                return m.miss(ops::control::return_value);
             }
+            let resume = frame.resume.get();
+            let result = frame.result.get();
+            let caller = frame.back.get();
+            result.cast::<u64>().write(m.own::<A>(value));
+            frame.deactivate();
+            CALLS.top.set(m.frame.cast_mut().cast());
+            // The locals go from the last to the first, as in CPython, and then the function.
+            let first = frame.first_local().sub(1);
+            let mut place = m.sp;
+            while place > first {
+                place = place.sub(1);
+                if (*place).header().is_some_and(|header| header.release()) {
+                    return clear_frame(resume, result.add(1), first, place);
+                }
+            }
+            m.switch(Next(resume, result.add(1)), caller)
         }
-        if dead < end {
-            return bury(resume, result.add(1), dead, end.offset_from_unsigned(dead));
-        }
-        m.switch(Next(resume, result.add(1)), caller)
     }
 
-    fn after_operator(m) { m.continue_with(ops::operators::take_answer) }
+    fn after_operator(m) {
+        // SAFETY: it is the continuation of an operator's call.
+        unsafe { m.continue_with(ops::operators::take_answer) }
+    }
 
     fn after_init(m) {
-        m.ip = (*m.frame).ip.get();
-        if !m.source::<STACK>(0).is_none() {
-            return m.miss(ops::calls::check_init_result);
+        // SAFETY: it is the continuation of a call, and `None` needs no release.
+        unsafe {
+            m.ip = (*m.frame).ip.get();
+            if !m.source::<STACK>(0).is_none() {
+                return m.miss(ops::calls::check_init_result);
+            }
+            m.next()
         }
-        m.next()
     }
 
     /// A built-in with `N` arguments, under which lie `UNDER` values: itself, perhaps after a blank.
     fn builtin<BUILTIN: u8, N: usize, UNDER: usize>(m) {
-        let callee = m.peek(N + 1);
-        let first = m.peek(N);
-        let is_expected = is_function(callee, m.operand(0)) && (UNDER == 1 || m.peek(N + 2).is_missing());
-        let Some(result) = is_expected.then(|| builtin_result(BUILTIN, first, m.peek(1))).flatten() else {
-            return m.miss(general);
-        };
-        if BUILTIN == LEN || BUILTIN == ORD {
-            m.release(first.bits());
+        // SAFETY: only `len` and `ord` take an object, and no result is one.
+        unsafe {
+            let callee = m.peek(N + 1);
+            let first = m.peek(N);
+            let is_expected = is_function(callee, m.operand(0)) && (UNDER == 1 || m.peek(N + 2).is_missing());
+            let Some(result) = is_expected.then(|| builtin_result(BUILTIN, first, m.peek(1))).flatten() else {
+                return m.miss(general);
+            };
+            if BUILTIN == LEN || BUILTIN == ORD {
+                m.release(first.bits());
+            }
+            m.release(callee.bits());
+            m.sp = m.sp.sub(N + UNDER);
+            m.push(result);
+            m.next()
         }
-        m.release(callee.bits());
-        m.sp = m.sp.sub(N + UNDER);
-        m.push(result);
-        m.next()
     }
 
     /// `q, r = divmod(a, b)`: the call and the `Unpack` after it, with no tuple in between.
     fn div_mod_unpacked(m) {
-        let callee = m.peek(3);
-        let dividend = m.peek(2);
-        let divisor = m.peek(1);
-        let is_unpacked = matches!((*m.ip.add(1)).op(), Op::Unpack { from: Src::Stack, len: 2 });
-        if !(is_unpacked && is_function(callee, m.operand(0))) {
-            return m.miss(general);
+        // SAFETY: it has the effect of the two ops, and the divisor is no object.
+        unsafe {
+            let callee = m.peek(3);
+            let dividend = m.peek(2);
+            let divisor = m.peek(1);
+            let is_unpacked = matches!((*m.ip.add(1)).op(), Op::Unpack { from: Src::Stack, len: 2 });
+            if !(is_unpacked && is_function(callee, m.operand(0))) {
+                return m.miss(general);
+            }
+            let Some((quotient, remainder)) = div_mod_by_word(dividend, divisor) else { return m.miss(general) };
+            m.release(dividend.bits());
+            m.release(callee.bits());
+            m.sp = m.sp.sub(3);
+            m.push(remainder.get());
+            m.push(quotient);
+            let after_unpack = m.ip.add(2);
+            m.go_to(after_unpack)
         }
-        let Some((quotient, remainder)) = div_mod_by_word(dividend, divisor) else { return m.miss(general) };
-        m.release(dividend.bits());
-        m.release(callee.bits());
-        m.sp = m.sp.sub(3);
-        m.push(remainder.get());
-        m.push(quotient);
-        let after_unpack = m.ip.add(2);
-        m.go_to(after_unpack)
     }
 
     fn list_append(m) {
-        let item = m.source::<STACK>(0);
-        let list = m.source::<STACK>(0);
-        let callee = m.source::<STACK>(0);
-        // The descriptor is in `list`'s own namespace, so no other object can ever have its address.
-        let is_append = callee.bits() == m.operand(0) as u64;
-        if !(is_append && list.exact::<ListData>().is_some_and(|list| push_within_capacity(list, || item.bits()))) {
-            return m.miss(general);
+        // SAFETY: the item's reference moves to the list, and the other two are released.
+        unsafe {
+            let item = m.source::<STACK>(0);
+            let list = m.source::<STACK>(0);
+            let callee = m.source::<STACK>(0);
+            // The descriptor is in `list`'s own namespace, so no other object can ever have its address.
+            let is_append = callee.bits() == m.operand(0) as u64;
+            if !(is_append && list.exact::<ListData>().is_some_and(|list| push_within_capacity(list, || item.bits()))) {
+                return m.miss(general);
+            }
+            m.release(list.bits());
+            m.release(callee.bits());
+            m.push(Value::NONE.into_bits());
+            m.next()
         }
-        m.release(list.bits());
-        m.release(callee.bits());
-        m.push(Value::NONE.into_bits());
-        m.next()
     }
 }
 

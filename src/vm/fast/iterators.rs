@@ -17,6 +17,9 @@ const PAST_UNPACK: usize = 2;
 pub(in crate::vm) const LAST_TYPE: usize = 2;
 
 /// An iterator over a list or a tuple, and the item that it would give next.
+///
+/// # Safety
+/// Neither the iterator nor its sequence changes while the result is used.
 #[inline(always)]
 unsafe fn waiting_item(iterator: &Value) -> Option<(&IndexIteratorData, &Value)> {
     // SAFETY: the type was checked, and the items are used only until the handler ends.
@@ -27,6 +30,8 @@ unsafe fn waiting_item(iterator: &Value) -> Option<(&IndexIteratorData, &Value)>
     }
 }
 
+/// # Safety
+/// No container is borrowed, as is so between instructions.
 #[inline(always)]
 unsafe fn take_enumerated(iterator: &Value) -> Option<[u64; 2]> {
     let enumerate = iterator.exact::<EnumerateData>()?;
@@ -42,6 +47,8 @@ unsafe fn take_enumerated(iterator: &Value) -> Option<[u64; 2]> {
     }
 }
 
+/// # Safety
+/// No container is borrowed, as is so between instructions.
 #[inline(always)]
 unsafe fn take_zipped(iterator: &Value) -> Option<[u64; 2]> {
     let [left, right] = iterator.exact::<Lockstep>()?.iterators.items() else { return None };
@@ -61,6 +68,9 @@ fn take_entry(iterator: &Value) -> Option<[u64; 2]> {
 }
 
 /// The next pair of any of the three.
+///
+/// # Safety
+/// No container is borrowed, as is so between instructions.
 #[cfg(feature = "jit")]
 #[inline(always)]
 pub(crate) unsafe fn take_pair(iterator: &Value) -> Option<[u64; 2]> {
@@ -68,6 +78,8 @@ pub(crate) unsafe fn take_pair(iterator: &Value) -> Option<[u64; 2]> {
     unsafe { take_enumerated(iterator).or_else(|| take_zipped(iterator)).or_else(|| take_entry(iterator)) }
 }
 
+/// # Safety
+/// The instruction is a `ForIter` that [`unpacks_pair`], and the caller owns both words.
 #[inline(always)]
 unsafe fn continue_with_pair(mut m: Machine, pair: Option<[u64; 2]>) -> Exit {
     // SAFETY: the handler's own promise. The `Unpack` would have pushed as much.
@@ -81,50 +93,66 @@ unsafe fn continue_with_pair(mut m: Machine, pair: Option<[u64; 2]>) -> Exit {
 
 fast! {
     fn enumerated(m) {
-        let pair = take_enumerated(m.peek(1));
-        continue_with_pair(m, pair)
+        // SAFETY: `handler_for` chose it for a loop that unpacks pairs.
+        unsafe {
+            let pair = take_enumerated(m.peek(1));
+            continue_with_pair(m, pair)
+        }
     }
 
     fn zipped(m) {
-        let pair = take_zipped(m.peek(1));
-        continue_with_pair(m, pair)
+        // SAFETY: as above.
+        unsafe {
+            let pair = take_zipped(m.peek(1));
+            continue_with_pair(m, pair)
+        }
     }
 
     fn entries(m) {
-        let pair = take_entry(m.peek(1));
-        continue_with_pair(m, pair)
+        // SAFETY: as above.
+        unsafe {
+            let pair = take_entry(m.peek(1));
+            continue_with_pair(m, pair)
+        }
     }
 
     fn keys_or_values<TO: Kind>(m) {
-        let iterator = m.peek(1).cast::<DictIteratorData>().filter(|it| it.part != Part::Items && m.can_store::<TO>(0));
-        let Some(iterator) = iterator else { return m.miss(ops::control::for_iter) };
-        let item = iterator
-            .try_step(|entry| m.own::<FIXED>(if iterator.part == Part::Keys { &entry.key } else { &entry.value }));
-        let Some(item) = item else { return m.miss(ops::control::for_iter) };
-        m.store::<TO>(0, item);
-        m.jump(1)
+        // SAFETY: the item gets a reference of its own before it is stored.
+        unsafe {
+            let iterator =
+                m.peek(1).cast::<DictIteratorData>().filter(|it| it.part != Part::Items && m.can_store::<TO>(0));
+            let Some(iterator) = iterator else { return m.miss(ops::control::for_iter) };
+            let item = iterator
+                .try_step(|entry| m.own::<FIXED>(if iterator.part == Part::Keys { &entry.key } else { &entry.value }));
+            let Some(item) = item else { return m.miss(ops::control::for_iter) };
+            m.store::<TO>(0, item);
+            m.jump(1)
+        }
     }
 
     fn reversed<TO: Kind>(m) {
-        let iterator = m.peek(1).cast::<ReversedData>().filter(|it| !it.ty().is_heap() && m.can_store::<TO>(0));
-        let Some(iterator) = iterator else { return m.miss(ops::control::for_iter) };
-        let index = iterator.remaining.get().wrapping_sub(1);
-        let Some(item) = items_of(&*iterator.sequence.as_ptr()).and_then(|items| items.get(index)) else {
-            return m.miss(ops::control::for_iter);
-        };
-        iterator.remaining.set(index);
-        m.store::<TO>(0, m.own::<FIXED>(item));
-        m.jump(1)
+        // SAFETY: the item gets a reference of its own before it is stored.
+        unsafe {
+            let iterator = m.peek(1).cast::<ReversedData>().filter(|it| !it.ty().is_heap() && m.can_store::<TO>(0));
+            let Some(iterator) = iterator else { return m.miss(ops::control::for_iter) };
+            let index = iterator.remaining.get().wrapping_sub(1);
+            let Some(item) = items_of(&*iterator.sequence.as_ptr()).and_then(|items| items.get(index)) else {
+                return m.miss(ops::control::for_iter);
+            };
+            iterator.remaining.set(index);
+            m.store::<TO>(0, m.own::<FIXED>(item));
+            m.jump(1)
+        }
     }
 }
 
 /// Whether a `ForIter` hands its item straight to an `Unpack` of two.
 #[inline(always)]
 pub(in crate::vm) fn unpacks_pair(instruction: &Instruction) -> bool {
-    // SAFETY: the linker has made the operand the address of the body.
-    let body = unsafe { &*std::ptr::with_exposed_provenance::<Instruction>(instruction.operands[1].get()) };
+    // SAFETY: the linker has made that operand of a `ForIter` the address of the body.
+    let body = || unsafe { &*std::ptr::with_exposed_provenance::<Instruction>(instruction.operands[1].get()) };
     matches!(instruction.op(), Op::ForIter { to: Dst::Stack, .. })
-        && matches!(body.op(), Op::Unpack { from: Src::Stack, len: 2 })
+        && matches!(body().op(), Op::Unpack { from: Src::Stack, len: 2 })
 }
 
 #[inline(always)]

@@ -16,6 +16,9 @@ pub(crate) const DICT_GET: u8 = Intrinsic::DictGet as u8;
 pub(crate) const SET_ADD: u8 = Intrinsic::SetAdd as u8;
 
 /// Do what the method would, and give its result; or else change nothing.
+///
+/// # Safety
+/// No container is borrowed, as is so between instructions.
 #[inline(always)]
 pub(crate) unsafe fn result_of(method: u8, this: &Value, argument: &Value, default: &Value) -> Option<u64> {
     Some(match method {
@@ -35,21 +38,24 @@ pub(crate) unsafe fn result_of(method: u8, this: &Value, argument: &Value, defau
 fast! {
     /// A method under its receiver and `N` arguments.
     fn method<METHOD: u8, N: usize>(m) {
-        let callee = m.peek(N + 2);
-        let default = if N == 2 { m.peek(1) } else { Value::NONE_REF };
-        // The descriptor is in a built-in type's own namespace, so no other object can ever have its address.
-        if callee.bits() != m.operand(0) as u64 {
-            return m.miss(super::calls::general);
+        // SAFETY: the result has a reference of its own, and `N + 2` is at most four releases.
+        unsafe {
+            let callee = m.peek(N + 2);
+            let default = if N == 2 { m.peek(1) } else { Value::NONE_REF };
+            // The descriptor is in a built-in type's own namespace, so no other object can ever have its address.
+            if callee.bits() != m.operand(0) as u64 {
+                return m.miss(super::calls::general);
+            }
+            let Some(result) = result_of(METHOD, m.peek(N + 1), m.peek(N.max(1)), default) else {
+                return m.miss(super::calls::general);
+            };
+            for _ in 0..N + 2 {
+                let used = m.source::<STACK>(0).bits();
+                m.release(used);
+            }
+            m.push(result);
+            m.next()
         }
-        let Some(result) = result_of(METHOD, m.peek(N + 1), m.peek(N.max(1)), default) else {
-            return m.miss(super::calls::general);
-        };
-        for _ in 0..N + 2 {
-            let used = m.source::<STACK>(0).bits();
-            m.release(used);
-        }
-        m.push(result);
-        m.next()
     }
 }
 

@@ -5,6 +5,8 @@
 //!
 //! Invariant: a handler has no local with a destructor and lets no local's address escape, or its
 //! last call would not be a jump.
+//!
+//! Each handler keeps to its op's row in the opcode table. Its `SAFETY` comment says what more it rests on.
 #![allow(unsafe_code)]
 
 pub(crate) mod arithmetic;
@@ -30,6 +32,7 @@ use crate::prelude::*;
 /// What every file of handlers needs.
 mod common {
     pub(super) use super::machine::{FIXED, Kind, LOCAL, Machine, STACK, fast, specialised};
+    pub use crate::object::{borrow_unguarded, borrow_unguarded_mut};
     pub use crate::prelude::*;
     pub(super) use crate::vm::dispatch::{Exit, Handler, Instruction, Ip, Next, Sp};
     pub(super) use crate::vm::frame::{CALLS, Frame};

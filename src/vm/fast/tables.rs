@@ -38,14 +38,19 @@ pub(super) fn are_surely_equal(left: &Value, right: &Value) -> bool {
 }
 
 /// Where a dict keeps the value of `key`, which is nowhere if it is absent; or `None` if that takes a call to see.
+///
+/// # Safety
+/// The dict is not borrowed. The place is good until it changes.
 #[inline(always)]
 pub(crate) unsafe fn place_in(dict: &Dict, key: &Value) -> Option<Option<*mut Value>> {
     // SAFETY: no dict is borrowed while bytecode runs, and this ends with the handler.
-    let table = unsafe { &mut *dict.table.as_ptr() };
+    let table = unsafe { borrow_unguarded_mut(&dict.table) };
     let Some(number) = table.next_candidate(&mut table.probe(inline_hash(key)?)) else { return Some(None) };
     are_surely_equal(&table.entries()[number].key, key).then(|| Some(table.value_address(number)))
 }
 
+/// # Safety
+/// The container is not borrowed.
 #[inline(always)]
 pub(crate) unsafe fn is_in(container: &Value, key: &Value) -> Option<bool> {
     let ty = container.object_type()?;
@@ -54,7 +59,7 @@ pub(crate) unsafe fn is_in(container: &Value, key: &Value) -> Option<bool> {
         return Some(unsafe { place_in(container.cast()?, key) }?.is_some());
     }
     // SAFETY: as in `place_in`.
-    let table = unsafe { &*container.cast::<SetData>().filter(|_| !ty.is_heap())?.table.as_ptr() };
+    let table = unsafe { borrow_unguarded(&container.cast::<SetData>().filter(|_| !ty.is_heap())?.table) };
     table.first_with_hash(inline_hash(key)?).map_or(Some(false), |found| are_surely_equal(found, key).then_some(true))
 }
 
@@ -79,6 +84,9 @@ macro_rules! dict_with_own {
 }
 
 /// Where `container[key]` is, if the container is a dict that has the key.
+///
+/// # Safety
+/// As for [`place_in`].
 #[cfg(feature = "jit")]
 #[inline(always)]
 pub(crate) unsafe fn place_to_get(container: &Value, key: &Value) -> Option<*mut Value> {
@@ -86,6 +94,8 @@ pub(crate) unsafe fn place_to_get(container: &Value, key: &Value) -> Option<*mut
     unsafe { place_in(dict_with_own!(container, get_item)?, key)? }
 }
 
+/// # Safety
+/// As for [`place_in`].
 #[cfg(feature = "jit")]
 #[inline(always)]
 pub(crate) unsafe fn place_to_set(container: &Value, key: &Value) -> Option<*mut Value> {
@@ -95,42 +105,51 @@ pub(crate) unsafe fn place_to_set(container: &Value, key: &Value) -> Option<*mut
 
 fast! {
     fn get<A: Kind, B: Kind, TO: Kind>(m) {
-        let key = m.source::<B>(1);
-        let container = m.source::<A>(0);
-        let Some(dict) = dict_with_own!(container, get_item) else { return m.miss(super::text::get::<A, B, TO>) };
-        let Some(Some(place)) = place_in(dict, key).filter(|_| m.can_store::<TO>(2)) else {
-            return m.miss(ops::operators::get_item);
-        };
-        let item = m.own::<FIXED>(&*place);
-        m.consume::<A>(container.bits());
-        m.consume::<B>(key.bits());
-        m.store::<TO>(2, item);
-        m.next()
+        // SAFETY: the item gets a reference of its own before the dict is let go of.
+        unsafe {
+            let key = m.source::<B>(1);
+            let container = m.source::<A>(0);
+            let Some(dict) = dict_with_own!(container, get_item) else { return m.miss(super::text::get::<A, B, TO>) };
+            let Some(Some(place)) = place_in(dict, key).filter(|_| m.can_store::<TO>(2)) else {
+                return m.miss(ops::operators::get_item);
+            };
+            let item = m.own::<FIXED>(&*place);
+            m.consume::<A>(container.bits());
+            m.consume::<B>(key.bits());
+            m.store::<TO>(2, item);
+            m.next()
+        }
     }
 
     fn set<A: Kind, B: Kind, C: Kind>(m) {
-        let key = m.source::<C>(2);
-        let container = m.source::<B>(1);
-        let value = m.source::<A>(0);
-        let Some(dict) = dict_with_own!(container, set_item) else { return m.miss(super::text::set::<A, B, C>) };
-        let Some(Some(place)) = place_in(dict, key).filter(|_| A == STACK || !value.is_missing()) else {
-            return m.miss(ops::operators::set_item);
-        };
-        // Either may be the very global that is replaced.
-        let container = container.bits();
-        let key = key.bits();
-        m.replace(place, m.own::<A>(value));
-        m.consume::<B>(container);
-        m.consume::<C>(key);
-        m.next()
+        // SAFETY: the place is that of an entry in use.
+        unsafe {
+            let key = m.source::<C>(2);
+            let container = m.source::<B>(1);
+            let value = m.source::<A>(0);
+            let Some(dict) = dict_with_own!(container, set_item) else { return m.miss(super::text::set::<A, B, C>) };
+            let Some(Some(place)) = place_in(dict, key).filter(|_| A == STACK || !value.is_missing()) else {
+                return m.miss(ops::operators::set_item);
+            };
+            // Either may be the very global that is replaced.
+            let container = container.bits();
+            let key = key.bits();
+            m.replace(place, m.own::<A>(value));
+            m.consume::<B>(container);
+            m.consume::<C>(key);
+            m.next()
+        }
     }
 
     fn jump_if_in<A: Kind, B: Kind, WHEN: bool>(m) {
-        let container = m.source::<B>(1);
-        let key = m.source::<A>(0);
-        let Some(is_in) = is_in(container, key) else { return m.miss(ops::control::jump_if_in) };
-        m.consume::<A>(key.bits());
-        m.consume::<B>(container.bits());
-        m.jump_if(is_in == WHEN, 2)
+        // SAFETY: both sources are let go of after the search.
+        unsafe {
+            let container = m.source::<B>(1);
+            let key = m.source::<A>(0);
+            let Some(is_in) = is_in(container, key) else { return m.miss(ops::control::jump_if_in) };
+            m.consume::<A>(key.bits());
+            m.consume::<B>(container.bits());
+            m.jump_if(is_in == WHEN, 2)
+        }
     }
 }

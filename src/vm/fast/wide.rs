@@ -31,6 +31,9 @@ fn on_naturals(op: BinaryOp, a: Wide, b: Wide) -> Option<Wide> {
 }
 
 /// Give up the reference that `word` is, if it is an int's block: then the block goes straight to its free list.
+///
+/// # Safety
+/// The caller owns the reference.
 #[inline(always)]
 unsafe fn release_int(word: u64) -> bool {
     // SAFETY: the caller owns the reference, and an exact int has nothing in it to drop.
@@ -46,25 +49,30 @@ unsafe fn release_int(word: u64) -> bool {
 
 fast! {
     fn binary<A: Kind, B: Kind, TO: Kind>(m) {
-        let right = m.source::<B>(1);
-        let left = m.source::<A>(0);
-        let (Op::Binary { op, .. } | Op::InPlace { op, .. }) = *(*m.ip).op() else { return m.miss(general) };
-        let (Some(a), Some(b), true) = (natural(left), natural(right), m.can_store::<TO>(2)) else {
-            return m.miss(general);
-        };
-        let Some(result) = on_naturals(op, a, b).and_then(Int::without_refill).map(Value::into_bits) else {
-            return m.miss(general);
-        };
-        for (kind, source) in [(A, left), (B, right)] {
-            if kind == STACK {
-                release_int(source.bits());
+        // SAFETY: both sources are exact ints, which are freed only once the result has been made.
+        unsafe {
+            let right = m.source::<B>(1);
+            let left = m.source::<A>(0);
+            let (Op::Binary { op, .. } | Op::InPlace { op, .. }) = *m.op() else { return m.miss(general) };
+            let (Some(a), Some(b), true) = (natural(left), natural(right), m.can_store::<TO>(2)) else {
+                return m.miss(general);
+            };
+            let Some(result) = on_naturals(op, a, b).and_then(Int::without_refill).map(Value::into_bits) else {
+                return m.miss(general);
+            };
+            for (kind, source) in [(A, left), (B, right)] {
+                if kind == STACK {
+                    release_int(source.bits());
+                }
             }
+            if TO == STACK {
+                m.push(result);
+            } else if let old = m.place::<TO>(2).cast::<u64>().replace(result)
+                && !release_int(old)
+            {
+                m.release(old);
+            }
+            m.next()
         }
-        if TO == STACK {
-            m.push(result);
-        } else if let old = m.place::<TO>(2).cast::<u64>().replace(result) && !release_int(old) {
-            m.release(old);
-        }
-        m.next()
     }
 }

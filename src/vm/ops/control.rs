@@ -6,8 +6,7 @@ use crate::types::adapters::next_pair;
 use crate::types::iterator::IndexIteratorData;
 use crate::types::str::{STR_ITERATOR, StrData, step_in_text};
 use crate::vm::fast::{iterators, loops};
-use crate::vm::generator::{self, GeneratorData, Resumed};
-use crate::vm::unwind;
+use crate::vm::generator::{GeneratorData, Resumed};
 
 #[inline(always)]
 fn step(cx: &mut Context, body: Label) -> PyResult<()> {
@@ -62,10 +61,9 @@ general! {
     fn for_iter(cx, ForIter { body, .. }) {
         let is_wide = is_over_wide_text(cx.peek(1));
         cx.specialise(if is_wide { for_wide_text } else { loops::handler_for(cx.instruction, cx.peek(1)) });
-        if let Some(generator) = cx.peek(1).exact::<GeneratorData>()
-            && let Some(next) = generator.enter(Value::NONE, loops::after_generator(cx.instruction), cx.sp())?
-        {
-            return cx.go_to(next);
+        let is_generator = cx.peek(1).exact::<GeneratorData>().is_some();
+        if is_generator && cx.resume_generator(Value::NONE, loops::after_generator(cx.instruction))? {
+            return Ok(());
         }
         // `for a, b in ...` needs no tuple from an iterator that has the two in hand.
         if iterators::unpacks_pair(cx.instruction)
@@ -116,32 +114,34 @@ general! {
 
     fn return_value(cx) {
         let [value] = cx.sources()?;
-        cx.go_to(unwind::finish(cx.frame, cx.sp(), value))
+        // SAFETY: nothing follows.
+        #[allow(unsafe_code)]
+        unsafe { cx.finish(value) }
     }
 
     fn yield_value(cx) {
         let [value] = cx.sources()?;
-        if generator::of(cx.frame).offer(&value) {
+        if cx.frame.generator().is_some_and(|generator| generator.offer(&value)) {
             return cx.push(Value::NONE);
         }
-        cx.go_to(generator::suspend_handling(cx.frame, cx.sp(), cx.frame.ip.get().wrapping_add(1), value))
+        cx.suspend(value, false)
     }
 
     fn yield_from(cx) {
         let sent = cx.pop();
         let iterator = cx.peek(1);
-        let outcome = if let Some(generator) = iterator.exact::<GeneratorData>() {
-            match generator.enter(sent, &loops::AFTER_DELEGATE, cx.sp())? {
-                Some(next) => return cx.go_to(next),
-                None => Ok(None),
+        let outcome = if iterator.exact::<GeneratorData>().is_some() {
+            if cx.resume_generator(sent, &loops::AFTER_DELEGATE)? {
+                return Ok(());
             }
+            Ok(None)
         } else if let Some(next) = iterator.ty().slot(|slots| slots.next).filter(|_| sent.is_none()) {
             next(iterator)
         } else {
             iterator.call_method(name!("send"), &[sent]).map(Some)
         };
         match Resumed::from_outcome(outcome)? {
-            Resumed::Yielded(item) => cx.go_to(generator::suspend_handling(cx.frame, cx.sp(), cx.instruction, item)),
+            Resumed::Yielded(item) => cx.suspend(item, true),
             Resumed::Returned(result) => {
                 cx.discard(1);
                 cx.push(result)
@@ -152,7 +152,7 @@ general! {
     /// The rest of a `YieldFrom` whose generator has yielded the value on top.
     fn pass_on_yielded(cx) {
         let item = cx.pop();
-        cx.go_to(generator::suspend_handling(cx.frame, cx.sp(), cx.instruction, item))
+        cx.suspend(item, true)
     }
 
     /// The rest of one whose generator has returned the value on top.

@@ -23,6 +23,9 @@ mod common {
 }
 
 /// Pair each op with its general handler. There is no catch-all, so a new op needs a row here.
+///
+/// A row is a promise, which the fast handlers and compiled code trust: the handler uses the operands that the op has,
+/// and has the effect on the stack that the opcode table gives it.
 macro_rules! handlers {
     ($($op:pat => $module:ident::$handler:ident,)*) => {
         pub(crate) fn handler_for(op: &Op) -> Handler {
