@@ -26,6 +26,8 @@ pub enum Mark {
     Finalized = 1 << 9,
     /// It is the one string with its text that names are compared with.
     Interned = 1 << 10,
+    /// It is a class's namespace, which caches point into, so no script may get hold of it.
+    Private = 1 << 11,
     /// It is a tuple whose hash has been put in a table.
     Hashed = 1 << 15,
 }

@@ -71,9 +71,10 @@ impl Type {
         address
     }
 
-    /// The type's version; `None` only if four billion have been used up.
+    /// The type's version; `None` if lookups on it cannot be cached, or if four billion have been used up.
     pub fn assigned_version(&self) -> Option<u32> {
         if self.version.get() == 0 {
+            self.class.get().is_none_or(|class| class.hears_of_changes.get()).then_some(())?;
             LAST_VERSION.set(LAST_VERSION.get().checked_add(1).filter(|&version| version != u32::MAX)?);
             self.version.set(LAST_VERSION.get());
         }

@@ -160,6 +160,14 @@ pub(super) fn update_mro(class: &Type) -> PyResult<()> {
             raise!(TYPE_ERROR, "mro() returned base with unsuitable layout ('{}')", ancestor.full_name());
         }
     }
+    // A metaclass may name any class in an MRO.
+    let bases = class.bases();
+    let bases = || bases.items().iter().filter_map(Value::cast::<TypeData>);
+    let is_reachable = |ancestor: &Value| {
+        ancestor.is(class.as_value()) || bases().any(|base| ancestor.cast().is_some_and(|it| base.is_subtype(it)))
+    };
+    let is_regular = class.is_exact() || mro.items().iter().all(is_reachable);
+    class.class().hears_of_changes.set(is_regular && bases().all(|base| base.class().hears_of_changes.get()));
     class.class().mro.set(mro);
     class.for_each_descendant(|class| class.version.set(0));
     dunder::update_slots(class);

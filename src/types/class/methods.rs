@@ -88,6 +88,11 @@ fn set_bases(class: &Type, bases: Tuple) -> PyResult<()> {
         class.register_with_bases();
         let mut family = Vec::new();
         class.for_each_descendant(|descendant| family.push(descendant.clone()));
+        for class in &family {
+            // Until it has its new MRO, it has left classes that it still searches.
+            class.class().hears_of_changes.set(false);
+            class.version.set(0);
+        }
         // A class's MRO is longer than its bases', so this order has each after them.
         family.sort_by_key(|class| class.mro().len());
         (previous, family.iter().try_for_each(update_mro))

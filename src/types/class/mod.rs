@@ -8,7 +8,7 @@ mod methods;
 pub mod relations;
 pub mod shape;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use cache::forget_everything;
@@ -20,7 +20,7 @@ use self::cache::Subclasses;
 use super::descriptor::{GetSet, Member};
 use super::native_function::{MethodDescriptor, NativeFunction, docstring};
 use super::str::intern;
-use crate::object::{MethodKind, TypeData};
+use crate::object::{Mark, MethodKind, TypeData};
 use crate::prelude::*;
 
 py_type! {
@@ -51,6 +51,8 @@ pub struct Class {
     /// This class's entries in its bases' lists of subclasses.
     registrations: RefCell<Vec<cache::Registration>>,
     shapes: RefCell<Vec<shape::Shape>>,
+    /// Every class of the MRO can be reached through bases, and so will tell this one of a change.
+    hears_of_changes: Cell<bool>,
 }
 
 trace_fields!(Class: bases, base, mro, dict);
@@ -60,10 +62,22 @@ impl Class {
         let name = Field::new(name);
         let qualname = Field::new(qualname);
         let base = Field::new(base);
+        dict.header().mark(Mark::Private, true);
         let (subclasses, registrations, shapes) = Default::default();
         let bases = Field::new(bases);
         let mro = Field::new(mro);
-        Box::new(Class { name, qualname, bases, base, mro, dict, subclasses, registrations, shapes })
+        Box::new(Class {
+            name,
+            qualname,
+            bases,
+            base,
+            mro,
+            dict,
+            subclasses,
+            registrations,
+            shapes,
+            hears_of_changes: Cell::new(true),
+        })
     }
 }
 
@@ -83,7 +97,10 @@ impl Type {
             let bases = Tuple::collect(base.iter().map(Type::to_value))?;
             let class = self.class.get_or_init(|| Class::new(name.clone(), name, base, bases, mro, Dict::new()));
             self.register_with_bases();
-            self.fill_builtin_dict(&class.dict).map(|()| &**class)
+            self.fill_builtin_dict(&class.dict)?;
+            // What was looked up meanwhile has moved.
+            self.for_each_descendant(|class| class.version.set(0));
+            Ok(class)
         };
         prepare().unwrap_or_else(|_| crate::upcalls::out_of_memory())
     }

@@ -1,5 +1,6 @@
 //! `mappingproxy`: a read-only face for any mapping.
 
+use crate::object::Mark;
 use crate::prelude::*;
 use crate::types::list::LIST;
 use crate::types::sequence::show_items;
@@ -18,14 +19,14 @@ py_type! {
         methods: [METHODS],
         slots: {
             hash: |proxy: &Proxy| proxy.0.hash(),
-            compare: |proxy: &Proxy, other, op| proxy.0.compare(other, op),
+            compare: |proxy: &Proxy, other, op| lent(&proxy.0)?.compare(other, op),
             len: |proxy: &Proxy| proxy.mapping().len(),
             get_item: |proxy: &Proxy, key| proxy.mapping().get_item(key),
             contains: |proxy: &Proxy, key| proxy.mapping().contains(key),
             iter: |proxy: &Proxy| proxy.mapping().get_iter(),
             repr: |proxy: &Proxy| show_items(["mappingproxy(", ")"], [proxy.0.clone()]),
             str: |proxy: &Proxy| proxy.0.str(),
-            binary[Or]: |left, right| unwrapped(left).binary(BinaryOp::Or, unwrapped(right)),
+            binary[Or]: |left, right| lent(unwrapped(left))?.binary(BinaryOp::Or, &lent(unwrapped(right))?),
             in_place[Or]: |_, _| raise!(TYPE_ERROR, "'|=' is not supported by mappingproxy; use '|' instead"),
         },
     }
@@ -47,6 +48,14 @@ fn unwrapped(mut value: &Value) -> &Value {
         value = &proxy.0;
     }
     value
+}
+
+/// A mapping as an operator may have it. The other operand's method will be given it, so a class's dict is copied.
+fn lent(mapping: &Value) -> PyResult {
+    match mapping.cast().filter(|dict: &&Dict| dict.header().has(Mark::Private)) {
+        Some(namespace) => namespace.copy().map(Value::from),
+        None => Ok(mapping.clone()),
+    }
 }
 
 methods! { static METHODS;
