@@ -109,7 +109,10 @@ impl<'a> Scopes<'a> {
         }
         let (frame, mut symbols) = (scope.frame, std::mem::take(&mut scope.symbols));
         let slots = &mut self[frame].slots;
-        for symbol in symbols.iter_mut().filter(|symbol| symbol.is_own()) {
+        // Shared variables come last and by name, as in CPython. Finalizers and `locals()` show the order.
+        let mut own = Vec::from_iter(symbols.iter_mut().filter(|symbol| symbol.is_own()));
+        own.sort_by_key(|symbol| (symbol.has(CAPTURED) && !symbol.has(PARAMETER)).then(|| symbol.name.as_str()));
+        for symbol in own {
             let (slot, is_cell) = (Local(slots.len() as u32), symbol.has(CAPTURED));
             slots.push(Slot { name: symbol.name, is_cell, is_hidden: frame != id });
             symbol.variable.place = if is_cell { Place::Cell(CellId::Own(slot)) } else { Place::Local(slot) };
