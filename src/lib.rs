@@ -13,7 +13,8 @@
 //! ```
 //!
 //! The library installs no signal handler and no allocator. Call [`interrupt`] to raise `KeyboardInterrupt`, and make
-//! [`ReserveAllocator`] the global allocator to turn every lack of memory into a `MemoryError`.
+//! [`ReserveAllocator`] the global allocator to turn every lack of memory into a `MemoryError`, and to have
+//! the cycle collector count all the memory that objects hold.
 #![warn(missing_docs)]
 
 #[cfg(not(all(unix, target_pointer_width = "64")))]

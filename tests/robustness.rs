@@ -59,6 +59,15 @@ fn examples_run() {
 }
 
 #[test]
+fn dropped_files_do_not_use_up_descriptors() {
+    let mut command = Command::new("sh");
+    command.args(["-c", r#"ulimit -n 40; exec "$0" "$@""#, env!("CARGO_BIN_EXE_puffadder")]);
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/robustness/dropped_files.py");
+    let run = command.arg(script).output().expect("the command starts");
+    assert_eq!(String::from_utf8_lossy(&run.stdout), "survived\n", "{run:?}");
+}
+
+#[test]
 fn large_source() {
     assert_prints(ROOMY, &["large_source.py"], "survived");
 }

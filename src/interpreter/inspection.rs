@@ -156,8 +156,11 @@ impl Interpreter {
         let others = (!rare.is_empty()).then(|| row(total(rare), "of other types"));
         let live = common.iter().map(|(count, name)| row(count.0, name)).chain(others);
         let free = free_lists.into_iter().map(|(size, count)| row(count, format_args!("of {size} bytes")));
-        let heading =
-            format!("{} live objects, in {} KB", grouped(total(&counts)), grouped(heap::bytes_in_use() / 1024));
+        let heading = format!(
+            "{} live objects, in {} KB",
+            grouped(total(&counts)),
+            grouped(heap::pressure::bytes_in_use() / 1024)
+        );
         format!("{}\n{}\n", tree(heading, live), tree("blocks on the free lists", free))
     }
 }

@@ -24,8 +24,9 @@ use crate::prelude::*;
 use crate::stdlib::{self, io};
 use crate::types::class::shape;
 use crate::types::module::Module;
+use crate::vm::housekeeping::COLLECTION;
 use crate::vm::traceback::{Style, report};
-use crate::vm::{self, COLLECTION, Collection, Thread, import, source};
+use crate::vm::{self, Thread, import, source};
 
 static RUNTIME: Mutex<()> = Mutex::new(());
 
@@ -152,7 +153,7 @@ impl Interpreter {
     }
 
     fn start(settings: &Settings) -> PyResult<Module> {
-        COLLECTION.set(if settings.stresses_collector { Collection::Stressed } else { Collection::AsHeapGrows });
+        COLLECTION.is_stressed.set(settings.stresses_collector);
         settings.stresses_collector.then(poll::request);
         vm::COMPILATION.set(settings.compilation);
         let builtins = start_module(&stdlib::builtins::MODULE, import::builtins())?;

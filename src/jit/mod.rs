@@ -111,6 +111,15 @@ pub fn watch(routine: &RoutineData) {
     }
 }
 
+/// Never compile a routine. It is too late if there has been code for it, which may be running.
+pub fn unwatch(routine: &RoutineData) -> bool {
+    let is_in_time = routine.jit.rounds.get() == 0 && compiled_entries(routine).is_empty();
+    if is_in_time {
+        routine.linked().iter().for_each(|instruction| rehook(instruction, false, false));
+    }
+    is_in_time
+}
+
 /// The ops at which a routine has compiled code.
 pub fn compiled_entries(routine: &RoutineData) -> Vec<u32> {
     let instructions = routine.linked().iter().filter(|entry| entry.compiled.get() != 0);

@@ -118,6 +118,21 @@ fn grow<T>(buffer: &mut Buffer<T>, more: usize) -> PyResult<()> {
     Ok(buffer.try_reserve_exact(more.max(buffer.len() / 2))?)
 }
 
+/// Whether a container should give up most of its room. Shrinking leaves it half full, so the total cost is linear.
+#[inline(always)]
+pub fn is_mostly_unused<T>(len: usize, capacity: usize) -> bool {
+    const SLACK: usize = 2 << 10;
+    capacity > SLACK / size_of::<T>() + 4 * len
+}
+
+/// Give memory back when most of it is unused.
+#[inline]
+pub fn trim<T>(buffer: &mut Buffer<T>) {
+    if is_mostly_unused::<T>(buffer.len(), buffer.capacity()) {
+        buffer.shrink_to(2 * buffer.len());
+    }
+}
+
 /// Whether no value in a short stretch is an object. It has no branch, so it becomes vector code.
 #[inline(always)]
 fn are_immediate(values: &[Value]) -> bool {

@@ -6,6 +6,7 @@
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut, Range};
 
+use super::buffer::{is_mostly_unused, trim};
 use crate::prelude::*;
 
 pub struct ByteBuffer {
@@ -71,16 +72,36 @@ impl ByteBuffer {
         self.capacity
     }
 
-    /// Move to the front of the block, and leave enough room behind to pay for the move.
-    #[inline(never)]
-    fn grow(&mut self, more: usize) -> PyResult<()> {
+    pub fn block_size(&self) -> usize {
+        self.skipped + self.capacity
+    }
+
+    /// The bytes at the front of their block, which `self` gives up.
+    fn take(&mut self) -> Buffer<u8> {
         let old = ManuallyDrop::new(std::mem::take(self));
         // SAFETY: `old` is not dropped, and its bytes are not read again.
         let mut block = unsafe { old.block() };
         block.drain(..old.skipped);
-        let grown = block.try_reserve_exact(more.max(old.len / 2).max(8));
+        block
+    }
+
+    /// Move to the front of the block, and leave enough room behind to pay for the move.
+    #[inline(never)]
+    fn grow(&mut self, more: usize) -> PyResult<()> {
+        let mut block = self.take();
+        let grown = block.try_reserve_exact(more.max(block.len() / 2).max(8));
         *self = block.into();
         Ok(grown?)
+    }
+
+    #[inline]
+    fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+        if is_mostly_unused::<u8>(self.len, self.block_size()) {
+            let mut block = self.take();
+            trim(&mut block);
+            *self = block.into();
+        }
     }
 
     /// Add `more` bytes at the end.
@@ -105,7 +126,7 @@ impl ByteBuffer {
 
     /// Add zeros, or cut the end off.
     pub fn resize(&mut self, len: usize) -> PyResult<()> {
-        self.len = self.len.min(len);
+        self.truncate(len);
         let more = len - self.len;
         // SAFETY: the room is filled.
         unsafe { self.append(more, |room| room.write_bytes(0, more)) }
@@ -123,7 +144,7 @@ impl ByteBuffer {
         } else {
             self.copy_within(gap.end.., gap.start);
         }
-        self.len -= count;
+        self.truncate(self.len - count);
     }
 
     pub fn splice(&mut self, old: Range<usize>, new: &[u8]) -> PyResult<()> {

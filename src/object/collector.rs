@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 use std::ptr::NonNull;
 
 use super::free::{drop_contents, free_block, queue_finalizer, run_finalizers, wants_finalizing};
+use super::heap::pressure;
 use super::reference::view;
 use super::{Header, Mark, Trace, Type, TypeData, Value, Visit, heap};
 
@@ -141,7 +142,7 @@ fn mark_reached(unreached: &mut usize) -> bool {
 /// Free every unreachable cycle, and say how many objects that was.
 pub fn collect_cycles() -> usize {
     run_finalizers();
-    heap::postpone_collection(2);
+    pressure::postpone_collection(2);
     let mut garbage = find_garbage();
     // SAFETY: nothing has been freed since the garbage was found.
     if unsafe { queue_finalizers(&garbage) } {
@@ -161,11 +162,14 @@ pub fn collect_cycles() -> usize {
         garbage.iter().for_each(|&object| drop_contents(object));
         garbage.iter().for_each(|&object| free_block(object));
     }
+    let count = garbage.len();
+    drop(garbage);
     crate::types::str::free_unused_names();
+    heap::trim();
     // A program that makes no cycles is left alone for longer.
-    heap::end_collection(if garbage.len() < 1000 { 3 } else { 2 });
+    pressure::postpone_collection(if count < 1000 { 3 } else { 2 });
     run_finalizers();
-    garbage.len()
+    count
 }
 
 /// Zero for an instance; for a type, more than its instances have.

@@ -122,6 +122,17 @@ impl<T> Ref<T> {
         unsafe { &*self.header().ty.get() }
     }
 
+    /// The payload to change, if nothing else refers to the object.
+    #[inline]
+    pub fn get_mut(&mut self) -> Option<&mut T>
+    where
+        T: Payload,
+    {
+        // SAFETY: this is the only reference, and it is borrowed mutably. No items lie beyond the payload.
+        (self.header().is_unique() && T::LAYOUT.fixed_size().is_some())
+            .then(|| unsafe { &mut (*self.object()).payload })
+    }
+
     #[inline(always)]
     pub(super) fn object(&self) -> *mut Object<T> {
         self.0.pointer().as_ptr().cast()

@@ -10,6 +10,7 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 
+use super::heap::pressure;
 use super::poll;
 
 /// A piece is never touched, so it costs address space alone.
@@ -67,30 +68,38 @@ fn release_piece() -> bool {
     true
 }
 
-/// The system's allocator, backed by the interpreter's reserve. With it as the `#[global_allocator]`,
-/// memory that runs out inside Rust's own collections is a `MemoryError` too, and no abort.
+/// The system's allocator, watched by the interpreter. With it as the `#[global_allocator]`, memory that runs out
+/// inside Rust's own collections is a `MemoryError` too, and what objects hold in those brings a collection nearer.
 pub struct ReserveAllocator;
+
+#[inline]
+fn counted(size: usize, allocate: impl FnMut() -> *mut u8) -> *mut u8 {
+    retrying_if_small(size, allocate).inspect(|_| pressure::count_growth(size)).map_or(ptr::null_mut(), NonNull::as_ptr)
+}
 
 // SAFETY: every block comes from `System`, and goes back to it.
 unsafe impl GlobalAlloc for ReserveAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promise.
-        retrying_if_small(layout.size(), || unsafe { System.alloc(layout) }).map_or(ptr::null_mut(), NonNull::as_ptr)
+        counted(layout.size(), || unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promise.
-        let block = retrying_if_small(layout.size(), || unsafe { System.alloc_zeroed(layout) });
-        block.map_or(ptr::null_mut(), NonNull::as_ptr)
+        counted(layout.size(), || unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller's promise; a failed attempt leaves the block as it was.
-        let moved = retrying_if_small(size, || unsafe { System.realloc(block, layout, size) });
-        moved.map_or(ptr::null_mut(), NonNull::as_ptr)
+        let moved = counted(size, || unsafe { System.realloc(block, layout, size) });
+        if !moved.is_null() {
+            pressure::count_shrinkage(layout.size());
+        }
+        moved
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        pressure::count_shrinkage(layout.size());
         // SAFETY: the caller's promise.
         unsafe { System.dealloc(block, layout) }
     }

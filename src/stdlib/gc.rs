@@ -3,7 +3,7 @@
 use crate::object::collect_cycles;
 use crate::prelude::*;
 use crate::types::module::NativeModule;
-use crate::vm::{COLLECTION, Collection};
+use crate::vm::housekeeping::COLLECTION;
 
 pub static MODULE: NativeModule = NativeModule {
     name: "gc",
@@ -12,10 +12,6 @@ pub static MODULE: NativeModule = NativeModule {
     types: &[],
     attributes: Some(|module| module.define("garbage", List::new())),
 };
-
-per_interpreter! {
-    static THRESHOLDS: Field<Option<Tuple>> = Field::new(None);
-}
 
 functions! { static FUNCTIONS;
     /// Free every unreachable cycle, and return how many objects that was.
@@ -27,24 +23,25 @@ functions! { static FUNCTIONS;
     }
     /// Let the collector run by itself.
     fn enable() {
-        COLLECTION
-            .update(|collection| if collection == Collection::Never { Collection::AsHeapGrows } else { collection });
+        COLLECTION.is_enabled.set(true);
         Ok(())
     }
     /// Keep the collector from running by itself.
     fn disable() {
-        COLLECTION.set(Collection::Never);
+        COLLECTION.is_enabled.set(false);
         Ok(())
     }
-    /// Whether the collector runs by itself.
-    fn isenabled() -> bool { Ok(COLLECTION.get() != Collection::Never) }
+    /// Whether the collector may run by itself.
+    fn isenabled() -> bool { Ok(COLLECTION.is_enabled.get()) }
     /// Whether the object could be part of a cycle.
     fn is_tracked(object: &Value, /) -> bool { Ok(object.is_tracked()) }
-    /// The thresholds that were last set. They have no effect.
-    fn get_threshold() -> Tuple { Ok(THRESHOLDS.get_or_init(|| Tuple::from([2000.into(), 10.into(), 0.into()]))) }
-    /// Keep thresholds for `get_threshold`. They have no effect.
-    fn set_threshold(threshold0: isize, threshold1: isize = 10, threshold2: isize = 0, /) {
-        THRESHOLDS.set(Some(Tuple::from([threshold0, threshold1, threshold2].map(Value::from))));
+    /// The thresholds that were last set.
+    fn get_threshold() -> Tuple { Ok(Tuple::from(COLLECTION.thresholds().map(Value::from))) }
+    /// Collect more often for a lower `threshold0`, and never for zero. There is one generation, so the others are only
+    /// kept for `get_threshold`.
+    fn set_threshold(threshold0: isize, threshold1?: isize, threshold2?: isize, /) {
+        let [_, second, third] = COLLECTION.thresholds();
+        COLLECTION.set_thresholds([threshold0, threshold1.unwrap_or(second), threshold2.unwrap_or(third)]);
         Ok(())
     }
 }

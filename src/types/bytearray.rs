@@ -236,6 +236,9 @@ methods! { static METHODS;
     /// A new bytearray with the same bytes.
     fn copy(array: &ByteArray) -> ByteArray { array.unchanged() }
 
+    /// The memory that the bytearray takes.
+    fn __sizeof__(array: &ByteArray) -> usize { Ok(array.as_value().block_size() + array.bytes.borrow().block_size()) }
+
     /// How to make a copy.
     fn __reduce__(array: &ByteArray) -> (Value, Tuple, Value) {
         let state = array.as_value().call_method(name!("__getstate__"), &[])?;

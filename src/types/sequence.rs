@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::slice::{Stride, Subscript};
 use super::str::StrData;
 use super::text::Builder;
-use crate::object::buffer::make_room;
+use crate::object::buffer::{make_room, trim};
 use crate::prelude::*;
 use crate::protocol::repr_once;
 
@@ -163,6 +163,7 @@ pub fn splice<T>(items: &mut Buffer<T>, range: Range<usize>, mut new: Buffer<T>)
     } else {
         make_room(items, new.len().saturating_sub(range.len()))?;
         items.splice(range, new);
+        trim(items);
     }
     Ok(())
 }

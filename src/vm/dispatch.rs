@@ -145,7 +145,7 @@ pub(crate) unsafe fn poll_before(next: Next) -> Next {
         PAUSED.set(next);
         return Next(&*PAUSE, next.1);
     }
-    match super::serve_poll() {
+    match super::housekeeping::serve_poll() {
         Ok(()) => next,
         // SAFETY: the caller's promise.
         Err(error) => unsafe { unwind::raise(error, next.1) },

@@ -2,18 +2,20 @@
 //! takes over the frame's variables if it lives longer.
 #![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr;
 
 use super::frame::Frame;
 use super::generator::State;
 use super::routine::Routine;
-use crate::compile::CodeKind;
+use crate::compile::{CodeKind, Name};
 use crate::object::Mark;
+use crate::object::buffer::drop_backwards;
 use crate::prelude::*;
-use crate::types::cell::CellData;
+use crate::types::cell::CellObject;
 use crate::types::code::interned;
 use crate::types::function::Function;
+use crate::types::str::StrData;
 
 pub struct FrameData {
     /// Null once the frame has ended.
@@ -21,6 +23,7 @@ pub struct FrameData {
     pub routine: Routine,
     function: Function,
     namespace: Option<Value>,
+    other_names: OnceCell<Dict>,
     /// What was kept when it ended.
     line: Cell<u32>,
     locals: RefCell<Buffer<Value>>,
@@ -29,7 +32,13 @@ pub struct FrameData {
 
 pub type FrameObject = Ref<FrameData>;
 
-payload!(FrameData, FRAME, trace: routine, function, namespace, locals, back);
+/// Where a variable is.
+pub(super) enum Slot {
+    Local(usize),
+    Cell(CellObject),
+}
+
+payload!(FrameData, FRAME, trace: routine, function, namespace, other_names, locals, back);
 
 py_type! {
     /// One call of a function, or one run of a module or class body.
@@ -66,6 +75,7 @@ impl Frame {
                 routine: self.function.routine_at(self.routine()),
                 function: self.function.clone(),
                 namespace: self.namespace(),
+                other_names: OnceCell::new(),
                 line: Cell::new(0),
                 locals: RefCell::new(Buffer::new_in(Heap)),
                 back: Field::new(None),
@@ -94,30 +104,95 @@ impl FrameObject {
         self.live().map_or(self.line.get(), Frame::line)
     }
 
-    /// What `locals()` gives: the namespace itself, or a snapshot of a function's variables.
-    pub fn variables(&self) -> PyResult {
+    fn local(&self, index: usize) -> Value {
+        let kept = || self.locals.borrow().get(index).cloned().unwrap_or(Value::MISSING);
+        self.live().map_or_else(kept, |frame| frame.locals()[index].get())
+    }
+
+    /// The mapping that holds the variables of a module's or a class's body, unless a comprehension is running there.
+    fn namespace(&self) -> Option<Value> {
         let code = self.routine.compiled();
-        let values = self
-            .live()
-            .map_or_else(|| self.locals.borrow().to_vec(), |frame| frame.locals().iter().map(Field::get).collect());
-        let content = |value: &Value| value.cast::<CellData>().map_or_else(|| value.clone(), |cell| cell.value.get());
-        let variables = Dict::new();
-        if matches!(code.kind, CodeKind::Module | CodeKind::Class) {
-            let namespace = self.namespace.clone().unwrap_or_else(|| self.routine.globals.to_value());
-            if !code.locals.iter().zip(&values).any(|(local, value)| local.is_hidden && !value.is_missing()) {
-                return Ok(namespace);
+        let mut hidden = code.locals.iter().enumerate().filter(|(_, local)| local.is_hidden);
+        let is_body = matches!(code.kind, CodeKind::Module | CodeKind::Class);
+        (is_body && hidden.all(|(index, _)| self.local(index).is_missing()))
+            .then(|| self.namespace.clone().unwrap_or_else(|| self.routine.globals.to_value()))
+    }
+
+    /// Each variable that the code has, with or without a value.
+    fn slots(&self) -> impl Iterator<Item = (&Name, Slot)> {
+        let code = self.routine.compiled();
+        let in_cell = |cell: Value| cell.downcast().map(Slot::Cell);
+        let own = code.locals.iter().enumerate().map(move |(index, local)| {
+            let cell = local.is_cell.then(|| in_cell(self.local(index)).ok()).flatten();
+            (&local.name, cell.unwrap_or(Slot::Local(index)))
+        });
+        let free = code.free.iter().zip(self.function.closure.items());
+        own.chain(free.filter_map(move |((name, _), cell)| Some((name, in_cell(cell.clone()).ok()?))))
+    }
+
+    pub(super) fn value_in(&self, slot: &Slot) -> Option<Value> {
+        match slot {
+            Slot::Local(index) => self.local(*index).present(),
+            Slot::Cell(cell) => cell.value.get().present(),
+        }
+    }
+
+    /// The variable of this name. A comprehension's hides the function's while it has a value.
+    pub(super) fn slot_named(&self, wanted: &Value) -> Option<Slot> {
+        let wanted = wanted.cast::<StrData>()?.as_bytes();
+        let named = self.slots().filter(|(name, _)| name.as_bytes() == wanted);
+        named.map(|(_, slot)| slot).reduce(|first, later| if self.value_in(&later).is_some() { later } else { first })
+    }
+
+    /// Give a variable a value from outside its frame.
+    pub(super) fn assign(&self, slot: Slot, value: Value) -> PyResult<()> {
+        match (slot, self.live()) {
+            (Slot::Cell(cell), _) => cell.value.set(value),
+            (Slot::Local(index), Some(frame)) => {
+                // Machine code checks a generator's locals when it resumes it, but not after each call.
+                let is_at_rest = frame.generator().is_some_and(|generator| generator.state.get() != State::Running);
+                if !is_at_rest && !self.routine.keep_interpreted() {
+                    let name = &self.routine.compiled().name;
+                    raise!(
+                        RUNTIME_ERROR,
+                        "cannot write a variable of {name}(): it runs as machine code; use -X jit=off"
+                    );
+                }
+                frame.locals()[index].set(value);
+            }
+            (Slot::Local(index), None) => {
+                let mut locals = self.locals.borrow_mut();
+                locals.resize(self.routine.compiled().locals.len(), Value::MISSING);
+                locals[index] = value;
             }
         }
-        let own = code
-            .locals
-            .iter()
-            .zip(&values)
-            .map(|(local, value)| (&local.name, if local.is_cell { content(value) } else { value.clone() }));
-        let free = code.free.iter().zip(self.function.closure.items()).map(|((name, _), cell)| (name, content(cell)));
-        for (name, value) in own.chain(free).filter(|(_, value)| !value.is_missing()) {
+        Ok(())
+    }
+
+    /// What has been written to `f_locals` under names that are no variables.
+    pub(super) fn other_names(&self) -> &Dict {
+        self.other_names.get_or_init(Dict::new)
+    }
+
+    /// A new dict of the variables that have values.
+    pub(super) fn snapshot(&self) -> PyResult<Dict> {
+        let variables = Dict::new();
+        for (name, value) in self.slots().filter_map(|(name, slot)| Some((name, self.value_in(&slot)?))) {
             variables.insert(interned(name).into(), value)?;
         }
-        Ok(variables.into())
+        self.other_names.get().map(|others| variables.merge(others.as_value())).transpose()?;
+        Ok(variables)
+    }
+
+    /// What `locals()` gives: the namespace itself, or a snapshot of a function's variables.
+    pub fn variables(&self) -> PyResult {
+        self.namespace().map_or_else(|| self.snapshot().map(Value::from), Ok)
+    }
+}
+
+impl Drop for FrameData {
+    fn drop(&mut self) {
+        drop_backwards(self.locals.get_mut());
     }
 }
 
@@ -133,7 +208,7 @@ methods! { static METHODS;
             }
             _ => raise!(RUNTIME_ERROR, "cannot clear an executing frame"),
         }
-        frame.locals.borrow_mut().clear();
+        drop_backwards(&mut frame.locals.borrow_mut());
         Ok(())
     }
 
@@ -144,6 +219,8 @@ methods! { static METHODS;
     @getter fn f_code(frame: &FrameObject) -> Value { Ok(frame.routine.code.to_value()) }
     @getter fn f_globals(frame: &FrameObject) -> &Dict { Ok(&frame.routine.globals) }
     @getter fn f_builtins(frame: &FrameObject) -> &Value { Ok(&frame.routine.builtins) }
-    @getter fn f_locals(frame: &FrameObject) -> Value { frame.variables() }
+    @getter fn f_locals(frame: &FrameObject) -> Value {
+        Ok(frame.namespace().unwrap_or_else(|| super::frame_locals::proxy(frame)))
+    }
     @getter fn f_lineno(frame: &FrameObject) -> u32 { Ok(frame.line()) }
 }

@@ -51,6 +51,9 @@ impl Drop for Bindings {
 }
 
 fn bind(routine: &RoutineData, operand: &Cell<usize>, dict: &Dict, index: usize) {
+    if routine.is_straight.get() {
+        return;
+    }
     routine.globals.table.borrow_mut().is_watched = true;
     let mut table = dict.table.borrow_mut();
     table.is_watched = true;

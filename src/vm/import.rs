@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::housekeeping::with_descriptor;
 use super::library::{Embedded, library};
 use super::{Frame, source};
 use crate::compile::{Mode, Source};
@@ -157,7 +158,7 @@ impl Origin {
         let file_name = path_text(&file)?;
         dict.define("__file__", &file_name)?;
         dict.define("__builtins__", builtins())?;
-        let bytes = std::fs::read(&file).map_err(|error| Error::os(error, &[&file_name]))?;
+        let bytes = with_descriptor(|| std::fs::read(&file)).map_err(|error| Error::os(error, &[&file_name]))?;
         source::run(&source::decode(bytes, &file.to_string_lossy())?, Mode::Module, &dict).map(drop)
     }
 }

@@ -52,7 +52,12 @@ pub(super) fn link(routine: &RoutineData) -> PyResult<()> {
     if code.kind != CodeKind::Generator && code.parameters.count() == code.parameters.positional as usize {
         routine.direct_arity.set(code.parameters.positional);
     }
+    let has_loop = || (0..).zip(&code.ops).any(|(at, op)| op.clone().target().is_some_and(|target| target.0 <= at));
+    routine.is_straight.set(code.kind == CodeKind::Module && !has_loop());
+    // Code that reaches for a frame's variables may well write its own.
     #[cfg(feature = "jit")]
-    crate::jit::watch(routine);
+    if !routine.is_straight.get() && !tables.names.iter().any(|name| name.is(name!("f_locals"))) {
+        crate::jit::watch(routine);
+    }
     Ok(())
 }

@@ -11,9 +11,11 @@ mod context;
 pub(crate) mod dispatch;
 pub(crate) mod fast;
 pub(crate) mod frame;
+mod frame_locals;
 pub mod frame_object;
 pub mod generator;
 pub mod globals;
+pub mod housekeeping;
 pub mod import;
 pub mod library;
 mod link;
@@ -35,21 +37,7 @@ pub use thread::Thread;
 
 use std::cell::Cell;
 
-use crate::object::{collect_cycles, heap, poll, run_finalizers, stack};
 use crate::prelude::*;
-
-/// When the cycle collector runs by itself.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Collection {
-    Never,
-    AsHeapGrows,
-    /// At every chance, to shake out a `Trace` that reports what it does not own.
-    Stressed,
-}
-
-per_interpreter! {
-    pub static COLLECTION: Cell<Collection> = Cell::new(Collection::AsHeapGrows);
-}
 
 /// When bytecode is compiled to machine code, in a build that can do that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,30 +53,4 @@ pub enum Compilation {
 
 per_interpreter! {
     pub static COMPILATION: Cell<Compilation> = Cell::new(Compilation::WhenHot);
-}
-
-/// Do what has been waiting for the VM to be between instructions.
-#[cold]
-fn serve_poll() -> PyResult<()> {
-    poll::reset(stack::floor());
-    run_finalizers();
-    match COLLECTION.get() {
-        Collection::Never if heap::collection_is_due() => heap::postpone_collection(2),
-        Collection::AsHeapGrows if heap::collection_is_due() => _ = collect_cycles(),
-        Collection::Stressed => stress(),
-        _ => {}
-    }
-    check_interrupt()
-}
-
-/// Collect at every check at first, and then ever more seldom, so that long scripts still end.
-fn stress() {
-    per_interpreter! {
-        static CHECKS: Cell<u64> = Cell::new(0);
-    }
-    let checks = CHECKS.replace(CHECKS.get() + 1);
-    if checks.is_multiple_of(1 + checks / 200) || heap::collection_is_due() {
-        collect_cycles();
-    }
-    poll::request();
 }

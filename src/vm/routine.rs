@@ -30,6 +30,8 @@ pub struct RoutineData {
     pub(crate) has_namespace: bool,
     /// A generator that is dropped halfway may have `finally` blocks to run.
     pub(crate) needs_closing: Cell<bool>,
+    /// It is a module's body or an expression, with no loop. Each op runs once, so none is worth binding or compiling.
+    pub(crate) is_straight: Cell<bool>,
     /// One for each op, after one that starts a generator.
     pub(crate) instructions: OnceCell<Box<[Instruction]>>,
     #[expect(clippy::vec_box, reason = "instructions point to the caches")]
@@ -50,13 +52,48 @@ py_type! {
     static ROUTINE: RoutineData = "routine" {}
 }
 
+per_interpreter! {
+    /// For `eval` of the same code in one dict after another.
+    static SPARES: [Field<Option<Routine>>; 31] = Default::default();
+}
+
+fn spare_for(code: &CodeObject) -> &'static Field<Option<Routine>> {
+    &SPARES[code.as_value().bits() as usize % SPARES.len()]
+}
+
+fn builtins_for(globals: &Dict) -> Value {
+    match globals.get_name(name!("__builtins__")) {
+        Some(given) => given.cast::<ModuleData>().map(|module| module.dict().into()).unwrap_or(given),
+        None => super::import::builtins().to_value(),
+    }
+}
+
 impl Routine {
     pub fn new(code: &CodeObject, globals: &Dict, has_namespace: bool) -> Routine {
-        let builtins = match globals.get_name(name!("__builtins__")) {
-            Some(given) => given.cast::<ModuleData>().map(|module| module.dict().into()).unwrap_or(given),
-            None => super::import::builtins().to_value(),
-        };
-        Routine::with_builtins(code, globals, builtins, has_namespace)
+        Routine::with_builtins(code, globals, builtins_for(globals), has_namespace)
+    }
+
+    /// [`Routine::new`], or one that has been [kept](Routine::keep) and need not be linked again.
+    pub(super) fn reused(code: &CodeObject, globals: &Dict, has_namespace: bool) -> Routine {
+        if let Some(mut spare) = spare_for(code).take().filter(|spare| spare.code.is(code))
+            && let Some(routine) = spare.get_mut()
+        {
+            routine.globals = globals.clone();
+            routine.builtins = builtins_for(globals);
+            routine.has_namespace = has_namespace;
+            return spare;
+        }
+        Routine::new(code, globals, has_namespace)
+    }
+
+    /// Keep a routine that has run, if its instructions have nothing to do with its globals.
+    pub(super) fn keep(mut self) {
+        if let Some(routine) = self.get_mut().filter(|routine| routine.is_straight.get()) {
+            routine.globals = super::import::builtins().clone();
+            routine.builtins = Value::NONE;
+            routine.children.iter_mut().for_each(|child| drop(child.take()));
+            spare_for(&self.code).set(Some(self));
+        }
     }
 
     fn with_builtins(code: &CodeObject, globals: &Dict, builtins: Value, has_namespace: bool) -> Routine {
@@ -73,6 +110,7 @@ impl Routine {
             builtins,
             has_namespace: has_namespace || *kind == CodeKind::Class,
             needs_closing: Cell::new(false),
+            is_straight: Cell::new(false),
             instructions: OnceCell::new(),
             caches: RefCell::default(),
             bindings: Bindings::default(),
@@ -96,6 +134,14 @@ impl RoutineData {
     /// The built-ins, if they are the interpreter's own.
     pub(crate) fn standard_builtins(&self) -> Option<&Dict> {
         self.builtins.exact::<DictData>().filter(|builtins| builtins.is(super::import::builtins()))
+    }
+
+    /// See that no machine code runs the routine from now on, and say whether that was in time.
+    pub(super) fn keep_interpreted(&self) -> bool {
+        #[cfg(feature = "jit")]
+        return crate::jit::unwatch(self);
+        #[cfg(not(feature = "jit"))]
+        true
     }
 
     /// Which op `instruction` is, if it is one of this routine's.

@@ -88,10 +88,13 @@ pub fn compile(source: &Rc<Source>, mode: Mode) -> PyResult<CodeObject> {
 /// Run code in `globals`, with its own names in `locals` if that is another mapping.
 pub fn execute(code: &CodeObject, globals: &Dict, locals: Option<&Value>, closure: Tuple) -> PyResult {
     let namespace = locals.filter(|locals| !locals.is(globals.as_value()) || !globals.is_exact());
-    super::run_in_namespace(
-        &Function::with_closure(Routine::new(code, globals, namespace.is_some()), closure)?,
-        namespace,
-    )
+    let routine = Routine::reused(code, globals, namespace.is_some());
+    let outcome = super::run_in_namespace(&Function::with_closure(routine.clone(), closure)?, namespace);
+    // Two references are the routine's and the caller's. With no other, the code will not be run again.
+    if code.header().references() > 2 {
+        routine.keep();
+    }
+    outcome
 }
 
 /// Compile and run a source that the user can read, as the body of a module.

@@ -50,7 +50,7 @@ fn run(name: &str, mode: Mode, text: &Value, globals: &Value, locals: &Value, cl
         None => raise!(TYPE_ERROR, "{name}() globals must be a dict, not {}", globals.type_name()),
     };
     if globals.find_name(name!("__builtins__")).is_none() {
-        globals.define("__builtins__", of_caller(|frame| frame.routine().builtins.clone())?)?;
+        globals.insert(name!("__builtins__").into(), of_caller(|frame| frame.routine().builtins.clone())?)?;
     }
     let code = match (text.cast::<CodeData>(), source_of(text, "<string>", mode)?) {
         (Some(code), _) => code.clone(),

@@ -51,7 +51,7 @@ fn by_path(path: PathBuf, mode: &str) -> io::Result<Device> {
         .truncate(has("w"))
         .create(has("wa"))
         .create_new(has("x"));
-    let mut file = options.open(path)?;
+    let mut file = crate::vm::housekeeping::with_descriptor(|| options.open(&path))?;
     if file.metadata()?.is_dir() {
         // Reading is how to get the system's own error for it.
         io::Read::read(&mut file, &mut [0])?;

@@ -15,6 +15,7 @@ use crate::types::bytes::common::resize;
 use crate::types::bytes::{Bytes, bytes_like};
 use crate::types::module::NativeModule;
 use crate::types::text::Text;
+use crate::vm::housekeeping::with_descriptor;
 use status::{STAT_RESULT, TERMINAL_SIZE, stat_result};
 
 pub static MODULE: NativeModule = NativeModule {
@@ -129,7 +130,7 @@ functions! { static PATHS;
     /// The names in a folder, in no particular order.
     fn listdir(path: Option<&Value> = None) -> Vec<Value> {
         let folder = Path::new(path.unwrap_or(name!(".").as_value()), "listdir")?;
-        let entries = folder.run(|path| std::fs::read_dir(path))?;
+        let entries = folder.run(|path| with_descriptor(|| std::fs::read_dir(path)))?;
         entries.map(|entry| folder.alike(entry?.file_name().as_bytes())).collect()
     }
 
@@ -181,7 +182,8 @@ functions! { static PATHS;
     /// Open a file, and give its descriptor.
     fn open(path: &Value, flags: isize, mode: isize = 0o777) -> i32 {
         let flags = OFlags::from_bits_retain(flags as _) | OFlags::CLOEXEC;
-        Path::new(path, "open")?.run(|path| fs::open(path, flags, mode_of(mode))).map(IntoRawFd::into_raw_fd)
+        let open = |path: &OsStr| with_descriptor(|| Ok(fs::open(path, flags, mode_of(mode))?));
+        Path::new(path, "open")?.run(open).map(IntoRawFd::into_raw_fd)
     }
 }
 
@@ -265,7 +267,7 @@ functions! { static PROCESS;
     /// Random bytes from the system, fit for secrets.
     fn urandom(size: isize, /) -> Bytes {
         let mut buffer = zeros(size)?;
-        io::Read::read_exact(&mut std::fs::File::open("/dev/urandom")?, &mut buffer)?;
+        io::Read::read_exact(&mut with_descriptor(|| std::fs::File::open("/dev/urandom"))?, &mut buffer)?;
         Bytes::new(&buffer)
     }
 

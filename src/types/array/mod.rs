@@ -8,7 +8,7 @@ use std::ops::Range;
 
 pub use self::element::CODES;
 use self::element::Element;
-use crate::object::buffer::{filled_with, make_room};
+use crate::object::buffer::{filled_with, make_room, trim};
 use crate::prelude::*;
 use crate::protocol::compare_sequences;
 use crate::types::iterator::{self, IndexIterator, IndexIteratorData};
@@ -138,6 +138,7 @@ impl Array {
             _ => sequence::gather(bytes.as_chunks_mut::<8>().0, stride),
         };
         bytes.drain(self.span(doomed));
+        trim(&mut bytes);
     }
 
     fn delete_at(&self, start: usize) {

@@ -1,5 +1,7 @@
 //! The methods of `deque`.
 
+use std::collections::VecDeque;
+
 use super::{Deque, iterator};
 use crate::prelude::*;
 use crate::types::sequence::{SearchBound, count_found, from_end, quick_count, search_range};
@@ -22,7 +24,7 @@ methods! { pub static METHODS;
                 bound.to_isize()?.try_into().map_err(|_| error!(VALUE_ERROR, "maxlen must be non-negative"))?
             }
         });
-        deque.change().clear();
+        std::mem::take(&mut *deque.change());
         iterable.map_or(Ok(()), |iterable| deque.extend::<false>(iterable))
     }
 
@@ -36,10 +38,10 @@ methods! { pub static METHODS;
     /// Add an iterable's items on the left, which reverses them.
     fn extendleft(deque: &Deque, iterable: &Value, /) { deque.extend::<true>(iterable) }
     /// Remove the rightmost item, and return it.
-    fn pop(deque: &Deque) -> Value { deque.change().pop_back().ok_or_else(empty) }
+    fn pop(deque: &Deque) -> Value { deque.take(VecDeque::pop_back).ok_or_else(empty) }
     /// Remove the leftmost item, and return it.
     #[intrinsic(DequePopLeft)]
-    fn popleft(deque: &Deque) -> Value { deque.try_pop_front().ok_or_else(empty) }
+    fn popleft(deque: &Deque) -> Value { deque.take(VecDeque::pop_front).ok_or_else(empty) }
 
     /// Put an item before an index.
     fn insert(deque: &Deque, index: isize, value: Value, /) {
@@ -57,7 +59,7 @@ methods! { pub static METHODS;
     fn remove(deque: &Deque, value: &Value, /) {
         let found = deque.find(value, 0..usize::MAX, &exc::INDEX_ERROR)?;
         found
-            .map(|at| drop(deque.change().remove(at)))
+            .map(|at| drop(deque.take(|items| items.remove(at))))
             .ok_or_else(|| error!(VALUE_ERROR, "deque.remove(x): x not in deque"))
     }
 

@@ -7,6 +7,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use crate::object::buffer::is_mostly_unused;
 use crate::prelude::*;
 use crate::protocol::compare_sequences;
 use crate::types::sequence::{cannot_concatenate, repeated_len, show_items, show_once};
@@ -35,7 +36,7 @@ py_type! {
             len: |deque: &Deque| Ok(deque.len()),
             get_item: |deque: &Deque, key| deque.position_of(key).map(|position| deque.get(position).into()),
             set_item: |deque: &Deque, key, value| deque.position_of(key).map(|at| deque.items.borrow_mut()[at] = value),
-            del_item: |deque: &Deque, key| deque.position_of(key).map(|position| drop(deque.change().remove(position))),
+            del_item: |deque: &Deque, key| deque.position_of(key).map(|position| drop(deque.take(|items| items.remove(position)))),
             contains: |deque: &Deque, item| Ok(deque.find(item, 0..usize::MAX, &exc::RUNTIME_ERROR)?.is_some()),
             iter: |deque: &Deque| Ok(iterator::over(&iterator::FORWARDS, deque).into()),
             repr: repr,
@@ -110,9 +111,21 @@ impl Deque {
         has_room
     }
 
+    /// Remove the first item with no call, unless it is time to give memory back.
     #[inline(always)]
     pub fn try_pop_front(&self) -> Option<Value> {
-        self.change().pop_front()
+        let mut items = self.change();
+        if is_mostly_unused::<Value>(items.len(), items.capacity()) { None } else { items.pop_front() }
+    }
+
+    /// Take an item out with `remove`, and give memory back when most of it is unused.
+    #[inline(always)]
+    fn take(&self, remove: impl FnOnce(&mut VecDeque<Value>) -> Option<Value>) -> Option<Value> {
+        let items = &mut *self.change();
+        if is_mostly_unused::<Value>(items.len(), items.capacity()) {
+            items.shrink_to(2 * items.len());
+        }
+        remove(items)
     }
 
     fn extend<const FRONT: bool>(&self, iterable: &Value) -> PyResult<()> {

@@ -2,7 +2,7 @@
 //! before it looks at the length.
 
 use super::ListData;
-use crate::object::buffer::{append_clones, append_with, make_room};
+use crate::object::buffer::{append_clones, append_with, make_room, trim};
 use crate::prelude::*;
 use crate::types::reversed::{LIST_REVERSE_ITERATOR, Reversed};
 use crate::types::sequence::{self, Contiguous, SearchBound};
@@ -99,14 +99,6 @@ fn take(list: &List, position: usize) -> Value {
     let item = if position + 1 == items.len() { items.swap_remove(position) } else { items.remove(position) };
     trim(&mut items);
     item
-}
-
-/// Give memory back when most of it is unused.
-#[inline]
-fn trim(items: &mut Buffer<Value>) {
-    if super::is_mostly_unused(items) {
-        items.shrink_to(2 * items.len());
-    }
 }
 
 pub fn concat(list: &List, other: &Value) -> PyResult {

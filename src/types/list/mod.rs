@@ -7,7 +7,7 @@ use std::cell::{self, RefCell};
 
 use super::iterator::{IndexIterator, LIST_ITERATOR};
 use super::sequence::{Contiguous, show_items, show_once};
-use crate::object::buffer::{append_clones, append_with, drop_backwards, make_room};
+use crate::object::buffer::{append_clones, append_with, drop_backwards, is_mostly_unused, make_room};
 use crate::prelude::*;
 
 pub struct ListData {
@@ -44,11 +44,6 @@ py_type! {
 #[inline(always)]
 pub fn push<T>(items: &mut Buffer<T>, item: T) -> PyResult<()> {
     crate::object::buffer::push_with(items, || item)
-}
-
-#[inline(always)]
-fn is_mostly_unused(items: &Buffer<Value>) -> bool {
-    items.capacity() > 1024 + 8 * items.len()
 }
 
 #[inline]
@@ -120,7 +115,11 @@ impl List {
     /// Remove the last item with no call, unless it is time to give memory back.
     #[inline(always)]
     pub fn try_pop(&self) -> Option<Value> {
-        self.items.try_borrow_mut().ok().filter(|items| !is_mostly_unused(items))?.pop()
+        self.items
+            .try_borrow_mut()
+            .ok()
+            .filter(|items| !is_mostly_unused::<Value>(items.len(), items.capacity()))?
+            .pop()
     }
 
     /// Put an item before a position, or at the end if there is no such position.

@@ -1,5 +1,6 @@
 """Abstract classes for the container protocols, with the methods that follow from the abstract ones."""
 
+import sys
 from _abc import match_like
 from _collections import deque
 from abc import ABCMeta, abstractmethod
@@ -434,7 +435,7 @@ def _register(*members: tuple[Any, list[type]]) -> None:
 _register(
     (Set, [frozenset]),
     (MutableSet, [set]),
-    (Mapping, [type(type.__dict__)]),
+    (Mapping, [type(type.__dict__), type((lambda: sys._getframe().f_locals)())]),
     (MutableMapping, [dict]),
     (KeysView, [type({}.keys())]),
     (ItemsView, [type({}.items())]),

@@ -7,13 +7,19 @@
 //! Invariant: in a chunk of objects, a block is free exactly when its second word is zero.
 #![allow(unsafe_code)]
 
-use std::alloc::{self, Layout};
+mod chunks;
+mod large;
+pub mod pressure;
+
+use std::alloc::Layout;
 use std::cell::{Cell, RefCell};
 use std::ptr::{self, NonNull};
 
 use allocator_api2::alloc::{AllocError, Allocator};
 
-use super::{Global, Header, poll, reserve};
+use self::chunks::CHUNK;
+pub(super) use self::large::resize_object as resize_large_object;
+use super::{Global, Header};
 
 /// A vector on our heap. Grow it with `try_reserve` where a script chooses the size.
 pub type Buffer<T> = allocator_api2::vec::Vec<T, Heap>;
@@ -22,11 +28,6 @@ const GRAIN: usize = 8;
 const CLASSES: usize = 65;
 /// With the free lists off, every block is large, so memory checkers see each one.
 const MAX_SMALL: usize = if cfg!(feature = "no-free-lists") { 0 } else { GRAIN * (CLASSES - 1) };
-const CHUNK: usize = 4 << 10;
-const HUGE_PAGE: usize = 2 << 20;
-const REGION: usize = HUGE_PAGE;
-/// How much the heap may grow before the first cycle collection, and at least between two.
-const MIN_ALLOWANCE: usize = 4 << 20;
 
 #[repr(C)]
 struct FreeBlock {
@@ -42,14 +43,6 @@ struct Chunk {
     free_blocks: usize,
 }
 
-/// What precedes a large object.
-#[repr(C, align(16))]
-struct Large {
-    size: usize,
-    /// Its place in [`LARGE_OBJECTS`].
-    index: usize,
-}
-
 struct Pool {
     free: [Cell<*mut FreeBlock>; CLASSES],
     chunks: RefCell<Vec<*mut Chunk>>,
@@ -57,84 +50,14 @@ struct Pool {
 
 static OBJECTS: Global<Pool> = Global::new(Pool::new());
 static BUFFERS: Global<Pool> = Global::new(Pool::new());
-static LARGE_OBJECTS: Global<RefCell<Vec<*mut Large>>> = Global::new(RefCell::new(Vec::new()));
-static SPARE_CHUNKS: Global<RefCell<Vec<*mut Chunk>>> = Global::new(RefCell::new(Vec::new()));
-/// What has not been handed out of the newest region: its start and its length.
-static UNTOUCHED: Global<Cell<(*mut u8, usize)>> = Global::new(Cell::new((ptr::null_mut(), 0)));
-static BYTES_IN_USE: Global<Cell<usize>> = Global::new(Cell::new(0));
-static COLLECT_AT: Global<Cell<usize>> = Global::new(Cell::new(MIN_ALLOWANCE));
 
-fn count_growth(bytes: usize) {
-    BYTES_IN_USE.set(BYTES_IN_USE.get() + bytes);
-    if collection_is_due() {
-        poll::request();
-    }
-}
-
-fn count_shrinkage(bytes: usize) {
-    BYTES_IN_USE.set(BYTES_IN_USE.get() - bytes);
-}
-
-pub fn bytes_in_use() -> usize {
-    BYTES_IN_USE.get()
-}
-
-pub fn collection_is_due() -> bool {
-    BYTES_IN_USE.get() >= COLLECT_AT.get()
-}
-
-/// Give empty chunks back, and let the heap grow to `factor` times its size before the next
-/// collection. Geometric growth keeps the collector's total cost linear.
-pub fn end_collection(factor: usize) {
+/// Make the chunks that have no block in use available to every size, and return most of them to the system.
+pub fn trim() {
     OBJECTS.release_empty_chunks();
     BUFFERS.release_empty_chunks();
-    postpone_collection(factor);
+    // A program that makes garbage will soon want as much again.
+    chunks::keep_only(pressure::bytes_in_use());
 }
-
-pub fn postpone_collection(factor: usize) {
-    COLLECT_AT.set((bytes_in_use() * factor).max(bytes_in_use() + MIN_ALLOWANCE));
-}
-
-fn take_chunk() -> Option<*mut Chunk> {
-    if let Some(chunk) = SPARE_CHUNKS.borrow_mut().pop() {
-        return Some(chunk);
-    }
-    if UNTOUCHED.get().1 == 0 {
-        UNTOUCHED.set((new_region()?.as_ptr(), REGION));
-    }
-    let (start, len) = UNTOUCHED.get();
-    UNTOUCHED.set((start.wrapping_add(CHUNK), len - CHUNK));
-    Some(start.cast())
-}
-
-fn new_region() -> Option<NonNull<u8>> {
-    if bytes_in_use() > 0 {
-        reserve::replenish();
-    }
-    // A small program must not pay for a whole huge page.
-    let is_huge = bytes_in_use() >= 3 * HUGE_PAGE;
-    let layout = Layout::from_size_align(REGION, if is_huge { HUGE_PAGE } else { CHUNK }).ok()?;
-    // SAFETY: the layout is not empty.
-    reserve::retrying(|| unsafe { alloc::alloc(layout) }).inspect(|&region| ask_for_huge_pages(region, REGION))
-}
-
-/// Ask that the huge pages that lie wholly in a block be used as such: it saves most of their faults.
-#[cfg(target_os = "linux")]
-fn ask_for_huge_pages(block: NonNull<u8>, size: usize) {
-    const PAGE: usize = 4 << 10;
-    if block.align_offset(HUGE_PAGE) + HUGE_PAGE <= size {
-        // The advice covers the block's first page, or the kernel would split the mapping and `realloc` could not move
-        // it.
-        let start = block.as_ptr().map_addr(|address| address & !(PAGE - 1));
-        // SAFETY: this advice changes no contents. It is only advice, so a refusal does not matter.
-        let _ = unsafe {
-            rustix::mm::madvise(start.cast(), size + block.addr().get() % PAGE, rustix::mm::Advice::LinuxHugepage)
-        };
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn ask_for_huge_pages(_: NonNull<u8>, _: usize) {}
 
 fn blocks_of(chunk: *mut Chunk, block_size: usize) -> impl DoubleEndedIterator<Item = *mut FreeBlock> {
     let first = chunk.wrapping_add(1).cast::<u8>();
@@ -163,9 +86,8 @@ impl Pool {
 
     #[cold]
     fn refill(&self, class: usize) -> Option<NonNull<u8>> {
-        let chunk = take_chunk()?;
+        let chunk = chunks::take()?.cast::<Chunk>();
         let block_size = class * GRAIN;
-        count_growth(CHUNK);
         self.chunks.borrow_mut().push(chunk);
         // SAFETY: the chunk is ours alone, and its blocks lie inside it.
         unsafe {
@@ -207,15 +129,10 @@ impl Pool {
                 }
             }
             for chunk in self.chunks.borrow_mut().extract_if(.., |chunk| is_empty(*chunk)) {
-                count_shrinkage(CHUNK);
-                SPARE_CHUNKS.borrow_mut().push(chunk);
+                chunks::give(chunk.cast());
             }
         }
     }
-}
-
-fn large_layout(size: usize) -> Option<Layout> {
-    Layout::from_size_align(size.checked_add(size_of::<Large>())?, GRAIN).ok()
 }
 
 /// The size class of a small object.
@@ -255,37 +172,7 @@ fn alloc_object_slowly(size: usize) -> Option<(NonNull<Header>, u8)> {
         let class = size.div_ceil(GRAIN);
         return Some((OBJECTS.take(class)?.cast(), class as u8));
     }
-    let layout = large_layout(size)?;
-    // SAFETY: the layout is not empty.
-    let large = reserve::retrying_if_small(size, || unsafe { alloc::alloc(layout) })?.cast::<Large>();
-    count_growth(size);
-    ask_for_huge_pages(large.cast(), size);
-    let mut all = LARGE_OBJECTS.borrow_mut();
-    // SAFETY: the block starts with room for the prefix.
-    unsafe {
-        large.write(Large { size, index: all.len() });
-        all.push(large.as_ptr());
-        Some((large.add(1).cast(), 0))
-    }
-}
-
-/// Move a large object to a block of `size` bytes; on failure it stays as it was.
-///
-/// # Safety
-/// `object` is large, and the caller has the only pointer to it.
-pub(super) unsafe fn resize_large_object(object: NonNull<Header>, size: usize) -> Option<NonNull<Header>> {
-    // SAFETY: the block came from `alloc_object_slowly` with this layout.
-    unsafe {
-        let old = object.cast::<Large>().sub(1);
-        let Large { size: old_size, index } = old.read();
-        let moved = alloc::realloc(old.as_ptr().cast(), large_layout(old_size)?, large_layout(size)?.size());
-        let large = NonNull::new(moved)?.cast::<Large>();
-        large.write(Large { size, index });
-        LARGE_OBJECTS.borrow_mut()[index] = large.as_ptr();
-        count_shrinkage(old_size);
-        count_growth(size);
-        Some(large.add(1).cast())
-    }
+    Some((large::alloc_object(size)?, 0))
 }
 
 /// # Safety
@@ -295,27 +182,9 @@ pub unsafe fn free_object(object: NonNull<Header>) {
     // SAFETY: the caller's promise, and the header says where the block came from.
     unsafe {
         match object.as_ref().size_class() {
-            0 => free_large_object(object),
+            0 => large::free_object(object),
             class => OBJECTS.give(object.as_ptr().cast(), class),
         }
-    }
-}
-
-/// # Safety
-/// As for [`free_object`], and the object is large.
-#[inline(never)]
-unsafe fn free_large_object(object: NonNull<Header>) {
-    // SAFETY: a large object follows its prefix, and is listed at the index there.
-    unsafe {
-        let large = object.cast::<Large>().sub(1);
-        let Large { size, index } = large.read();
-        let mut all = LARGE_OBJECTS.borrow_mut();
-        all.swap_remove(index);
-        if let Some(&moved) = all.get(index) {
-            (*moved).index = index;
-        }
-        count_shrinkage(size);
-        alloc::dealloc(large.as_ptr().cast(), large_layout(size).unwrap_unchecked());
     }
 }
 
@@ -328,7 +197,7 @@ pub(super) unsafe fn block_size(object: NonNull<Header>) -> usize {
     // SAFETY: the caller's promise.
     unsafe {
         match object.as_ref().size_class() {
-            0 => object.cast::<Large>().sub(1).as_ref().size,
+            0 => large::size_of_object(object),
             class => class * GRAIN,
         }
     }
@@ -347,9 +216,7 @@ pub(super) unsafe fn walk(mut visit: impl FnMut(NonNull<Header>)) {
                 visit(NonNull::new_unchecked(block.cast()));
             }
         }
-        for &large in LARGE_OBJECTS.borrow().iter() {
-            visit(NonNull::new_unchecked(large.add(1).cast()));
-        }
+        large::for_each_object(visit);
     }
 }
 
@@ -379,7 +246,7 @@ fn class_of(layout: Layout) -> usize {
 unsafe impl Allocator for Heap {
     #[inline(always)]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
-        let block = if is_small(layout) { BUFFERS.take(class_of(layout)) } else { alloc_large_buffer(layout) };
+        let block = if is_small(layout) { BUFFERS.take(class_of(layout)) } else { large::alloc(layout) };
         Ok(NonNull::slice_from_raw_parts(block.ok_or(AllocError)?, layout.size()))
     }
 
@@ -390,8 +257,7 @@ unsafe impl Allocator for Heap {
             if is_small(layout) {
                 BUFFERS.give(block.as_ptr().cast(), class_of(layout));
             } else {
-                count_shrinkage(layout.size());
-                alloc::dealloc(block.as_ptr(), layout);
+                large::free(block, layout);
             }
         }
     }
@@ -405,19 +271,8 @@ unsafe impl Allocator for Heap {
                 self.deallocate(block, old);
                 return Ok(grown);
             }
-            let grown = reserve::retrying_if_small(new.size(), || alloc::realloc(block.as_ptr(), old, new.size()));
-            let grown = grown.ok_or(AllocError)?;
-            count_growth(new.size() - old.size());
+            let grown = large::resize(block, old, new.size()).ok_or(AllocError)?;
             Ok(NonNull::slice_from_raw_parts(grown, new.size()))
         }
     }
-}
-
-#[inline(never)]
-fn alloc_large_buffer(layout: Layout) -> Option<NonNull<u8>> {
-    // SAFETY: a large layout is not empty.
-    let block = reserve::retrying_if_small(layout.size(), || unsafe { alloc::alloc(layout) })?;
-    count_growth(layout.size());
-    ask_for_huge_pages(block, layout.size());
-    Some(block)
 }
