@@ -1,6 +1,58 @@
-//! Turns `grammar/python.lalrpop` into the parser's tables, and sets up dispatch and linking for the target.
+//! Turns `grammar/python.lalrpop` into the parser's tables, packs the library, and sets up dispatch and linking.
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const OWN_MODULES: &str = "src/stdlib/python";
+const ABSENT_MODULES: &str = "src/vm/import/absent_modules.txt";
+
+/// The modules under a folder by name, each with its file and whether it is a package.
+fn modules_in(folder: &Path) -> Result<BTreeMap<String, (PathBuf, bool)>, Box<dyn Error>> {
+    let mut modules = BTreeMap::new();
+    for entry in walkdir::WalkDir::new(folder) {
+        let file = entry?.into_path();
+        let Some(path) = file.strip_prefix(folder)?.to_str().and_then(|path| path.strip_suffix(".py")) else {
+            continue;
+        };
+        let package = path.strip_suffix("/__init__");
+        modules.insert(package.unwrap_or(path).replace('/', "."), (file.clone(), package.is_some()));
+    }
+    Ok(modules)
+}
+
+/// Write the table of the modules that are written in Python: ours, and those of CPython's library that are neither
+/// absent nor replaced by ours. Those are deflated one by one, so that an import inflates only its own.
+fn pack_library(out: &Path) -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={OWN_MODULES}\ncargo::rerun-if-changed={ABSENT_MODULES}");
+    let standard = Path::new(rustpython_pylib::LIB_PATH);
+    let own = modules_in(&std::path::absolute(OWN_MODULES)?)?;
+    let absent = fs::read_to_string(ABSENT_MODULES)?;
+    let left_out: Vec<&str> = absent.split_whitespace().chain(own.keys().map(String::as_str)).collect();
+    let mut modules = modules_in(standard)?;
+    modules.retain(|name, _| !left_out.iter().any(|out| format!("{name}.").starts_with(&format!("{out}."))));
+    modules.extend(own.clone());
+    let mut table = String::new();
+    let mut packed = Vec::new();
+    for (name, (file, is_package)) in modules {
+        let text = if own.contains_key(&name) {
+            format!("Own(include_str!({file:?}))")
+        } else {
+            let start = packed.len();
+            packed.extend(miniz_oxide::deflate::compress_to_vec(&fs::read(file)?, 6));
+            format!("Standard(PACKED.split_at({}).0.split_at({start}).1)", packed.len())
+        };
+        writeln!(table, "PythonModule {{ name: {name:?}, is_package: {is_package}, text: ModuleText::{text} }},")?;
+    }
+    fs::write(out.join("library.deflated"), packed)?;
+    fs::write(out.join("library.rs"), format!("&[{table}]"))?;
+    Ok(fs::write(out.join("PSF-LICENSE"), fs::read(standard.join("PSF-LICENSE"))?)?)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    pack_library(Path::new(&std::env::var("OUT_DIR")?))?;
     println!("cargo::rustc-check-cfg=cfg(tail_calls)");
     let is_optimised = std::env::var("OPT_LEVEL")? != "0";
     if is_optimised && matches!(&*std::env::var("CARGO_CFG_TARGET_ARCH")?, "x86_64" | "aarch64") {

@@ -6,7 +6,7 @@ pub use crate::vm::routine::{Routine, RoutineData};
 pub use crate::vm::{call_function, run_in_namespace};
 
 // To import, and to find a built-in.
-pub use crate::vm::import::{builtin, builtins, is_embedded, is_initialising, module as import};
+pub use crate::vm::import::{builtin, builtins, is_embedded, is_initialising, module as import, wake_for_attribute};
 
 // To tell the user of trouble.
 pub use crate::vm::{out_of_memory, report_unraisable, warn};

@@ -160,6 +160,150 @@ mod running {
     }
 }
 
+mod streams {
+    use std::io::Write;
+
+    use super::*;
+
+    /// Run code with both of its outputs in one pipe, and give the bytes in the order in which they came.
+    fn merged(folder: &Folder, arguments: &[&str], variables: &[(&str, &str)]) -> Vec<u8> {
+        let (mut reader, writer) = std::io::pipe().unwrap();
+        let mut command = folder.command(arguments);
+        command.envs(variables.iter().copied()).stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
+        drop(command);
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).unwrap();
+        bytes
+    }
+
+    #[test]
+    fn unbuffered_output_holds_back_nothing() {
+        let code =
+            "import os, sys; print('a', end=''); sys.stderr.write('b'); sys.stdout.buffer.write(b'c'); os._exit(0)";
+        assert_eq!(merged(&Folder::with(&[]), &["-uc", code], &[]), b"abc");
+    }
+
+    #[test]
+    fn input_shows_the_question_before_it_waits() {
+        let code = "import sys\nfor _ in 1, 2:\n print('out'); sys.stderr.write('err'); input('?')";
+        let mut child =
+            Folder::with(&[]).command(&["-c", code]).current_dir("/").stdin(Stdio::piped()).spawn().unwrap();
+        for _ in 0..2 {
+            let mut question = [0; 8];
+            child.stdout.as_mut().unwrap().read_exact(&mut question[..5]).unwrap();
+            child.stderr.as_mut().unwrap().read_exact(&mut question[5..]).unwrap();
+            assert_eq!(&question, b"out\n?err");
+            child.stdin.as_mut().unwrap().write_all(b"answer\n").unwrap();
+        }
+        assert!(child.wait().unwrap().success());
+    }
+
+    #[test]
+    fn a_flush_that_input_puts_off_keeps_its_place() {
+        let folder = Folder::with(&[("stdin", "1\n2\n")]);
+        for ending in ["print('b', file=sys.stderr)", "os.system('echo b')", "os.write(1, b'b\\n')"] {
+            let code = format!("import os, sys; input(); print('a'); input(); print('c'); {ending}");
+            assert_eq!(merged(&folder, &["-c", &code], &[]), b"a\nb\nc\n");
+        }
+        assert_eq!(merged(&folder, &["-c", "import os; input(); print('a'); input(); os._exit(0)"], &[]), b"a\n");
+    }
+
+    #[test]
+    fn standard_input_seeks_and_has_its_line_breaks_translated() {
+        let code =
+            "import sys; f = sys.stdin; f.readline(); at = f.tell(); f.read(); f.seek(at); print(at, f.readlines())";
+        Folder::with(&[("stdin", "a\r\nb\r\n")]).run(&["-c", code]).is(0, "3 ['b\\n']");
+    }
+
+    #[test]
+    fn the_locale_and_pythonioencoding_choose_the_coding() {
+        let folder = Folder::with(&[]);
+        fs::write(folder.0.path().join("stdin"), b"caf\xe9\n").unwrap();
+        let echo = |variables| merged(&folder, &["-c", "print(input().upper())"], variables);
+        assert_eq!(echo(&[]), b"CAF\xe9\n");
+        assert_eq!(echo(&[("PYTHONIOENCODING", "iso8859-15")]), b"CAF\xc9\n");
+        assert_eq!(echo(&[("PYTHONIOENCODING", "ascii:replace")]), b"CAF?\n");
+        assert!(echo(&[("LANG", "en_US.UTF-8")]).starts_with(b"Traceback"));
+    }
+
+    #[test]
+    fn a_pipe_gets_no_second_mark() {
+        let print_in = |name| merged(&Folder::with(&[]), &["-c", "print(1); print(2)"], &[("PYTHONIOENCODING", name)]);
+        assert_eq!(print_in("utf-8-sig"), "\u{feff}1\n2\n".as_bytes());
+        assert_eq!(print_in("utf-16"), b"1\0\n\x002\0\n\0");
+    }
+
+    #[test]
+    fn layers_close_from_the_top_in_a_cycle_and_at_exit() {
+        let code = "
+import gc, io
+f = open('cycle', 'w'); f.write('kept'); f.buffer.raw.top = f; del f; gc.collect()
+log = open('log', 'w')
+class Last:
+    def __del__(self): log.write('last ')
+class Tee(io.RawIOBase):
+    def writable(self): return True
+    def write(self, data): return log.write(bytes(data).decode())
+last, tee = Last(), io.TextIOWrapper(io.BufferedWriter(Tee()))
+tee.write('words')";
+        let folder = Folder::with(&[]);
+        assert_eq!(folder.run(&["-c", code]).is(0, "").err, "");
+        assert_eq!([folder.read("cycle").unwrap(), folder.read("log").unwrap()], ["kept", "last words"]);
+    }
+}
+
+mod library {
+    use super::*;
+
+    #[test]
+    fn every_module_in_the_binary_imports() {
+        let code = "
+import sys, _imp
+for name in sorted(sys.stdlib_module_names):
+    try: __import__(name)
+    except ModuleNotFoundError as error: assert error.name == name and 'does not have' in error.msg, error
+import encodings.aliases
+for name in {*encodings.aliases.aliases.values()}:
+    if _imp.is_in_library(f'encodings.{name}', encodings.__path__): __import__(f'encodings.{name}')
+print('done')";
+        let folder = Folder::with(&[]);
+        folder.run(&["-c", code]).is(0, "done");
+        folder.run(&["-c", &format!("import importlib{code}")]).is(0, "done");
+    }
+
+    #[test]
+    fn a_users_file_stands_in_for_a_module_but_not_within_the_library() {
+        let folder = Folder::with(&[("heapq.py", "mine = 1"), ("math.py", "mine = 2"), ("html/data", "")]);
+        for first in ["sys", "importlib"] {
+            let code = format!("import {first}, math, html; print(math.mine, html.escape('<'))");
+            folder.run(&["-c", &code]).is(0, "2 &lt;");
+            folder
+                .run(&["-c", &format!("import {first}, difflib; print(difflib.get_close_matches('ab', ['abc']))")])
+                .is(0, "abc");
+        }
+    }
+
+    #[test]
+    fn a_start_leaves_the_import_machinery_asleep() {
+        let code = "import io, sys, textwrap; open('stdin').read(); print('_frozen_importlib' in sys.modules)";
+        Folder::with(&[("stdin", "")]).run(&["-c", code]).is(0, "False");
+    }
+
+    #[test]
+    fn a_module_that_is_run_has_its_spec() {
+        Folder::with(&[("kit/tool.py", "print(__name__, __spec__.name)")])
+            .run(&["-m", "kit.tool"])
+            .is(0, "__main__ kit.tool");
+        let awake = Folder::with(&[("kit/__init__.py", "import importlib"), ("kit/tool.py", "print(__spec__.name)")]);
+        awake.run(&["-m", "kit.tool"]).is(0, "kit.tool");
+    }
+
+    #[test]
+    fn the_binary_carries_the_librarys_notice() {
+        Folder::with(&[]).run(&["--license"]).is(0, "MIT").is(0, "PYTHON SOFTWARE FOUNDATION LICENSE");
+    }
+}
+
 mod checking {
     use super::*;
 

@@ -26,6 +26,13 @@ fn perform(options: Options) -> anyhow::Result<i32> {
     match &options.action {
         Action::Help => console::print(include_str!("usage.txt"))?,
         Action::Version => console::print(format_args!("{}\n", options::VERSION))?,
+        Action::License => {
+            let own = include_str!("../../LICENSE");
+            let library = puffadder::LIBRARY_LICENSE;
+            console::print(format_args!(
+                "{own}\nIt carries modules of CPython's library, on these terms:\n\n{library}"
+            ))?;
+        }
         Action::Dump(stage) => return program::dump(*stage, &options),
         Action::Check { blesses } => return check::run(&options, *blesses),
         Action::Run | Action::Replay => program::run(&options)?,

@@ -21,6 +21,7 @@ pub enum Action {
     Replay,
     Help,
     Version,
+    License,
 }
 
 /// Where the main program comes from.
@@ -52,7 +53,7 @@ impl Options {
     pub fn parse() -> Result<Options> {
         let mut options = Options::default();
         options.read(lexopt::Parser::from_env()).map_err(|error| anyhow!("{error}\nTry `puffadder --help`."))?;
-        options.settings.flushes_lines |= variable("PYTHONUNBUFFERED").is_some();
+        options.settings.is_unbuffered |= variable("PYTHONUNBUFFERED").is_some();
         options.settings.hash_seed = hash_seed()?;
         Ok(options)
     }
@@ -78,16 +79,17 @@ impl Options {
                 Value(path) => break (Program::File(path.clone().into()), path),
                 Short('i') => self.opens_prompt = true,
                 Short('q') => self.is_quiet = true,
-                Short('u') => self.settings.flushes_lines = true,
+                Short('u') => self.settings.is_unbuffered = true,
                 // CPython's flag for writing no bytecode files, which we never do.
                 Short('B') => {}
                 Short('X') => self.tune(parser.value()?.string()?)?,
                 Short('h') | Long("help") => self.action = Action::Help,
                 Short('V') | Long("version") => self.action = Action::Version,
+                Long("license") => self.action = Action::License,
                 Long("dump") => self.action = Action::Dump(stage(&parser.value()?.string()?)?),
                 Long("check") if matches!(self.action, Action::Check { .. }) => {}
                 Long(name @ ("check" | "bless")) => self.action = Action::Check { blesses: name == "bless" },
-                Long("replay") => (self.action, self.settings.flushes_lines) = (Action::Replay, true),
+                Long("replay") => (self.action, self.settings.is_unbuffered) = (Action::Replay, true),
                 Long("timeout") => self.time_limit = Some(seconds(&parser.value()?.string()?)?),
                 _ => bail!(argument.unexpected()),
             }

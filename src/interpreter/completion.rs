@@ -79,7 +79,7 @@ fn modules_in(package: &str) -> Vec<String> {
     let files =
         files.filter(|file| file.extension().is_some_and(|it| it == "py") || file.join("__init__.py").is_file());
     let library = stdlib::LIBRARY.names().filter_map(|name| {
-        let (parent, child) = name.rsplit_once('.').unwrap_or(("", &name));
+        let (parent, child) = name.rsplit_once('.').unwrap_or(("", name));
         (parent == package).then(|| child.to_owned())
     });
     files.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())).chain(library).collect()

@@ -13,6 +13,7 @@ use crate::types::module::ModuleData;
 use crate::types::native_function::NativeFunction;
 use crate::types::str::{StrData, intern};
 use crate::vm::import;
+use crate::vm::library::FOLDER;
 
 /// An echo is cut short beyond this many bytes, or half as many digits.
 const MAX_ECHO: usize = 2000;
@@ -149,8 +150,7 @@ impl Interpreter {
     /// A line of standard input without its line break, or `None` at the end. It shares a buffer with `input()`.
     pub fn read_line(&mut self) -> Result<Option<String>, Failure> {
         self.attempt(|_| {
-            let line =
-                import::sys_attribute(name!("__stdin__"))?.call_method(name!("readline"), &[])?.str()?.to_string();
+            let line = io::read_line_for_prompt()?.to_string();
             Ok(line.lines().next().map(str::to_owned))
         })
     }
@@ -183,7 +183,9 @@ impl Interpreter {
             RESULTS.set(0);
             for (name, module) in Vec::from_iter(import::modules().iter()) {
                 let file = module.cast::<ModuleData>().and_then(|module| module.text(name!("__file__")));
-                if file.is_some() && !module.is(main.as_value()) {
+                if file.is_some_and(|file| !file.as_bytes().starts_with(FOLDER.as_bytes()))
+                    && !module.is(main.as_value())
+                {
                     import::modules().remove(&name)?;
                 }
             }

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use crate::stdlib::LIBRARY_LICENSE;
 pub use completion::Completions;
 pub use stages::Stage;
 
@@ -48,8 +49,8 @@ pub struct Settings {
     pub hash_seed: Option<u32>,
     /// Keep standard output for [`Interpreter::take_output`], and do not print it.
     pub captures_output: bool,
-    /// Flush standard output at each line, as on a terminal.
-    pub flushes_lines: bool,
+    /// Hold back nothing that is written to standard output or standard error, as `-u` does.
+    pub is_unbuffered: bool,
     /// Colour the text of [`Failure::Exception`] for a terminal.
     pub colours_tracebacks: bool,
     /// When bytecode is compiled to machine code.
@@ -161,7 +162,7 @@ impl Interpreter {
         import::sys()
             .define("argv", if settings.arguments.is_empty() { texts(&[""]) } else { texts(&settings.arguments) }?)?;
         import::sys().define("path", texts(&settings.search_path)?)?;
-        io::open_standard_streams(import::sys(), settings.captures_output, settings.flushes_lines)?;
+        io::open_standard_streams(import::sys(), settings.captures_output, settings.is_unbuffered)?;
         let main = Module::new(name!("__main__"))?;
         main.dict().define("__builtins__", builtins)?;
         import::modules().define("__main__", &main).map(|()| main)
@@ -234,7 +235,9 @@ impl Interpreter {
     pub fn run_script(&mut self, script: Vec<u8>, path: &Path) -> Result<(), Failure> {
         self.attempt(|main| {
             main.dict().define("__file__", Str::from_os(path.as_os_str())?)?;
-            source::run(&source::decode(script, &path.to_string_lossy())?, Mode::Module, &main.dict()).map(drop)
+            let source = source::decode(script, &path.to_string_lossy())?;
+            import::wake_for_source(&source.text)?;
+            source::run(&source, Mode::Module, &main.dict()).map(drop)
         })
     }
 
@@ -253,7 +256,7 @@ impl Interpreter {
     pub fn finish(&mut self) -> Result<(), Failure> {
         self.attempt(|main| {
             if FINALIZERS_MAY_EXIST.get() {
-                finalize_everything(main.dict().iter().map(|(_, value)| value), io::is_file);
+                finalize_everything(main.dict().iter().map(|(_, value)| value), io::closing_order);
             }
             Ok(())
         })

@@ -188,16 +188,19 @@ unsafe fn queue_finalizers(garbage: &[NonNull<Header>]) -> bool {
     waiting.map(|object| queue_finalizer((*object).clone())).count() > 0
 }
 
-/// Run the finalizer of each of `first`, and then of every other object that has one: the program is ending.
-pub fn finalize_everything(first: impl Iterator<Item = Value>, is_file: fn(&Value) -> bool) {
+/// Run the finalizer of each of `first`, and then of every other object that has one: the program is ending. Those
+/// of a higher `rank` wait, since the others may write to them.
+pub fn finalize_everything(first: impl Iterator<Item = Value>, rank: fn(&Value) -> u8) {
     run_finalizers();
-    first.filter(wants_finalizing).for_each(queue_finalizer);
-    // Files go last, since the other finalizers may write to them.
-    for files in [false, true] {
+    first.filter(|object| wants_finalizing(object) && rank(object) == 0).for_each(queue_finalizer);
+    // The first round's finalizers may open files, so the rest are looked for afresh.
+    for is_first_round in [true, false] {
         let mut waiting = Vec::new();
         // SAFETY: it only takes references.
         unsafe { for_each_object(|object| waiting.extend(wants_finalizing(object).then(|| object.clone()))) };
-        waiting.into_iter().filter(|object| is_file(object) == files).for_each(queue_finalizer);
+        waiting.retain(|object| !is_first_round || rank(object) == 0);
+        waiting.sort_by_cached_key(rank);
+        waiting.into_iter().for_each(queue_finalizer);
         run_finalizers();
     }
 }

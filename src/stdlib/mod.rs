@@ -5,6 +5,7 @@ mod array;
 mod bisect;
 pub mod builtins;
 mod cmath;
+mod codecs;
 mod collections;
 mod dis;
 mod fractions;
@@ -12,6 +13,7 @@ mod functools;
 mod gc;
 mod hashlib;
 mod heapq;
+mod imp;
 pub mod io;
 mod itertools;
 mod json;
@@ -25,7 +27,7 @@ pub mod sys;
 mod time;
 
 use crate::types::module::NativeModule;
-use crate::vm::library::{Library, PythonModule};
+use crate::vm::library::{Library, ModuleText, PythonModule};
 
 pub static LIBRARY: Library =
     Library { native: NATIVE, python: PYTHON, complete_sys: sys::complete, flush_output: io::flush_standard_output };
@@ -37,6 +39,7 @@ static NATIVE: &[&NativeModule] = &[
     &bisect::MODULE,
     &builtins::MODULE,
     &cmath::MODULE,
+    &codecs::MODULE,
     &collections::MODULE,
     &dis::MODULE,
     &fractions::MODULE,
@@ -44,6 +47,7 @@ static NATIVE: &[&NativeModule] = &[
     &gc::MODULE,
     &hashlib::MODULE,
     &heapq::MODULE,
+    &imp::MODULE,
     &io::MODULE,
     &itertools::MODULE,
     &json::MODULE,
@@ -57,51 +61,9 @@ static NATIVE: &[&NativeModule] = &[
     &time::MODULE,
 ];
 
-macro_rules! python_modules {
-    ($($path:literal)*) => {
-        &[$(PythonModule { path: $path, source: include_str!(concat!("python/", $path, ".py")) }),*]
-    };
-}
+static PACKED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/library.deflated"));
+/// `build.rs` lists the files under `python/`, and those that we take from CPython's library.
+static PYTHON: &[PythonModule] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
 
-static PYTHON: &[PythonModule] = python_modules! {
-    "__future__"
-    "_annotations"
-    "_copyreg"
-    "_dataclass_tools"
-    "_dispatch"
-    "_flags"
-    "_help"
-    "_lazy"
-    "_regex_flags"
-    "_templates"
-    "_typing"
-    "_typing_classes"
-    "abc"
-    "collections/__init__"
-    "collections/_counter"
-    "collections/_wrappers"
-    "collections/abc"
-    "contextlib"
-    "copy"
-    "dataclasses"
-    "doctest"
-    "enum"
-    "fileinput"
-    "functools"
-    "heapq"
-    "json/__init__"
-    "json/decoder"
-    "keyword"
-    "numbers"
-    "os/__init__"
-    "os/_environment"
-    "os/_folders"
-    "os/path"
-    "pathlib"
-    "re"
-    "random"
-    "string"
-    "timeit"
-    "types"
-    "typing"
-};
+/// The terms on which we carry CPython's library.
+pub const LIBRARY_LICENSE: &str = include_str!(concat!(env!("OUT_DIR"), "/PSF-LICENSE"));

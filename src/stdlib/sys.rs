@@ -2,11 +2,11 @@
 
 use crate::prelude::*;
 use crate::types::exception::{Exception, being_handled};
-use crate::types::int;
 use crate::types::module::NativeModule;
 use crate::types::namespace::namespace;
 use crate::types::str::is_hash_randomised;
 use crate::types::tuple::{struct_sequence, structure};
+use crate::types::{int, set};
 use crate::vm::traceback::{Style, report};
 use crate::vm::{self, Frame, import};
 
@@ -55,6 +55,11 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
     let own = [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
     let own = version(own.map(|part| part.parse().unwrap_or(0)))?;
     let executable = std::env::current_exe().unwrap_or_default();
+    // As if it had been installed in that folder's `bin`.
+    let prefix = Str::from_os(executable.ancestors().nth(2).unwrap_or(&executable).as_os_str())?;
+    ["prefix", "exec_prefix", "base_prefix", "base_exec_prefix"]
+        .into_iter()
+        .try_for_each(|name| sys.define(name, &prefix))?;
     let facts = [
         ("version", concat!("3.14.0 (puffadder ", env!("CARGO_PKG_VERSION"), ")").into()),
         ("version_info", version([3, 14, 0])?),
@@ -66,10 +71,23 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         ("maxsize", isize::MAX.into()),
         ("maxunicode", u32::from(char::MAX).into()),
         ("flags", flags()?),
-        ("builtin_module_names", Tuple::collect(super::LIBRARY.names().map(Value::from).collect::<Vec<_>>())?.into()),
+        ("builtin_module_names", Tuple::collect(super::NATIVE.iter().map(|module| module.name.into()))?.into()),
+        ("dont_write_bytecode", Value::FALSE),
+        ("pycache_prefix", Value::NONE),
+        ("warnoptions", List::new().into()),
+        ("_xoptions", Dict::new().into()),
+        ("platlibdir", "lib".into()),
+        ("abiflags", "".into()),
+        ("_framework", "".into()),
     ];
     facts.into_iter().try_for_each(|(name, value)| sys.define(name, value))?;
     Ok(())
+}
+
+fn at_depth<T>(depth: isize, look: impl FnOnce(&Frame) -> T) -> Option<T> {
+    Frame::with_current(|frame| {
+        std::iter::successors(frame, |frame| frame.caller()).nth(depth.max(0) as usize).map(look)
+    })
 }
 
 functions! { static FUNCTIONS;
@@ -135,11 +153,30 @@ functions! { static FUNCTIONS;
     }
     /// The frame that lies `depth` calls above the caller's.
     fn _getframe(depth: isize = 0, /) -> Value {
-        let frame = Frame::with_current(|frame| {
-            std::iter::successors(frame, |frame| frame.caller()).nth(depth.max(0) as usize).map(Frame::object)
-        });
-        frame.map(Value::from).ok_or_else(|| error!(VALUE_ERROR, "call stack is not deep enough"))
+        let frame = at_depth(depth, |frame| frame.object().into());
+        frame.ok_or_else(|| error!(VALUE_ERROR, "call stack is not deep enough"))
     }
+    /// The name of the module that the frame `depth` calls above the caller's runs in.
+    fn _getframemodulename(depth: isize = 0) -> Option<Value> {
+        Ok(at_depth(depth, |frame| frame.routine().globals.get_name(name!("__name__"))).flatten())
+    }
+    /// Make the one attribute that is too costly for every start.
+    fn __getattr__(name: &Str, /) -> Value {
+        if name != "stdlib_module_names" {
+            let error = error!(ATTRIBUTE_ERROR, "module 'sys' has no attribute '{name}'");
+            return Err(error.about_attribute(&import::module("sys")?, name));
+        }
+        let names = List::collect(import::standard_names().filter(|name| !name.contains('.')).map(Value::from))?;
+        import::sys().get_or_insert(name.as_value(), &set::FROZENSET.as_value().call(&[names.into()])?)
+    }
+    /// Tell the audit hooks of an event. There can be none.
+    fn audit(_event: &Str, /, *_args) { Ok(()) }
+    /// There can be no trace function.
+    fn gettrace() { Ok(()) }
+    /// There can be no profile function.
+    fn getprofile() { Ok(()) }
+    /// Always "surrogateescape".
+    fn getfilesystemencodeerrors() -> &str { Ok("surrogateescape") }
     /// Always "utf-8".
     fn getdefaultencoding() -> &str { Ok("utf-8") }
     /// Always "utf-8".

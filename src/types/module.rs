@@ -72,6 +72,7 @@ impl Module {
     }
 
     fn get_attr(&self, name: &Str) -> PyResult {
+        crate::upcalls::wake_for_attribute(name)?;
         if let Some(found) = generic_get_attr(self.as_value(), name)? {
             return Ok(found);
         }

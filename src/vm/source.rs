@@ -10,6 +10,7 @@ use crate::syntax::{ErrorClass, Location, SyntaxError};
 use crate::types::code::CodeObject;
 use crate::types::codec;
 use crate::types::function::Function;
+use crate::types::text::View;
 
 /// The encoding that a comment in one of the first two lines declares.
 fn declared_encoding(bytes: &[u8]) -> Option<&[u8]> {
@@ -26,7 +27,7 @@ fn declared_encoding(bytes: &[u8]) -> Option<&[u8]> {
 /// A source's text: UTF-8, unless it declares another encoding.
 pub fn decode(bytes: Vec<u8>, file_name: &str) -> PyResult<Rc<Source>> {
     let text = match declared_encoding(&bytes) {
-        Some(encoding) => match codec::decode(&bytes, Some(&Str::from_encoded(encoding)?), None) {
+        Some(encoding) => match codec::decode(View::Fixed(&bytes), Some(&Str::from_encoded(encoding)?), None) {
             Ok(text) => text.to_str()?.to_owned(),
             Err(error) => raise!(SYNTAX_ERROR, "encoding problem in {file_name}: {}", error.value().str()?),
         },

@@ -1,22 +1,24 @@
-//! What `open` does.
+//! What `open` does: it stacks the layers.
 
-use std::fs::OpenOptions;
-use std::io::{self, Seek};
 use std::path::PathBuf;
 
-use super::binary::Binary;
-use super::stream::Device;
-use super::text::{Newline, Options, TEXT_IO_WRAPPER, Text};
+use super::buffered::{BUFFERED_RANDOM, BUFFERED_READER, BUFFERED_WRITER, Buffered};
+use super::file::{File, FileData, Mode};
+use super::newline::Newline;
+use super::text::{Options, TextFile, encoding_named};
+use super::{DEFAULT_BUFFER_SIZE, syscall};
 use crate::object::FINALIZERS_MAY_EXIST;
 use crate::prelude::*;
 use crate::stdlib::posix::fspath;
 use crate::types::bytes::BytesData;
 use crate::types::codec::{self, Codec};
 
+const LARGEST_BLOCK: usize = 8 << 20;
+
 pub fn path_of(path: &Value) -> PyResult<PathBuf> {
     let path = fspath(path)?;
     let text = match path.cast::<BytesData>() {
-        Some(bytes) => codec::decode(bytes.items(), None, Some(name!("surrogateescape")))?,
+        Some(bytes) => Codec::Utf8.decode(bytes.items(), Some(name!("surrogateescape")))?,
         None => path.str()?,
     };
     if text.as_bytes().contains(&0) {
@@ -25,95 +27,71 @@ pub fn path_of(path: &Value) -> PyResult<PathBuf> {
     Ok(text.to_os()?.into())
 }
 
-#[cfg(unix)]
-#[allow(unsafe_code)]
-fn by_descriptor(descriptor: i32, takes_it: bool) -> io::Result<Device> {
-    use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
-    // SAFETY: the number is checked by duplicating it, and the script has said whose it is to close.
-    unsafe {
-        let copy = BorrowedFd::borrow_raw(descriptor).try_clone_to_owned()?;
-        Ok(Device::File(if takes_it { OwnedFd::from_raw_fd(descriptor) } else { copy }.into()))
-    }
-}
-
-#[cfg(not(unix))]
-fn by_descriptor(_: i32, _: bool) -> io::Result<Device> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-fn by_path(path: PathBuf, mode: &str) -> io::Result<Device> {
-    let has = |letters: &str| mode.contains(|letter| letters.contains(letter));
-    let mut options = OpenOptions::new();
-    options
-        .read(has("r+"))
-        .write(has("wxa+"))
-        .append(has("a"))
-        .truncate(has("w"))
-        .create(has("wa"))
-        .create_new(has("x"));
-    let mut file = crate::vm::housekeeping::with_descriptor(|| options.open(&path))?;
-    if file.metadata()?.is_dir() {
-        // Reading is how to get the system's own error for it.
-        io::Read::read(&mut file, &mut [0])?;
-    }
-    if has("a") {
-        // A pipe has no end to go to, and needs none.
-        let _ = file.seek(io::SeekFrom::End(0));
-    }
-    Ok(Device::File(file))
-}
-
-fn check(mode: &str, is_unbuffered: bool, options: &Options) -> PyResult<()> {
+/// Refuse what is wrong before the file is emptied, not after.
+fn check(mode: &str, buffering: isize, options: &Options) -> PyResult<Mode> {
     if mode.chars().any(|letter| !"rwxabt+".contains(letter) || mode.matches(letter).count() > 1) {
         raise!(VALUE_ERROR, "invalid mode: '{mode}'");
     }
+    let is_binary = mode.contains('b');
     let given = [("an encoding", options.encoding), ("an errors", options.errors), ("a newline", options.newline)];
     match given.iter().find(|(_, option)| option.is_some()) {
-        _ if mode.contains('b') && mode.contains('t') => raise!(VALUE_ERROR, "can't have text and binary mode at once"),
-        _ if mode.matches(['r', 'w', 'x', 'a']).count() != 1 => {
+        _ if is_binary && mode.contains('t') => raise!(VALUE_ERROR, "can't have text and binary mode at once"),
+        _ if mode.matches(['r', 'w', 'x', 'a']).count() > 1 => {
             raise!(VALUE_ERROR, "must have exactly one of create/read/write/append mode")
         }
-        Some((option, _)) if mode.contains('b') => raise!(VALUE_ERROR, "binary mode doesn't take {option} argument"),
-        _ if is_unbuffered && !mode.contains('b') => raise!(VALUE_ERROR, "can't have unbuffered text I/O"),
-        // Before the file is emptied, not after.
-        _ => options.encoding.map(Codec::named).transpose().and(Newline::named(options.newline)).map(drop),
+        Some((option, _)) if is_binary => raise!(VALUE_ERROR, "binary mode doesn't take {option} argument"),
+        _ if buffering == 0 && !is_binary => raise!(VALUE_ERROR, "can't have unbuffered text I/O"),
+        _ if buffering == 1 && is_binary => crate::vm::warn(
+            &exc::RUNTIME_WARNING,
+            "line buffering (buffering=1) isn't supported in binary mode, the default buffer size will be used",
+        )?,
+        _ => {}
     }
+    Newline::named(options.newline)?;
+    let encoding = encoding_named(options.encoding);
+    Codec::named(encoding).is_none().then(|| codec::text_codec(encoding, None)).transpose()?;
+    Mode::parse(&mode.replace('t', ""))
 }
 
 pub fn open(
-    file: &Value,
-    mode: &str,
-    is_unbuffered: bool,
-    options: Options,
-    closes: bool,
+    name: &Value,
+    mode_text: &Str,
+    buffering: isize,
+    mut options: Options,
+    closefd: bool,
     opener: Option<&Value>,
 ) -> PyResult {
-    check(mode, is_unbuffered, &options)?;
-    if opener.is_some() {
-        raise!(NOT_IMPLEMENTED_ERROR, "puffadder does not have open()'s opener");
+    let name = if name.has_index() { name.clone() } else { fspath(name)? };
+    let mode = check(mode_text.to_str()?, buffering, &options)?;
+    let file: File = Ref::alloc(FileData::default());
+    file.open(&name, mode, closefd, opener)?;
+    if buffering == 0 {
+        return Ok(file.into());
     }
-    let (device, name) =
-        match Int::of(file).map(|descriptor| descriptor.to_i64().and_then(|number| i32::try_from(number).ok())) {
-            Some(Some(0)) => (Device::Stdin, file.clone()),
-            Some(Some(1)) => (Device::Stdout, file.clone()),
-            Some(Some(2)) => (Device::Stderr, file.clone()),
-            Some(Some(descriptor @ 3..)) => (by_descriptor(descriptor, closes)?, file.clone()),
-            Some(_) => raise!(VALUE_ERROR, "negative file descriptor"),
-            None => {
-                let name = fspath(file)?;
-                (by_path(path_of(&name)?, mode).map_err(|error| Error::os(error, &[&name]))?, name)
-            }
-        };
-    let binary = Binary::open(
-        device,
-        name,
-        &(mode.replace(['t', 'b', '+'], "") + if mode.contains('+') { "b+" } else { "b" }),
-        is_unbuffered,
-    );
-    FINALIZERS_MAY_EXIST.update(|may| may || binary.is_writable);
-    if mode.contains('b') {
-        Ok(binary.into())
-    } else {
-        Text::over(&TEXT_IO_WRAPPER, binary, Some(mode), options).map(Value::from)
+    let class = match mode {
+        Mode { updates: true, .. } => &BUFFERED_RANDOM,
+        Mode { letter: b'r', .. } => &BUFFERED_READER,
+        _ => &BUFFERED_WRITER,
+    };
+    let usual_size = file.block_size.get().clamp(DEFAULT_BUFFER_SIZE, LARGEST_BLOCK) as isize;
+    let buffered = Buffered::over(class, file.as_value(), if buffering > 1 { buffering } else { usual_size })?;
+    FINALIZERS_MAY_EXIST.update(|may| may || mode.writes());
+    if mode_text.as_bytes().contains(&b'b') {
+        return Ok(buffered.into());
+    }
+    options.is_line_buffered =
+        buffering == 1 || buffering < 0 && file.is_device.get() && syscall::is_terminal(file.descriptor()?);
+    let text = TextFile::over(buffered.as_value(), &options)?;
+    text.mode.set(Some(mode_text.into()));
+    Ok(text.into())
+}
+
+functions! { pub static FUNCTIONS;
+    /// Open a file of code, to be read as bytes.
+    fn open_code(path: &Str) -> Value { open(path.as_value(), name!("rb"), -1, Options::default(), true, None) }
+
+    /// The encoding, or "utf-8" if it is `None`.
+    fn text_encoding(encoding: Option<&Value>, _stacklevel: isize = 2, /) -> Value {
+        Ok(encoding.unwrap_or(name!("utf-8").as_value()).clone())
     }
 }

@@ -1,55 +1,47 @@
 //! `StringIO`. It holds code points, because its positions count them.
 
-use std::cell::{Cell, RefCell, RefMut};
-use std::io::SeekFrom;
+use std::cell::Cell;
 
-use super::base::{TEXT_IO_BASE, closed_error, limit};
-use super::binary::seek_target;
-use super::text::Newline;
+use super::base::{self, TEXT_IO_BASE};
+use super::memory::{self, Memory};
+use super::newline::{Breaks, Newline};
+use super::{layer, limit};
 use crate::prelude::*;
 use crate::types::text::Builder;
 
-pub struct StringData {
-    /// `None` once it is closed.
-    codes: RefCell<Option<Vec<u32>>>,
-    position: Cell<usize>,
+pub struct StringIoData {
+    codes: Memory<u32>,
     newline: Cell<Newline>,
+    breaks: Cell<Breaks>,
 }
 
-type StringIo = Ref<StringData>;
+type StringIo = Ref<StringIoData>;
 
-payload!(StringData, STRING_IO);
+payload!(StringIoData, STRING_IO);
 
 py_type! {
     /// A stream of text in memory.
-    pub static STRING_IO: StringData = "_io.StringIO" {
+    pub static STRING_IO: StringIoData = "_io.StringIO" {
         base: TEXT_IO_BASE,
         flags: SUBCLASSABLE,
         methods: [METHODS],
+        slots: { next: StringIo::next_line },
     }
 }
 
 fn text_of(codes: &[u32]) -> PyResult<Str> {
     let mut text = Builder::new();
+    if codes.iter().fold(0, |all, code| all | code) < 0x80 {
+        text.push_copies(&[0], codes.len())?;
+        text.iter_mut().zip(codes).for_each(|(byte, &code)| *byte = code as u8);
+        return Str::from_ascii(&text);
+    }
     text.reserve(codes.len())?;
     codes.iter().try_for_each(|&code| text.push_code(code))?;
     text.finish()
 }
 
 impl StringIo {
-    fn codes(&self) -> PyResult<RefMut<'_, Vec<u32>>> {
-        RefMut::filter_map(self.codes.borrow_mut(), Option::as_mut).map_err(|_| closed_error())
-    }
-
-    /// Read as much of what is left as `len` says.
-    fn read(&self, len: impl FnOnce(&[u32]) -> usize) -> PyResult<Str> {
-        let codes = self.codes()?;
-        let rest = codes.get(self.position.get()..).unwrap_or_default();
-        let taken = &rest[..len(rest).min(rest.len())];
-        self.position.update(|position| position + taken.len());
-        text_of(taken)
-    }
-
     fn line_len(&self, rest: &[u32]) -> usize {
         let is_at =
             |at: usize, ending: &str| ending.bytes().map(u32::from).eq(rest[at..].iter().copied().take(ending.len()));
@@ -60,15 +52,44 @@ impl StringIo {
             .unwrap_or(rest.len())
     }
 
+    fn read_line(&self, limit: usize) -> PyResult<Str> {
+        text_of(self.codes.open()?.take(|rest| self.line_len(&rest[..rest.len().min(limit)])))
+    }
+
+    fn next_line(&self) -> PyResult<Option<Value>> {
+        if !self.is_exact() {
+            return base::next_line(self.as_value());
+        }
+        Ok(Some(self.read_line(usize::MAX)?).filter(|line| !line.is_empty()).map(Value::from))
+    }
+
     fn write(&self, text: &Str) -> PyResult<()> {
-        let text = self.newline.get().incoming(self.newline.get().outgoing(text)?)?;
-        let (mut codes, start) = (self.codes()?, self.position.get());
-        let (len, end) = (codes.len(), start.checked_add(text.len()).ok_or_else(Error::memory)?);
-        codes.try_reserve(end.saturating_sub(len))?;
-        codes.resize(end.max(len), 0);
-        codes[start..end].iter_mut().zip(text.codes()).for_each(|(place, code)| *place = code);
-        self.position.set(end);
+        match self.newline.get() {
+            Newline::Only("\n") => self.put(text),
+            newline @ Newline::Only(_) => self.put(&newline.outgoing(text)?),
+            newline => self.put(&Breaks::pass(&self.breaks, text.clone(), newline == Newline::Translated, true)?),
+        }
+    }
+
+    fn put(&self, text: &Str) -> PyResult<()> {
+        let mut tape = self.codes.open()?;
+        let places = tape.room(text.len())?.iter_mut();
+        match text.is_ascii() {
+            true => places.zip(text.as_bytes()).for_each(|(place, &byte)| *place = byte.into()),
+            false => places.zip(text.codes()).for_each(|(place, code)| *place = code),
+        }
         Ok(())
+    }
+
+    fn restart(&self, newline: Option<&Str>) -> PyResult<()> {
+        self.newline.set(Newline::named(newline)?);
+        self.breaks.take();
+        self.codes.reopen();
+        Ok(())
+    }
+
+    fn move_to(&self, position: usize) -> PyResult<()> {
+        self.codes.open().map(|mut tape| tape.position = position)
     }
 }
 
@@ -76,61 +97,75 @@ methods! { static METHODS;
     /// Make an empty stream.
     fn __new__(class: &Type, .._args) -> StringIo {
         let newline = Cell::new(Newline::Only("\n"));
-        Ok(Ref::alloc_as(class, StringData { codes: RefCell::new(Some(Vec::new())), position: Cell::new(0), newline }))
+        let stream = Ref::alloc_as(class, StringIoData { codes: Memory::new(), newline, breaks: Cell::default() });
+        layer::needs_no_closing(&stream, true);
+        Ok(stream)
     }
     /// Start with this text to be read.
-    fn __init__(file: &StringIo, initial_value: Option<&Str> = None, newline: Option<&Str> = Some(name!("\n"))) {
-        file.newline.set(Newline::named(newline)?);
-        file.codes.replace(Some(Vec::new()));
-        file.position.set(0);
-        initial_value.map(|text| file.write(text)).transpose().map(|_| file.position.set(0))
+    fn __init__(stream: &StringIo, initial_value: Option<&Str> = None, newline: Option<&Str> = Some(name!("\n"))) {
+        stream.restart(newline)?;
+        initial_value.map(|text| stream.write(text)).transpose()?;
+        stream.move_to(0)
     }
     /// All the text in the stream.
-    fn getvalue(file: &StringIo) -> Str { text_of(&file.codes()?) }
+    fn getvalue(stream: &StringIo) -> Str { text_of(&stream.codes.open()?.items) }
     /// Read `size` characters, or as many as are left.
-    fn read(file: &StringIo, size: Option<isize> = None, /) -> Str { file.read(|_| limit(size)) }
-    /// Read a line with its line break, or `size` characters of it.
-    fn readline(file: &StringIo, size: Option<isize> = None, /) -> Str {
-        file.read(|rest| file.line_len(rest).min(limit(size)))
+    fn read(stream: &StringIo, size: Option<isize> = None, /) -> Str {
+        text_of(stream.codes.open()?.take(|_| limit(size)))
     }
+    /// Read a line with its line break, or `size` characters of it.
+    fn readline(stream: &StringIo, size: Option<isize> = None, /) -> Str { stream.read_line(limit(size)) }
     /// Write the text, and return its length.
-    fn write(file: &StringIo, text: &Value, /) -> usize {
+    fn write(stream: &StringIo, text: &Value, /) -> usize {
         let Some::<&Str>(text) = text.cast() else {
             raise!(TYPE_ERROR, "string argument expected, got '{}'", text.type_name())
         };
-        file.write(text).map(|()| text.len())
+        stream.write(text).map(|()| text.len())
     }
     /// The position in the stream.
-    fn tell(file: &StringIo) -> usize { file.codes().map(|_| file.position.get()) }
+    fn tell(stream: &StringIo) -> usize { Ok(stream.codes.open()?.position) }
     /// Move to a position, or with `whence` 2 to the end, and return the position.
-    fn seek(file: &StringIo, pos: isize, whence: isize = 0, /) -> usize {
-        let len = file.codes()?.len();
-        file.position.set(match seek_target(pos, whence)? {
-            SeekFrom::Start(position) => position as usize,
-            SeekFrom::Current(0) => file.position.get(),
-            SeekFrom::End(0) => len,
-            _ => raise!(OS_ERROR, "Can't do nonzero cur-relative seeks"),
-        });
-        Ok(file.position.get())
+    fn seek(stream: &StringIo, pos: isize, whence: isize = 0, /) -> usize {
+        let mut tape = stream.codes.open()?;
+        tape.position = match (whence, pos) {
+            (0, ..0) => raise!(VALUE_ERROR, "Negative seek position {pos}"),
+            (0, _) => pos as usize,
+            (1, 0) => tape.position,
+            (2, 0) => tape.items.len(),
+            (1 | 2, _) => raise!(OS_ERROR, "Can't do nonzero cur-relative seeks"),
+            _ => raise!(VALUE_ERROR, "Invalid whence ({whence}, should be 0, 1 or 2)"),
+        };
+        Ok(tape.position)
     }
     /// Cut the text to `size` characters, by default at the position.
-    fn truncate(file: &StringIo, size: Option<isize> = None, /) -> usize {
-        let size = size
-            .map_or(Ok(file.position.get()), usize::try_from)
-            .map_err(|_| error!(VALUE_ERROR, "Negative size value"))?;
-        file.codes().map(|mut codes| codes.truncate(size)).map(|()| size)
+    fn truncate(stream: &StringIo, size: Option<isize> = None, /) -> usize {
+        stream.codes.open()?.truncate(size).map_err(|size| error!(VALUE_ERROR, "Negative size value {size}"))
     }
     /// Drop the text, and refuse any further use of the stream.
-    fn close(file: &StringIo) {
-        file.codes.take();
-        Ok(())
+    fn close(stream: &StringIo) { stream.codes.close() }
+    /// Always true.
+    fn readable(stream: &StringIo) -> bool { stream.codes.open().map(|_| true) }
+    /// Always true.
+    fn writable(stream: &StringIo) -> bool { stream.codes.open().map(|_| true) }
+    /// Always true.
+    fn seekable(stream: &StringIo) -> bool { stream.codes.open().map(|_| true) }
+    /// What a copy needs: the text, the `newline` setting, the position and the attributes.
+    fn __getstate__(stream: &StringIo) -> Tuple {
+        let tape = stream.codes.open()?;
+        let attributes = memory::attributes(stream.as_value())?;
+        let newline = stream.newline.get().argument();
+        Ok(Tuple::from([text_of(&tape.items)?.into(), newline.into(), tape.position.into(), attributes.into()]))
     }
-    /// Always true.
-    fn readable(file: &StringIo) -> bool { file.codes().map(|_| true) }
-    /// Always true.
-    fn writable(file: &StringIo) -> bool { file.codes().map(|_| true) }
-    /// Always true.
-    fn seekable(file: &StringIo) -> bool { file.codes().map(|_| true) }
-    @getter fn closed(file: &StringIo) -> bool { Ok(file.codes.borrow().is_none()) }
-    @getter fn encoding(_file: &StringIo) { Ok(()) }
+    /// Become what `__getstate__` described.
+    fn __setstate__(stream: &StringIo, state: &Value, /) {
+        stream.codes.open().map(drop)?;
+        let (parts, position) = memory::restore(stream.as_value(), state, 4)?;
+        stream.restart(crate::object::convert_receiver(&parts[1])?)?;
+        // Its line breaks have been translated once already.
+        stream.put(crate::object::convert_receiver(&parts[0])?)?;
+        stream.move_to(position)
+    }
+    @getter fn closed(stream: &StringIo) -> bool { Ok(stream.codes.is_closed()) }
+    @getter fn line_buffering(stream: &StringIo) -> bool { stream.codes.open().map(|_| false) }
+    @getter fn newlines(stream: &StringIo) -> Value { stream.codes.open().and_then(|_| stream.breaks.get().seen()) }
 }

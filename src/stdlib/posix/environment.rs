@@ -46,6 +46,7 @@ functions! { pub static FUNCTIONS;
     /// Run a shell command, and give its wait status. Meanwhile Ctrl-C is for the command alone.
     fn system(command: &Value) -> i32 {
         let command = c_string(command)?;
+        crate::stdlib::io::pay_owed_flush()?;
         // SAFETY: it only reads the C string.
         Ok(unsafe { libc::system(command.as_ptr()) })
     }

@@ -192,13 +192,9 @@ functions! { static PATHS;
 fn on_descriptor<T>(number: isize, mut call: impl FnMut(BorrowedFd) -> rustix::io::Result<T>) -> PyResult<T> {
     let number =
         i32::try_from(number).ok().filter(|&number| number >= 0).ok_or(io::Error::from(rustix::io::Errno::BADF))?;
-    loop {
-        // SAFETY: the number is not -1, and it goes only to the kernel, which refuses one that is not open.
-        match call(unsafe { BorrowedFd::borrow_raw(number) }) {
-            Err(rustix::io::Errno::INTR) => check_interrupt()?,
-            result => return Ok(result.map_err(io::Error::from)?),
-        }
-    }
+    // SAFETY: the number is not -1, and it goes only to the kernel, which refuses one that is not open.
+    let descriptor = unsafe { BorrowedFd::borrow_raw(number) };
+    Ok(super::io::syscall::blocking(|| Ok(call(descriptor)?))??)
 }
 
 #[allow(unsafe_code)]
@@ -277,5 +273,5 @@ functions! { static PROCESS;
     }
 
     /// End the process at once, flushing nothing.
-    fn _exit(status: isize) { std::process::exit(status as i32) }
+    fn _exit(status: isize) { super::io::pay_owed_flush().map(|()| std::process::exit(status as i32)) }
 }

@@ -35,6 +35,10 @@ def __newobj_ex__(cls: Any, args: tuple[Any, ...], options: dict[str, Any]) -> A
     return cls.__new__(cls, *args, **options)
 
 
+def _hides_contents(builtin: type) -> bool:
+    return builtin not in (object, list, dict) and builtin.__getstate__ is object.__getstate__
+
+
 def reduce_ex(obj: Any, protocol: int) -> Any:
     """Return how to make `obj` again: a function, its arguments, the state, the items and the entries."""
     cls: Any = type(obj)
@@ -45,7 +49,7 @@ def reduce_ex(obj: Any, protocol: int) -> Any:
         args, options = obj.__getnewargs_ex__()
     elif hasattr(cls, "__getnewargs__"):
         args = obj.__getnewargs__()
-    elif next(base for base in cls.__mro__ if not base.__flags__ & _HEAP_TYPE) not in (object, list, dict):
+    elif _hides_contents(next(base for base in cls.__mro__ if not base.__flags__ & _HEAP_TYPE)):
         # Its contents lie in a built-in base that gives no way to read them.
         raise TypeError(f"cannot pickle {cls.__name__!r} object")
     recipe = (__newobj_ex__, (cls, args, options)) if options else (__newobj__, (cls, *args))

@@ -270,6 +270,10 @@ class Path(PurePath):
     def walk(self, top_down: bool = True, on_error: Any = None, follow_symlinks: bool = False) -> Iterator[Any]:
         """Do as `os.walk`, with each folder as a path."""
         for folder, subfolders, files in os.walk(self, top_down, on_error, follow_symlinks):
+            # Unlike there, a link that is not followed counts as a file.
+            links = {name for name in subfolders if not follow_symlinks and os.path.islink(os.path.join(folder, name))}
+            files += [name for name in subfolders if name in links]
+            subfolders[:] = [name for name in subfolders if name not in links]
             yield self.with_segments(folder), subfolders, files
 
     def glob(self, pattern: Any) -> Iterator[Any]:

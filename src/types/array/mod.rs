@@ -69,6 +69,10 @@ pub fn view(value: &Value) -> Option<View<'_>> {
     value.cast().map(|array: &Array| View::Mutable(cell::Ref::map(array.bytes.borrow(), Buffer::as_slice)))
 }
 
+pub fn view_mut(value: &Value) -> Option<cell::RefMut<'_, [u8]>> {
+    value.cast().map(|array: &Array| cell::RefMut::map(array.bytes.borrow_mut(), Buffer::as_mut_slice))
+}
+
 impl Array {
     /// An exact array of the same kind of item.
     fn like(&self, bytes: Buffer<u8>) -> Array {

@@ -19,7 +19,7 @@ macro_rules! bytes_methods {
             methods! { pub static METHODS;
                 /// The text that the bytes encode. `errors` says what to do with bytes that encode none.
                 fn decode(bytes: &$T, /, encoding?: &Str, errors?: &Str) -> Str {
-                    $crate::types::codec::decode(&bytes.view(), encoding, errors)
+                    $crate::types::codec::decode(bytes.view(), encoding, errors)
                 }
 
                 /// Two hex digits a byte, with `sep` between groups that count from the right, or if negative the left.

@@ -1,55 +1,88 @@
 //! From `bytes` to `str`.
 
-use super::{BYTE_ORDER_MARK, ByteOrder, Codec, WINDOWS_1252, handler_name, is_surrogate, unknown_handler};
+use super::{BYTE_ORDER_MARK, ByteOrder, Codec, Fault, UNDEFINED, WINDOWS_1252};
 use crate::prelude::*;
 use crate::types::bytes::Bytes;
-use crate::types::text::{Builder, Codes};
+use crate::types::text::{Builder, Codes, Text};
 
 /// The first character of some bytes and its size, or the size of what is wrong there and why.
 type Read = (Result<u32, &'static str>, usize);
 
+/// What a decoder made of the first of the bytes that are left.
+pub enum Step {
+    /// It has appended the text for this many.
+    Took(usize),
+    /// Why this many encode nothing.
+    Wrong(&'static str, usize),
+    /// It must see more of them to tell.
+    Incomplete,
+}
+
+/// Decode from `start` on, step by step. It gives the text, and how far it got.
+#[inline]
+pub fn decode_by(
+    encoding: &str,
+    bytes: &[u8],
+    start: usize,
+    errors: Option<&Str>,
+    mut step: impl FnMut(&[u8], &mut Builder) -> PyResult<Step>,
+) -> PyResult<(Str, usize)> {
+    let mut out = Builder::new();
+    let mut at = start;
+    let mut copy: Option<Value> = None;
+    loop {
+        let current = copy.clone();
+        let bytes = current.as_ref().and_then(Bytes::of).map_or(bytes, |copy| copy.items());
+        let (reason, size) = loop {
+            match if at < bytes.len() { step(&bytes[at..], &mut out)? } else { Step::Incomplete } {
+                Step::Took(size) => at += size,
+                Step::Wrong(reason, size) => break (reason, size),
+                Step::Incomplete => return Ok((out.finish()?, at)),
+            }
+        };
+        at = Fault { encoding, span: at..at + size, reason }.in_bytes(bytes, &mut copy, errors, &mut out)?;
+    }
+}
+
 impl Codec {
     pub fn decode(self, bytes: &[u8], errors: Option<&Str>) -> PyResult<Str> {
+        self.decode_some(bytes, errors, true).map(|(text, _)| text)
+    }
+
+    /// The text, and how many bytes it took: all, unless more may follow and they end within a character.
+    pub fn decode_some(self, bytes: &[u8], errors: Option<&Str>, is_final: bool) -> PyResult<(Str, usize)> {
         if self.extends_ascii() && bytes.is_ascii() {
-            return Str::from_ascii(bytes);
+            return Ok((Str::from_ascii(bytes)?, bytes.len()));
         }
-        if self == Codec::Utf8 && str::from_utf8(bytes).is_ok() {
-            return Str::from_encoded(bytes);
+        let (codec, start) = self.after_mark(bytes);
+        let valid_len = (codec == Codec::Utf8).then(|| match str::from_utf8(bytes) {
+            Ok(_) => Some(bytes.len()),
+            Err(error) => (!is_final && error.error_len().is_none()).then(|| error.valid_up_to()),
+        });
+        if let Some(len) = valid_len.flatten() {
+            return Ok((Str::from_encoded(&bytes[start..len])?, len));
         }
-        let ((codec, mut at), mut out) = (self.after_mark(bytes), Builder::new());
-        while at < bytes.len() {
-            if codec == Codec::UnicodeEscape && bytes[at..].starts_with(b"\\\n") {
-                at += 2;
-                continue;
-            }
-            if codec == Codec::RawUnicodeEscape && bytes[at..].starts_with(br"\\") {
-                out.push(br"\\")?;
-                at += 2;
-                continue;
-            }
-            at += match codec.read(&bytes[at..]) {
-                (Ok(code), size) => out.push_code(code).map(|()| size)?,
-                (Err(reason), size) => match codec.recover(&mut out, &bytes[at..], size, handler_name(errors))? {
-                    Some(size) => size,
-                    None => {
-                        let object = Bytes::new(bytes)?.into();
-                        let args = [codec.name().into(), object, at.into(), (at + size).into(), reason.into()];
-                        return Err(Error::with_args(&exc::UNICODE_DECODE_ERROR, &args));
-                    }
+        decode_by(codec.name(), bytes, start, errors, |rest, out| {
+            Ok(match (codec, rest) {
+                (Codec::UnicodeEscape, [b'\\', b'\n', ..]) => Step::Took(2),
+                (Codec::RawUnicodeEscape, [b'\\', b'\\', ..]) => out.push(br"\\").map(|()| Step::Took(2))?,
+                // The second may yet be a surrogate, which a handler can let pass.
+                (Codec::RawUnicodeEscape, [b'\\']) | (Codec::Utf8, [0xED, 0xA0..0xC0]) if !is_final => Step::Incomplete,
+                _ => match codec.read(rest) {
+                    (Ok(code), size) => out.push_code(code).map(|()| Step::Took(size))?,
+                    (Err(reason), size) if !is_final && size == rest.len() && is_about_end(reason) => Step::Incomplete,
+                    (Err(reason), size) => Step::Wrong(reason, size),
                 },
-            };
-        }
-        out.finish()
+            })
+        })
     }
 
     /// The codec that a byte order mark chooses for the rest of `bytes`, and the size of that mark.
     pub fn after_mark(self, bytes: &[u8]) -> (Codec, usize) {
-        let choices = match self {
-            Codec::Utf8Sig => [Codec::Utf8; 2],
-            Codec::Utf16(ByteOrder::Marked) => [ByteOrder::Little, ByteOrder::Big].map(Codec::Utf16),
-            Codec::Utf32(ByteOrder::Marked) => [ByteOrder::Little, ByteOrder::Big].map(Codec::Utf32),
-            _ => return (self, 0),
-        };
+        if !self.has_mark() {
+            return (self, 0);
+        }
+        let choices = [ByteOrder::Little, ByteOrder::Big].map(|order| self.unmarked(order));
         let marked = choices.into_iter().filter(|_| !bytes.is_empty()).find_map(|codec| match codec.read(bytes) {
             (Ok(BYTE_ORDER_MARK), size) => Some((codec, size)),
             _ => None,
@@ -58,7 +91,7 @@ impl Codec {
     }
 
     /// The first code unit of UTF-16 or UTF-32.
-    fn unit(self, bytes: &[u8]) -> Option<u32> {
+    pub(super) fn unit(self, bytes: &[u8]) -> Option<u32> {
         Some(match self {
             Codec::Utf16(ByteOrder::Big) => u16::from_be_bytes(*bytes.first_chunk()?).into(),
             Codec::Utf16(_) => u16::from_le_bytes(*bytes.first_chunk()?).into(),
@@ -67,12 +100,12 @@ impl Codec {
         })
     }
 
-    fn read(self, bytes: &[u8]) -> Read {
+    pub fn read(self, bytes: &[u8]) -> Read {
         match (self, bytes[0]) {
             (Codec::Utf8 | Codec::Utf8Sig, 0x80..) => read_utf8(bytes),
             (Codec::Ascii, 0x80..) => (Err("ordinal not in range(128)"), 1),
             (Codec::Windows1252, byte @ 0x80..0xA0) => match WINDOWS_1252[usize::from(byte - 0x80)] {
-                0 => (Err("character maps to <undefined>"), 1),
+                0 => (Err(UNDEFINED), 1),
                 code => (Ok(code.into()), 1),
             },
             (Codec::Utf16(_), _) => match (self.unit(bytes), bytes.get(2..).and_then(|rest| self.unit(rest))) {
@@ -96,34 +129,11 @@ impl Codec {
             (_, byte) => (Ok(byte.into()), 1),
         }
     }
+}
 
-    /// Let an error handler deal with the first `size` bytes. It gives how many it used, or declines.
-    fn recover(self, out: &mut Builder, bytes: &[u8], size: usize, handler: &[u8]) -> PyResult<Option<usize>> {
-        let mut faulty = bytes[..size].iter().map(|&byte| u32::from(byte));
-        match handler {
-            b"ignore" => {}
-            b"replace" => out.push("\u{FFFD}")?,
-            b"backslashreplace" => faulty.try_for_each(|byte| out.push_escaped(byte))?,
-            b"surrogateescape" if faulty.clone().all(|byte| byte >= 0x80) => {
-                faulty.try_for_each(|byte| out.push_code(0xDC00 + byte))?;
-            }
-            b"surrogatepass" => {
-                let (code, size) = match (self, bytes) {
-                    (Codec::Utf8, [0xED, 0xA0..0xC0, 0x80..0xC0, ..]) => (Codes::of_str(bytes).next(), 3),
-                    (Codec::Utf16(_), _) => (self.unit(bytes), 2),
-                    (Codec::Utf32(_), _) => (self.unit(bytes), 4),
-                    _ => (None, 0),
-                };
-                return code
-                    .filter(|&code| is_surrogate(code))
-                    .map(|code| out.push_code(code).map(|()| size))
-                    .transpose();
-            }
-            b"strict" | b"surrogateescape" => return Ok(None),
-            _ => return Err(unknown_handler(handler)),
-        }
-        Ok(Some(size))
-    }
+/// Whether more bytes might have put right what was wrong.
+fn is_about_end(reason: &str) -> bool {
+    ["unexpected end", "truncated", "\\ at end", "malformed"].iter().any(|start| reason.starts_with(start))
 }
 
 fn read_utf8(bytes: &[u8]) -> Read {
@@ -160,7 +170,7 @@ fn read_escape(bytes: &[u8]) -> Read {
                 let named = str::from_utf8(&bytes[3..end]).ok().and_then(unicode_names2::character);
                 (named.map(u32::from).ok_or("unknown Unicode character name"), end + 1)
             }
-            None => (Err("malformed \\N character escape"), 2),
+            None => (Err("malformed \\N character escape"), if bytes[2..].starts_with(b"{") { bytes.len() } else { 2 }),
         },
         Some(&same @ (b'\\' | b'\'' | b'"')) => (Ok(same.into()), 2),
         Some(letter) => match b"abtnvfr".iter().position(|other| other == letter) {

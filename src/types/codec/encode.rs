@@ -1,9 +1,9 @@
 //! From `str` to `bytes`.
 
-use super::{BYTE_ORDER_MARK, ByteOrder, Codec, WINDOWS_1252, handler_name, is_surrogate, unknown_handler};
+use super::{BYTE_ORDER_MARK, ByteOrder, Codec, Fault, Handler, UNDEFINED, WINDOWS_1252, is_surrogate};
 use crate::prelude::*;
 use crate::types::bytes::Bytes;
-use crate::types::text::Builder;
+use crate::types::text::{Builder, Codes, Text};
 
 impl Codec {
     pub fn encode(self, text: &Str, errors: Option<&Str>) -> PyResult<Bytes> {
@@ -11,15 +11,54 @@ impl Codec {
             return Bytes::new(text.as_bytes());
         }
         let mut out = Builder::new();
-        if matches!(self, Codec::Utf8Sig | Codec::Utf16(ByteOrder::Marked) | Codec::Utf32(ByteOrder::Marked)) {
+        if self.has_mark() {
             self.push(&mut out, BYTE_ORDER_MARK)?;
         }
-        for (index, code) in text.codes().enumerate() {
-            if self.has(code) {
-                self.push(&mut out, code)?;
-            } else if !self.substitute(&mut out, code, handler_name(errors))? {
-                return Err(self.cannot_encode(text, index));
+        self.encode_by(
+            out,
+            text,
+            errors,
+            |out, code| if self.has(code) { self.push(out, code).map(|()| true) } else { Ok(false) },
+        )
+    }
+
+    /// Encode with `push`, which says whether the encoding has the character. Errors are in this codec's name.
+    #[inline]
+    pub fn encode_by(
+        self,
+        mut out: Builder,
+        text: &Str,
+        errors: Option<&Str>,
+        push: impl Fn(&mut Builder, u32) -> PyResult<bool>,
+    ) -> PyResult<Bytes> {
+        let escapes_bytes = Handler::named(errors) == Some(Handler::SurrogateEscape) && !self.has_byte_order();
+        let mut codes = text.codes();
+        let mut index = 0;
+        while let Some(code) = codes.next() {
+            if push(&mut out, code)? {
+                index += 1;
+                continue;
             }
+            // Of a run, those before the first that stands for no byte are no part of the fault.
+            if escapes_bytes && (0xDC80..=0xDCFF).contains(&code) {
+                out.push([code as u8])?;
+                index += 1;
+                continue;
+            }
+            let fault = self.fault(text, index, |code| push(&mut Builder::new(), code).unwrap_or(true));
+            let (replacement, next) = fault.in_text(text, errors)?;
+            let is_written = match (Str::of(&replacement), Bytes::of(&replacement).map(|bytes| bytes.items())) {
+                (Some(more), _) => {
+                    more.codes().try_fold(true, |all, code| Ok::<_, Error>(all && push(&mut out, code)?))?
+                }
+                (_, Some(bytes)) if bytes.len() % self.unit_size() == 0 => out.push(bytes).map(|()| true)?,
+                _ => false,
+            };
+            if !is_written {
+                return Err(fault.error(text.as_value()));
+            }
+            index = next;
+            codes = Codes::of_str(&text.as_bytes()[text.offset_of(index)..]);
         }
         out.finish()
     }
@@ -42,7 +81,7 @@ impl Codec {
         }
     }
 
-    fn push(self, out: &mut Builder, code: u32) -> PyResult<()> {
+    pub fn push(self, out: &mut Builder, code: u32) -> PyResult<()> {
         match self {
             Codec::Utf8 | Codec::Utf8Sig => out.push_code(code),
             Codec::Utf16(_) if code > 0xFFFF => {
@@ -63,38 +102,21 @@ impl Codec {
         }
     }
 
-    /// Let an error handler deal with a character that the encoding lacks. False if it declines.
-    fn substitute(self, out: &mut Builder, code: u32, handler: &[u8]) -> PyResult<bool> {
-        let (mut text, is_bytewise) = (Builder::new(), !matches!(self, Codec::Utf16(_) | Codec::Utf32(_)));
-        match handler {
-            b"ignore" => {}
-            b"replace" => text.push("?")?,
-            b"xmlcharrefreplace" => text.push(format!("&#{code};"))?,
-            b"backslashreplace" => text.push_escaped(code)?,
-            b"namereplace" => match char::from_u32(code).and_then(unicode_names2::name) {
-                Some(name) => text.push(format!("\\N{{{name}}}"))?,
-                None => text.push_escaped(code)?,
-            },
-            b"surrogateescape" if is_bytewise && (0xDC80..=0xDCFF).contains(&code) => out.push([code as u8])?,
-            b"surrogatepass" if self.is_utf() => self.push(out, code)?,
-            b"strict" | b"surrogateescape" | b"surrogatepass" => return Ok(false),
-            _ => return Err(unknown_handler(handler)),
-        }
-        text.iter().try_for_each(|&byte| self.push(out, byte.into())).map(|()| true)
+    /// The run of characters that the encoding lacks, from `start` on.
+    fn fault(self, text: &Str, start: usize, has: impl Fn(u32) -> bool) -> Fault<'static> {
+        let reason = match self {
+            Codec::Ascii => "ordinal not in range(128)",
+            Codec::Latin1 => "ordinal not in range(256)",
+            Codec::TABLE => UNDEFINED,
+            _ => "surrogates not allowed",
+        };
+        let longest = if self.has_byte_order() { 1 } else { usize::MAX };
+        let later = Codes::of_str(&text.as_bytes()[text.offset_of(start + 1)..]).take(longest - 1);
+        Fault { encoding: self.name(), span: start..start + 1 + later.take_while(|&code| !has(code)).count(), reason }
     }
 
-    /// The error for the run of characters that the encoding lacks, from `start` on.
     #[cold]
     pub fn cannot_encode(self, text: &Str, start: usize) -> Error {
-        let (longest, reason) = match self {
-            Codec::Ascii => (usize::MAX, "ordinal not in range(128)"),
-            Codec::Latin1 => (usize::MAX, "ordinal not in range(256)"),
-            Codec::Windows1252 => (usize::MAX, "character maps to <undefined>"),
-            Codec::Utf16(_) | Codec::Utf32(_) => (1, "surrogates not allowed"),
-            _ => (usize::MAX, "surrogates not allowed"),
-        };
-        let end = start + text.codes().skip(start).take(longest).take_while(|&code| !self.has(code)).count();
-        let args = [self.name().into(), text.into(), start.into(), end.into(), reason.into()];
-        Error::with_args(&exc::UNICODE_ENCODE_ERROR, &args)
+        self.fault(text, start, |code| self.has(code)).error(text.as_value())
     }
 }

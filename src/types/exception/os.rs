@@ -79,6 +79,9 @@ methods! { pub static METHODS;
     fn __init__(exception: &Exception, *args) {
         let mut held = args;
         if (2..=5).contains(&args.len()) {
+            let written = args.get(2).filter(|count| exception.ty().is(&exc::BLOCKING_IO_ERROR) && count.has_index());
+            written.map(|count| exception.as_value().set_attr(name!("characters_written"), count)).transpose()?;
+            let args = if written.is_some() { &args[..2] } else { args };
             for (member, argument) in [0, 1, 2, 4].into_iter().enumerate() {
                 exception.as_value().set_member(member, args.get(argument));
             }

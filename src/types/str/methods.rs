@@ -71,7 +71,7 @@ methods! { pub static METHODS;
 
 fn decode(object: &Value, encoding: Option<&Str>, errors: Option<&Str>) -> PyResult<Str> {
     match try_bytes_like(object) {
-        Some(bytes) => codec::decode(&bytes, encoding, errors),
+        Some(bytes) => codec::decode(bytes, encoding, errors),
         None if Str::of(object).is_some() => raise!(TYPE_ERROR, "decoding str is not supported"),
         None => raise!(TYPE_ERROR, "decoding to str: need a bytes-like object, {} found", object.type_name()),
     }

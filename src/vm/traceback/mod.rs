@@ -46,6 +46,12 @@ pub(super) fn last_op_in(exception: &Exception, frame: &Frame) -> Option<u32> {
     (entry.frame.is(&frame.object()) && (entry.op as usize) < frame.routine().compiled().ops.len()).then_some(entry.op)
 }
 
+/// Take the outermost entries off a traceback, for as long as their files are `unwanted`.
+pub(super) fn drop_outermost(exception: &Exception, unwanted: fn(&str) -> bool) {
+    let mut entries = entries(exception.traceback.get().downcast().ok());
+    exception.traceback.set(entries.find(|entry| !unwanted(&entry.frame.routine.compiled().source.file_name)).into());
+}
+
 fn entries(first: Option<Traceback>) -> impl Iterator<Item = Traceback> {
     std::iter::successors(first, |entry| entry.next.get())
 }

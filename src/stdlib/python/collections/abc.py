@@ -3,6 +3,7 @@
 import sys
 from _abc import match_like
 from _collections import deque
+from _collections_abc import _check_methods  # type: ignore[attr-defined]
 from abc import ABCMeta, abstractmethod
 
 TYPE_CHECKING = False
@@ -16,12 +17,9 @@ _ABSENT: Any = object()
 def _structural(*methods: str) -> Any:
     """Decorate an abstract class so that any class with all of `methods` counts as its subclass."""
 
-    def supplies(candidate: type, method: str) -> bool:
-        return next((base.__dict__[method] for base in candidate.__mro__ if method in base.__dict__), None) is not None
-
     def decorate(protocol: Any) -> Any:
         def hook(cls: type, candidate: type) -> Any:
-            return cls is protocol and all(supplies(candidate, method) for method in methods) or NotImplemented
+            return _check_methods(candidate, *methods) if cls is protocol else NotImplemented
 
         protocol.__subclasshook__ = classmethod(hook)
         protocol.__class_getitem__ = classmethod(_GenericAlias)

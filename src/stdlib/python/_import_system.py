@@ -1,0 +1,148 @@
+"""Sets up CPython's `importlib` over the modules that have been imported without it, and finds ours for it."""
+
+import _imp
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+imp: Any = _imp
+bootstrap: Any = None
+ModuleType = type(sys)
+
+
+class LibraryImporter:
+    """The finder and loader of the modules of Python that lie in the binary."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> Any:
+        return cls.spec_of(name) if imp.is_in_library(name, path) else None
+
+    @classmethod
+    def spec_of(cls, name: str) -> Any:
+        file, folder = imp.library_place(name)
+        spec = bootstrap.ModuleSpec(name, cls, origin=file)
+        spec.has_location = True
+        spec.submodule_search_locations = folder and [folder]
+        return spec
+
+    @staticmethod
+    def create_module(spec: Any) -> None:
+        return None
+
+    @staticmethod
+    def exec_module(module: Any) -> None:
+        imp.run_from_library(module.__spec__.name, module)
+
+    @staticmethod
+    def is_package(name: str) -> bool:
+        return imp.library_place(name)[1] is not None
+
+    @staticmethod
+    def get_source(name: str) -> str:
+        return imp.library_source(name)
+
+    @staticmethod
+    def get_code(name: str) -> Any:
+        return compile(imp.library_source(name), imp.library_place(name)[0], "exec")
+
+
+class Postponed:
+    """A module that `importlib` imports at once but seldom uses. It is imported, or found missing, when it is used."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __getattr__(self, attribute: str) -> Any:
+        return getattr(__import__(self.name), attribute)
+
+
+class OneThread:
+    """All that `importlib` needs of `_thread`, for a runtime that has one thread."""
+
+    class RLock:
+        def __enter__(self, *details: object) -> None:
+            pass
+
+        __exit__ = acquire = release = __enter__
+
+    allocate_lock = RLock
+
+    @staticmethod
+    def get_ident() -> int:
+        return 1
+
+
+class NoWeakReferences:
+    """All that it needs of `_weakref`, for a runtime that has none. The price is that a module's lock is kept."""
+
+    class ref:
+        __slots__ = ("target",)
+
+        def __new__(cls, target: object, callback: object = None) -> Any:
+            self: Any = object.__new__(cls)
+            self.target = target
+            return self
+
+        def __init__(self, target: object, callback: object = None) -> None:
+            pass
+
+        def __call__(self: Any) -> Any:
+            return self.target
+
+
+def load(name: str, file: str) -> Any:
+    module = sys.modules[name] = ModuleType(name)
+    imp.run_from_library(file, module)
+    return module
+
+
+def spec_for(name: str, module: Any, external: Any) -> Any:
+    """Work out the spec that a module would have had."""
+    file = vars(module).get("__file__")
+    if name == "__main__" and file:  # It was run with `-m`.
+        name = f"{module.__package__}.{file.rpartition('/')[2].removesuffix('.py')}".lstrip(".")
+    if file is None:
+        spec = bootstrap.ModuleSpec(name, None)
+        spec.submodule_search_locations = vars(module).get("__path__")
+        return spec
+    if file.startswith("<library>/"):
+        return LibraryImporter.spec_of(name)
+    return external.spec_from_file_location(name, file)
+
+
+def install() -> Any:
+    """Fill `sys.meta_path` and `sys.path_hooks`, give each module its spec, and return `importlib._bootstrap`."""
+    global bootstrap
+    stand_ins = {"_thread": OneThread, "_weakref": NoWeakReferences}
+    stand_ins |= {name: Postponed(name) for name in ("_warnings", "marshal")}  # type: ignore[misc]
+    lent: Any = {name: stand_ins[name] for name in stand_ins.keys() - sys.builtin_module_names - sys.modules.keys()}
+    chosen: Any = {name: vars(sys)[name] for name in ("meta_path", "path_hooks") if name in vars(sys)}
+    vars(sys).update(meta_path=[], path_hooks=[], path_importer_cache={})
+    sys.modules.update(lent)
+    try:
+        bootstrap = load("_frozen_importlib", "importlib._bootstrap")
+        external = bootstrap._bootstrap_external = load("_frozen_importlib_external", "importlib._bootstrap_external")
+        bootstrap._install(sys, _imp)
+    finally:
+        for name in lent:
+            del sys.modules[name]
+    sys.meta_path.append(LibraryImporter)
+    external._install(bootstrap)
+    vars(sys).update(chosen)
+    give_specs()
+    return bootstrap
+
+
+def give_specs() -> None:
+    """Give a spec to each module that was set up without the machinery."""
+    external = bootstrap._bootstrap_external
+    for name, module in list(sys.modules.items()):
+        attributes = vars(module) if isinstance(module, ModuleType) else {}
+        if attributes.get("__name__") != name or attributes.get("__spec__") is not None:
+            continue
+        if attributes.get("__package__") is not None:
+            bootstrap._init_module_attrs(spec_for(name, module, external), module)
+        elif name == "__main__" and "__file__" in attributes:
+            module.__loader__ = external.SourceFileLoader(name, module.__file__)

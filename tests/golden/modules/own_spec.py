@@ -1,0 +1,1 @@
+print(__spec__, type(__loader__).__name__)
