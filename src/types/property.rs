@@ -58,7 +58,7 @@ py_type! {
     }
 }
 
-/// The callable of the class method `name`, if `class` is a plain class that has one.
+/// The callable of the class method `name`, if `class` is an instance of `type` itself, and has one.
 pub fn bound_class_method(class: &Value, name: &Str) -> Option<Value> {
     let found = class.exact::<TypeData>()?.lookup(name)?;
     let callable = found.exact::<WrappedData>()?.callable.get();
