@@ -279,10 +279,22 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Give an item that is being yielded to the generator's sink, and say whether that has taken it.
+    #[inline(always)]
+    pub fn offer(&self, item: &Value) -> bool {
+        // SAFETY: code of that kind runs only in a generator's frame.
+        self.is_in_generator() && unsafe { generator::of(self.frame) }.offer(item)
+    }
+
+    #[inline(always)]
+    fn is_in_generator(&self) -> bool {
+        self.frame.routine().compiled().kind == CodeKind::Generator
+    }
+
     /// Yield from the frame. What is sent goes to this instruction if it `repeats`, and else to the next.
     #[inline(always)]
     pub fn suspend(&mut self, item: Value, repeats: bool) -> PyResult<()> {
-        assert!(self.frame.routine().compiled().kind == CodeKind::Generator && !self.bounds.is_empty());
+        assert!(self.is_in_generator() && !self.bounds.is_empty());
         let continue_at = if repeats { self.instruction } else { self.next };
         // SAFETY: the frame is a generator's, and is still the running one.
         unsafe { self.go_to(generator::suspend_handling(self.frame, self.sp, continue_at, item)) }

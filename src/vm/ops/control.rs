@@ -121,7 +121,7 @@ general! {
 
     fn yield_value(cx) {
         let [value] = cx.sources()?;
-        if cx.frame.generator().is_some_and(|generator| generator.offer(&value)) {
+        if cx.offer(&value) {
             return cx.push(Value::NONE);
         }
         cx.suspend(value, false)
