@@ -46,7 +46,10 @@ methods! { pub static METHODS;
     }
     /// Read `size` characters, or as many as are left.
     fn read(file: &TextFile, size: Option<isize> = None, /) -> Str {
-        if limit(size) == usize::MAX { file.read_all() } else { file.read(limit(size), false) }
+        match limit(size) {
+            usize::MAX => file.read_all(),
+            size => file.ready_characters(size).unwrap_or_else(|| file.read(size, false)),
+        }
     }
     /// Read a line with its line break, or `size` characters of it.
     fn readline(file: &TextFile, size: Option<isize> = None, /) -> Str { file.read_line(size) }

@@ -96,6 +96,15 @@ impl TextFile {
         )
     }
 
+    /// The next `size` characters, if they have been decoded and are easy to count.
+    #[inline(always)]
+    pub(super) fn ready_characters(&self, size: usize) -> Option<PyResult<Str>> {
+        let decoded = self.decoded.get().filter(|decoded| decoded.is_ascii() && self.is_surely_open())?;
+        let characters = decoded.as_bytes()[self.used.get()..].get(..size)?;
+        self.used.update(|used| used + size);
+        Some(Str::from_ascii(characters))
+    }
+
     #[inline(always)]
     pub fn read_line(&self, size: Option<isize>) -> PyResult<Str> {
         let ready = if limit(size) == usize::MAX { self.ready_line(true) } else { None };

@@ -30,7 +30,11 @@ impl TextFile {
     /// Write without `write_through`, which is left to `end_write`, so that several parts take one system call.
     #[inline(always)]
     pub fn write_part(&self, text: &Str) -> PyResult<()> {
-        if self.is_verbatim.get() && !self.is_line_buffered.get() && self.is_surely_open() && !text.has_surrogates() {
+        if self.is_verbatim.get()
+            && !self.is_line_buffered.get()
+            && self.is_surely_open()
+            && (text.is_ascii() || !text.has_surrogates())
+        {
             let mut pending = self.pending.borrow_mut();
             if pending.len() + text.as_bytes().len() < self.chunk_size.get()
                 && append_bytes(&mut pending, text.as_bytes())
