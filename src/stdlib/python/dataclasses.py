@@ -17,11 +17,17 @@ _ReadOnlyView: Any = type(type.__dict__)
 _SlotDescriptor = type(type("", (), {"__slots__": "slot"}).__dict__["slot"])
 _being_shown: set[int] = set()
 
+_LAZY = "asdict astuple make_dataclass replace"
+
 
 def __getattr__(name: str) -> Any:
     import _lazy
 
-    return _lazy.parts(__name__, {"_dataclass_tools": "asdict astuple make_dataclass replace"})(name)
+    return _lazy.parts(__name__, {"_dataclass_tools": _LAZY})(name)
+
+
+def __dir__() -> list[str]:
+    return [*{*globals(), *_LAZY.split()}]
 
 
 class FrozenInstanceError(AttributeError):

@@ -18,11 +18,17 @@ __all__ = [  # noqa: F822
 _ReadOnlyView: Any = type(type.__dict__)
 _SETTINGS = ("_generate_next_value_", "_ignore_", "_missing_", "_numeric_repr_", "_order_")
 
+_LAZY = "CONFORM EJECT Flag FlagBoundary IntFlag KEEP STRICT"
+
 
 def __getattr__(name: str) -> Any:
     import _lazy
 
-    return _lazy.parts(__name__, {"_flags": "CONFORM EJECT Flag FlagBoundary IntFlag KEEP STRICT"})(name)
+    return _lazy.parts(__name__, {"_flags": _LAZY})(name)
+
+
+def __dir__() -> list[str]:
+    return [*{*globals(), *_LAZY.split()}]
 
 
 class auto:

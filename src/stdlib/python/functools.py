@@ -17,11 +17,17 @@ WRAPPER_ASSIGNMENTS = ("__module__", "__name__", "__qualname__", "__doc__", "__a
 WRAPPER_UPDATES = ("__dict__",)
 _ABSENT = object()
 
+_LAZY = "_CacheInfo partialmethod singledispatch singledispatchmethod"
+
 
 def __getattr__(name: str) -> Any:
     import _lazy
 
-    return _lazy.parts(__name__, {"_dispatch": "_CacheInfo partialmethod singledispatch singledispatchmethod"})(name)
+    return _lazy.parts(__name__, {"_dispatch": _LAZY})(name)
+
+
+def __dir__() -> list[str]:
+    return [*{*globals(), *_LAZY.split()}]
 
 
 def update_wrapper(

@@ -23,6 +23,10 @@ def __getattr__(name: str) -> Any:
     return _lazy.parts(__name__, {"_regex_flags": _FLAGS})(name)
 
 
+def __dir__() -> list[str]:
+    return [*{*globals(), *_FLAGS.split()}]
+
+
 class PatternError(Exception):
     """A fault in a pattern or in a replacement, at index `pos` if that is known."""
 

@@ -25,7 +25,14 @@ def capwords(s: str, sep: str | None = None) -> str:
     return (sep or " ").join([word.capitalize() for word in s.split(sep)])
 
 
+_LAZY = "Formatter Template"
+
+
 def __getattr__(name: str) -> Any:
     import _lazy
 
-    return _lazy.parts(__name__, {"_templates": "Formatter Template"})(name)
+    return _lazy.parts(__name__, {"_templates": _LAZY})(name)
+
+
+def __dir__() -> list[str]:
+    return [*{*globals(), *_LAZY.split()}]

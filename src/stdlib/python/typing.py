@@ -46,6 +46,10 @@ _CLASSES = """BinaryIO IO NamedTuple Protocol SupportsAbs SupportsBytes Supports
 __getattr__ = _lazy.parts(__name__, {"_typing_classes": _CLASSES})
 
 
+def __dir__() -> list[str]:
+    return [*{*globals(), *_CLASSES.split()}]
+
+
 class _AnyMeta(type):
     def __repr__(cls) -> str:
         return "typing.Any" if cls is Any else super().__repr__()

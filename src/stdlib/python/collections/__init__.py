@@ -12,14 +12,19 @@ __all__ = [  # noqa: F822
     "ChainMap", "Counter", "OrderedDict", "UserDict", "UserList", "UserString", "defaultdict", "deque", "namedtuple",
 ]  # fmt: skip
 
+_HOMES = {"collections._counter": "Counter", "collections._wrappers": "ChainMap UserDict UserList UserString"}
+
 
 def __getattr__(name: str) -> Any:
     if name == "abc":
         return __import__("collections.abc").abc
     import _lazy
 
-    homes = {"collections._counter": "Counter", "collections._wrappers": "ChainMap UserDict UserList UserString"}
-    return _lazy.parts(__name__, homes)(name)
+    return _lazy.parts(__name__, _HOMES)(name)
+
+
+def __dir__() -> list[str]:
+    return [*{*globals(), *" ".join(_HOMES.values()).split()}]
 
 
 def _name_fault(name: str, earlier: list[str] | None) -> str | None:

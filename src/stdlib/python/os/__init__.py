@@ -32,6 +32,10 @@ def __getattr__(name: str) -> Any:
     return _lazy.parts(__name__, _HOMES)(name)
 
 
+def __dir__() -> list[str]:
+    return [*{*globals(), "path", *" ".join(_HOMES.values()).split()}]
+
+
 def fsencode(filename: Any) -> bytes:
     """Return a path as the bytes that the system sees."""
     path = fspath(filename)
