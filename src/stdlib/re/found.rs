@@ -28,8 +28,12 @@ py_type! {
     }
 }
 
-pub fn tuple_of(items: impl Iterator<Item = PyResult>) -> PyResult<Tuple> {
-    Tuple::collect(items.collect::<PyResult<smallvec::SmallVec<[Value; 8]>>>()?)
+/// A tuple of what `item` makes from each index. It must run no Python code.
+#[inline(always)]
+pub fn tuple_of(len: usize, item: impl Fn(usize) -> PyResult) -> PyResult<Tuple> {
+    let mut failure = None;
+    let tuple = Tuple::from_fn(len, |index| item(index).map_err(|error| failure = Some(error)).unwrap_or_default());
+    failure.map_or(tuple, Err)
 }
 
 impl Match {
@@ -81,13 +85,16 @@ methods! { static METHODS;
         match groups {
             [] => found.text_or(0, Value::NONE_REF),
             [only] => found.group(only),
-            _ => tuple_of(groups.iter().map(|key| found.group(key))).map(Value::from),
+            _ => {
+                let texts = groups.iter().map(|key| found.group(key));
+                Tuple::collect(texts.collect::<PyResult<smallvec::SmallVec<[Value; 8]>>>()?).map(Value::from)
+            }
         }
     }
 
     /// The text of every group, with `default` for those that took no part.
     fn groups(found: &Match, /, default: &Value = Value::NONE_REF) -> Tuple {
-        tuple_of((1..found.marks().count()).map(|group| found.text_or(group, default)))
+        tuple_of(found.pattern.groups, |index| found.text_or(index + 1, default))
     }
 
     /// The text of every named group, with `default` for those that took no part.

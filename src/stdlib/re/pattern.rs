@@ -20,7 +20,7 @@ use crate::vm::Frame;
 const LONGEST_SMALL: usize = 1000;
 /// The most that compiling takes for one character, and the stack that it takes for one level of groups.
 const BYTES_PER_CHARACTER: usize = 400;
-const STACK_PER_LEVEL: usize = 4 << 10;
+const STACK_PER_LEVEL: usize = 8 << 10;
 
 pub struct PatternData {
     source: Value,
@@ -53,7 +53,7 @@ py_type! {
 /// Run `work`, which compiles `codes` and cannot survive a lack of memory or of stack.
 fn with_room_for<T>(codes: &[u32], work: impl FnOnce() -> T) -> PyResult<T> {
     let levels = codes.iter().filter(|&&code| code == u32::from('(')).count().min(syntax::MAX_DEPTH);
-    if codes.len() <= LONGEST_SMALL && levels <= 16 {
+    if codes.len() <= LONGEST_SMALL && levels <= 12 {
         return Ok(work());
     }
     let stack = (levels + 16) * STACK_PER_LEVEL;

@@ -86,8 +86,7 @@ impl Scan {
             let text_of = |group| self.subject.part(marks.span(group).unwrap_or(0..0));
             match marks.count() {
                 count @ ..=2 => text_of(count - 1),
-                3 => Ok((text_of(1)?, text_of(2)?).into()),
-                count => tuple_of((1..count).map(text_of)).map(Value::from),
+                count => tuple_of(count - 1, |index| text_of(index + 1)).map(Value::from),
             }
         };
         while let Some(item) = self.next(Reach::Anywhere, item)? {

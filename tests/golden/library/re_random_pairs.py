@@ -48,11 +48,17 @@ class Generator:
             return self.pick(["[", "[", "[^"]) + "".join(self.several(self.member, 1, 3)) + "]"
         return "." if kind == 2 else self.pick(CATEGORIES) if kind < 5 else self.literal()
 
+    def word(self):
+        return "".join(self.several(self.literal if self.below(8) else self.character, self.below(20) > 0, 4))
+
     def group(self, depth):
         opener = self.pick(GROUPS)
         self.opened += opener == "("
         number = self.opened
-        inside = "|".join(self.several(lambda: self.sequence(depth - 1), 1, self.pick([1, 2, 2, 5])))
+        if self.below(8) == 0 and self.loops < 2:
+            inside = "|".join(self.several(self.word, 8, 30))
+        else:
+            inside = "|".join(self.several(lambda: self.sequence(depth - 1), 1, self.pick([1, 2, 2, 5])))
         if opener == "(":
             self.closed.append(number)
         return opener + inside + ")"

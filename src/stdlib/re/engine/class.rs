@@ -11,6 +11,7 @@ use crate::types::unicode;
 
 const REMEMBERED: usize = 256;
 
+#[derive(Clone)]
 pub struct Class {
     /// The members that take one byte.
     pub narrow: ByteSet,
@@ -18,6 +19,7 @@ pub struct Class {
 }
 
 /// Which characters of several bytes are members.
+#[derive(Clone)]
 pub enum Wide {
     None,
     All,
@@ -98,6 +100,15 @@ impl Class {
         if matches!(self.wide, Wide::None) { self.narrow } else { self.narrow | ByteSet::LEADS }
     }
 
+    /// The first place from `at` on that holds a member, or else the end.
+    #[inline(never)]
+    pub fn find(&self, text: Text, mut at: usize) -> usize {
+        while at < text.bytes.len() && self.step(text, at).is_none() {
+            at = text.after(at);
+        }
+        at
+    }
+
     /// The position after the character at `at`, if that is a member.
     #[inline(always)]
     pub fn step(&self, text: Text, at: usize) -> Option<usize> {
@@ -108,6 +119,7 @@ impl Class {
         }
     }
 
+    #[inline]
     fn step_wide(&self, text: Text, at: usize) -> Option<usize> {
         let is_member = match &self.wide {
             Wide::None => false,

@@ -91,7 +91,7 @@ impl Compiler<'_> {
             Node::Choice(options) => self.choice(options, place.optional()),
             Node::Group { number, body } => {
                 let mark = 2 * *number as Register;
-                let undo = !place.is_certain || self.tree.has_references;
+                let undo = !place.is_certain || self.tree.has_conditionals;
                 self.ops.push(Op::Open { mark, undo });
                 self.node(body, place);
                 self.ops.push(Op::Close { mark: mark + 1, undo });

@@ -124,13 +124,16 @@ impl Machine {
     /// Where the match that starts at `at` ends.
     #[inline(always)]
     fn attempt(&mut self, program: &Program, search: &Search, mut at: usize) -> Result<Option<usize>, Halt> {
-        let text = search.text;
+        let Search { text, stop, .. } = *search;
         let ops = &program.ops[..];
         let guard = |label: Label| &program.guards[label as usize];
         let mut label: Label = 0;
         loop {
             // The ops run until one fails, and breaks out.
             loop {
+                if stop.load(Ordering::Relaxed) {
+                    return Err(Halt::Stopped);
+                }
                 let op = &ops[label as usize];
                 label += 1;
                 match *op {
@@ -178,11 +181,10 @@ impl Machine {
                     Op::IfGroup { mark, .. } if Marks(&self.registers).span(mark as usize / 2).is_some() => {}
                     Op::IfGroup { otherwise: target, .. } | Op::Jump(target) => label = target,
                     Op::Fork { first, second, retry, memo } => {
-                        if let Some(memo) = memo {
-                            search.check_stop()?;
-                            if !self.visited.is_empty() && self.visit(at * program.memos + usize::from(memo)) {
-                                break;
-                            }
+                        if !self.visited.is_empty()
+                            && memo.is_some_and(|memo| self.visit(at * program.memos + usize::from(memo)))
+                        {
+                            break;
                         }
                         let next = text.next(at);
                         label = if guard(first).has(next) { first } else { second };
@@ -196,7 +198,6 @@ impl Machine {
                         self.set(count + 1, UNSET, true)?;
                     }
                     Op::Loop { count, min, max, lazy, exit } => {
-                        search.check_stop()?;
                         let done = self.get(count);
                         let is_full = done >= max as usize && max != u32::MAX;
                         if done < min as usize {
@@ -214,7 +215,6 @@ impl Machine {
                         self.set(count + 1, at, true)?;
                     }
                     Op::Enter { frame, part, exit } => {
-                        search.check_stop()?;
                         // No choice inside a part outlives it, so nothing comes back for the old values.
                         self.set(frame, self.stack.len(), false)?;
                         self.set(frame + 1, at, false)?;
@@ -239,7 +239,6 @@ impl Machine {
                     Op::Accept => return Ok(Some(at)),
                 }
             }
-            search.check_stop()?;
             let Some(choice) = self.go_back(program, text) else { return Ok(None) };
             (label, at) = choice;
             self.patience = self.patience.wrapping_sub(1);
@@ -321,12 +320,5 @@ impl Machine {
         let word = &mut self.visited[bit / 64];
         let mask = 1 << (bit % 64);
         std::mem::replace(word, *word | mask) & mask != 0
-    }
-}
-
-impl Search<'_> {
-    #[inline(always)]
-    fn check_stop(&self) -> Result<(), Halt> {
-        if self.stop.load(Ordering::Relaxed) { Err(Halt::Stopped) } else { Ok(()) }
     }
 }

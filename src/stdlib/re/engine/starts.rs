@@ -4,16 +4,20 @@ use memchr::memmem::Finder;
 
 use super::Op;
 use super::byte_set::{ByteSet, END, Wanted};
-use super::text::Text;
+use super::class::{Class, Wide};
+use super::text::{Text, is_word};
 use crate::stdlib::re::syntax::tree::{Anchor, Tree};
 
 pub enum Starts {
     TextStart,
     EachLine,
-    /// Wherever the guard of the first op is met.
+    /// Wherever the guard of the first op is met. If a match starts with a `\b` or with a member of a `class` that a
+    /// first byte does not tell, those are looked for too.
     Guarded {
         first: Wanted,
         at_end: bool,
+        at_word_edge: bool,
+        class: Option<Box<Class>>,
     },
     /// Every match starts with this text.
     Prefix(Box<Finder<'static>>),
@@ -71,7 +75,17 @@ impl Starts {
                 Starts::Around { literal: finder(literal), before, first: Wanted::new(guard) }
             }
             _ if ops[..opening].iter().any(|op| matches!(op, Op::Anchor(Anchor::LineStart))) => Starts::EachLine,
-            _ => Starts::Guarded { first: Wanted::new(guard), at_end: guard.has(END) },
+            _ => Starts::Guarded {
+                first: Wanted::new(guard),
+                at_end: guard.has(END),
+                at_word_edge: ops[..opening]
+                    .iter()
+                    .any(|op| matches!(op, Op::Anchor(Anchor::WordEdge { negated: false, .. }))),
+                class: match &ops[opening] {
+                    Op::One(class) if matches!(class.wide, Wide::Some { .. }) => Some(class.clone()),
+                    _ => None,
+                },
+            },
         }
     }
 
@@ -84,10 +98,18 @@ impl Starts {
             Starts::TextStart => (at == 0).then_some(0),
             Starts::EachLine if text.is_at(Anchor::LineStart, at) => Some(at),
             Starts::EachLine => Some(at + memchr::memchr(b'\n', rest)? + 1),
-            Starts::Guarded { first, at_end } => {
-                let distance = first.distance(rest);
-                (distance < rest.len() || *at_end).then_some(at + distance)
-            }
+            Starts::Guarded { first, at_end, at_word_edge, class } => loop {
+                at += first.distance(&text.bytes[at..]);
+                if let Some(class) = class.as_ref().filter(|_| text.is_wide && text.next(at) >= 0x80) {
+                    at = class.find(text, at);
+                }
+                let is_letter = |byte: &u8| byte.is_ascii() && is_word((*byte).into(), false);
+                let is_inside_word = *at_word_edge && text.bytes[..at].last().is_some_and(is_letter);
+                match text.bytes[at..].iter().take_while(|byte| is_inside_word && is_letter(byte)).count() {
+                    0 => return (at < text.bytes.len() || *at_end).then_some(at),
+                    letters => at += letters,
+                }
+            },
             Starts::Prefix(literal) => Some(at + literal.find(rest)?),
             Starts::Around { literal, before, first } => loop {
                 if at >= *ahead {

@@ -83,6 +83,7 @@ impl<'a> Text<'a> {
     }
 
     /// Where a copy of the text in `earlier` ends, if one starts at `at`.
+    #[inline]
     pub(super) fn repetition(self, earlier: Range<usize>, folding: Folding, at: usize) -> Option<usize> {
         if folding == Folding::Unicode && self.is_wide {
             let mut rest = self.codes(at..self.bytes.len());
@@ -92,6 +93,8 @@ impl<'a> Text<'a> {
         let end = at + earlier.len();
         let copy = self.bytes.get(at..end)?;
         let original = &self.bytes[earlier];
-        (if folding == Folding::None { copy == original } else { copy.eq_ignore_ascii_case(original) }).then_some(end)
+        let is_same =
+            |(left, right): (&u8, &u8)| left == right || folding != Folding::None && left.eq_ignore_ascii_case(right);
+        copy.iter().zip(original).all(is_same).then_some(end)
     }
 }

@@ -1,6 +1,7 @@
 //! Parses Python's syntax for regular expressions, with CPython's messages and positions for what is wrong.
 
 mod characters;
+mod choices;
 pub mod cursor;
 mod groups;
 pub mod tree;
@@ -33,8 +34,9 @@ pub fn parse(pattern: &[u32], is_bytes: bool, flags: u32) -> Parsed<Tree> {
     if let Some((group, position)) = parser.conditions.iter().find(|(group, _)| *group > parser.widths.len()) {
         return fault_at(*position, format!("invalid group reference {group}"));
     }
-    let Parser { names, widths, has_references, warnings, .. } = parser;
-    Ok(Tree { root, is_bytes, flags, names, groups: widths.len(), has_references, warnings })
+    let Parser { names, widths, has_references, conditions, warnings, .. } = parser;
+    let has_conditionals = !conditions.is_empty();
+    Ok(Tree { root, is_bytes, flags, names, groups: widths.len(), has_references, has_conditionals, warnings })
 }
 
 fn settle_alphabet(flags: u32, is_bytes: bool) -> Parsed<u32> {
@@ -85,7 +87,7 @@ impl Parser<'_> {
         while self.text.eat('|') {
             options.push(self.sequence(false)?);
         }
-        Ok(if options.len() == 1 { options.remove(0) } else { Node::choice(options) })
+        Ok(if options.len() == 1 { options.remove(0) } else { choices::choice(options) })
     }
 
     fn sequence(&mut self, opens_pattern: bool) -> Parsed<Node> {

@@ -30,6 +30,8 @@ pub struct Tree {
     pub groups: usize,
     /// Whether a backreference or a conditional looks at a group.
     pub has_references: bool,
+    /// Only a conditional can look at a group that is still to come.
+    pub has_conditionals: bool,
     pub warnings: Vec<String>,
 }
 
@@ -111,23 +113,9 @@ impl Set {
     pub fn of_code(code: u32) -> Set {
         Set { ranges: vec![code..=code], categories: Vec::new(), negated: false, unicode: true, folding: Folding::None }
     }
-
-    /// The one set that matches what either does, if there is such.
-    fn union(mut self, other: Set) -> Option<Set> {
-        let agree = self.folding == other.folding && self.unicode == other.unicode;
-        self.ranges.extend(other.ranges);
-        self.categories.extend(other.categories);
-        (agree && !self.negated && !other.negated).then_some(self)
-    }
 }
 
 impl Node {
-    /// A choice between single characters is a set, which leaves nothing to come back to.
-    pub fn choice(options: Vec<Node>) -> Node {
-        let united = options.iter().map(Node::to_set).reduce(|all, next| all?.union(next?));
-        united.flatten().map_or(Node::Choice(options), Node::Set)
-    }
-
     pub fn to_set(&self) -> Option<Set> {
         match self {
             Node::Literal(code) => Some(Set::of_code(*code)),
