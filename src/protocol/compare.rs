@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::equality;
 use crate::object::{poll, stack};
 use crate::prelude::*;
 use crate::types::int::{IntView, hash_i64};
@@ -177,7 +178,7 @@ impl Value {
         } else if self.as_pooled().is_some() && other.as_pooled().is_some() {
             Some(false)
         } else {
-            super::equality::objects_equal(self, other, 3)
+            equality::objects_equal(self, other, equality::DEPTH)
         }
     }
 

@@ -11,7 +11,11 @@ use crate::types::str::{STR, StrData};
 use crate::types::text;
 use crate::types::tuple::{TUPLE, TupleData};
 
+/// How many containers deep a quick comparison looks.
+pub(super) const DEPTH: u32 = 3;
+
 /// A value as its comparison sees it. Values of different kinds are never equal, unless both are numbers.
+#[derive(Clone, Copy)]
 enum Kind<'a> {
     Int(IntView<'a>),
     Float(f64),
@@ -31,6 +35,7 @@ fn kind_of(value: &Value) -> Option<Kind<'_>> {
         return whole.or_else(|| value.as_tagged_float().map(Kind::Float)).or(Some(Kind::Unique));
     };
     let Some(own) = class.slot(|slots| slots.compare) else { return Some(Kind::Unique) };
+    // One function may have several addresses in a build of many units. That only loses the shortcut.
     let compares_as = |builtin: &StaticType| builtin.spec.slots.compare.is_some_and(|it| std::ptr::fn_addr_eq(it, own));
     match () {
         () if compares_as(&TUPLE) => value.cast::<TupleData>().map(|tuple| Kind::Tuple(tuple.items())),
@@ -49,7 +54,34 @@ pub(super) fn objects_equal(left: &Value, right: &Value, depth: u32) -> Option<b
     if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
         return Some(text::equals(left.as_bytes(), right.as_bytes()));
     }
-    match (kind_of(left)?, kind_of(right)?) {
+    if let (Some(left), Some(right)) = (left.as_tagged_float(), right.as_tagged_float()) {
+        return Some(left == right);
+    }
+    equals_kind(left, right, kind_of(right)?, depth)
+}
+
+/// A value that many others are compared with, and so is looked at only once.
+pub struct Sought<'a> {
+    value: &'a Value,
+    kind: Option<Kind<'a>>,
+}
+
+impl Sought<'_> {
+    #[inline(always)]
+    pub fn new(value: &Value) -> Sought<'_> {
+        Sought { value, kind: kind_of(value) }
+    }
+
+    /// As [`Value::quick_equals`].
+    #[inline(always)]
+    pub fn is_equalled_by(&self, item: &Value) -> Option<bool> {
+        if item.is(self.value) { Some(true) } else { equals_kind(item, self.value, self.kind?, DEPTH) }
+    }
+}
+
+#[inline(always)]
+fn equals_kind(left: &Value, right: &Value, right_kind: Kind, depth: u32) -> Option<bool> {
+    match (kind_of(left)?, right_kind) {
         (Kind::Tuple(left), Kind::Tuple(right)) => Some(items_equal(left, right, depth)? && left.len() == right.len()),
         (Kind::Str(left), Kind::Str(right)) | (Kind::Bytes(left), Kind::Bytes(right)) => {
             Some(text::equals(left, right))

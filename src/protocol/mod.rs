@@ -15,5 +15,6 @@ mod text;
 pub use attribute::{generic_get_attr, generic_set_attr, no_attribute};
 pub use call::{Arguments, call_with_first};
 pub use compare::{compare_sequences, identity_hash};
+pub use equality::Sought;
 pub use iterate::Iter;
 pub use text::{Identities, SHOWING, repr_once};

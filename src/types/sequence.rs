@@ -7,7 +7,7 @@ use super::str::StrData;
 use super::text::Builder;
 use crate::object::buffer::{make_room, trim};
 use crate::prelude::*;
-use crate::protocol::repr_once;
+use crate::protocol::{Sought, repr_once};
 
 /// A sequence whose values lie side by side.
 pub trait Contiguous {
@@ -86,7 +86,8 @@ pub fn count_found(find: impl Fn(Range<usize>) -> PyResult<Option<usize>>) -> Py
 
 /// How many items equal `wanted`, if that is known without running Python code.
 pub fn quick_count<'a>(items: impl IntoIterator<Item = &'a Value>, wanted: &Value) -> Option<usize> {
-    items.into_iter().try_fold(0, |count, item| Some(count + usize::from(item.quick_equals(wanted)?)))
+    let sought = Sought::new(wanted);
+    items.into_iter().try_fold(0, |count, item| Some(count + usize::from(sought.is_equalled_by(item)?)))
 }
 
 /// Whether what [`first_candidate`] found equals `wanted`.
@@ -111,7 +112,8 @@ pub fn first_candidate(items: &[Value], wanted: &Value) -> Option<(usize, Option
             |item: &&Value| item.exact::<StrData>().is_some_and(|item| outline(item.as_bytes()) != outline(text));
         skipped = items.iter().take_while(differs).count();
     }
-    (skipped..).zip(&items[skipped..]).find_map(|(place, item)| match item.quick_equals(wanted) {
+    let sought = Sought::new(wanted);
+    (skipped..).zip(&items[skipped..]).find_map(|(place, item)| match sought.is_equalled_by(item) {
         Some(is_equal) => is_equal.then_some((place, None)),
         None => Some((place, Some(item.clone()))),
     })

@@ -48,8 +48,34 @@ impl Selections {
         let indices = &state.indices[..pools.len()];
         let item = |place: usize| pools[place].items()[indices[place]].clone();
         match latest.as_mut().and_then(Tuple::items_to_change) {
-            Some(items) => (changed..pools.len()).for_each(|place| items[place] = item(place)),
+            Some(items) => {
+                for (slot, (pool, &index)) in
+                    items[changed..].iter_mut().zip(pools[changed..].iter().zip(&indices[changed..]))
+                {
+                    *slot = pool.items()[index].clone();
+                }
+            }
             None => *latest = Some(Tuple::from_fn(pools.len(), item).inspect_err(|_| state.has_ended = true)?),
+        }
+        Ok(latest.clone().map(Value::from))
+    }
+
+    /// A permutation of all the items is the last one rearranged, which needs no indices and counts no references.
+    fn next_permutation(&self) -> Next {
+        let mut latest = self.latest.borrow_mut();
+        let Some(tuple) =
+            latest.as_mut().filter(|tuple| self.pools.first().is_some_and(|all| all.len() == tuple.len()))
+        else {
+            drop(latest);
+            return self.next(|_, state| advance_permutation(&mut state.indices, &mut state.choices));
+        };
+        if tuple.items_to_change().is_none() {
+            *tuple = Tuple::from_slice(tuple.items())?;
+        }
+        let state = &mut *self.state.borrow_mut();
+        if tuple.items_to_change().and_then(|items| advance_permutation(items, &mut state.choices)).is_none() {
+            state.has_ended = true;
+            *latest = None;
         }
         Ok(latest.clone().map(Value::from))
     }
@@ -75,17 +101,19 @@ fn advance_combination<const GAP: usize>(pools: &[Tuple], state: &mut State) -> 
     Some(place)
 }
 
-/// The indices after a place are the unused ones. They are in order, so swapping with each in turn tries them in order.
-fn advance_permutation(_: &[Tuple], state: &mut State) -> Option<usize> {
-    let indices = state.indices.as_mut_slice();
-    for (place, choices) in state.choices.iter_mut().enumerate().rev() {
+/// The items after a place are the unused ones. They are in order, so swapping with each in turn tries them in order.
+#[inline(always)]
+fn advance_permutation<T: Default>(items: &mut [T], choices: &mut [usize]) -> Option<usize> {
+    for (place, choices) in choices.iter_mut().enumerate().rev() {
         *choices -= 1;
         if *choices > 0 {
-            indices.swap(place, indices.len() - *choices);
+            items.swap(place, items.len() - *choices);
             return Some(place);
         }
-        (place + 1..indices.len()).for_each(|later| indices.swap(later - 1, later));
-        *choices = indices.len() - place;
+        // Not `rotate_left`, whose calls and wide loads are slow on so few items.
+        let first = std::mem::take(&mut items[place]);
+        items[place..].iter_mut().rfold(first, |carried, item| std::mem::replace(item, carried));
+        *choices = items.len() - place;
     }
     None
 }
@@ -132,7 +160,7 @@ iterator_type! {
 
 iterator_type! {
     /// Every way to arrange `r` of the items, by default all of them.
-    PERMUTATIONS: Selections = "itertools.permutations", |this: &Selections| this.next(advance_permutation);
+    PERMUTATIONS: Selections = "itertools.permutations", |this: &Selections| this.next_permutation();
     /// Arrange the items of an iterable.
     fn __new__(class: &Type, iterable: &Value, r: Option<&Value> = None) -> Ref<Selections> {
         let pool = Tuple::from_iterable(iterable)?;
@@ -144,7 +172,8 @@ iterator_type! {
         let (n, places) = (pool.len(), r.min(pool.len()));
         let made =
             Selections::new(class, filled_with(places, |_| pool.clone())?, filled_with(n, |index| index)?, r > n);
-        made.state.borrow_mut().choices = filled_with(places, |place| n - place)?;
+        // The last of all the items has no choice.
+        made.state.borrow_mut().choices = filled_with(places.min(n.saturating_sub(1)), |place| n - place)?;
         Ok(made)
     }
 }

@@ -91,19 +91,31 @@ impl Islice {
 
     #[inline(never)]
     fn next_of_any(&self) -> Next {
-        loop {
-            let (index, wanted) = (self.taken.get(), self.wanted.get());
-            if index >= wanted.max(self.stop) {
+        if self.taken.get() < self.wanted.get() {
+            self.skip()?;
+        }
+        let index = self.taken.get();
+        if index >= self.stop {
+            self.source.close();
+        }
+        let item = self.source.next().inspect_err(|_| self.source.close())?;
+        self.taken.set(index + 1);
+        self.wanted.set(self.wanted.get().saturating_add(self.step).min(self.stop));
+        Ok(item)
+    }
+
+    fn skip(&self) -> PyResult<()> {
+        let Some(iterator) = self.source.0.get() else { return Ok(()) };
+        while self.taken.get() < self.wanted.get() {
+            if iterator.next_of_list().is_none() && iterator.next_item().inspect_err(|_| self.source.close())?.is_none()
+            {
                 self.source.close();
+                break;
             }
-            let Some(item) = self.source.next().inspect_err(|_| self.source.close())? else { return Ok(None) };
-            self.taken.set(index + 1);
-            if index >= wanted {
-                self.wanted.set(wanted.saturating_add(self.step).min(self.stop));
-                return Ok(Some(item));
-            }
+            self.taken.set(self.taken.get() + 1);
             check_interrupt()?;
         }
+        Ok(())
     }
 }
 

@@ -48,15 +48,20 @@ impl TupleHash {
     }
 }
 
+#[inline]
 pub(super) fn hash(tuple: &Tuple) -> PyResult<i64> {
-    let address = tuple.as_value().bits();
-    let before = STEPS.get();
     if tuple.header().has(Mark::Hashed)
-        && let Some(&hash) = KNOWN.borrow().get(&address)
+        && let Some(&hash) = KNOWN.borrow().get(&tuple.as_value().bits())
     {
-        STEPS.set(before + STEPS_OF_A_CALL);
+        STEPS.set(STEPS.get() + STEPS_OF_A_CALL);
         return Ok(hash);
     }
+    work_out(tuple)
+}
+
+#[inline(never)]
+fn work_out(tuple: &Tuple) -> PyResult<i64> {
+    let before = STEPS.get();
     let mut mixed = TupleHash::START;
     let mut steps = tuple.len();
     for item in tuple.items() {
@@ -71,7 +76,7 @@ pub(super) fn hash(tuple: &Tuple) -> PyResult<i64> {
             known.clear();
         }
         if known.try_reserve(1).is_ok() {
-            known.insert(address, hash);
+            known.insert(tuple.as_value().bits(), hash);
             tuple.header().mark(Mark::Hashed, true);
         }
     }

@@ -33,3 +33,9 @@ for number in range(50):
     assert hash(nested) == hash(nested) == hash(eval(repr(nested)))
 print(hash(nested), list(map(hash, itertools.islice(itertools.permutations(range(20)), 3))), hash(slice(1, 2, 3)))
 print(list(map(sum, itertools.product((1, 2), (10, 20), (100,)))), list(itertools.combinations("abc", 2)))
+for size in range(6):
+    for length in None, 0, 1, size - 1 if size else 3, size + 1:
+        kept = list(itertools.permutations(range(size), length))
+        assert list(map(list, itertools.permutations(range(size), length))) == list(map(list, kept))
+        print(len(kept), hash(tuple(kept)), end="; ")
+    print()
