@@ -57,6 +57,8 @@ fn with_room_for<T>(codes: &[u32], work: impl FnOnce() -> T) -> PyResult<T> {
         return Ok(work());
     }
     let stack = (levels + 16) * STACK_PER_LEVEL;
+    // Its sets take more memory as they are used, which a script with few objects would have no reserve for.
+    reserve::replenish();
     reserve::probe(codes.len() * BYTES_PER_CHARACTER + 2 * stack)?;
     Ok(stacker::maybe_grow(stack, stack, work))
 }
