@@ -2,11 +2,13 @@
 
 mod abc;
 mod array;
+mod binascii;
 mod bisect;
 pub mod builtins;
 mod cmath;
 mod codecs;
 mod collections;
+mod csv;
 mod dis;
 mod fractions;
 mod functools;
@@ -23,8 +25,10 @@ pub mod posix;
 mod random;
 mod re;
 mod string;
+mod structs;
 pub mod sys;
 mod time;
+mod zlib;
 
 use crate::types::module::NativeModule;
 use crate::vm::library::{Library, ModuleText, PythonModule};
@@ -36,11 +40,13 @@ static NATIVE: &[&NativeModule] = &[
     // One module a line, in alphabetical order.
     &abc::MODULE,
     &array::MODULE,
+    &binascii::MODULE,
     &bisect::MODULE,
     &builtins::MODULE,
     &cmath::MODULE,
     &codecs::MODULE,
     &collections::MODULE,
+    &csv::MODULE,
     &dis::MODULE,
     &fractions::MODULE,
     &functools::MODULE,
@@ -53,12 +59,18 @@ static NATIVE: &[&NativeModule] = &[
     &json::MODULE,
     &math::MODULE,
     &operator::MODULE,
+    &operator::PRIVATE_MODULE,
     &posix::MODULE,
+    &posix::errno::MODULE,
+    &posix::users::GRP,
+    &posix::users::PWD,
     &random::MODULE,
     &re::MODULE,
     &string::MODULE,
+    &structs::MODULE,
     &sys::MODULE,
     &time::MODULE,
+    &zlib::MODULE,
 ];
 
 static PACKED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/library.deflated"));

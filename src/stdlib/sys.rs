@@ -61,7 +61,7 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         .into_iter()
         .try_for_each(|name| sys.define(name, &prefix))?;
     let facts = [
-        ("version", concat!("3.14.0 (puffadder ", env!("CARGO_PKG_VERSION"), ")").into()),
+        ("version", concat!("3.14.0 (puffadder ", env!("CARGO_PKG_VERSION"), ") [Rust]").into()),
         ("version_info", version([3, 14, 0])?),
         ("hexversion", 0x030E_00F0.into()),
         ("implementation", namespace(&[("name", "puffadder".into()), ("version", own), ("cache_tag", Value::NONE)])?),

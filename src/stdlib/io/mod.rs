@@ -22,6 +22,7 @@ mod text;
 
 use std::cell::OnceCell;
 
+pub use base::target_bytes;
 pub use builtins::{BUILTINS, print_line};
 pub use layer::closing_order;
 pub use open::path_of;

@@ -22,7 +22,7 @@ pub fn blocking<T>(mut call: impl FnMut() -> io::Result<T>) -> PyResult<io::Resu
     }
 }
 
-fn checked<T: Default + PartialOrd>(result: T) -> io::Result<T> {
+pub fn checked<T: Default + PartialOrd>(result: T) -> io::Result<T> {
     if result < T::default() { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
 

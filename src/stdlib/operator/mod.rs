@@ -1,5 +1,6 @@
 //! `operator`: the operators as functions.
 
+mod digests;
 mod getters;
 
 pub use self::getters::item_getter;
@@ -13,6 +14,14 @@ pub static MODULE: NativeModule = NativeModule {
     functions: &[ARITHMETIC, COMPARISONS, FUNCTIONS],
     types: &[&getters::ATTR_GETTER, &getters::ITEM_GETTER, &getters::METHOD_CALLER],
     attributes: Some(add_aliases),
+};
+
+pub static PRIVATE_MODULE: NativeModule = NativeModule {
+    name: "_operator",
+    doc: "What `hmac` takes from beneath `operator`.",
+    functions: &[digests::FUNCTIONS],
+    types: &[],
+    attributes: None,
 };
 
 /// List the public names, and give each function that stands for a special method that method's name too.

@@ -10,7 +10,7 @@ use nix::libc;
 use super::Path;
 use crate::prelude::*;
 
-fn c_string(text: &Value) -> PyResult<CString> {
+pub fn c_string(text: &Value) -> PyResult<CString> {
     CString::new(Path::unchecked(text)?.native.into_vec()).map_err(|_| error!(VALUE_ERROR, "embedded null byte"))
 }
 

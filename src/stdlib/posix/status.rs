@@ -1,4 +1,4 @@
-//! `os.stat_result` and `os.terminal_size`.
+//! The named tuples that system calls give.
 
 use rustix::fs::Stat;
 
@@ -11,6 +11,13 @@ struct_sequence! {
         "st_atime", "st_mtime", "st_ctime", "st_atime_ns", "st_mtime_ns", "st_ctime_ns",
         "st_blksize", "st_blocks", "st_rdev"
     ];
+    /// The status of a file system.
+    pub static STATVFS_RESULT = "os.statvfs_result", MAKER,
+        "f_bsize f_frsize f_blocks f_bfree f_bavail f_files f_ffree f_favail f_flag f_namemax", ["f_fsid"];
+    /// Times in seconds.
+    pub static TIMES_RESULT = "posix.times_result", MAKER, "user system children_user children_system elapsed", [];
+    /// The names of a system and its machine.
+    pub static UNAME_RESULT = "posix.uname_result", MAKER, "sysname nodename release version machine", [];
     /// The size of a terminal, in characters.
     pub static TERMINAL_SIZE = "os.terminal_size", MAKER, "columns lines", [];
 }

@@ -27,6 +27,8 @@ struct Generator {
     twister: RefCell<Box<Twister>>,
     /// The version of the class when it was last seen to leave the drawing of ints to us.
     checked_version: Cell<u32>,
+    /// Whether the instance itself has been given one of the methods that ints are drawn with.
+    is_patched: Cell<bool>,
 }
 
 type Random = Ref<Generator>;
@@ -38,11 +40,19 @@ py_type! {
     static RANDOM: Generator = "_random.Random" {
         flags: SUBCLASSABLE,
         methods: [METHODS],
+        slots: { set_attr: set_attr },
     }
 }
 
+fn set_attr(this: &Random, name: &Str, value: Option<Value>) -> PyResult<()> {
+    if name == "getrandbits" || name == "_randbelow" {
+        this.is_patched.set(true);
+    }
+    crate::protocol::generic_set_attr(this.as_value(), name, value)
+}
+
 impl Random {
-    /// Whether the class has replaced neither of the methods that ints are drawn with.
+    /// Whether neither the class nor the instance has replaced the methods that ints are drawn with.
     #[inline]
     fn overrides_nothing(&self) -> bool {
         let class = self.ty();
@@ -56,7 +66,7 @@ impl Random {
             }
             self.checked_version.set(class.version.get());
         }
-        true
+        !self.is_patched.get()
     }
 
     /// An int from 0 up to the positive `limit`.
@@ -163,7 +173,7 @@ impl Random {
 methods! { static METHODS;
     /// Make a generator, which `__init__` seeds.
     fn __new__(class: &Type, .._args) -> Random {
-        Ok(Ref::alloc_as(class, Generator { twister: Box::new(Twister::seeded(&[0])).into(), checked_version: 0.into() }))
+        Ok(Ref::alloc_as(class, Generator { twister: Box::new(Twister::seeded(&[0])).into(), checked_version: 0.into(), is_patched: Cell::new(false) }))
     }
 
     /// Seed the generator.

@@ -60,6 +60,7 @@ fn sleep(seconds: f64) -> PyResult<()> {
     } else if seconds * 1e9 >= i64::MAX as f64 {
         raise!(OVERFLOW_ERROR, "timestamp out of range for platform time_t");
     }
+    crate::stdlib::io::pay_owed_flush()?;
     let length = Duration::from_secs_f64(seconds);
     let start = Instant::now();
     while let Some(left) = length.checked_sub(start.elapsed()) {

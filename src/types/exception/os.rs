@@ -2,6 +2,8 @@
 
 use std::io::{self, ErrorKind};
 
+use nix::libc;
+
 use super::{Exception, base};
 use crate::prelude::*;
 
@@ -68,7 +70,12 @@ methods! { pub static METHODS;
         let number = args.first().and_then(Int::of).and_then(|number| i32::try_from(number.to_i64()?).ok());
         let class = match number {
             Some(number) if class.is(&exc::OS_ERROR) && (2..=5).contains(&args.len()) => {
-                class_for(io::Error::from_raw_os_error(number).kind())
+                match number {
+                    libc::ECHILD => &exc::CHILD_PROCESS_ERROR,
+                    libc::ESRCH => &exc::PROCESS_LOOKUP_ERROR,
+                    libc::EALREADY | libc::EINPROGRESS => &exc::BLOCKING_IO_ERROR,
+                    _ => class_for(io::Error::from_raw_os_error(number).kind()),
+                }
             }
             _ => class,
         };

@@ -1,0 +1,130 @@
+//! How each kind of field lies in bytes.
+
+use super::failure;
+use super::format::{Format, Kind, Run};
+use crate::prelude::*;
+use crate::types::bytes::common::resize;
+use crate::types::bytes::{Bytes, try_bytes_like};
+use crate::types::float::binary::{frexp, ldexp};
+use crate::types::text::Text;
+
+const HALF_INFINITY: u64 = 0x7C00;
+
+fn from_half(bits: u64) -> f64 {
+    let fraction = (bits & 0x3FF) as f64;
+    let magnitude = match bits >> 10 & 0x1F {
+        0 => ldexp(fraction, -24),
+        0x1F if fraction == 0.0 => f64::INFINITY,
+        0x1F => f64::NAN,
+        exponent => ldexp(fraction + 1024.0, exponent as i64 - 25),
+    };
+    if bits >> 15 == 1 { -magnitude } else { magnitude }
+}
+
+/// `None` if the number is finite and too large.
+fn to_half(number: f64) -> Option<u64> {
+    let sign = u64::from(number.is_sign_negative()) << 15;
+    if !number.is_finite() || number == 0.0 {
+        return Some(sign | if number == 0.0 { 0 } else { HALF_INFINITY | u64::from(number.is_nan()) << 9 });
+    }
+    // The significand's leading bit adds one to the exponent, as does a carry from rounding.
+    let exponent = frexp(number).1.max(-13);
+    let bits = ((exponent + 13) << 10) as u64 + ldexp(number.abs(), 11 - exponent).round_ties_even() as u64;
+    (bits < HALF_INFINITY).then_some(sign | bits)
+}
+
+fn float_bits(field: Run, value: &Value) -> PyResult<u64> {
+    let number = value.to_f64().map_err(|_| failure("required argument is not a float"))?;
+    let bits = match field.size {
+        2 => to_half(number),
+        4 => {
+            Some(number as f32).filter(|single| single.is_finite() == number.is_finite()).map(|it| it.to_bits().into())
+        }
+        _ => Some(number.to_bits()),
+    };
+    bits.ok_or_else(|| error!(OVERFLOW_ERROR, "float too large to pack with {} format", field.code))
+}
+
+fn integer_bits(field: Run, value: &Value) -> PyResult<u64> {
+    if !value.has_index() {
+        return Err(failure("required argument is not an integer"));
+    }
+    let lowest: i128 = if field.kind == Kind::Signed { -1 << (8 * field.size - 1) } else { 0 };
+    let highest = lowest + (1 << (8 * field.size)) - 1;
+    match value.to_index()?.view().to_i128() {
+        Some(number) if (lowest..=highest).contains(&number) => Ok(number as u64),
+        _ => Err(failure(format!("'{}' format requires {lowest} <= number <= {highest}", field.code))),
+    }
+}
+
+fn write_text(field: Run, value: &Value, room: &mut [u8]) -> PyResult<()> {
+    let text = try_bytes_like(value)
+        .ok_or_else(|| failure(format!("argument for '{}' must be a bytes object", field.code)))?;
+    let start = usize::from(field.kind == Kind::CountedText).min(room.len());
+    let len = text.len().min(room.len() - start);
+    room[start..][..len].copy_from_slice(&text[..len]);
+    room[..start].fill(len.min(255) as u8);
+    Ok(())
+}
+
+impl Format {
+    pub fn pack(&self, values: &[Value], function: &str) -> PyResult<Buffer<u8>> {
+        if values.len() != self.field_count {
+            return Err(failure(format!(
+                "{function} expected {} items for packing (got {})",
+                self.field_count,
+                values.len()
+            )));
+        }
+        let mut packed = Buffer::new_in(Heap);
+        resize(&mut packed, self.size)?;
+        for (field, value) in self.fields().zip(values) {
+            let room = &mut packed[field.offset..][..field.size];
+            let bits = match field.kind {
+                Kind::Text | Kind::CountedText | Kind::Padding => {
+                    write_text(field, value, room)?;
+                    continue;
+                }
+                Kind::Character => match Bytes::of(value).map(|bytes| bytes.items()) {
+                    Some(&[byte]) => byte.into(),
+                    _ => return Err(failure("char format requires a bytes object of length 1")),
+                },
+                Kind::Boolean => value.is_true()?.into(),
+                Kind::Float => float_bits(field, value)?,
+                Kind::Signed | Kind::Unsigned => integer_bits(field, value)?,
+            };
+            room.copy_from_slice(&bits.to_le_bytes()[..field.size]);
+            if !self.is_little {
+                room.reverse();
+            }
+        }
+        Ok(packed)
+    }
+
+    fn read(&self, field: Run, bytes: &[u8]) -> PyResult {
+        let append = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
+        let word = || if self.is_little { bytes.iter().rfold(0, append) } else { bytes.iter().fold(0, append) };
+        Ok(match (field.kind, bytes) {
+            (Kind::CountedText, [len, text @ ..]) => Bytes::new(&text[..text.len().min(usize::from(*len))])?.into(),
+            (Kind::Text | Kind::CountedText | Kind::Character | Kind::Padding, _) => Bytes::new(bytes)?.into(),
+            (Kind::Boolean, _) => (word() != 0).into(),
+            (Kind::Unsigned, _) => word().into(),
+            (Kind::Signed, _) => ((word() << (64 - 8 * field.size)) as i64 >> (64 - 8 * field.size)).into(),
+            (Kind::Float, [_, _]) => from_half(word()).into(),
+            (Kind::Float, [_, _, _, _]) => f64::from(f32::from_bits(word() as u32)).into(),
+            (Kind::Float, _) => f64::from_bits(word()).into(),
+        })
+    }
+
+    pub fn unpack(&self, bytes: &[u8]) -> PyResult<Tuple> {
+        if bytes.len() != self.size {
+            return Err(failure(format!("unpack requires a buffer of {} bytes", self.size)));
+        }
+        let mut values = Vec::new();
+        values.try_reserve_exact(self.field_count)?;
+        for field in self.fields() {
+            values.push(self.read(field, &bytes[field.offset..][..field.size])?);
+        }
+        Tuple::collect(values)
+    }
+}
