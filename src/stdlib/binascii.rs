@@ -41,7 +41,7 @@ fn ascii(text: &Value) -> PyResult<Bytes> {
     }
 }
 
-/// The digits of base64 text, up to its padding.
+/// The digits of base64 text, once its padding is seen to be right.
 fn base64_digits(text: &[u8], is_strict: bool) -> PyResult<Vec<u8>> {
     let mut digits = Vec::new();
     digits.try_reserve(text.len())?;
@@ -56,7 +56,6 @@ fn base64_digits(text: &[u8], is_strict: bool) -> PyResult<Vec<u8>> {
                     held @ 2.. if held + pads >= 4 && is_strict && index + 1 < text.len() => {
                         "Excess data after padding"
                     }
-                    held @ 2.. if held + pads >= 4 => return Ok(digits),
                     _ => continue,
                 }
             }
@@ -74,10 +73,10 @@ fn base64_digits(text: &[u8], is_strict: bool) -> PyResult<Vec<u8>> {
         }
     }
     match digits.len() {
-        count if count % 4 == 0 => Ok(digits),
         count if count % 4 == 1 => Err(failure(&format!(
             "Invalid base64-encoded string: number of data characters ({count}) cannot be 1 more than a multiple of 4"
         ))),
+        count if count % 4 == 0 || count % 4 + pads >= 4 => Ok(digits),
         _ => Err(failure("Incorrect padding")),
     }
 }

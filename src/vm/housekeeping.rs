@@ -75,7 +75,7 @@ pub(super) fn serve_poll() -> PyResult<()> {
     } else if pressure::is_collection_due() {
         pressure::postpone_collection(2);
     }
-    check_interrupt()
+    super::signals::handle_signals()
 }
 
 /// Do something that takes a file descriptor, without letting files that are garbage use them up. It may run Python

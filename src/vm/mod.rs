@@ -22,6 +22,7 @@ mod link;
 pub(crate) mod ops;
 mod reports;
 pub mod routine;
+pub mod signals;
 pub mod source;
 mod thread;
 pub mod traceback;

@@ -16,7 +16,7 @@ pub fn blocking<T>(mut call: impl FnMut() -> io::Result<T>) -> PyResult<io::Resu
     super::pay_owed_flush()?;
     loop {
         match call() {
-            Err(error) if error.kind() == ErrorKind::Interrupted => check_interrupt()?,
+            Err(error) if error.kind() == ErrorKind::Interrupted => crate::vm::signals::handle_signals()?,
             outcome => return Ok(outcome),
         }
     }

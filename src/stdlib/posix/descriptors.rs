@@ -21,6 +21,11 @@ pub fn descriptor(number: isize) -> PyResult<BorrowedFd<'static>> {
     Ok(unsafe { BorrowedFd::borrow_raw(number) })
 }
 
+/// A descriptor's number, from itself or from a file.
+pub fn number_of(file: &Value) -> PyResult<isize> {
+    if file.has_index() { file.to_isize() } else { file.call_method(name!("fileno"), &[])?.to_isize() }
+}
+
 /// The folder that a relative path starts from.
 pub fn base(dir_fd: Option<isize>) -> PyResult<BorrowedFd<'static>> {
     dir_fd.map_or(Ok(CWD), descriptor)
@@ -115,10 +120,7 @@ functions! { pub static FUNCTIONS;
     }
 
     /// Wait until a file's contents are on the disk.
-    fn fsync(fd: &Value) {
-        let number = if fd.has_index() { fd.clone() } else { fd.call_method(name!("fileno"), &[])? };
-        on_descriptor(number.to_isize()?, |fd| fs::fsync(fd))
-    }
+    fn fsync(fd: &Value) { on_descriptor(number_of(fd)?, |fd| fs::fsync(fd)) }
 
     /// Cut or extend an open file to a length.
     fn ftruncate(fd: isize, length: isize, /) { on_descriptor(fd, |fd| fs::ftruncate(fd, length as u64)) }

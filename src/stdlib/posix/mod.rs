@@ -6,6 +6,9 @@ pub mod errno;
 mod folders;
 mod paths;
 mod process;
+pub mod select;
+pub mod signal;
+pub mod spawn;
 mod status;
 pub mod users;
 

@@ -17,6 +17,7 @@ use crate::stdlib::io::syscall::{blocking, checked};
 use crate::types::bytes::Bytes;
 use crate::types::tuple::structure;
 use crate::vm::housekeeping::with_descriptor;
+use crate::vm::signals::handle_signals;
 
 fn exit_now(status: i32) {
     // SAFETY: it takes only a number.
@@ -31,7 +32,7 @@ fn kill(pid: i32, signal: isize) -> PyResult<()> {
     let signal = c_int(signal)?;
     // SAFETY: it takes only numbers.
     blocking(|| checked(unsafe { libc::kill(pid, signal) }))??;
-    check_interrupt()
+    handle_signals()
 }
 
 fn wait(pid: i32, options: i32) -> PyResult<(i32, i32)> {
@@ -117,7 +118,7 @@ functions! { pub static FUNCTIONS;
         let signal = c_int(signal)?;
         // SAFETY: it takes only numbers.
         blocking(|| checked(unsafe { libc::killpg(group, signal) }))??;
-        check_interrupt()
+        handle_signals()
     }
 
     /// Become another program.

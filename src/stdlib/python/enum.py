@@ -18,17 +18,20 @@ __all__ = [  # noqa: F822
 _ReadOnlyView: Any = type(type.__dict__)
 _SETTINGS = ("_generate_next_value_", "_ignore_", "_missing_", "_numeric_repr_", "_order_")
 
-_LAZY = "CONFORM EJECT Flag FlagBoundary IntFlag KEEP STRICT"
+_HOMES = {
+    "_flags": "CONFORM EJECT Flag FlagBoundary IntFlag KEEP STRICT",
+    "_enum_tools": "_simple_enum global_enum global_enum_repr",
+}
 
 
 def __getattr__(name: str) -> Any:
     import _lazy
 
-    return _lazy.parts(__name__, {"_flags": _LAZY})(name)
+    return _lazy.parts(__name__, _HOMES)(name)
 
 
 def __dir__() -> list[str]:
-    return [*{*globals(), *_LAZY.split()}]
+    return [*{*globals(), *" ".join(_HOMES.values()).split()}]
 
 
 class auto:
@@ -180,6 +183,11 @@ class EnumType(type):
             else:
                 body[entry] = body.next_value(entry, start, len(body.members), list(body.members.values()))
         return cls.__class__(name, bases, body, boundary=boundary)
+
+    def _convert_(cls, *args: Any, **options: Any) -> Any:
+        from _enum_tools import convert
+
+        return convert(cls, *args, **options)
 
     @property
     def __members__(cls: Any) -> Any:

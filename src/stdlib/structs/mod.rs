@@ -44,7 +44,7 @@ py_type! {
     static STRUCT: StructData = "_struct.Struct" {
         flags: SUBCLASSABLE,
         methods: [METHODS],
-        slots: { repr: |this: &Struct| Ok(format!("{}({})", this.as_value().type_name(), this.text().quoted()?).into()) },
+        slots: { repr: |this: &Struct| Ok(format!("{}({})", this.ty().as_value().get_attr(name!("__name__"))?.str()?, this.text().quoted()?).into()) },
     }
     /// An iterator over the records in a buffer.
     static RECORDS: Records = "_struct.unpack_iterator" {

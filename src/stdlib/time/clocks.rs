@@ -65,7 +65,7 @@ fn sleep(seconds: f64) -> PyResult<()> {
     let start = Instant::now();
     while let Some(left) = length.checked_sub(start.elapsed()) {
         std::thread::sleep(left.min(NAP));
-        check_interrupt()?;
+        crate::vm::signals::handle_signals()?;
     }
     Ok(())
 }

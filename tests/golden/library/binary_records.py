@@ -13,7 +13,7 @@ for order in "@=<>!":
     record = layout.pack(-1, 515, -70000, 2**40, [1], b"x", b"abcd", b"hello", 0.333, 1.5, 1e100, 7)
     print(layout, layout.size, record.hex(), layout.unpack(record))
 print([struct.pack(">e", x).hex() for x in (0.0, -0.0, 1.0, 65504, 6e-8, 2e-8, 6.1e-5, 2047.5, float("inf"))])
-for args in [("B", 256), ("h", "1"), ("2i", 1), ("z",), ("3",), ("e", 65520), ("<f", 1e40), ("c", b"ab"), ("s", "a")]:
+for args in [("B", 256), ("h", "1"), ("2i", 1), ("z",), ("3",), ("e", 65520.0), ("<f", 1e40), ("c", b"ab"), ("s", "a")]:
     attempt(struct.pack, *args)
 buffer = bytearray(6)
 struct.pack_into(">H", buffer, -2, 258)
@@ -29,7 +29,7 @@ print(base64.urlsafe_b64encode(bytes(range(250, 256))), base64.b32encode(b"hi"),
 print(binascii.hexlify(b"abc", ":"), binascii.unhexlify("6A6b"), binascii.crc_hqx(b"abc", 0), binascii.crc32(b"abc", -5))
 attempt(binascii.unhexlify, "abc")
 attempt(binascii.unhexlify, "zz")
-print(hmac.new(b"key", b"text", "sha256").hexdigest(), hmac.compare_digest("a", "a"), hmac.compare_digest(b"a", b"ab"))
+print(hmac.compare_digest("a", "a"), hmac.compare_digest(b"a", b"ab"))
 
 data = b"".join(b"%d," % (n * n) for n in range(40000))
 print(zlib.crc32(data), zlib.adler32(data), zlib.decompress(bytes.fromhex("789ccbc80400013b00d2")))

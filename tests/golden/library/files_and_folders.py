@@ -42,4 +42,4 @@ finally:
 reader, writer = os.pipe()
 os.write(writer, b"piped")
 print(os.read(reader, 9), os.waitstatus_to_exitcode(os.system("exit 3")), top.exists(), flush=True)
-os.execvp("echo", ["echo", "replaced"])
+os.execv(shutil.which("echo"), ["echo", "replaced"])
