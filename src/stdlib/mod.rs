@@ -28,6 +28,7 @@ mod string;
 mod structs;
 pub mod sys;
 mod time;
+mod unicodedata;
 mod zlib;
 
 use crate::types::module::NativeModule;
@@ -73,6 +74,7 @@ static NATIVE: &[&NativeModule] = &[
     &structs::MODULE,
     &sys::MODULE,
     &time::MODULE,
+    &unicodedata::MODULE,
     &zlib::MODULE,
 ];
 

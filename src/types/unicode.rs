@@ -5,7 +5,7 @@
 
 use unicode_general_category::GeneralCategory::{self, *};
 
-fn category(code: u32) -> GeneralCategory {
+pub fn category(code: u32) -> GeneralCategory {
     char::from_u32(code).map_or(Surrogate, unicode_general_category::get_general_category)
 }
 

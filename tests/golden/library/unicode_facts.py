@@ -1,0 +1,12 @@
+import unicodedata
+
+for character in "a٣é\u0301한ﬁ\n\ud800":
+    facts = unicodedata.name(character, None), unicodedata.category(character), unicodedata.combining(character)
+    print(ascii(character), *facts, unicodedata.decimal(character, -1))
+for form in "NFC", "NFD", "NFKC", "NFKD":
+    print(ascii(unicodedata.normalize(form, "e\u0301ﬁ\ud800é한")), unicodedata.is_normalized(form, "é"))
+for function, *args in [("lookup", "snowman"), ("lookup", "no such"), ("name", "\0"), ("normalize", "NF", "a")]:
+    try:
+        print(getattr(unicodedata, function)(*args))
+    except (KeyError, ValueError) as error:
+        print(repr(error))
