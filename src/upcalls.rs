@@ -15,5 +15,6 @@ pub use crate::vm::{out_of_memory, report_unraisable, warn};
 pub use crate::vm::traceback::TRACEBACK;
 pub use crate::vm::{Frame, recursion_limit};
 
-// To tell code that points into a dict that the dict has changed.
+// To tell code that points into a dict, or relies on a class or a function, that this has changed.
 pub use crate::vm::globals::{key_added, values_moved};
+pub use crate::vm::routine::report_change;

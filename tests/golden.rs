@@ -61,3 +61,15 @@ fn stressed_collector() {
 fn everything_compiled() {
     check(&["-X", "jit=always"]);
 }
+
+#[test]
+fn every_exit_taken() {
+    check(&["-X", "jit=exits"]);
+}
+
+/// What the optimiser makes of a few loops, so that a lost optimisation fails without a clock.
+#[test]
+#[cfg(all(feature = "jit", tail_calls))]
+fn graphs_of_compiled_code() {
+    check_in(Path::new("tests/graphs"), &[]);
+}

@@ -14,6 +14,8 @@ const EXCEPTIONS: &[(&str, &[&str])] = &[
     ("upcalls.rs", &["vm"]),
     ("vm/routine.rs", &["jit"]),
     ("vm/link.rs", &["jit"]),
+    ("vm/frame.rs", &["jit"]),
+    ("vm/dispatch.rs", &["jit"]),
     ("prelude.rs", FUNDAMENTAL_TYPES),
     ("object/", FUNDAMENTAL_TYPES),
 ];

@@ -111,6 +111,7 @@ impl Options {
             ("gc", "stress" | "default") => settings.stresses_collector = tuning == "gc=stress",
             ("jit", "off") => settings.compilation = Compilation::Never,
             ("jit", "hot") => settings.compilation = Compilation::WhenHot,
+            ("jit", "exits") => settings.compilation = Compilation::Exiting,
             ("jit", "always") => settings.compilation = Compilation::Always,
             _ => bail!("unknown option -X {tuning}"),
         }

@@ -54,16 +54,10 @@ fn definition(code: &Code) -> String {
 
 fn listing(function: &Function) -> String {
     let routine = function.routine.get();
-    #[cfg(feature = "jit")]
-    let entries = crate::jit::compiled_entries(&routine);
-    #[cfg(not(feature = "jit"))]
-    let entries = Vec::<u32>::new();
     let listing = Disassembly(routine.compiled()).to_string();
-    if entries.is_empty() {
-        return listing;
-    }
-    let entries = Vec::from_iter(entries.iter().map(u32::to_string)).join(", ");
-    format!("{listing}\nCompiled to machine code, entered at {entries}.\n")
+    #[cfg(feature = "jit")]
+    let listing = listing + &crate::jit::listing(&routine);
+    listing
 }
 
 impl Interpreter {

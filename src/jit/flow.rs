@@ -1,6 +1,7 @@
 //! The shape of a routine's control flow: where it can be entered, its loops, and which locals matter.
 
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use crate::compile::{CellId, Code, CodeKind, Dst, Local, Op, Src};
 
@@ -22,20 +23,26 @@ pub fn loops(code: &Code) -> impl Iterator<Item = (u32, RangeInclusive<u32>)> {
 
 /// The ops that are worth entering compiled code at: the first, loops' heads, and where a generator resumes.
 pub fn entries(code: &Code) -> impl Iterator<Item = u32> {
-    let resumptions = code.ops.iter().zip(0..).filter_map(|(&op, index)| match op {
-        Op::Yield { .. } => Some(index + 1),
-        Op::YieldFrom => Some(index),
-        _ => None,
-    });
-    // A generator starts at an instruction of its own, before the first op.
-    let start = (code.kind != CodeKind::Generator).then_some(0);
+    let resumptions = code.ops.iter().zip(1..).filter(|(op, _)| matches!(op, Op::Yield { .. })).map(|(_, next)| next);
+    let start = matches!(code.kind, CodeKind::Function | CodeKind::Generator).then_some(0);
     start.into_iter().chain(resumptions).chain(loops(code).map(|(head, _)| head))
 }
 
-/// Where a `for a, b in` loop may go on instead, with the two values and no tuple to unpack.
-pub fn past_pair(code: &Code, op: Op) -> Option<u32> {
-    let Op::ForIter { to: Dst::Stack, body } = op else { return None };
-    (code.ops[body.0 as usize] == Op::Unpack { from: Src::Stack, len: 2 }).then_some(body.0 + 1)
+/// How many values an op takes from the stack, besides its sources.
+pub fn fixed_operands(mut op: Op) -> usize {
+    use Op::*;
+    let (mut pops, _) = op.stack_effect(false);
+    op.for_each_operand(|_, field| pops -= u32::from(field.source() == Some(Src::Stack)));
+    let only_reaches = matches!(op, Copy { .. } | Swap { .. } | ListAppend { .. } | SetAdd { .. } | DictInsert { .. });
+    if only_reaches { 0 } else { pops as usize }
+}
+
+/// For each local, whether one of these ops may change it.
+pub fn written_in(code: &Code, ops: RangeInclusive<u32>) -> Rc<[bool]> {
+    let mut is_written = vec![false; code.locals.len()];
+    let ops = &code.ops[*ops.start() as usize..code.ops.len().min(*ops.end() as usize + 1)];
+    ops.iter().flat_map(|&op| written(op)).for_each(|local| is_written[local.0 as usize] = true);
+    is_written.into()
 }
 
 /// The locals that an op assigns to or unbinds.

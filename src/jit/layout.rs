@@ -1,159 +1,283 @@
-//! Where compiled code finds things in objects.
-//!
-//! The insides of `RefCell` and of a vector are the library's business, so these offsets are
-//! measured on samples, not assumed.
+//! Where compiled code finds things in objects, and the objects that it names by their addresses.
 
-use std::cell::OnceCell;
-use std::mem::offset_of;
+use std::cell::{OnceCell, RefCell};
+use std::mem::{ManuallyDrop, offset_of};
 use std::ptr;
 
-use crate::object::{ByteBuffer, Header, Slots, TypeData};
+use rustc_hash::FxHashMap;
+
+use super::ir::{Format, Place, Realm};
+use crate::object::{ByteBuffer, Header, Slots, StaticType, TypeData};
 use crate::prelude::*;
 use crate::types::adapters::{EnumerateData, Lockstep};
-use crate::types::bytearray::ByteArrayData;
+use crate::types::array::{self, ArrayData};
+use crate::types::bytearray::{self, ByteArrayData};
+use crate::types::bytes::{self, BytesData};
 use crate::types::cell::CellData;
 use crate::types::complex::Complex;
+use crate::types::dict::Entry;
+use crate::types::float::FloatData;
 use crate::types::function::{BoundMethodData, FunctionData};
 use crate::types::int::IntData;
-use crate::types::iterator::IndexIteratorData;
+use crate::types::iterator::{self, IndexIteratorData};
+use crate::types::list::{self, ListData};
 use crate::types::native_function::NativeFunctionData;
-use crate::types::range::RangeIteratorData;
+use crate::types::property::{PropertyData, WrappedData};
+use crate::types::range::{RangeData, RangeIteratorData};
+use crate::types::reversed::ReversedData;
 use crate::types::slice::SliceData;
-use crate::vm::call_stack::CallStack;
-use crate::vm::dispatch::Instruction;
+use crate::types::str::{self, StrData, StrHead};
+use crate::types::tuple::{self, TupleData};
 use crate::vm::frame::Frame;
-use crate::vm::generator::GeneratorHead;
+use crate::vm::generator::{FRAME_OFFSET, GeneratorHead};
 use crate::vm::routine::RoutineData;
-use crate::vm::yield_sink::YieldSink;
 
 pub const WORD: usize = size_of::<Value>();
-const PAYLOAD: usize = size_of::<Header>();
-
-macro_rules! offsets {
-    ($($name:ident = $base:expr, $ty:ty, $($field:ident).+;)*) => {
-        $(pub const $name: usize = $base + offset_of!($ty, $($field).+);)*
-    };
-}
-
-pub const TYPE: usize = WORD;
-/// Of a tuple, a str or an int: how many items, bytes or digits it has.
-pub const LEN: usize = PAYLOAD;
-pub const TUPLE_ITEMS: usize = LEN + WORD;
-/// Of an instance of a plain class, where its record starts.
-pub const SHAPE: usize = PAYLOAD;
+pub const PAYLOAD: usize = size_of::<Header>();
 pub const LOCALS: usize = size_of::<Frame>();
+/// Where the head is of an object whose items follow it in its block.
+const HEAD: usize = PAYLOAD + WORD;
 
-offsets! {
-    VERSION = PAYLOAD, TypeData, version;
-    FIRST_SHAPE = PAYLOAD, TypeData, first_shape;
-    PROPERTY_GETTER = PAYLOAD, crate::types::property::PropertyData, getter;
-    CELL_VALUE = PAYLOAD, CellData, value;
-    REAL = PAYLOAD, Complex, re;
-    IMAGINARY = PAYLOAD, Complex, im;
-    RANGE_NEXT = PAYLOAD, RangeIteratorData, next;
-    RANGE_STEP = PAYLOAD, RangeIteratorData, step;
-    RANGE_REMAINING = PAYLOAD, RangeIteratorData, remaining;
-    ITERATED = PAYLOAD, IndexIteratorData, sequence;
-    ITERATOR_INDEX = PAYLOAD, IndexIteratorData, index;
-    ENUMERATED = PAYLOAD, EnumerateData, iterator;
-    ENUMERATE_COUNT = PAYLOAD, EnumerateData, count;
-    ZIPPED = PAYLOAD, Lockstep, iterators;
-    SLICE_START = PAYLOAD, SliceData, start;
-    SLICE_STOP = PAYLOAD, SliceData, stop;
-    SLICE_STEP = PAYLOAD, SliceData, step;
-    TRUTH_SLOT = PAYLOAD + TypeData::SLOTS, Slots, truth;
-    LEN_SLOT = PAYLOAD + TypeData::SLOTS, Slots, len;
-    NATIVE_METHOD = PAYLOAD, NativeFunctionData, method;
-    NATIVE_THIS = PAYLOAD, NativeFunctionData, this;
-    FUNCTION_ROUTINE = PAYLOAD, FunctionData, routine;
-    FUNCTION_DEFAULTS = PAYLOAD, FunctionData, defaults;
-    BOUND_FUNCTION = PAYLOAD, BoundMethodData, function;
-    BOUND_THIS = PAYLOAD, BoundMethodData, this;
-    FUNCTION_CLOSURE = PAYLOAD, FunctionData, closure;
-    GENERATOR_STATE = LEN + WORD, GeneratorHead, state;
-    GENERATOR_CONTINUE_AT = LEN + WORD, GeneratorHead, continue_at;
-    GENERATOR_TAKER = LEN + WORD, GeneratorHead, sink;
-    TAKE = 0, YieldSink, take;
-    TAKER_CLOSURE = 0, YieldSink, closure;
-    ROUTINE_ARITY = PAYLOAD, RoutineData, direct_arity;
-    ROUTINE_FRAME_SIZE = PAYLOAD, RoutineData, frame_size;
-    ROUTINE_CALL = PAYLOAD, RoutineData, jit.call;
-    COMPILED = 0, Instruction, compiled;
-    FRAME_IP = 0, Frame, ip;
-    FRAME_SP = 0, Frame, sp;
-    FRAME_BACK = 0, Frame, back;
-    FRAME_RESUME = 0, Frame, resume;
-    FRAME_RESULT = 0, Frame, result;
-    FRAME_ROUTINE = 0, Frame, routine;
-    FRAME_EXTRAS = 0, Frame, extras;
-    FRAME_FUNCTION = 0, Frame, function;
-    CURRENT = 0, CallStack, current;
-    TOP = 0, CallStack, top;
-    END = 0, CallStack, end;
-    HEADROOM = 0, CallStack, headroom;
+const fn as_number(place: Place, format: Format) -> Place {
+    Place { format, ..place }
 }
 
-pub const ROUTINE_DATA: usize = PAYLOAD;
+macro_rules! places {
+    ($($name:ident = $make:ident($base:expr, $ty:ty, $($field:ident).+) in $realm:ident $(as $format:expr)?;)*) => {$(
+        pub const $name: Place = {
+            let place = Place::$make($base + offset_of!($ty, $($field).+), Realm::$realm);
+            $(let place = as_number(place, $format);)?
+            place
+        };
+    )*};
+}
+
+places! {
+    CELL_VALUE = value(PAYLOAD, CellData, value) in Cell;
+
+    REAL = raw(PAYLOAD, Complex, re) in Fixed as Format::Float;
+    IMAGINARY = raw(PAYLOAD, Complex, im) in Fixed as Format::Float;
+    TEXT_POSITIONS = raw(HEAD, StrHead, positions) in Fixed;
+    ARRAY_CODE = raw(PAYLOAD, ArrayData, element.code) in Fixed as Format::Unsigned(4);
+
+    ITERATED = value(PAYLOAD, IndexIteratorData, sequence) in Iterator;
+    ITERATOR_INDEX = raw(PAYLOAD, IndexIteratorData, index) in Iterator;
+    REVERSED = value(PAYLOAD, ReversedData, sequence) in Iterator;
+    REVERSED_REMAINING = raw(PAYLOAD, ReversedData, remaining) in Iterator;
+    ENUMERATED = value(PAYLOAD, EnumerateData, iterator) in Fixed;
+    ENUMERATE_COUNT = value(PAYLOAD, EnumerateData, count) in Iterator;
+    ZIPPED = value(PAYLOAD, Lockstep, iterators) in Fixed;
+    ZIP_IS_STRICT = raw(PAYLOAD, Lockstep, is_strict) in Setting as Format::Unsigned(1);
+
+    TRUTH_SLOT = raw(PAYLOAD + TypeData::SLOTS, Slots, truth) in Setting;
+    LEN_SLOT = raw(PAYLOAD + TypeData::SLOTS, Slots, len) in Setting;
+    PROPERTY_GETTER = value(PAYLOAD, PropertyData, getter) in Setting;
+    PROPERTY_SETTER = value(PAYLOAD, PropertyData, setter) in Setting;
+    WRAPPED = value(PAYLOAD, WrappedData, callable) in Setting;
+    NATIVE_METHOD = raw(PAYLOAD, NativeFunctionData, method) in Fixed;
+    NATIVE_THIS = value(PAYLOAD, NativeFunctionData, this) in Fixed;
+    BOUND_FUNCTION = value(PAYLOAD, BoundMethodData, function) in Fixed;
+    BOUND_THIS = value(PAYLOAD, BoundMethodData, this) in Fixed;
+
+    // Assigning to `__code__` reports a change of the old routine.
+    FUNCTION_ROUTINE = value(PAYLOAD, FunctionData, routine) in Fixed;
+    FUNCTION_CLOSURE = value(PAYLOAD, FunctionData, closure) in Fixed;
+    FUNCTION_DEFAULTS = raw(PAYLOAD, FunctionData, defaults) in Setting;
+    FUNCTION_KEYWORD_DEFAULTS = raw(PAYLOAD, FunctionData, keyword_defaults) in Setting;
+
+    FRAME_IP = raw(0, Frame, ip) in Generator;
+    FRAME_SP = raw(0, Frame, sp) in Generator;
+    FRAME_FUNCTION = value(0, Frame, function) in Fixed;
+    GENERATOR_STATE = raw(HEAD, GeneratorHead, state) in Generator as Format::Unsigned(1);
+    GENERATOR_CONTINUE_AT = raw(HEAD, GeneratorHead, continue_at) in Generator;
+    GENERATOR_FUNCTION = value(HEAD, GeneratorHead, function) in Fixed;
+    GENERATOR_IP = raw(FRAME_OFFSET, Frame, ip) in Generator;
+    GENERATOR_SP = raw(FRAME_OFFSET, Frame, sp) in Generator;
+    GENERATOR_EXTRAS = raw(FRAME_OFFSET, Frame, extras) in Generator;
+}
+
+pub const BOXED_FLOAT: Place = as_number(Place::raw(PAYLOAD + offset_of!(FloatData, 0), Realm::Fixed), Format::Float);
+/// The first word of a header, which is below `ONE_REFERENCE` if there is no other reference.
+pub const REFERENCES: Place = Place::raw(0, Realm::Setting);
+/// An object's class. Assigning to `__class__` reports a change of the old one.
+pub const CLASS: Place = Place::raw(WORD, Realm::Fixed);
+/// The same, for code that assumes nothing of the class.
+pub const CLASS_NOW: Place = Place::raw(WORD, Realm::Setting);
+/// Of a tuple, a str, bytes or an int: how many items, bytes or digits it has.
+pub const LEN: Place = Place::raw(PAYLOAD, Realm::Fixed);
+pub const INT_IS_NEGATIVE: Place = as_number(Place::raw(HEAD, Realm::Fixed), Format::Unsigned(1));
+pub const INT_DIGITS: Place = Place::raw(IntData::ITEMS_AT, Realm::Fixed);
+pub const FIRST_BYTE: Place = as_number(Place::raw(BytesData::ITEMS_AT, Realm::Fixed), Format::Unsigned(1));
+
+macro_rules! parts {
+    ($($name:ident: [$count:literal] = $ty:ty { $($field:ident: $make:ident in $realm:ident),* } from $base:expr;)*) => {$(
+        pub const $name: [Place; $count] = [$(Place::$make($base + offset_of!($ty, $field), Realm::$realm)),*];
+    )*};
+}
+
+parts! {
+    SLICE_PARTS: [3] = SliceData { start: value in Fixed, stop: value in Fixed, step: value in Fixed } from PAYLOAD;
+    RANGE_PARTS: [3] = RangeData { start: value in Fixed, stop: value in Fixed, step: value in Fixed } from PAYLOAD;
+    RANGE_ITERATOR_PARTS: [3] =
+        RangeIteratorData { next: raw in Iterator, step: raw in Fixed, remaining: raw in Iterator } from PAYLOAD;
+    ENTRY_PARTS: [2] = Entry { key: value in Entry, value: value in Entry } from 0;
+}
+
+/// The sequences that are iterated by index, and their iterators.
+pub static SEQUENCE_ITERATORS: [(&StaticType, &StaticType); 6] = [
+    (&list::LIST, &iterator::LIST_ITERATOR),
+    (&tuple::TUPLE, &iterator::TUPLE_ITERATOR),
+    (&str::STR, &str::STR_ITERATOR),
+    (&bytes::BYTES, &bytes::BYTES_ITERATOR),
+    (&bytearray::BYTEARRAY, &bytearray::BYTEARRAY_ITERATOR),
+    (&array::ARRAY, &array::ARRAY_ITERATOR),
+];
+
+pub const fn tuple_item(index: usize) -> Place {
+    Place::value(TupleData::ITEMS_AT + index * WORD, Realm::Fixed)
+}
+
+/// So many bytes of a string's text, from an offset in it.
+pub const fn text_at(offset: usize, size: u8) -> Place {
+    let format = if size == 1 { Format::Unsigned(1) } else { Format::Signed(size) };
+    as_number(Place::raw(StrData::ITEMS_AT + offset, Realm::Fixed), format)
+}
+
+/// An item of a bytearray or an array.
+pub const fn number(format: Format) -> Place {
+    as_number(Place::raw(0, Realm::Number), format)
+}
+
+/// How an array with this type code holds an item, if a signed word or a float holds every such item as it is.
+pub fn array_format(code: u8) -> Option<Format> {
+    let size = match code.to_ascii_lowercase() {
+        b'd' => return Some(Format::Float),
+        b'b' => 1,
+        b'h' => 2,
+        b'i' => 4,
+        b'l' | b'q' if code.is_ascii_lowercase() => 8,
+        _ => return None,
+    };
+    Some(if code.is_ascii_lowercase() { Format::Signed(size) } else { Format::Unsigned(size) })
+}
 
 #[derive(Clone, Copy)]
 pub struct Vector {
-    pub items: usize,
-    pub len: usize,
-    pub capacity: usize,
+    pub items: Place,
+    pub len: Place,
+    pub capacity: Place,
 }
 
-pub struct Measured {
-    pub list: Vector,
-    pub bytearray: Vector,
-    pub str_bytes: usize,
-    /// Holds the number of code points, as an int.
-    pub str_positions: usize,
-    pub int_sign: usize,
-    pub int_digits: usize,
-    /// An int of one digit, to read in place of a value that is not on the heap.
-    pub any_digit: Value,
-    /// The strings of one ASCII character.
-    pub characters: [Value; 128],
+impl Vector {
+    /// For a `RefCell` at `offset` in a payload, whose contents have these three at these offsets.
+    fn inside<T>(offset: usize, cell: RefCell<T>, parts: [usize; 3]) -> Vector {
+        let start = PAYLOAD + offset + (cell.as_ptr().addr() - (&raw const cell).addr());
+        let [items, len, capacity] = parts.map(|part| Place::raw(start + part, Realm::Extent));
+        Vector { items, len, capacity }
+    }
+
+    /// The order of a `Buffer`'s three words is its library's business, so it is read off one.
+    fn of_buffer<T: Default>(offset: usize) -> Vector {
+        let mut buffer = Buffer::with_capacity_in(2, Heap);
+        buffer.push(T::default());
+        const { assert!(size_of::<Buffer<T>>() == 3 * WORD) };
+        // SAFETY: it is three words with no padding.
+        let words: [usize; 3] = unsafe { std::mem::transmute_copy(&buffer) };
+        let find =
+            |word| words.iter().position(|&found| found == word).expect("it has an address, a length and a capacity");
+        let parts = [buffer.as_ptr().addr(), buffer.len(), buffer.capacity()].map(|word| find(word) * WORD);
+        Vector::inside(offset, RefCell::new(buffer), parts)
+    }
 }
 
-/// The offset of the word in `object` that holds `wanted`.
-fn offset_of_word(object: &Value, wanted: usize) -> Option<usize> {
-    // SAFETY: the offset is inside the object's block; volatile, since it may be padding.
-    let word =
-        |offset| unsafe { ptr::with_exposed_provenance::<usize>(object.bits() as usize + offset).read_volatile() };
-    (PAYLOAD..object.block_size()).step_by(WORD).find(|&offset| word(offset) == wanted)
+pub fn list() -> Vector {
+    Vector::of_buffer::<Value>(offset_of!(ListData, items))
 }
 
-fn sample<T: Clone>(item: T) -> Buffer<T> {
-    let mut items = Buffer::with_capacity_in(7, Heap);
-    items.resize(3, item);
-    items
+/// Its length counts bytes.
+pub fn array() -> Vector {
+    Vector::of_buffer::<u8>(offset_of!(ArrayData, bytes))
 }
 
-fn vector<T>(object: &Value, items: &[T], capacity: usize) -> Option<Vector> {
-    let find = |word| offset_of_word(object, word);
-    Some(Vector { items: find(items.as_ptr().addr())?, len: find(items.len())?, capacity: find(capacity)? })
+pub fn bytearray() -> Vector {
+    Vector::inside(offset_of!(ByteArrayData, bytes), RefCell::new(ByteBuffer::default()), ByteBuffer::PARTS)
 }
 
-fn measure() -> Option<Measured> {
-    let list = List::from(sample(Value::NONE));
-    let bytes = Ref::alloc(ByteArrayData { bytes: ByteBuffer::from(sample(0)).into() });
-    let (text, digit) = (Str::from("eleven long"), Value::from(u64::MAX));
-    let int = digit.cast::<IntData>()?;
-    let within = |object: &Value, part: usize| part - object.bits() as usize;
-    Some(Measured {
-        list: vector(list.as_value(), &list.borrow(), list.borrow().capacity())?,
-        bytearray: vector(bytes.as_value(), &bytes.bytes.borrow(), bytes.bytes.borrow().capacity())?,
-        str_bytes: within(text.as_value(), text.as_bytes().as_ptr().addr()),
-        str_positions: offset_of_word(text.as_value(), Value::counter(11).bits() as usize)?,
-        int_sign: within(&digit, ptr::from_ref(&***int).addr()),
-        int_digits: within(&digit, int.items().as_ptr().addr()),
-        any_digit: digit.clone(),
-        characters: std::array::from_fn(|code| Str::from_code(code as u32).into()),
-    })
+/// The strings of one ASCII character.
+pub fn characters() -> &'static [Value; 128] {
+    static CHARACTERS: Global<OnceCell<Box<[Value; 128]>>> = Global::new(OnceCell::new());
+    CHARACTERS.get_or_init(|| Box::new(std::array::from_fn(|code| Str::from_code(code as u32).into())))
 }
 
-pub fn measured() -> Option<&'static Measured> {
-    static MEASURED: Global<OnceCell<Option<Box<Measured>>>> = Global::new(OnceCell::new());
-    MEASURED.get_or_init(|| measure().map(Box::new)).as_deref()
+/// What lies at a place now.
+///
+/// # Safety
+/// The place is valid from `base`.
+pub unsafe fn read(place: Place, base: u64) -> i128 {
+    let address = ptr::with_exposed_provenance::<u8>(base.wrapping_add_signed(place.offset) as usize);
+    // SAFETY: the caller's promise.
+    unsafe {
+        match place.format {
+            Format::Unsigned(1) => address.read().into(),
+            Format::Unsigned(4) => address.cast::<u32>().read().into(),
+            Format::Value | Format::Float => address.cast::<u64>().read().into(),
+            Format::Signed(8) => address.cast::<i64>().read_volatile().into(),
+            Format::Signed(_) | Format::Unsigned(_) => unreachable!("only arrays hold these, and they change"),
+        }
+    }
+}
+
+/// The objects that the region which is being compiled names. It takes them over, and keeps them for its own life.
+static KEPT: Global<RefCell<Option<FxHashMap<u64, Value>>>> = Global::new(RefCell::new(None));
+
+/// Do some compiling, and give the objects that it has named.
+pub fn keeping<T>(compile: impl FnOnce() -> T) -> (T, Vec<Value>) {
+    KEPT.replace(Some(FxHashMap::default()));
+    (compile(), KEPT.take().into_iter().flat_map(FxHashMap::into_values).collect())
+}
+
+/// A value that a region names by its bits. It must not outlive the region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kept(u64);
+
+impl Kept {
+    pub fn of(value: &Value) -> Kept {
+        if value.header().is_some() {
+            KEPT.borrow_mut()
+                .as_mut()
+                .expect("a region is being compiled")
+                .entry(value.bits())
+                .or_insert_with(|| value.clone());
+        }
+        Kept(value.bits())
+    }
+
+    pub fn of_routine(routine: &RoutineData) -> Kept {
+        Kept::of(&Kept((ptr::from_ref(routine).expose_provenance() - PAYLOAD) as u64).value())
+    }
+
+    /// The bits must be those of a value that is alive for as long as this is used.
+    pub(super) fn from_bits(bits: u64) -> Kept {
+        Kept(bits)
+    }
+
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> Value {
+        // SAFETY: the region keeps it alive, and the copy is not dropped.
+        Value::clone(&ManuallyDrop::new(unsafe { Value::from_bits(self.0) }))
+    }
+
+    pub fn class(self) -> Type {
+        self.value().downcast().ok().expect("it is a class")
+    }
+
+    pub fn routine(self) -> &'static RoutineData {
+        debug_assert!(self.value().exact::<RoutineData>().is_some());
+        // SAFETY: the region keeps it alive.
+        unsafe { &*ptr::with_exposed_provenance(self.0 as usize + PAYLOAD) }
+    }
 }

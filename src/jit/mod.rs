@@ -1,41 +1,49 @@
 //! Compiles hot bytecode to machine code.
 //!
-//! Compiled code is an accelerator. It works on the interpreter's own frames, assumes only what it
-//! has just checked, and when a check fails it hands the frame back through a side exit. So nothing
-//! is ever invalidated, and what it does not do itself it asks of the interpreter's handlers.
-//!
 //! ```text
-//! cold --heat--> profiled --heat--> compiled --too many side exits--> compiled more generally
+//! bytecode and profile --build--> graph --passes--> graph --lower--> Cranelift --> region
 //! ```
 //!
-//! A *region* is all the code that has been seen to run from one entry: a function's start, a loop's
-//! head, or the place after a `yield`. This file decides when one is compiled, by putting hooks in
-//! front of the entries' handlers.
+//! A *region* is the code from one entry: a whole function, a loop, or a generator from the place after a `yield`.
+//! It bets that its ops go on being given what they have been, and when a bet is lost it rebuilds the interpreter's
+//! frames and leaves. This file decides when a region is compiled, by putting hooks in front of the entries' handlers.
+//!
+//! ```text
+//! cold --heat--> profiled --heat--> compiled --lost bets, or a change to what it assumes--> profiled
+//! ```
 #![allow(unsafe_code)]
-#![expect(clippy::missing_safety_doc, reason = "only the dispatch loop and compiled code call these")]
 
 mod backend;
+mod build;
 mod flow;
-mod kinds;
+mod hooks;
+mod ir;
 mod layout;
-mod plain;
+mod lower;
+mod passes;
 mod profile;
+mod region;
 mod runtime;
-mod translate;
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
 
+use self::build::Entry;
+pub use self::hooks::call_directly;
 use self::profile::Profile;
-use crate::compile::{CodeKind, Op};
+use self::region::Region;
+pub use self::region::report_change;
+pub use self::runtime::activation::frames_of;
+use self::runtime::calls::{self, Code};
+use crate::compile::CodeKind;
+use crate::object::stack;
 use crate::prelude::*;
-use crate::vm::dispatch::{self, Exit, Instruction, Ip, Next, Sp};
-use crate::vm::frame::{CALLS, Frame};
+use crate::vm::Compilation;
+use crate::vm::dispatch::Instruction;
 use crate::vm::routine::RoutineData;
-use crate::vm::{Compilation, ops, unwind};
 
-/// A region's machine code. It runs the frame from its entry, and says where to go on.
-type Compiled = unsafe extern "C" fn(*const Frame) -> Next;
+/// What compiling a region may need, with room to spare. Cranelift cannot recover from running out.
+const WORKING_MEMORY: usize = 32 << 20;
 
 /// How often things must happen before we act on them.
 struct Thresholds {
@@ -43,256 +51,172 @@ struct Thresholds {
     compile: u32,
     /// How many times longer the first region waits, since it must also bring Cranelift into memory.
     first_waits: u8,
-    /// Side exits before a routine's code is thrown away; it doubles each time.
-    recompile: u32,
+    /// Lost bets before a region is retired. It doubles each time, and so does the wait for the next.
+    patience: u32,
 }
 
 /// Compiling takes about as long as the interpreter does over this many turns of a loop.
-const WHEN_HOT: Thresholds = Thresholds { profile: 500, compile: 6000, first_waits: 8, recompile: 3000 };
-const ALWAYS: Thresholds = Thresholds { profile: 1, compile: 2, first_waits: 0, recompile: 2 };
-const MAX_ROUNDS: u32 = 8;
+const WHEN_HOT: Thresholds = Thresholds { profile: 500, compile: 6000, first_waits: 8, patience: 1000 };
+const EAGERLY: Thresholds = Thresholds { profile: 1, compile: 2, first_waits: 0, patience: 2 };
+
+fn is_eager() -> bool {
+    matches!(crate::vm::COMPILATION.get(), Compilation::Always | Compilation::Exiting)
+}
 
 fn thresholds() -> &'static Thresholds {
-    if crate::vm::COMPILATION.get() == Compilation::Always { &ALWAYS } else { &WHEN_HOT }
+    if is_eager() { &EAGERLY } else { &WHEN_HOT }
 }
 
 /// What a routine knows about its compiled code.
-#[derive(Default)]
-#[repr(C)]
 pub struct State {
-    /// The region that starts a call, which sets up the locals that are no parameters; or zero.
-    call: Cell<usize>,
+    /// What a call with its parameters bound runs.
+    call: Cell<Code>,
+    /// How often that has been the interpreter, and how often its code has been retired.
+    calls: Cell<u32>,
+    call_rounds: Cell<u8>,
+    has_call_region: Cell<bool>,
+    is_not_inlined: Cell<bool>,
     profile: RefCell<Option<Box<Profile>>>,
-    exits_taken: Cell<u32>,
-    rounds: Cell<u32>,
-    /// Code may still be running after it has been thrown away, so its exits stay.
+    /// A retired region may still be running, so it stays until the routine goes. There are few, since each waits longer.
     #[expect(clippy::vec_box, reason = "compiled code points to them")]
-    side_exits: RefCell<Vec<Box<SideExit>>>,
+    regions: RefCell<Vec<Box<Region>>>,
 }
 
-trace_fields!(State: profile);
+impl Default for State {
+    fn default() -> State {
+        let (calls, call_rounds, has_call_region, is_not_inlined, profile, regions) = Default::default();
+        State {
+            call: Cell::new(calls::interpret),
+            calls,
+            call_rounds,
+            has_call_region,
+            is_not_inlined,
+            profile,
+            regions,
+        }
+    }
+}
+
+// SAFETY: the profile and the regions own what they report.
+unsafe impl Trace for State {
+    fn trace(&self, visit: Visit) {
+        self.profile.trace(visit);
+        self.regions.borrow().iter().for_each(|region| region.trace(visit));
+    }
+}
 
 impl State {
-    /// The profile of a routine that is being translated, by itself or into its caller.
+    /// The profile of a routine that is being compiled, by itself or into its caller.
     fn lend_profile(&self) -> Option<&Profile> {
-        // SAFETY: nothing is profiled while a region is being translated.
+        // SAFETY: nothing is profiled while a region is being compiled.
         unsafe { self.profile.try_borrow_unguarded() }.ok()?.as_deref()
     }
 }
 
-/// A way out of compiled code. It is returned in place of an instruction, with its low bit set.
-#[derive(Clone, Copy)]
-struct SideExit {
-    op: u32,
-    /// How many values it leaves on the stack.
-    depth: usize,
-    /// A bit for each stack value, from the top, that was written without a reference of its own.
-    borrowed: u64,
-    cause: Cause,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Cause {
-    /// The op is not the case that was compiled.
-    Guard,
-    /// The op has not been compiled, or the locals are not what its code expects, or a poll is due.
-    Arrival,
-    /// The op has raised the exception in `runtime::RAISED`.
-    Raise,
-}
-
 /// Start counting how often a routine's entries run.
 pub fn watch(routine: &RoutineData) {
-    if crate::vm::COMPILATION.get() != Compilation::Never && crate::vm::fast::pool_is_whole() {
-        flow::entries(routine.compiled()).for_each(|op| routine.instruction(op).handler.set(count));
-        if routine.compiled().kind == CodeKind::Generator {
-            routine.linked()[0].handler.set(count);
+    if may_compile(routine) {
+        flow::entries(routine.compiled()).for_each(|op| hooks::rehook(routine.instruction(op), true, false));
+    }
+}
+
+fn may_compile(routine: &RoutineData) -> bool {
+    crate::vm::COMPILATION.get() != Compilation::Never && crate::vm::fast::pool_is_whole() && !routine.has_namespace
+}
+
+fn start_profile(routine: &RoutineData) {
+    let is_new = routine.jit.profile.try_borrow().is_ok_and(|profile| profile.is_none());
+    if is_new && may_compile(routine) && crate::vm::link::ensure_linked(routine).is_ok() {
+        routine.jit.profile.replace(Some(Box::new(Profile::new(routine.compiled()))));
+        (0..routine.compiled().ops.len() as u32).for_each(|op| hooks::rehook(routine.instruction(op), false, true));
+    }
+}
+
+/// Whether the hook of a routine's first op stands for its calls. If a loop starts there, it stands for that.
+fn is_entered_by_call(routine: &RoutineData) -> bool {
+    let starts_loop = routine.jit.lend_profile().is_some_and(|profile| profile.site(0).head.is_some());
+    routine.compiled().kind == CodeKind::Function && !starts_loop
+}
+
+/// Compiled code has called a function that has none.
+fn note_call(routine: &RoutineData) {
+    let state = &routine.jit;
+    let calls = state.calls.replace(state.calls.get().saturating_add(1));
+    let is_due = calls == doubled(thresholds().compile, state.call_rounds.get());
+    if is_due && !state.has_call_region.get() && !is_entered_by_call(routine) {
+        compile(routine, Entry::Call, state.call_rounds.get());
+    }
+}
+
+fn doubled(count: u32, times: u8) -> u32 {
+    (u64::from(count) << times.min(32)).try_into().unwrap_or(u32::MAX - 1)
+}
+
+/// A region's graph, as it would be if it were compiled now.
+fn optimised(routine: &RoutineData, entry: Entry) -> Option<build::Built> {
+    routine.jit.lend_profile()?;
+    let mut built = build::build(routine, entry)?;
+    passes::run(&mut built.graph);
+    Some(built)
+}
+
+/// `round` is how often the entry has been compiled before.
+fn compile(routine: &RoutineData, entry: Entry, round: u8) -> Option<&Region> {
+    std::hint::black_box(Vec::<u8>::new())
+        .try_reserve_exact(WORKING_MEMORY)
+        .ok()
+        .filter(|()| backend::is_available())?;
+    let work = || Ok(layout::keeping(|| lower::region(routine, entry, optimised(routine, entry)?)));
+    let (region, kept) = stack::with_much_room(work).ok()?;
+    let mut region = region?;
+    region.kept = kept;
+    region.patience.set(doubled(thresholds().patience, round));
+    region.start_watching();
+    if entry == Entry::Call {
+        // SAFETY: that is the signature of a call's code.
+        routine.jit.call.set(unsafe { std::mem::transmute::<usize, Code>(region.address) });
+        routine.jit.has_call_region.set(true);
+    }
+    let address = ptr::from_ref(&*region);
+    routine.jit.regions.borrow_mut().push(region);
+    // SAFETY: the routine keeps its regions where they are.
+    Some(unsafe { &*address })
+}
+
+/// A region has been retired. Its entry is compiled again after a while, unless that is for good.
+fn unhook(region: &Region, is_for_good: bool) {
+    let routine = region.routine();
+    let op = match region.entry {
+        Entry::Frame { op, .. } => op,
+        Entry::Call => {
+            routine.jit.call.set(calls::interpret);
+            routine.jit.has_call_region.set(false);
+            routine.jit.calls.set(if is_for_good { u32::MAX } else { 0 });
+            routine.jit.call_rounds.update(|rounds| rounds.saturating_add(1));
+            0
         }
-    }
-}
-
-/// Never compile a routine. It is too late if there has been code for it, which may be running.
-pub fn unwatch(routine: &RoutineData) -> bool {
-    let is_in_time = routine.jit.rounds.get() == 0 && compiled_entries(routine).is_empty();
-    if is_in_time {
-        routine.linked().iter().for_each(|instruction| rehook(instruction, false, false));
-    }
-    is_in_time
-}
-
-/// The ops at which a routine has compiled code.
-pub fn compiled_entries(routine: &RoutineData) -> Vec<u32> {
-    let instructions = routine.linked().iter().filter(|entry| entry.compiled.get() != 0);
-    instructions.filter_map(|entry| routine.op_index(entry)).collect()
-}
-
-/// Give an instruction the hook that it is due, if any.
-fn rehook(instruction: &Instruction, is_entry: bool, is_profiled: bool) {
-    instruction.handler.set(match () {
-        () if instruction.compiled.get() != 0 => enter,
-        () if is_profiled => record,
-        () if is_entry => count,
-        () => instruction.unhooked.get(),
-    });
-}
-
-/// The hook on an entry that is not compiled yet.
-unsafe fn count(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
-    #[inline(never)]
-    unsafe fn heat_up(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
-        // SAFETY: a handler is called as `dispatch` says.
-        unsafe {
-            on_heat(&*ip, sp, &*frame);
-            (*ip).unhooked.get()(ip, sp, frame)
-        }
-    }
-    // SAFETY: as above.
-    unsafe {
-        match (*ip).fuel.get().checked_sub(1) {
-            Some(fuel) => (*ip).fuel.set(fuel),
-            None => return heat_up(ip, sp, frame),
-        }
-        (*ip).unhooked.get()(ip, sp, frame)
-    }
-}
-
-/// An entry's fuel has run out, so it takes its next step toward being compiled.
-#[inline(never)]
-fn on_heat(entry: &Instruction, sp: Sp, frame: &Frame) {
-    let (routine, thresholds) = (frame.routine(), thresholds());
-    let stage = entry.stage.replace(entry.stage.get().saturating_add(1));
-    match stage {
-        0 if thresholds.profile > 1 => entry.fuel.set(thresholds.profile),
-        0 | 1 => {
-            entry.stage.set(2);
-            entry.fuel.set(thresholds.compile - thresholds.profile - 1);
-            if routine.jit.profile.borrow().is_none() {
-                routine.jit.profile.replace(Some(Box::new(Profile::new(routine.compiled()))));
-                (0..routine.compiled().ops.len() as u32).for_each(|op| rehook(routine.instruction(op), false, true));
-            }
-            observe(entry, sp, frame);
-        }
-        _ if stage < 2 + thresholds.first_waits && !backend::has_started() => entry.fuel.set(thresholds.compile),
-        _ => compile(entry, sp, frame),
-    }
-}
-
-/// Add what the instruction is about to be given to the profile, and say whether more is wanted.
-fn observe(instruction: &Instruction, sp: Sp, frame: &Frame) -> bool {
-    let routine = frame.routine();
-    let (mut profile, op) = (routine.jit.profile.borrow_mut(), routine.op_index(instruction));
-    let is_an_op = ptr::from_ref(instruction) >= routine.entry.get();
-    profile
-        .as_mut()
-        .zip(op.filter(|_| is_an_op))
-        .is_some_and(|(profile, op)| profile.observe(op, instruction, sp, frame))
-}
-
-/// The hook on an instruction that has not been seen often enough.
-unsafe fn record(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
-    #[inline(never)]
-    fn note(instruction: &Instruction, sp: Sp, frame: &Frame) -> bool {
-        let routine = frame.routine();
-        let op = routine.op_index(instruction).unwrap_or(0);
-        let is_entry = routine.jit.profile.borrow().as_ref().is_some_and(|profile| profile.site(op).is_entry);
-        rehook(instruction, is_entry, observe(instruction, sp, frame));
-        is_entry
-    }
-    // SAFETY: a handler is called as `dispatch` says.
-    unsafe {
-        match (*ip).op() {
-            _ if note(&*ip, sp, &*frame) => count(ip, sp, frame),
-            // A call's fast handler may do the next op's work too, and that op must be seen.
-            op @ Op::Call { .. } => ops::handler_for(op)(ip, sp, frame),
-            _ => (*ip).unhooked.get()(ip, sp, frame),
-        }
-    }
-}
-
-fn compile(entry: &Instruction, sp: Sp, frame: &Frame) {
-    let routine = frame.routine();
-    routine.jit.profile.borrow_mut().iter_mut().for_each(|profile| profile.note_use());
-    let depth = (sp.addr() - frame.stack_base().addr()) / size_of::<Value>();
-    let region = routine.jit.lend_profile().and_then(|profile| backend::compile(routine, profile, entry, depth));
-    let Some(region) = region else { return entry.handler.set(entry.unhooked.get()) };
-    routine.jit.side_exits.borrow_mut().extend(region.side_exits);
-    entry.compiled.set(region.address);
-    if region.starts_call {
-        routine.jit.call.set(region.address);
-    }
-    rehook(entry, true, false);
-}
-
-/// The hook on an entry that is compiled.
-unsafe fn enter(ip: Ip, _sp: Sp, frame: *const Frame) -> Exit {
-    // SAFETY: the code was compiled for this instruction, and it leaves a state of the current frame.
-    unsafe {
-        let Next(ip, sp) = std::mem::transmute::<usize, Compiled>((*ip).compiled.get())(frame);
-        if ip.addr() & 1 != 0 || dispatch::is_poll_due() {
-            return come_back(ip, sp);
-        }
-        dispatch::dispatch(ip, sp, CALLS.current.get())
-    }
-}
-
-#[inline(never)]
-unsafe fn come_back(ip: Ip, sp: Sp) -> Exit {
-    // SAFETY: as in `enter`. After a side exit the op runs without its hook, or it would exit again.
-    unsafe {
-        let (exit, exited) = (ip.map_addr(|address| address & !1).cast::<SideExit>(), ip.addr() & 1 != 0);
-        let Next(ip, sp) = if exited { take_exit(*exit) } else { Next(ip, sp) };
-        let Next(next, sp) = if dispatch::is_poll_due() { dispatch::poll_before(Next(ip, sp)) } else { Next(ip, sp) };
-        let is_stuck = exited && next == ip && (*ip).compiled.get() != 0;
-        if is_stuck {
-            (*ip).unhooked.get()(ip, sp, CALLS.current.get())
-        } else {
-            dispatch::dispatch(next, sp, CALLS.current.get())
-        }
-    }
-}
-
-/// Make the current frame fit for the interpreter again, and learn from the exit.
-#[inline(never)]
-unsafe fn take_exit(exit: SideExit) -> Next {
-    // SAFETY: compiled code has left its frame current, and the values that the exit speaks of on its stack.
-    let (frame, sp) = unsafe {
-        let (frame, mut borrowed) = (&*CALLS.current.get(), exit.borrowed);
-        let sp = frame.stack_base().add(exit.depth);
-        while borrowed != 0 {
-            std::mem::forget((*sp.sub(1 + borrowed.trailing_zeros() as usize)).clone());
-            borrowed &= borrowed - 1;
-        }
-        (frame, sp)
     };
-    let (routine, instruction) = (frame.routine(), frame.routine().instruction(exit.op));
-    frame.ip.set(instruction);
-    if exit.cause == Cause::Raise {
-        // SAFETY: `sp` is the top of the running frame's stack.
-        return unsafe { unwind::raise(runtime::take_raised(), sp) };
+    let entry: &Instruction = routine.instruction(op);
+    if entry.compiled.get() == ptr::from_ref(region).addr() {
+        entry.compiled.set(0);
+        entry.fuel.set(doubled(thresholds().profile, entry.rounds.get()));
+        entry.rounds.update(|rounds| rounds.saturating_add(1));
+        hooks::rehook(entry, !is_for_good, false);
     }
-    let state = &routine.jit;
-    if state.rounds.get() < MAX_ROUNDS && !dispatch::is_poll_due() {
-        observe(instruction, sp, frame);
-        if let Some(profile) = state.profile.borrow_mut().as_mut().filter(|_| exit.cause == Cause::Guard) {
-            profile.note_failure(exit.op);
-        }
-        if state.exits_taken.replace(state.exits_taken.get() + 1) >= thresholds().recompile << state.rounds.get() {
-            discard(routine);
-        }
-    }
-    Next(instruction, sp)
 }
 
-/// Throw a routine's code away. Its entries are soon compiled again, from what has been learnt.
-fn discard(routine: &RoutineData) {
-    let state = &routine.jit;
-    state.rounds.update(|rounds| rounds + 1);
-    state.call.set(0);
-    if let Some(profile) = state.profile.borrow_mut().as_mut() {
-        profile.generalise(state.exits_taken.take());
-    }
-    for entry in routine.linked().iter().filter(|entry| entry.compiled.take() != 0) {
-        entry.fuel.set(thresholds().profile);
-        rehook(entry, true, false);
-    }
+/// The graph of each region of a routine that is in use, with the reasons why calls were not inlined.
+pub fn listing(routine: &RoutineData) -> String {
+    let regions = routine.jit.regions.borrow();
+    let mut entries =
+        Vec::from_iter(regions.iter().filter(|region| !region.is_retired.get()).map(|region| region.entry));
+    entries.sort_by_key(|entry| if let Entry::Frame { op, .. } = entry { op + 1 } else { 0 });
+    drop(regions);
+    let show = |entry: Entry| {
+        let built = optimised(routine, entry)?;
+        let from = if let Entry::Frame { op, .. } = entry { format!("instruction {op}") } else { "a call".to_owned() };
+        let remarks = String::from_iter(built.remarks.iter().map(|remark| format!("{remark}.\n")));
+        Some(format!("\nCompiled to machine code, from {from}:\n{}{remarks}", built.graph))
+    };
+    entries.into_iter().filter_map(|entry| layout::keeping(|| show(entry)).0).collect()
 }

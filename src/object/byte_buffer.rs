@@ -68,9 +68,8 @@ impl ByteBuffer {
     }
 
     #[cfg(feature = "jit")]
-    pub fn capacity(&self) -> usize {
-        self.capacity
-    }
+    pub const PARTS: [usize; 3] =
+        [std::mem::offset_of!(Self, first), std::mem::offset_of!(Self, len), std::mem::offset_of!(Self, capacity)];
 
     pub fn block_size(&self) -> usize {
         self.skipped + self.capacity

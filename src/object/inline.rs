@@ -18,7 +18,7 @@ pub struct Inline<Head, Item> {
 }
 
 impl<H, I> Inline<H, I> {
-    const ITEMS_AT: usize = size_of::<Object<Self>>();
+    pub const ITEMS_AT: usize = size_of::<Object<Self>>();
 
     pub const fn layout(traced: bool) -> Layout
     where

@@ -6,13 +6,20 @@
 #[repr(u8)]
 pub enum Intrinsic {
     Abs,
+    All,
+    Any,
     Chr,
     DivMod,
     IsInstance,
+    Iter,
     Len,
     Max,
     Min,
+    /// `tuple.__new__`.
+    NewTuple,
     Ord,
+    Sorted,
+    Sum,
 
     // Of `math`.
     Atan,
@@ -29,12 +36,17 @@ pub enum Intrinsic {
     Tanh,
 
     // Methods.
+    BitLength,
     DequeAppend,
     DequePopLeft,
     DictGet,
+    /// Of text or of bytes.
+    Join,
     ListAppend,
     ListPop,
     SetAdd,
+    /// `object.__setattr__`.
+    SetAttribute,
     /// `isdigit` and its kin, of text or of bytes: the answer is a bool that depends on the receiver alone.
     TextTest,
 }

@@ -62,6 +62,18 @@ pub fn safe_above() -> *const usize {
     SAFE_ABOVE.as_ptr()
 }
 
+/// Whether there is room for one more run of the interpreter, though perhaps not for compiled code.
+#[cfg(feature = "jit")]
+pub fn has_reserve() -> bool {
+    pointer() > floor() + HEADROOM / 4
+}
+
+/// Run `work` on a new stretch of stack, unless most of one is left.
+#[cfg(feature = "jit")]
+pub fn with_much_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    if stacker::remaining_stack().is_some_and(|left| left > SEGMENT / 2) { work() } else { on_new_stretch(work)? }
+}
+
 /// Run `work`, on a new stretch of stack if this one is nearly used up.
 #[inline(always)]
 pub fn with_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
@@ -80,23 +92,30 @@ fn with_more_room<T>(work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
     result.expect("the work has run")
 }
 
+fn measure() {
+    set_safe_above(pointer() - stacker::remaining_stack().unwrap_or(0) + HEADROOM);
+}
+
 #[cold]
 fn make_room(work: &mut dyn FnMut()) -> PyResult<()> {
-    let measure = || set_safe_above(pointer() - stacker::remaining_stack().unwrap_or(0) + HEADROOM);
     measure();
     if has_room() {
         work();
         return Ok(());
     }
+    on_new_stretch(work)
+}
+
+fn on_new_stretch<T>(work: impl FnOnce() -> T) -> PyResult<T> {
     // `stacker` panics when it gets no memory, so find out first.
     super::reserve::probe(4 * SEGMENT)?;
     let outer = SAFE_ABOVE.get();
-    stacker::grow(SEGMENT, || {
+    let result = stacker::grow(SEGMENT, || {
         measure();
-        work();
+        work()
     });
     set_safe_above(outer);
-    Ok(())
+    Ok(result)
 }
 
 /// Run one level of a recursion over nested data. `doing` ends the `RecursionError`'s message, as

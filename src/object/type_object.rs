@@ -35,6 +35,8 @@ pub mod flag {
     pub const ABSTRACT: u32 = 1 << 8;
     /// `__hash__` is `None`.
     pub const UNHASHABLE: u32 = 1 << 9;
+    /// It is an iterator whose steps run no Python code.
+    pub const PLAIN_ITERATOR: u32 = 1 << 10;
     /// Error messages leave out its module, as they do for a class.
     pub const NAMED_ALONE: u32 = 1 << 15;
     pub const INHERITED: u32 = UNHASHABLE | HAS_DICT | SEQUENCE | MAPPING | MATCHES_SELF;

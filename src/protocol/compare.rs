@@ -17,6 +17,13 @@ impl Comparison {
         [Gt, Ge, Eq, Ne, Lt, Le][self as usize]
     }
 
+    /// The test that holds of two ints when this one does not.
+    #[cfg(feature = "jit")]
+    pub fn negated(self) -> Comparison {
+        use Comparison::*;
+        [Ge, Gt, Ne, Eq, Le, Lt][self as usize]
+    }
+
     #[inline(always)]
     pub fn holds<T: PartialOrd + ?Sized>(self, left: &T, right: &T) -> bool {
         match self {
@@ -47,6 +54,12 @@ impl Comparison {
             Ok(Value::NOT_IMPLEMENTED)
         }
     }
+}
+
+#[inline(always)]
+fn ask(left: &Value, right: &Value, op: Comparison) -> PyResult<Option<Value>> {
+    let answer = left.ty().slot(|slots| slots.compare).map(|compare| compare(left, right, op)).transpose()?;
+    Ok(answer.filter(|answer| !answer.is_not_implemented()))
 }
 
 /// The hash of an object that equals only itself.
@@ -126,30 +139,26 @@ impl Value {
     pub fn compare(&self, other: &Value, op: Comparison) -> PyResult {
         check_interrupt()?;
         stack::nested(" in comparison", || {
-            let ask = |left: &Value, right, op| match left.ty().slot(|slots| slots.compare) {
-                Some(compare) => {
-                    compare(left, right, op).map(|answer| Some(answer).filter(|a| !a.is_not_implemented()))
-                }
-                None => Ok(None),
-            };
             let right_first = !self.ty().is(other.ty()) && other.is_a(self.ty());
             if right_first && let Some(answer) = ask(other, self, op.swapped())? {
                 return Ok(answer);
             }
-            if let Some(answer) = ask(self, other, op)? {
-                return Ok(answer);
-            }
-            if !right_first && let Some(answer) = ask(other, self, op.swapped())? {
-                return Ok(answer);
-            }
-            if op.is_equality() {
-                return op.by_equality(|| Ok(self.is(other)));
-            }
-            let symbol = op.symbol();
-            let left = self.type_name();
-            let right = other.type_name();
-            raise!(TYPE_ERROR, "'{symbol}' not supported between instances of '{left}' and '{right}'")
+            ask(self, other, op)?.map_or_else(|| self.compare_declined(other, op, !right_first), Ok)
         })
+    }
+
+    /// Go on with a comparison after the left operand has answered `NotImplemented`.
+    pub fn compare_declined(&self, other: &Value, op: Comparison, asks_other: bool) -> PyResult {
+        if asks_other && let Some(answer) = ask(other, self, op.swapped())? {
+            return Ok(answer);
+        }
+        if op.is_equality() {
+            return op.by_equality(|| Ok(self.is(other)));
+        }
+        let symbol = op.symbol();
+        let left = self.type_name();
+        let right = other.type_name();
+        raise!(TYPE_ERROR, "'{symbol}' not supported between instances of '{left}' and '{right}'")
     }
 
     /// The truth of a comparison.

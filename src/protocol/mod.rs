@@ -17,4 +17,6 @@ pub use call::{Arguments, call_with_first};
 pub use compare::{compare_sequences, identity_hash};
 pub use equality::Sought;
 pub use iterate::Iter;
+#[cfg(feature = "jit")]
+pub use number::on_sequences;
 pub use text::{Identities, SHOWING, repr_once};

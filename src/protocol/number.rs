@@ -66,7 +66,7 @@ fn repeat_count(count: &Value) -> PyResult<isize> {
 }
 
 /// What is left to try when neither operand's numeric slot knows the other.
-fn on_sequences(op: BinaryOp, left: &Value, right: &Value, in_place: bool) -> PyResult {
+pub fn on_sequences(op: BinaryOp, left: &Value, right: &Value, in_place: bool) -> PyResult {
     let concat = left.ty().slot(|slots| slots.concat_in_place.filter(|_| in_place).or(slots.concat));
     let repeat = left.ty().slot(|slots| slots.repeat_in_place.filter(|_| in_place).or(slots.repeat));
     match (op, concat, repeat, right.ty().slot(|slots| slots.repeat)) {
@@ -130,9 +130,11 @@ impl Value {
         } else {
             self.ty().slot(|slots| slots.in_place[op as usize]).map(|operate| operate(self, right)).transpose()?
         };
-        if let Some(answer) = own.and_then(answered) {
-            return Ok(answer);
-        }
+        own.and_then(answered).map_or_else(|| self.in_place_declined(op, right), Ok)
+    }
+
+    /// Go on with an augmented assignment that the left operand has not done itself.
+    pub fn in_place_declined(&self, op: BinaryOp, right: &Value) -> PyResult {
         // A list subclass that defines only `__add__` still extends itself with `+=`.
         let is_native_sequence = !self.ty().has_python_in_place(op)
             && self.ty().has_python_operator(op)

@@ -18,7 +18,7 @@ pub struct Lockstep {
     /// `"zip"` or `"map"`.
     name: &'static str,
     pub iterators: Tuple,
-    is_strict: Cell<bool>,
+    pub is_strict: Cell<bool>,
 }
 
 pub struct MapData {
@@ -145,6 +145,11 @@ fn iterators_of(iterables: &[Value]) -> PyResult<Tuple> {
 }
 
 impl Lockstep {
+    #[cfg(feature = "jit")]
+    pub fn zipping(iterators: Tuple) -> Lockstep {
+        Lockstep { name: "zip", iterators, is_strict: false.into() }
+    }
+
     fn new(name: &'static str, iterables: &[Value], strict: bool) -> PyResult<Lockstep> {
         Ok(Lockstep { name, iterators: iterators_of(iterables)?, is_strict: strict.into() })
     }

@@ -166,6 +166,7 @@ impl Function {
         if wanted != given {
             raise!(VALUE_ERROR, "{}() requires a code object with {wanted} free vars, not {given}", self.name());
         }
+        crate::upcalls::report_change(self.routine.get().as_value().bits());
         let details = self.details();
         details.name.set(Some(self.name()));
         details.qualname.set(Some(self.qualname()));

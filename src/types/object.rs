@@ -85,6 +85,7 @@ fn set_class(object: &Value, class: Option<&Value>) -> PyResult<()> {
     if old.descriptor_slots() != new.descriptor_slots() {
         super::class::forget_everything();
     }
+    crate::upcalls::report_change(old.as_value().bits());
     object.set_class(new);
     Ok(())
 }
@@ -94,6 +95,12 @@ impl Type {
         let outline =
             |class: &Type| (std::ptr::from_ref(class.layout), class.member_count(), class.has(flag::HAS_DICT));
         outline(self) == outline(other)
+    }
+
+    /// Whether its instances have the payload of a built-in type's.
+    #[cfg(feature = "jit")]
+    pub fn is_laid_out_as(&self, builtin: &Type) -> bool {
+        std::ptr::eq(self.spec, builtin.spec)
     }
 }
 
@@ -143,6 +150,7 @@ methods! { static METHODS;
     }
 
     /// Set an attribute in the usual way.
+    #[intrinsic(SetAttribute)]
     fn __setattr__(object: &Value, name: &Value, value: Value, /) {
         if object.cast::<TypeData>().is_some() {
             raise!(TYPE_ERROR, "can't apply this __setattr__ to {} object", object.type_name());

@@ -9,7 +9,7 @@ use crate::prelude::*;
 #[derive(Default)]
 pub struct PropertyData {
     pub getter: Field<Value>,
-    setter: Field<Value>,
+    pub setter: Field<Value>,
     deleter: Field<Value>,
     doc: Field<Value>,
     name: Field<Option<Value>>,
@@ -19,7 +19,7 @@ pub struct PropertyData {
 
 /// The callable inside a class method or a static method.
 pub struct WrappedData {
-    callable: Field<Value>,
+    pub callable: Field<Value>,
 }
 
 type Property = Ref<PropertyData>;

@@ -102,16 +102,6 @@ fn add_cache(frame: &super::Frame, instruction: &super::dispatch::Instruction, n
 }
 
 impl AttributeCache {
-    #[cfg(feature = "jit")]
-    pub fn known_ways(&self) -> impl Iterator<Item = Way> {
-        self.ways.iter().map(Cell::get).filter(|way| way.version != NO_WAY.version)
-    }
-
-    #[cfg(feature = "jit")]
-    pub fn knows_dict(&self) -> bool {
-        self.in_dict.get().0 != NO_WAY.version
-    }
-
     /// Where `object` holds the attribute, and the way that says so.
     #[inline(always)]
     pub fn find(&self, object: &Value) -> Option<(*mut Value, &Way)> {
@@ -124,14 +114,6 @@ impl AttributeCache {
                 && *ptr::with_exposed_provenance::<u64>(address + way.guard_offset as usize) == way.guard
         })?;
         Some((ptr::with_exposed_provenance_mut((address & way.base_mask) + way.place), way))
-    }
-
-    /// What `object` has in the attribute's place, if the cache knows that place.
-    #[cfg(feature = "jit")]
-    pub fn peek(&self, object: &Value) -> Option<Value> {
-        let place = self.find(object).map(|(place, _)| place).or_else(|| self.entry_in_dict(object))?;
-        // SAFETY: it has just been found.
-        Some(unsafe { (*place).clone() })
     }
 
     /// Where `object` holds the attribute, if that is in the entry of its `__dict__` that last did.

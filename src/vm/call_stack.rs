@@ -46,6 +46,8 @@ pub fn set_recursion_limit(limit: usize) -> PyResult<()> {
             "cannot set the recursion limit to {limit} at the recursion depth {depth}: the limit is too low"
         );
     }
+    // Compiled code has counted on the old limit, and leaves if its frames are looked at.
+    Frame::with_current(|frame| std::iter::successors(frame, |frame| frame.caller()).count());
     LIMIT.set(limit);
     CALLS.apply_limit();
     Ok(())

@@ -45,6 +45,24 @@ pub(super) unsafe fn run(ip: Ip, sp: Sp, frame: *const Frame, body: impl FnOnce(
     }
 }
 
+/// Run an op's general handler on a row of values in place of a frame's stack. All its operands are there.
+///
+/// # Safety
+/// The op is detachable. The row has room for `room` values, and starts with its `count` operands and then a function
+/// of its routine. The caller gives those up, and owns what the op pushes unless it raises.
+#[cfg(feature = "jit")]
+pub(crate) unsafe fn run_detached(op: &crate::compile::Op, row: Sp, count: usize, room: usize) -> PyResult<()> {
+    let body = super::ops::detached::body_for(*op).expect("the op is detachable");
+    let instruction = &Instruction { op, ..Instruction::continuation(|_, _, _| dispatch::Exit::Paused) };
+    // SAFETY: the caller's promise.
+    unsafe {
+        let frame = &Frame::without_variables(Ref::from_value_unchecked(row.add(count).read()));
+        let mut context =
+            Context { frame, instruction, next: ptr::null(), sp: row.add(count), bounds: row..row.add(room) };
+        body(&mut context).inspect_err(|_| context.discard(context.sp.offset_from_unsigned(row)))
+    }
+}
+
 #[cold]
 #[inline(never)]
 fn out_of_bounds() -> ! {
@@ -53,25 +71,26 @@ fn out_of_bounds() -> ! {
 
 /// Declare general handlers. Each gets the op's fields, and its body is safe code. The work is
 /// done in a function apart, `name::work`, since one with locals to drop could not jump to the next
-/// handler. Compiled code calls that too.
+/// handler.
 macro_rules! general {
     ($($(#[$doc:meta])* fn $name:ident($context:ident $(, $op:pat_param)?) $body:block)*) => {$(
         #[allow(non_camel_case_types)]
         pub(in crate::vm) enum $name {}
 
         impl $name {
+            #[inline(always)]
+            pub(in crate::vm) fn body($context: &mut Context) -> PyResult<()> {
+                $(let $op = *$context.instruction.op() else { unreachable!() };)?
+                $body
+            }
+
             /// # Safety
             /// As for `dispatch`, at an instruction whose op this handler is for.
             #[allow(unsafe_code, improper_ctypes_definitions)]
             #[inline(never)]
             pub(in crate::vm) unsafe extern "C" fn work(ip: Ip, sp: Sp, frame: *const Frame) -> Next {
-                #[inline(always)]
-                fn body($context: &mut Context) -> PyResult<()> {
-                    $(let $op = *$context.instruction.op() else { unreachable!() };)?
-                    $body
-                }
                 // SAFETY: a handler is called as `dispatch` says.
-                unsafe { $crate::vm::context::run(ip, sp, frame, body) }
+                unsafe { $crate::vm::context::run(ip, sp, frame, $name::body) }
             }
         }
 

@@ -20,9 +20,6 @@ use crate::types::function::Function;
 pub(crate) type Ip = *const Instruction;
 pub(crate) type Sp = *mut Value;
 pub(crate) type Handler = unsafe fn(Ip, Sp, *const Frame) -> Exit;
-/// A general handler without its jump to the next instruction.
-#[cfg(feature = "jit")]
-pub(crate) type Work = unsafe extern "C" fn(Ip, Sp, *const Frame) -> Next;
 
 #[repr(C)]
 pub(crate) struct Instruction {
@@ -42,6 +39,9 @@ pub(crate) struct Instruction {
     pub fuel: Cell<u32>,
     #[cfg(feature = "jit")]
     pub stage: Cell<u8>,
+    /// How often its machine code has been retired.
+    #[cfg(feature = "jit")]
+    pub rounds: Cell<u8>,
 }
 
 /// An operand that is on the stack. A local is its offset in the frame plus one, and a constant or
@@ -62,6 +62,8 @@ impl Instruction {
             fuel: Cell::new(0),
             #[cfg(feature = "jit")]
             stage: Cell::new(0),
+            #[cfg(feature = "jit")]
+            rounds: Cell::new(0),
         }
     }
 
@@ -135,7 +137,7 @@ pub(crate) fn is_poll_due() -> bool {
 pub(crate) unsafe fn poll_before(next: Next) -> Next {
     // SAFETY: the running frame lasts until it is unwound, which comes last here.
     let frame = unsafe { CALLS.current.get().as_ref() };
-    let Some(frame) = frame.filter(|frame| frame.routine().op_index(next.0).is_some()) else {
+    let Some(frame) = frame.filter(|frame| !frame.is_stand_in() && frame.routine().op_index(next.0).is_some()) else {
         // A continuation is no place to raise in, and the request stands until the next check.
         run_finalizers();
         return next;
@@ -162,12 +164,34 @@ pub(crate) unsafe fn run(frame: &Frame, start: impl FnOnce() -> Next) -> PyResul
     // SAFETY: the caller's promise; and the frame has written the result by the time that it is left.
     unsafe {
         frame.activate(TO_RUST.as_ptr(), result.as_mut_ptr());
-        let mut next = start();
+        run_from(start(), &raw mut result)
+    }
+}
+
+/// Run frames that are in the chain already, until the outermost of them comes back.
+///
+/// # Safety
+/// `next` is a state of the running frame, and `outermost` is that frame or one that it is to return to.
+#[cfg(feature = "jit")]
+pub(crate) unsafe fn carry_on(outermost: &Frame, next: Next) -> PyResult {
+    let mut result = MaybeUninit::<Value>::uninit();
+    outermost.resume.set(TO_RUST.as_ptr());
+    outermost.result.set(result.as_mut_ptr());
+    // SAFETY: the caller's promise.
+    unsafe { run_from(next, &raw mut result) }.map(|(result, _)| result)
+}
+
+/// # Safety
+/// `next` is a state of the running frame, and the nearest frame that goes back to Rust puts its result in `result`.
+#[inline(always)]
+unsafe fn run_from(mut next: Next, result: *mut MaybeUninit<Value>) -> PyResult<(Value, Exit)> {
+    // SAFETY: the caller's promise.
+    unsafe {
         loop {
             match (*next.0).handler.get()(next.0, next.1, CALLS.current.get()) {
                 Exit::Paused => next = PAUSED.get(),
-                Exit::Raised => return Err(Error(Ref::from_value_unchecked(result.assume_init()))),
-                exit => return Ok((result.assume_init(), exit)),
+                Exit::Raised => return Err(Error(Ref::from_value_unchecked(result.read().assume_init()))),
+                exit => return Ok((result.read().assume_init(), exit)),
             }
         }
     }
@@ -203,9 +227,7 @@ impl NewFrame {
 pub(crate) fn prepare_call(function: &Function, first: Option<&Value>, args: Args) -> PyResult<Called> {
     // SAFETY: the function keeps every routine that it has had.
     let routine = unsafe { &**function.routine.as_ptr() };
-    if routine.entry.get().is_null() {
-        super::link::link(routine)?;
-    }
+    super::link::ensure_linked(routine)?;
     if routine.compiled().kind == CodeKind::Generator {
         // SAFETY: the routine is the function's, and has been linked.
         return unsafe { generator::create(function, routine, first, args.anew()) }.map(Called::Generator);
@@ -227,6 +249,10 @@ fn call_and_run(function: &Function, first: Option<&Value>, args: Args, namespac
     }
     if !stack::has_room() {
         return on_more_stack(function, first, args.anew(), namespace);
+    }
+    #[cfg(feature = "jit")]
+    if let Some(outcome) = crate::jit::call_directly(function, first, args.anew()) {
+        return outcome;
     }
     match prepare_call(function, first, args.anew())? {
         Called::Generator(generator) => Ok(generator),

@@ -48,12 +48,14 @@ pub(crate) struct Extras {
     pub namespace: Field<Option<Value>>,
     /// The free part of the previous chunk, if the frame had to start a new one.
     previous_chunk: Cell<Option<(*mut u8, *mut u8)>>,
+    /// What the frame lies in, if it is apart from the call stack.
+    block: Cell<Option<Buffer<u64>>>,
 }
 
-/// The bytes of a frame with that many locals and stack values. A generator is resumed with one
-/// more, and an operator that calls a method keeps its two operands under the answer.
+/// The bytes of a frame with that many locals and stack values. Five more are for an op that is halfway:
+/// an operator that calls a method keeps its operands under the answer, and a built-in's loop keeps its state.
 pub(crate) fn size_for(values: usize) -> usize {
-    size_of::<Frame>() + (values + 3) * size_of::<Value>()
+    size_of::<Frame>() + (values + 5) * size_of::<Value>()
 }
 
 impl Frame {
@@ -61,12 +63,53 @@ impl Frame {
     #[inline]
     pub fn with_current<T>(look: impl FnOnce(Option<&Frame>) -> T) -> T {
         // SAFETY: a frame outlives the native calls that it makes.
-        look(unsafe { CALLS.current.get().as_ref() })
+        look(unsafe { Frame::linked_by(&CALLS.current) })
     }
 
     pub fn caller(&self) -> Option<&Frame> {
         // SAFETY: a running frame's caller is running too; a suspended one has none.
-        unsafe { self.back.get().as_ref() }
+        unsafe { Frame::linked_by(&self.back) }
+    }
+
+    /// Whether this is no frame, but compiled code's stand-in for those that it has not made. It has only an `ip`.
+    #[inline(always)]
+    pub(super) fn is_stand_in(&self) -> bool {
+        cfg!(feature = "jit") && self.ip.get().addr() & 1 != 0
+    }
+
+    /// # Safety
+    /// The link is one of the chain of running frames.
+    unsafe fn linked_by<'a>(link: &Cell<*const Frame>) -> Option<&'a Frame> {
+        // SAFETY: the caller's promise. Other code runs only while compiled code is making a call.
+        unsafe {
+            #[cfg(feature = "jit")]
+            if link.get().as_ref()?.is_stand_in() {
+                link.set(crate::jit::frames_of(link.get()));
+            }
+            link.get().as_ref()
+        }
+    }
+
+    /// Have compiled code that is running this frame write its variables back, and leave when its call returns.
+    pub(super) fn bring_up_to_date(&self) {
+        #[cfg(feature = "jit")]
+        if self.ip.get().is_null() {
+            // SAFETY: such a frame has the address of the stand-in in place of the top of its stack.
+            unsafe { crate::jit::frames_of(self.sp.get().cast()) };
+        }
+    }
+
+    /// A frame that is not on the call stack, where those of its callees may lie already.
+    ///
+    /// # Safety
+    /// As for [`Frame::push`].
+    #[cfg(feature = "jit")]
+    pub(crate) unsafe fn apart<'a>(function: &Function, routine: &RoutineData) -> &'a Frame {
+        let mut block = Buffer::<u64>::with_capacity_in(routine.frame_size / size_of::<u64>(), Heap);
+        // SAFETY: the block has room, and lasts until the frame is popped.
+        let frame = unsafe { Frame::initialise(block.as_mut_ptr().cast(), function, routine) };
+        frame.extras().block.set(Some(block));
+        frame
     }
 
     /// Set up a frame with no value in any local.
@@ -91,6 +134,21 @@ impl Frame {
             });
             (0..routine.local_count as usize).for_each(|index| locals.add(index).write_volatile(Value::MISSING));
             &*place
+        }
+    }
+
+    /// The fixed part of a frame alone. Its variables must not be looked at.
+    #[cfg(feature = "jit")]
+    pub(super) fn without_variables(function: Function) -> Frame {
+        Frame {
+            ip: Cell::new(ptr::null()),
+            sp: Cell::new(ptr::null_mut()),
+            back: Cell::new(ptr::null()),
+            resume: Cell::new(ptr::null()),
+            result: Cell::new(ptr::null_mut()),
+            routine: &*function.routine.get(),
+            extras: UnsafeCell::new(None),
+            function,
         }
     }
 
@@ -140,9 +198,11 @@ impl Frame {
     /// As for [`Frame::clear`].
     pub(crate) unsafe fn pop(&self) {
         let previous_chunk = self.existing_extras().and_then(|extras| extras.previous_chunk.get());
+        let block = self.existing_extras().and_then(|extras| extras.block.take());
         // SAFETY: the caller's promise.
         unsafe { self.clear() };
         match previous_chunk {
+            _ if block.is_some() => {}
             Some(previous) => CALLS.leave_chunk(previous),
             None => CALLS.top.set(ptr::from_ref(self).cast_mut().cast()),
         }

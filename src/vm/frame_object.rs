@@ -66,6 +66,7 @@ impl Frame {
     }
 
     pub fn object(&self) -> FrameObject {
+        self.bring_up_to_date();
         self.extras().object.get_or_init(|| {
             if let Some(generator) = self.generator() {
                 generator.header().mark(Mark::Finalized, false);
@@ -87,7 +88,7 @@ impl Frame {
 impl FrameObject {
     fn live(&self) -> Option<&Frame> {
         // SAFETY: a frame calls `outlive` before it ends.
-        unsafe { self.live.get().as_ref() }
+        unsafe { self.live.get().as_ref() }.inspect(|frame| frame.bring_up_to_date())
     }
 
     /// The frame is ending: keep what can still be asked of it.
@@ -148,18 +149,7 @@ impl FrameObject {
     pub(super) fn assign(&self, slot: Slot, value: Value) -> PyResult<()> {
         match (slot, self.live()) {
             (Slot::Cell(cell), _) => cell.value.set(value),
-            (Slot::Local(index), Some(frame)) => {
-                // Machine code checks a generator's locals when it resumes it, but not after each call.
-                let is_at_rest = frame.generator().is_some_and(|generator| generator.state.get() != State::Running);
-                if !is_at_rest && !self.routine.keep_interpreted() {
-                    let name = &self.routine.compiled().name;
-                    raise!(
-                        RUNTIME_ERROR,
-                        "cannot write a variable of {name}(): it runs as machine code; use -X jit=off"
-                    );
-                }
-                frame.locals()[index].set(value);
-            }
+            (Slot::Local(index), Some(frame)) => frame.locals()[index].set(value),
             (Slot::Local(index), None) => {
                 let mut locals = self.locals.borrow_mut();
                 locals.resize(self.routine.compiled().locals.len(), Value::MISSING);

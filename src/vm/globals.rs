@@ -71,6 +71,7 @@ fn bind(routine: &RoutineData, operand: &Cell<usize>, dict: &Dict, index: usize)
 /// Unbind every operand that may point into `table`.
 #[cold]
 pub fn values_moved(table: &Table) {
+    super::routine::report_change(ptr::from_ref(table).addr() as u64);
     let is_of = |dict: &Dict| ptr::eq(dict.table.as_ptr(), table);
     let mut watchers = WATCHERS.borrow_mut();
     let is_builtins = is_of(super::import::builtins());

@@ -16,8 +16,13 @@ pub(super) fn local_operand(local: Local) -> usize {
     size_of::<Frame>() + local.0 as usize * size_of::<Value>() + 1
 }
 
+#[inline(always)]
+pub(crate) fn ensure_linked(routine: &RoutineData) -> PyResult<()> {
+    if routine.entry.get().is_null() { link(routine) } else { Ok(()) }
+}
+
 #[cold]
-pub(super) fn link(routine: &RoutineData) -> PyResult<()> {
+fn link(routine: &RoutineData) -> PyResult<()> {
     let code = routine.compiled();
     let tables = routine.code.prepare()?;
     let mut instructions = Vec::new();
@@ -54,9 +59,8 @@ pub(super) fn link(routine: &RoutineData) -> PyResult<()> {
     }
     let has_loop = || (0..).zip(&code.ops).any(|(at, op)| op.clone().target().is_some_and(|target| target.0 <= at));
     routine.is_straight.set(code.kind == CodeKind::Module && !has_loop());
-    // Code that reaches for a frame's variables may well write its own.
     #[cfg(feature = "jit")]
-    if !routine.is_straight.get() && !tables.names.iter().any(|name| name.is(name!("f_locals"))) {
+    if !routine.is_straight.get() {
         crate::jit::watch(routine);
     }
     Ok(())

@@ -7,7 +7,7 @@
 mod arguments;
 pub(crate) mod attribute_cache;
 pub(crate) mod call_stack;
-mod context;
+pub(crate) mod context;
 pub(crate) mod dispatch;
 pub(crate) mod fast;
 pub(crate) mod frame;
@@ -18,7 +18,7 @@ pub mod globals;
 pub mod housekeeping;
 pub mod import;
 pub mod library;
-mod link;
+pub(crate) mod link;
 pub(crate) mod ops;
 mod reports;
 pub mod routine;
@@ -50,6 +50,8 @@ pub enum Compilation {
     WhenHot,
     /// Compile whatever runs twice, to test the compiler.
     Always,
+    /// The same, and leave compiled code now and then for no reason, to test its exits.
+    Exiting,
 }
 
 per_interpreter! {

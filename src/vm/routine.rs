@@ -136,14 +136,6 @@ impl RoutineData {
         self.builtins.exact::<DictData>().filter(|builtins| builtins.is(super::import::builtins()))
     }
 
-    /// See that no machine code runs the routine from now on, and say whether that was in time.
-    pub(super) fn keep_interpreted(&self) -> bool {
-        #[cfg(feature = "jit")]
-        return crate::jit::unwatch(self);
-        #[cfg(not(feature = "jit"))]
-        true
-    }
-
     /// Which op `instruction` is, if it is one of this routine's.
     pub(crate) fn op_index(&self, instruction: *const Instruction) -> Option<u32> {
         let all = self.instructions.get()?.as_ptr_range();
@@ -165,4 +157,12 @@ impl RoutineData {
     pub(crate) fn instruction_at(&self, op: u32) -> *const Instruction {
         self.entry.get().wrapping_add(op as usize)
     }
+}
+
+/// What lies at this address, a class, a table of globals or a routine, is about to change under compiled code.
+pub fn report_change(address: u64) {
+    #[cfg(feature = "jit")]
+    crate::jit::report_change(address);
+    #[cfg(not(feature = "jit"))]
+    let _ = address;
 }

@@ -81,6 +81,27 @@ pub(crate) unsafe fn finish(frame: &Frame, sp: Sp, value: Value) -> Next {
     Next(resume, result.wrapping_add(1))
 }
 
+/// End a frame that has only held the arguments while compiled code has done its work.
+///
+/// # Safety
+/// The frame is the newest on the call stack, has not started, and has been deactivated.
+#[cfg(feature = "jit")]
+pub(crate) unsafe fn deliver(frame: &Frame, outcome: PyResult) -> Next {
+    let resume = frame.resume.get();
+    let result = frame.result.get();
+    // SAFETY: the caller's promise, and the frame's own caller left this place for the result.
+    unsafe {
+        frame.pop();
+        let (value, next) = match outcome {
+            Ok(value) => (value, Next(resume, result.add(1))),
+            Err(error) if ptr::eq(resume, TO_RUST.as_ptr()) => (error.0.into(), Next(&*RAISE_TO_RUST, result)),
+            Err(error) => return raise(error, result),
+        };
+        result.write(value);
+        if super::dispatch::is_poll_due() { super::dispatch::poll_before(next) } else { next }
+    }
+}
+
 /// Find who handles an exception that the current frame's running instruction raised.
 ///
 /// # Safety

@@ -76,6 +76,11 @@ fn compiled_code_agrees() {
 }
 
 #[test]
+fn every_exit_agrees() {
+    assert_agreement("exits", &seeds(350..450), &[PUFFADDER, "-X", "jit=off"], &[PUFFADDER, "-X", "jit=exits"]);
+}
+
+#[test]
 #[ignore = "needs CPython 3.14"]
 fn cpython_agrees() {
     let python = env::var("PYTHON").expect("PYTHON names CPython 3.14");

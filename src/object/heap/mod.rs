@@ -141,11 +141,9 @@ pub fn size_class(size: usize) -> usize {
     size.div_ceil(GRAIN)
 }
 
-/// The size of the block that an object gets, if it is small.
+/// The largest object that comes off a free list.
 #[cfg(feature = "jit")]
-pub fn block_size_for(size: usize) -> Option<usize> {
-    (size <= MAX_SMALL).then(|| size_class(size) * GRAIN)
-}
+pub const MAX_LISTED: usize = GRAIN * (CLASSES - 1);
 
 /// Where the first free block of a size class is noted. The lists lie in a row, and a block starts with the next.
 #[cfg(feature = "jit")]

@@ -4,6 +4,8 @@ mod evaluation;
 mod iteration;
 mod objects;
 
+#[cfg(feature = "jit")]
+pub use self::iteration::sum::sum_from;
 use crate::object::StaticType;
 use crate::prelude::*;
 use crate::types::module::NativeModule;

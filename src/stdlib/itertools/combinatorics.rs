@@ -131,7 +131,7 @@ fn combinations(class: &Type, iterable: &Value, r: isize, gap: usize) -> PyResul
 
 iterator_type! {
     /// Every tuple that takes one item from each iterable, the last varying fastest.
-    PRODUCT: Selections = "itertools.product", |this: &Selections| this.next(advance_product);
+    PRODUCT: Selections = "itertools.product" | PLAIN_ITERATOR, |this: &Selections| this.next(advance_product);
     /// Multiply the iterables, taken `repeat` times over.
     fn __new__(class: &Type, *iterables, repeat: isize = 1) -> Ref<Selections> {
         let Ok(repeat) = usize::try_from(repeat) else { raise!(VALUE_ERROR, "repeat argument cannot be negative") };
@@ -145,14 +145,14 @@ iterator_type! {
 
 iterator_type! {
     /// Every way to pick `r` items, keeping their order.
-    COMBINATIONS: Selections = "itertools.combinations", |this: &Selections| this.next(advance_combination::<1>);
+    COMBINATIONS: Selections = "itertools.combinations" | PLAIN_ITERATOR, |this: &Selections| this.next(advance_combination::<1>);
     /// Pick from an iterable.
     fn __new__(class: &Type, iterable: &Value, r: isize) -> Ref<Selections> { combinations(class, iterable, r, 1) }
 }
 
 iterator_type! {
     /// Every way to pick `r` items, keeping their order, where one may be picked again.
-    COMBINATIONS_WITH_REPLACEMENT: Selections = "itertools.combinations_with_replacement",
+    COMBINATIONS_WITH_REPLACEMENT: Selections = "itertools.combinations_with_replacement" | PLAIN_ITERATOR,
         |this: &Selections| this.next(advance_combination::<0>);
     /// Pick from an iterable.
     fn __new__(class: &Type, iterable: &Value, r: isize) -> Ref<Selections> { combinations(class, iterable, r, 0) }
@@ -160,7 +160,7 @@ iterator_type! {
 
 iterator_type! {
     /// Every way to arrange `r` of the items, by default all of them.
-    PERMUTATIONS: Selections = "itertools.permutations", |this: &Selections| this.next_permutation();
+    PERMUTATIONS: Selections = "itertools.permutations" | PLAIN_ITERATOR, |this: &Selections| this.next_permutation();
     /// Arrange the items of an iterable.
     fn __new__(class: &Type, iterable: &Value, r: Option<&Value> = None) -> Ref<Selections> {
         let pool = Tuple::from_iterable(iterable)?;

@@ -45,7 +45,7 @@ py_type! {
 
     /// One object, again and again.
     pub static REPEAT: Repeat = "itertools.repeat" {
-        flags: SUBCLASSABLE,
+        flags: SUBCLASSABLE | PLAIN_ITERATOR,
         methods: [REPEAT_METHODS],
         slots: {
             iter: Value::itself,

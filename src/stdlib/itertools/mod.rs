@@ -2,11 +2,11 @@
 
 /// Declare an iterator type from its payload's name, its `__new__` and other methods, and its `next`.
 macro_rules! iterator_type {
-    ($(#[doc = $doc:literal])* $ty:ident: $data:ty = $name:literal, $next:expr; $($methods:tt)*) => {
+    ($(#[doc = $doc:literal])* $ty:ident: $data:ty = $name:literal $(| $flag:ident)?, $next:expr; $($methods:tt)*) => {
         py_type! {
             $(#[doc = $doc])*
             pub static $ty: $data = $name {
-                flags: SUBCLASSABLE,
+                flags: SUBCLASSABLE $(| $flag)?,
                 methods: [{
                     methods! { static METHODS; $($methods)* }
                     METHODS

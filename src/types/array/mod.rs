@@ -17,8 +17,8 @@ use crate::types::slice::{Stride, Subscript, position};
 use crate::types::text::View;
 
 pub struct ArrayData {
-    element: Element,
-    bytes: RefCell<Buffer<u8>>,
+    pub element: Element,
+    pub bytes: RefCell<Buffer<u8>>,
 }
 
 type Array = Ref<ArrayData>;
@@ -53,7 +53,7 @@ py_type! {
     }
 
     /// An iterator over an array.
-    static ARRAY_ITERATOR: IndexIteratorData = "array.arrayiterator" {
+    pub static ARRAY_ITERATOR: IndexIteratorData = "array.arrayiterator" {
         methods: [iterator::METHODS],
         slots: {
             iter: Value::itself,

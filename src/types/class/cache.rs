@@ -81,6 +81,12 @@ impl Type {
         Some(self.version.get())
     }
 
+    /// A lookup on the type may give another answer from now on, or its instances are made in another way.
+    pub fn note_change(&self) {
+        self.version.set(0);
+        crate::upcalls::report_change(self.as_value().bits());
+    }
+
     /// Set or delete an attribute in the class's own namespace, and return the old one.
     pub fn define(&self, name: &Str, value: Option<Value>) -> PyResult<Option<Value>> {
         let dict = &self.class().dict;
@@ -90,7 +96,7 @@ impl Type {
         let old = dict.get_name(name);
         let is_special = name.as_bytes().starts_with(b"__") && name.as_bytes().ends_with(b"__");
         if is_special || !(old.as_ref().is_some_and(is_no_descriptor) && value.as_ref().is_some_and(is_no_descriptor)) {
-            self.for_each_descendant(|class| class.version.set(0));
+            self.for_each_descendant(Type::note_change);
         }
         let mut table = dict.table.borrow_mut();
         match (index, value) {
@@ -160,5 +166,5 @@ pub fn forget_names() {
 /// Spoil every cache: objects have become descriptors, or stopped being so, and any class may hold one.
 #[cold]
 pub fn forget_everything() {
-    crate::types::object::OBJECT.for_each_descendant(|class| class.version.set(0));
+    crate::types::object::OBJECT.for_each_descendant(Type::note_change);
 }

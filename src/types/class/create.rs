@@ -169,7 +169,7 @@ pub(super) fn update_mro(class: &Type) -> PyResult<()> {
     let is_regular = class.is_exact() || mro.items().iter().all(is_reachable);
     class.class().hears_of_changes.set(is_regular && bases().all(|base| base.class().hears_of_changes.get()));
     class.class().mro.set(mro);
-    class.for_each_descendant(|class| class.version.set(0));
+    class.for_each_descendant(Type::note_change);
     dunder::update_slots(class);
     Ok(())
 }

@@ -371,12 +371,19 @@ fn truth_by_method(this: &Value) -> PyResult<bool> {
     if this.ty().lookup(name!("__bool__")).is_some_and(|method| method.is_none()) {
         raise!(TYPE_ERROR, "'{}' cannot be interpreted as a boolean", this.type_name());
     }
-    let truth = send(this, name!("__bool__"), &[])?;
+    truth_answer(&send(this, name!("__bool__"), &[])?)
+}
+
+pub fn truth_answer(truth: &Value) -> PyResult<bool> {
     truth.as_bool().ok_or_else(|| error!(TYPE_ERROR, "__bool__ should return bool, returned {}", truth.type_name()))
 }
 
 fn len_by_method(this: &Value) -> PyResult<usize> {
-    let len = send(this, name!("__len__"), &[])?.to_index()?;
+    len_answer(&send(this, name!("__len__"), &[])?)
+}
+
+pub fn len_answer(len: &Value) -> PyResult<usize> {
+    let len = len.to_index()?;
     if len.is_negative() {
         raise!(VALUE_ERROR, "__len__() should return >= 0");
     }

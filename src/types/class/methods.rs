@@ -91,7 +91,7 @@ fn set_bases(class: &Type, bases: Tuple) -> PyResult<()> {
         for class in &family {
             // Until it has its new MRO, it has left classes that it still searches.
             class.class().hears_of_changes.set(false);
-            class.version.set(0);
+            class.note_change();
         }
         // A class's MRO is longer than its bases', so this order has each after them.
         family.sort_by_key(|class| class.mro().len());

@@ -99,7 +99,7 @@ impl Type {
             self.register_with_bases();
             self.fill_builtin_dict(&class.dict)?;
             // What was looked up meanwhile has moved.
-            self.for_each_descendant(|class| class.version.set(0));
+            self.for_each_descendant(Type::note_change);
             Ok(class)
         };
         prepare().unwrap_or_else(|_| crate::upcalls::out_of_memory())

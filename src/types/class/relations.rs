@@ -86,7 +86,7 @@ pub(super) fn default_is_subclass(class: &Value, ancestor: &Value) -> PyResult<b
 
 impl Type {
     /// Whether an instance's `__class__` could be anything but this type.
-    fn may_claim_another_class(&self) -> bool {
+    pub fn may_claim_another_class(&self) -> bool {
         self.is_heap()
             && (self.slot(|slots| slots.get_attr.is_some())
                 || crate::types::object::overrides(self, name!("__class__")))

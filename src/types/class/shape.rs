@@ -40,6 +40,7 @@ impl Type {
     pub(super) fn expect_attributes(&self, capacity: usize) {
         let mut shapes = self.class().shapes.borrow_mut();
         let capacity = capacity.min(MAX_CAPACITY as usize) as u32;
+        crate::upcalls::report_change(self.as_value().bits());
         self.set_first_shape(shapes.len() as u32, capacity);
         shapes.push(Shape { origin: None, len: 0, capacity, children: Vec::new() });
     }

@@ -17,6 +17,7 @@ payload!(DequeIterator, FORWARDS, trace: deque);
 py_type! {
     /// An iterator over a deque.
     pub static FORWARDS: DequeIterator = "collections._deque_iterator" {
+        flags: PLAIN_ITERATOR,
         methods: [METHODS],
         slots: {
             iter: Value::itself,
@@ -26,6 +27,7 @@ py_type! {
 
     /// An iterator over a deque, from right to left.
     pub static BACKWARDS: DequeIterator = "collections._deque_reverse_iterator" {
+        flags: PLAIN_ITERATOR,
         methods: [METHODS],
         slots: { iter: Value::itself, next: |this: &Ref<DequeIterator>| this.step(|after| after) },
     }

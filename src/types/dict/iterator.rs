@@ -47,6 +47,7 @@ macro_rules! iterator_types {
         py_type! {$(
             /// An iterator over a dict.
             static $ty: DictIteratorData = $name {
+                flags: PLAIN_ITERATOR,
                 methods: [METHODS],
                 slots: { iter: Value::itself, next: DictIterator::next },
             }
@@ -64,6 +65,11 @@ iterator_types! {
     REVERSE_VALUE_ITERATOR = "dict_reversevalueiterator"
     REVERSE_ITEM_ITERATOR = "dict_reverseitemiterator"
     ORDERED_ITERATOR = "odict_iterator"
+}
+
+#[cfg(feature = "jit")]
+pub fn is_item_iterator(class: &Type) -> bool {
+    class.is(&ITEM_ITERATOR)
 }
 
 impl DictIterator {

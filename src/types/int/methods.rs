@@ -143,6 +143,7 @@ methods! { static METHODS;
     }
 
     /// How many binary digits the magnitude has.
+    #[intrinsic(BitLength)]
     fn bit_length(this: IntView) -> u64 { Ok(this.bit_length()) }
 
     /// How many of the magnitude's binary digits are ones.

@@ -13,9 +13,9 @@ use crate::prelude::*;
 
 /// All four are exact ints, and `step` is not zero.
 pub struct RangeData {
-    start: Int,
-    stop: Int,
-    step: Int,
+    pub start: Int,
+    pub stop: Int,
+    pub step: Int,
     len: Int,
 }
 

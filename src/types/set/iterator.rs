@@ -21,6 +21,7 @@ payload!(SetIteratorData, SET_ITERATOR, trace: set);
 py_type! {
     /// An iterator over a set.
     static SET_ITERATOR: SetIteratorData = "set_iterator" {
+        flags: PLAIN_ITERATOR,
         methods: [METHODS],
         slots: { iter: Value::itself, next: next },
     }

@@ -7,7 +7,8 @@ mod table;
 
 use std::cell::{Cell, RefCell};
 
-use self::table::{Place, Probe, Slot, Table, Walk};
+pub use self::table::{Place, Slot};
+use self::table::{Probe, Table, Walk};
 use super::dict::DictData;
 use super::list::ListData;
 use super::sequence::{show_items, show_once};

@@ -33,7 +33,7 @@ pub struct StrHead {
     hash: Cell<i64>,
     /// The number of code points, as a `Value::counter`. It equals the number of bytes exactly when
     /// the text is ASCII. Other text may swap it for an object that also indexes the code points.
-    positions: Field<Value>,
+    pub(crate) positions: Field<Value>,
 }
 
 impl StrHead {
@@ -71,6 +71,7 @@ py_type! {
 
     /// An iterator over the characters of a string.
     pub static STR_ITERATOR: IndexIteratorData = "str_ascii_iterator" {
+        flags: PLAIN_ITERATOR,
         methods: [iterator::METHODS],
         slots: {
             iter: Value::itself,

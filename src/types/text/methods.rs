@@ -66,6 +66,7 @@ macro_rules! text_methods {
             fn rpartition(text: &$T, sep: &Value, /) -> ($T, $T, $T) { split::partition(text, sep, End::Back) }
 
             /// The items of an iterable, one after another, with this text between them.
+            #[intrinsic(Join)]
             fn join(text: &$T, iterable: &Value, /) -> $T { split::join(text, iterable) }
 
             /// The text without any of `chars`, or without whitespace, at either end.

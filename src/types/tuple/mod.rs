@@ -151,6 +151,7 @@ fn repeat(tuple: &Tuple, count: isize) -> PyResult {
 
 methods! { static METHODS;
     /// A tuple of an iterable's items.
+    #[intrinsic(NewTuple)]
     fn __new__(class: &Type, iterable?: &Value, /, **keywords) -> Tuple {
         super::object::refuse_keywords(class, &TUPLE, keywords)?;
         let tuple = iterable.map_or_else(|| Ok(Tuple::empty()), Tuple::from_iterable)?;

@@ -67,17 +67,6 @@ fn take_entry(iterator: &Value) -> Option<[u64; 2]> {
     iterator.try_step(|entry| [entry.key.clone().into_bits(), entry.value.clone().into_bits()])
 }
 
-/// The next pair of any of the three.
-///
-/// # Safety
-/// No container is borrowed, as is so between instructions.
-#[cfg(feature = "jit")]
-#[inline(always)]
-pub(crate) unsafe fn take_pair(iterator: &Value) -> Option<[u64; 2]> {
-    // SAFETY: the caller's promise.
-    unsafe { take_enumerated(iterator).or_else(|| take_zipped(iterator)).or_else(|| take_entry(iterator)) }
-}
-
 /// # Safety
 /// The instruction is a `ForIter` that [`unpacks_pair`], and the caller owns both words.
 #[inline(always)]

@@ -83,26 +83,6 @@ macro_rules! dict_with_own {
     }};
 }
 
-/// Where `container[key]` is, if the container is a dict that has the key.
-///
-/// # Safety
-/// As for [`place_in`].
-#[cfg(feature = "jit")]
-#[inline(always)]
-pub(crate) unsafe fn place_to_get(container: &Value, key: &Value) -> Option<*mut Value> {
-    // SAFETY: the caller's promise.
-    unsafe { place_in(dict_with_own!(container, get_item)?, key)? }
-}
-
-/// # Safety
-/// As for [`place_in`].
-#[cfg(feature = "jit")]
-#[inline(always)]
-pub(crate) unsafe fn place_to_set(container: &Value, key: &Value) -> Option<*mut Value> {
-    // SAFETY: the caller's promise.
-    unsafe { place_in(dict_with_own!(container, set_item)?, key)? }
-}
-
 fast! {
     fn get<A: Kind, B: Kind, TO: Kind>(m) {
         // SAFETY: the item gets a reference of its own before the dict is let go of.

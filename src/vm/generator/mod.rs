@@ -42,7 +42,7 @@ pub struct GeneratorHead {
     pub(crate) continue_at: Cell<Ip>,
     pub(crate) sink: Cell<Option<NonNull<YieldSink>>>,
     frame: Cell<*const Frame>,
-    function: Function,
+    pub(crate) function: Function,
     name: Field<Option<Str>>,
     qualname: Field<Option<Str>>,
 }
@@ -208,7 +208,7 @@ impl Generator {
     }
 
     /// The frame, which only a finished generator lacks.
-    fn frame(&self) -> Option<&Frame> {
+    pub(crate) fn frame(&self) -> Option<&Frame> {
         // SAFETY: it is whole until then.
         (self.state.get() != State::Finished).then(|| unsafe { &*self.frame_address() })
     }

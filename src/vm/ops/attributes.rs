@@ -22,23 +22,29 @@ fn usual_lookup(object: &Value, name: &Str) -> Option<Value> {
     ty.slot(|slots| slots.get_attr.is_none()).then(|| ty.lookup(name))?
 }
 
-/// Push a function and its `self`, or a blank and anything else.
+/// A function and its `self`, or a blank and anything else.
 #[inline(always)]
-fn push_method(cx: &mut Context, function: Value, this: Option<Value>) -> PyResult<()> {
-    let (under, over) = match this {
-        Some(this) => (function, this),
-        None => (Value::MISSING, function),
-    };
-    cx.push(under)?;
-    cx.push(over)
+pub(crate) fn method_of(object: Value, name: &Str) -> PyResult<[Value; 2]> {
+    if let Some(method) = usual_lookup(&object, name).filter(|found| found.ty().has(flag::BINDS_SELF))
+        && (object.header().is_none() || shape::get(&object, name)?.is_none())
+    {
+        return Ok([method, object]);
+    }
+    Ok(match bound_class_method(&object, name) {
+        Some(function) => [function, object],
+        None => [Value::MISSING, object.get_attr(name)?],
+    })
 }
 
-/// The method that `callable(class, this).name` would bind, if `callable` is `super` and `this` an instance.
+/// The same of `callable()`, where that is usually `super` in a method of `class`.
 #[inline(always)]
-pub(crate) fn super_method(callable: &Value, class: &Value, this: &Value, name: &Str) -> Option<Value> {
+pub(crate) fn method_after(callable: &Value, class: &Value, this: &Value, name: &Str) -> PyResult<[Value; 2]> {
     let class = class.cast().filter(|class| this.is_a(class) && !this.is_a(&crate::types::class::TYPE));
-    let found = supers::lookup_after(class.filter(|_| callable.is(SUPER.as_value()))?, this.ty(), name);
-    found.filter(|found| found.ty().has(flag::BINDS_SELF))
+    let class = class.filter(|_| callable.is(SUPER.as_value()));
+    Ok(match class.and_then(|class| supers::lookup_after(class, this.ty(), name)) {
+        Some(method) if method.ty().has(flag::BINDS_SELF) => [method, this.clone()],
+        _ => [Value::MISSING, callable.call(&[])?.get_attr(name)?],
+    })
 }
 
 general! {
@@ -72,29 +78,20 @@ general! {
         let [object] = cx.sources()?;
         let name = cx.name(name);
         // A value in a word has no header for a cache to check, and no attributes of its own.
-        let is_object = object.header().is_some();
-        if is_object {
+        if object.header().is_some() {
             learn(cx, &object, name, Purpose::Call);
         }
-        if let Some(method) = usual_lookup(&object, name).filter(|found| found.ty().has(flag::BINDS_SELF))
-            && (!is_object || shape::get(&object, name)?.is_none())
-        {
-            return push_method(cx, method, Some(object));
-        }
-        match bound_class_method(&object, name) {
-            Some(function) => push_method(cx, function, Some(object)),
-            None => push_method(cx, object.get_attr(name)?, None),
-        }
+        let [under, over] = method_of(object, name)?;
+        cx.push(under)?;
+        cx.push(over)
     }
 
     fn load_super_method(cx, LoadSuperMethod { name }) {
         let this = cx.pop();
         let class = cx.pop();
         let callable = cx.pop();
-        let name = cx.name(name);
-        if let Some(method) = super_method(&callable, &class, &this, name) {
-            return push_method(cx, method, Some(this));
-        }
-        push_method(cx, callable.call(&[])?.get_attr(name)?, None)
+        let [under, over] = method_after(&callable, &class, &this, cx.name(name))?;
+        cx.push(under)?;
+        cx.push(over)
     }
 }

@@ -95,6 +95,20 @@ fn describe(callable: &Value) -> PyResult<String> {
     })
 }
 
+pub(crate) fn unpack_arguments(callee: &Value, positional: &Value, keywords: Option<&Value>) -> PyResult<Arguments> {
+    if !positional.is_iterable() {
+        raise!(
+            TYPE_ERROR,
+            "{} argument after * must be an iterable, not {}",
+            describe(callee)?,
+            positional.type_name()
+        );
+    }
+    let mut arguments = Arguments::from(positional.to_buffer()?);
+    keywords.and_then(Value::cast::<DictData>).map(|keywords| arguments.add_keywords(keywords)).transpose()?;
+    Ok(arguments)
+}
+
 general! {
     fn call(cx, Call { count }) {
         learn(cx, count as usize + 1);
@@ -116,20 +130,8 @@ general! {
         if let (Some(tuple), []) = (positional.exact::<TupleData>(), keywords) {
             let begun = begin(callee, Args::new(tuple.items()))?;
             return proceed(cx, begun, used);
-        } else if !positional.is_iterable() {
-            raise!(
-                TYPE_ERROR,
-                "{} argument after * must be an iterable, not {}",
-                describe(callee)?,
-                positional.type_name()
-            );
         }
-        let mut arguments = Arguments::from(positional.to_buffer()?);
-        keywords
-            .first()
-            .and_then(Value::cast::<DictData>)
-            .map(|keywords| arguments.add_keywords(keywords))
-            .transpose()?;
+        let arguments = unpack_arguments(callee, positional, keywords.first())?;
         let begun = begin(callee, arguments.args())?;
         proceed(cx, begun, used)
     }

@@ -19,7 +19,7 @@ fn step(cx: &mut Context, body: Label) -> PyResult<()> {
 }
 
 #[inline(always)]
-pub(crate) fn is_over_wide_text(iterator: &Value) -> bool {
+fn is_over_wide_text(iterator: &Value) -> bool {
     let is_wide = |text: &Value| text.cast::<StrData>().is_some_and(|text| !text.is_ascii());
     iterator.ty().is(&STR_ITERATOR) && iterator.cast::<IndexIteratorData>().is_some_and(|it| it.sequence.lend(is_wide))
 }

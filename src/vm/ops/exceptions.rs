@@ -21,6 +21,10 @@ fn manager_method(manager: &Value, name: &Str) -> PyResult {
         .ok_or_else(|| error!(TYPE_ERROR, "'{}' object {protocol} (missed {name} method)", manager.ty().dotted_name()))
 }
 
+pub(crate) fn manager_methods(manager: &Value) -> PyResult<[Value; 2]> {
+    Ok([manager_method(manager, name!("__exit__"))?, manager_method(manager, name!("__enter__"))?])
+}
+
 /// Call a bound method, in this dispatch loop if it is written in Python, and push its result.
 #[inline(always)]
 fn call_method(cx: &mut Context, method: &Value, arguments: &[Value]) -> PyResult<()> {
@@ -76,9 +80,7 @@ general! {
     }
 
     fn enter_with(cx) {
-        let manager = cx.pop();
-        let exit = manager_method(&manager, name!("__exit__"))?;
-        let enter = manager_method(&manager, name!("__enter__"))?;
+        let [exit, enter] = manager_methods(&cx.pop())?;
         cx.push(exit)?;
         call_method(cx, &enter, &[])
     }

@@ -2,11 +2,15 @@
 
 pub(crate) mod attributes;
 pub(super) mod building;
-pub(super) mod calls;
+pub(crate) mod calls;
 pub(crate) mod control;
-pub(super) mod exceptions;
+#[cfg(feature = "jit")]
+pub(crate) mod detached;
+pub(crate) mod exceptions;
 pub(crate) mod operators;
 mod patterns;
+#[cfg(feature = "jit")]
+pub(crate) mod sequels;
 mod statements;
 pub(super) mod variables;
 
@@ -31,12 +35,6 @@ macro_rules! handlers {
         pub(crate) fn handler_for(op: &Op) -> Handler {
             use Op::*;
             match op { $($op => $module::$handler,)* }
-        }
-
-        #[cfg(feature = "jit")]
-        pub(crate) fn work_for(op: &Op) -> super::dispatch::Work {
-            use Op::*;
-            match op { $($op => $module::$handler::work,)* }
         }
     };
 }
@@ -134,23 +132,4 @@ handlers! {
     LoadBuildClass => statements::load_build_class,
     LoadTypingHelper { .. } => statements::load_typing_helper,
     Echo => statements::echo,
-}
-
-/// What the caller's instruction has left to do, if `ip` is a continuation.
-#[cfg(feature = "jit")]
-pub(crate) fn continuation_work(ip: super::dispatch::Ip) -> Option<super::dispatch::Work> {
-    use super::fast::{
-        calls::{AFTER_INIT, AFTER_OPERATOR},
-        loops::{AFTER_DELEGATE, AFTER_GENERATOR},
-    };
-    let is = |continuation| std::ptr::eq(ip, continuation);
-    Some(match () {
-        () if is(&*AFTER_INIT) => calls::check_init_result::work,
-        () if is(&*AFTER_OPERATOR) => operators::take_answer::work,
-        () if is(&AFTER_DELEGATE[0]) => control::pass_on_yielded::work,
-        () if is(&AFTER_DELEGATE[1]) => control::end_delegation::work,
-        () if AFTER_GENERATOR.iter().any(|[on_yield, _]| is(on_yield)) => control::take_yielded::work,
-        () if AFTER_GENERATOR.iter().any(|[_, on_return]| is(on_return)) => control::end_loop::work,
-        () => return None,
-    })
 }

@@ -15,7 +15,7 @@ use crate::vm::fast::calls::AFTER_OPERATOR;
 
 /// Apply `op` inside `left`'s own block, if nothing else refers to it.
 #[inline(always)]
-fn reuse(op: BinaryOp, left: &mut Value, right: &Value) -> Option<PyResult<()>> {
+pub(crate) fn reuse(op: BinaryOp, left: &mut Value, right: &Value) -> Option<PyResult<()>> {
     left.header().filter(|header| header.is_unique())?;
     if op == BinaryOp::Add
         && let Some(right) = right.exact::<StrData>()
@@ -27,7 +27,7 @@ fn reuse(op: BinaryOp, left: &mut Value, right: &Value) -> Option<PyResult<()>> 
 
 /// Where the Python function is that has the first say on this operation, if it is the left operand's
 /// forward method. That can be called without leaving the dispatch loop.
-pub(crate) fn python_method(op: crate::compile::Op, left: &Value, right: &Value) -> Option<NonNull<Value>> {
+fn python_method(op: crate::compile::Op, left: &Value, right: &Value) -> Option<NonNull<Value>> {
     let (Binary { op: operator, .. } | InPlace { op: operator, .. }) = op else { return None };
     let class = left.object_type()?;
     let [forward, _, in_place] = operator_names(operator);

@@ -1,6 +1,6 @@
 //! The built-in functions that consume iterables.
 
-mod sum;
+pub(super) mod sum;
 
 use std::borrow::Borrow;
 use std::cell::Cell;
@@ -103,6 +103,7 @@ fn has_item_that_is(iterable: &Value, truth: bool) -> PyResult<bool> {
 
 functions! { pub static FUNCTIONS;
     /// An iterator over an iterable; or one that calls a function until it returns `sentinel`.
+    #[intrinsic(Iter)]
     fn iter(object: &Value, sentinel?: Value, /) -> Value {
         let Some(sentinel) = sentinel else { return object.get_iter() };
         if !object.is_callable() {
@@ -133,6 +134,7 @@ functions! { pub static FUNCTIONS;
     }
 
     /// A new list of an iterable's items in ascending order. Equal items keep their order.
+    #[intrinsic(Sorted)]
     fn sorted(iterable: &Value, /, *, key: Option<&Value> = None, reverse: bool = false) -> List {
         let list = List::from(iterable.to_buffer()?);
         list.sort(key, reverse).map(|()| list)
@@ -142,9 +144,12 @@ functions! { pub static FUNCTIONS;
     #[intrinsic(Len)]
     fn len(obj: &Value, /) -> usize { obj.len() }
     /// `start` plus all the items of an iterable.
+    #[intrinsic(Sum)]
     fn sum(iterable: &Value, /, start: Value = 0.into()) -> Value { sum::sum(iterable, start) }
     /// Whether some item is true.
+    #[intrinsic(Any)]
     fn any(iterable: &Value, /) -> bool { has_item_that_is(iterable, true) }
     /// Whether no item is false.
+    #[intrinsic(All)]
     fn all(iterable: &Value, /) -> bool { Ok(!has_item_that_is(iterable, false)?) }
 }

@@ -67,19 +67,26 @@ fn sum_of_words(iterable: &Value) -> Option<i128> {
     table.entries().iter().filter(|entry| !entry.key.is_missing()).map(|entry| &entry.value).try_fold(0, add)
 }
 
-pub fn sum(iterable: &Value, mut total: Value) -> PyResult {
+pub fn sum(iterable: &Value, total: Value) -> PyResult {
     if total.as_pooled() == Some(0)
         && let Some(words) = sum_of_words(iterable)
     {
         return Ok(words.into());
     }
-    let mut items = iterable.iter()?;
-    let as_word = |item: &Value| item.as_pooled().or_else(|| item.as_bool().map(i64::from));
+    let items = iterable.iter()?;
     total.header().map(|_| refuse_text(&total)).transpose()?;
+    sum_from(total, 0.0, None, items)
+}
+
+/// Go on with a sum. If the total is an int or a float, there may be a `first` item, and its rounding may have `lost`.
+#[inline]
+pub fn sum_from(mut total: Value, lost: f64, mut first: Option<Value>, mut items: crate::protocol::Iter) -> PyResult {
+    let as_word = |item: &Value| item.as_pooled().or_else(|| item.as_bool().map(i64::from));
     while total.as_pooled().is_some() || total.ty().is(&int::INT) {
         // No loop lasts long enough to overflow this.
         let mut words = 0i128;
-        let other = items.next_refused_by(|item| as_word(item).map(|word| words += i128::from(word)).is_some())?;
+        let take = |item: &Value| as_word(item).map(|word| words += i128::from(word)).is_some();
+        let other = if first.is_some() { first.take() } else { items.next_refused_by(take)? };
         if words != 0 {
             total = if total.as_pooled() == Some(0) { words.into() } else { add(total, &words.into())? };
         }
@@ -87,9 +94,10 @@ pub fn sum(iterable: &Value, mut total: Value) -> PyResult {
         total = add(total, &other)?;
     }
     if total.ty().is(&FLOAT) {
-        let mut real = Compensated::new(total.to_f64()?);
+        let mut real = Compensated { rounded: total.to_f64()?, lost };
         total = loop {
-            let other = items.next_refused_by(|item| item.as_tagged_float().map(|term| real.add(term)).is_some())?;
+            let take = |item: &Value| item.as_tagged_float().map(|term| real.add(term)).is_some();
+            let other = if first.is_some() { first.take() } else { items.next_refused_by(take)? };
             let Some(item) = other else { return Ok(real.total().into()) };
             match as_real(&item)? {
                 Some(term) => real.add(term),

@@ -1,0 +1,275 @@
+//! Attributes and methods, by the rules of `protocol::attribute`, once the object's class and shape are known.
+
+use super::common::*;
+use super::tables::ENTRY;
+use crate::types::class::TYPE;
+use crate::types::complex::COMPLEX;
+use crate::types::descriptor::MemberData;
+use crate::types::function::FunctionData;
+use crate::types::module::{MODULE, ModuleData};
+use crate::types::property::{CLASS_METHOD, PropertyData, STATIC_METHOD};
+use crate::types::supers::{self, SUPER};
+use crate::types::tuple::TUPLE;
+use crate::types::tuple::getter::TupleGetter;
+
+/// How an instance holds its own attributes.
+#[derive(Clone, Copy)]
+enum Storage {
+    Shaped(u32),
+    Dict(Id),
+}
+
+fn is_data_descriptor(found: &Value) -> bool {
+    found.ty().slot(|slots| slots.descriptor_set.is_some())
+}
+
+fn is_descriptor(found: &Value) -> bool {
+    found.ty().slot(|slots| slots.descriptor_get.is_some()) || is_data_descriptor(found)
+}
+
+impl Builder {
+    /// Where a word of an object's record is. A tuple's comes after its items.
+    fn in_record(&mut self, object: Id, class: &Type, word: usize) -> Step<Place> {
+        let start = if class.is_laid_out_as(&TUPLE) {
+            let len = self.row(object, class)?.len;
+            let usual =
+                self.bounds(len).only().or(self.seen(object).number.get().filter(|_| self.is_trusted())).need()?;
+            self.narrow(len, Bounds::exactly(usual))?;
+            layout::tuple_item(usual as usize).offset as usize
+        } else {
+            class.layout.fixed_size().need()?
+        };
+        Ok(Place::value(start + word * layout::WORD, Realm::Record))
+    }
+
+    fn record_word(&mut self, object: Id, class: &Type, word: usize, ty: Ty) -> Step<Id> {
+        match self.recipe(object) {
+            Some(Recipe::Tuple(_)) if word == 0 => return Ok(self.number(class.first_shape.get().into())),
+            Some(Recipe::Instance(_)) | None => {}
+            Some(_) => _ = self.word(object)?,
+        }
+        let place = self.in_record(object, class, word)?;
+        Ok(self.part(object, word, place, ty))
+    }
+
+    fn set_record_word(&mut self, object: Id, class: &Type, word: usize, value: Id, held: Kinds) -> Flow {
+        if matches!(self.recipe(object), Some(Recipe::Instance(_))) && self.set_virtual_part(object, word, value)? {
+            return Ok(());
+        }
+        let object = self.word(object)?;
+        let place = self.in_record(object, class, word)?;
+        if held == Kinds::MISSING {
+            self.bet_on_no_box(value)?;
+            return self.store(place, object, value, None);
+        }
+        self.overwrite(place, object, object, value, held)
+    }
+
+    fn storage(&mut self, object: Id, class: &Type) -> Step<Storage> {
+        let seen = self.seen(object).classes.iter().filter(|(seen, _)| seen.is(class)).map(|(_, shape)| *shape);
+        let word = self.record_word(object, class, 0, Ty::VALUE)?;
+        if let Some(shape) = self.known_int(word) {
+            return Ok(Storage::Shaped(shape as u32));
+        }
+        let shape =
+            self.one_of(&Vec::from_iter(seen), self.seen(object).has_more_classes, |this, shape| match shape {
+                Some(shape) => this.is_constant(word, &Value::counter(shape.into())),
+                None => Ok(this.has_kind(word, Kinds::ON_HEAP)),
+            })?;
+        Ok(shape.map_or(Storage::Dict(word), Storage::Shaped))
+    }
+
+    /// The op's answer is an attribute, or a method and the first argument that it is to be bound to.
+    fn answer_attribute(&mut self, found: Id, first: Option<Id>) -> Flow {
+        match (self.op(), first) {
+            (Op::GetAttr { .. }, Some(first)) => {
+                self.ty(found).is(&crate::types::function::FUNCTION).need()?;
+                let method = self.new_object(Recipe::Method, &[found, first]);
+                self.answer(method)
+            }
+            (Op::GetAttr { .. }, None) => self.answer(found),
+            (_, Some(first)) => self.answer_with(&[found, first]),
+            (_, None) => Ok(self.missing()).and_then(|blank| self.answer_with(&[blank, found])),
+        }
+    }
+
+    /// A function that a descriptor of a class holds, guarded to be the one that it holds now.
+    pub(super) fn wrapped(&mut self, descriptor: &Value, place: Place) -> Step<Id> {
+        let descriptor = self.constant(descriptor);
+        let held = self.load(place, descriptor, Ty::VALUE);
+        let now = self.known(descriptor).need()?;
+        // SAFETY: the descriptor is of a type that has this place.
+        let now = Kept::from_bits(unsafe { layout::read(place, now.bits()) } as u64).value();
+        now.exact::<FunctionData>().filter(|_| self.is_trusted()).need()?;
+        self.guard_is(held, &now).map(|()| self.resolve(held))
+    }
+
+    /// What `class` has under a name, got through an instance or else through the class itself.
+    fn get_inherited(&mut self, class: &Type, name: &Str, instance: Option<Id>) -> Flow {
+        let found = class.lookup(name).need()?;
+        self.assume_class(found.ty());
+        if found.ty().has(flag::BINDS_SELF) {
+            let method = self.constant(&found);
+            self.answer_attribute(method, instance)
+        } else if found.ty().is(&CLASS_METHOD) || found.ty().is(&STATIC_METHOD) {
+            let function = self.wrapped(&found, layout::WRAPPED)?;
+            let class = self.constant(class.as_value());
+            self.answer_attribute(function, found.ty().is(&CLASS_METHOD).then_some(class))
+        } else {
+            // One plain value may replace another with no change to the class, so it is read each time.
+            let address = class.locate(name).filter(|_| !is_descriptor(&found)).need()?;
+            let value = self.load_global(Place::value(address.as_ptr().expose_provenance(), Realm::Global))?;
+            self.learn(value, Ty::VALUE);
+            self.answer_attribute(value, None)
+        }
+    }
+
+    /// A class that is an object of a metaclass which leaves this attribute alone.
+    fn plain_class(&mut self, object: Id, metaclass: &Type, name: &Str, hook: &Str) -> Step<Type> {
+        (super::items::inherits(metaclass, &TYPE, hook)
+            && !metaclass.lookup(name).is_some_and(|it| is_data_descriptor(&it)))
+        .need()?;
+        let class: Type = self.identify(object)?.downcast().ok().need()?;
+        self.assume_class(&class);
+        Ok(class)
+    }
+
+    pub(super) fn get_attr(&mut self, name: &Str) -> Flow {
+        let [object] = self.sources()?;
+        let class = self.class(object)?;
+        let inherited = class.lookup(name);
+        if class.is_subtype(&TYPE) {
+            let class = self.plain_class(object, &class, name, name!("__getattribute__"))?;
+            return self.get_inherited(&class, name, None);
+        } else if class.is(&MODULE) && inherited.is_none() {
+            return self.get_from_module(object, name);
+        }
+        class.slot(|slots| slots.get_attr.is_none()).need()?;
+        if let Some(descriptor) = inherited.as_ref().filter(|found| is_data_descriptor(found)) {
+            return self.get_through(descriptor, object, &class, name);
+        }
+        match class.has(flag::HAS_DICT).then(|| self.storage(object, &class)).transpose()? {
+            Some(Storage::Shaped(shape)) if let Some(word) = class.word_of(shape, name) => {
+                let value = self.record_word(object, &class, word, Ty::VALUE)?;
+                return self.answer_attribute(value, None);
+            }
+            Some(Storage::Dict(dict)) => {
+                let key = self.constant(name.as_value());
+                let (address, is_own) = self.find(dict, key)?;
+                self.guard_that(is_own, inherited.is_none() || !self.site().has_missed)?;
+                if self.bounds(is_own).only() == Some(1) {
+                    let value = self.load_from(ENTRY, address, dict, Ty::VALUE);
+                    return self.answer_attribute(value, None);
+                }
+            }
+            _ => {}
+        }
+        self.get_inherited(&class, name, Some(object))
+    }
+
+    fn get_from_module(&mut self, module: Id, name: &Str) -> Flow {
+        let dict = self.identify(module)?.cast::<ModuleData>().need()?.dict();
+        let own = self.record_word(module, &MODULE, 0, Ty::VALUE)?;
+        self.guard_is(own, dict.as_value())?;
+        let place = self.place_in(&dict, name).need()?;
+        let value = self.load_global(place)?;
+        let value = self.expect(value, Kinds::VALUE)?;
+        self.answer_attribute(value, None)
+    }
+
+    fn get_through(&mut self, descriptor: &Value, object: Id, class: &Type, name: &Str) -> Flow {
+        let value = if let Some(member) = descriptor.exact::<MemberData>().filter(|it| class.is_subtype(&it.owner)) {
+            let value = self.record_word(object, class, member.word, Ty::ANYTHING)?;
+            self.expect(value, Kinds::VALUE)?
+        } else if let Some(field) = descriptor.exact::<TupleGetter>().filter(|_| class.is_subtype(&TUPLE)) {
+            let row = self.row(object, class)?;
+            let position = self.number(field.index as i128);
+            let exists = self.is_below(position, row.len);
+            self.guard(exists).and_then(|()| self.item_at(row, position))?
+        } else if class.is(&COMPLEX) && (name == "real" || name == "imag") {
+            self.complex_parts(object)[usize::from(name == "imag")]
+        } else {
+            // An `AttributeError` from the getter would have to come back for `__getattr__`.
+            descriptor.exact::<PropertyData>().filter(|_| class.lookup(name!("__getattr__")).is_none()).need()?;
+            matches!(self.op(), Op::GetAttr { .. }).need()?;
+            let getter = self.wrapped(descriptor, layout::PROPERTY_GETTER)?;
+            return self.call_function(getter, &[object], &[], &[], Sequel::Answer);
+        };
+        self.answer_attribute(value, None)
+    }
+
+    pub(super) fn set_attr(&mut self, name: &Str) -> Flow {
+        let [value, object] = self.sources()?;
+        let class = self.class(object)?;
+        if class.is_subtype(&TYPE) {
+            return self.set_on_class(object, &class, name, value);
+        } else if class.slot(|slots| slots.set_attr.is_some()) {
+            let name = self.constant(name.as_value());
+            return self.call_special(&class, name!("__setattr__"), &[object, name, value], &[], Sequel::Answer);
+        } else if let Some(property) = class.lookup(name).filter(|found| found.exact::<PropertyData>().is_some()) {
+            let setter = self.wrapped(&property, layout::PROPERTY_SETTER)?;
+            return self.call_function(setter, &[object, value], &[], &[], Sequel::Answer);
+        }
+        self.set_own(object, &class, name, value)
+    }
+
+    /// What `object.__setattr__` does, unless that runs code.
+    pub(super) fn set_own(&mut self, object: Id, class: &Type, name: &Str, value: Id) -> Flow {
+        let inherited = class.lookup(name).inspect(|found| self.assume_class(found.ty()));
+        if let Some(descriptor) = inherited.filter(is_data_descriptor) {
+            let member = descriptor.exact::<MemberData>().filter(|member| class.is_subtype(&member.owner)).need()?;
+            return self
+                .set_record_word(object, class, member.word, value, Kinds::ANYTHING)
+                .and_then(|()| self.answer_none());
+        }
+        (class.has(flag::HAS_DICT) && class.is_heap()).need()?;
+        match self.storage(object, class)? {
+            Storage::Dict(dict) => {
+                let key = self.constant(name.as_value());
+                let (address, is_own) = self.find(dict, key)?;
+                self.guard(is_own).and_then(|()| self.overwrite(ENTRY, address, dict, value, Kinds::VALUE))?;
+            }
+            Storage::Shaped(shape) if let Some(word) = class.word_of(shape, name) => {
+                self.set_record_word(object, class, word, value, Kinds::VALUE)?;
+            }
+            Storage::Shaped(shape) => {
+                let (shape, word) = class.shape_with(shape, name).need()?;
+                let shape_place = self.in_record(object, class, 0)?;
+                self.set_record_word(object, class, word, value, Kinds::MISSING)?;
+                let shape = self.number(shape.into());
+                self.set_count(object, 0, shape_place, shape)?;
+            }
+        }
+        self.answer_none()
+    }
+
+    /// A number for a class attribute that is a number already, as in `Counter.total += 1`, changes no lookup.
+    fn set_on_class(&mut self, object: Id, metaclass: &Type, name: &Str, value: Id) -> Flow {
+        let class = self.plain_class(object, metaclass, name, name!("__setattr__"))?;
+        let is_plain = class.own(name).is_some_and(|old| !is_descriptor(&old)) && !name.as_bytes().starts_with(b"__");
+        (class.is_heap() && is_plain && !self.case(value)?.kinds.may_be(Kinds::OBJECT)).need()?;
+        let place = Place::value(class.locate(name).need()?.as_ptr().expose_provenance(), Realm::Global);
+        let nowhere = self.number(0);
+        self.overwrite(place, nowhere, nowhere, value, Kinds::ANYTHING).and_then(|()| self.answer_none())
+    }
+
+    pub(super) fn load_super_method(&mut self, name: &Str) -> Flow {
+        let [callable, after, this] = [3, 2, 1].map(|depth| self.peek(depth));
+        self.guard_is(callable, SUPER.as_value())?;
+        let after = self.identify(after)?.downcast().ok().need()?;
+        let class = self.class(this)?;
+        (class.is_subtype(&after) && !class.is_subtype(&TYPE)).need()?;
+        let method =
+            supers::lookup_after(&after, &class, name).filter(|found| found.ty().has(flag::BINDS_SELF)).need()?;
+        let method = self.constant(&method);
+        self.answer_with(&[method, this])
+    }
+
+    pub(super) fn enter_with(&mut self) -> Flow {
+        let manager = self.peek(1);
+        let class = self.class(manager)?;
+        let exit = self.special(&class, name!("__exit__")).need()?;
+        let exit = self.new_object(Recipe::Method, &[exit, manager]);
+        self.call_special(&class, name!("__enter__"), &[manager], &[exit], Sequel::Answer)
+    }
+}

@@ -1,0 +1,270 @@
+//! Subscripts of sequences, and taking them apart.
+
+use super::common::*;
+use super::objects::MAX_PARTS;
+use crate::types::array::ARRAY;
+use crate::types::bytearray::BYTEARRAY;
+use crate::types::bytes::BYTES;
+use crate::types::list::LIST;
+use crate::types::slice::SLICE;
+use crate::types::str::STR;
+use crate::types::tuple::TUPLE;
+
+/// Items that lie in a row.
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub sequence: Id,
+    pub len: Id,
+    /// Where the first item is, from a start that is the sequence itself or else is held at `buffer`.
+    first: Place,
+    buffer: Option<Place>,
+    is_text: bool,
+}
+
+impl Row {
+    fn item_size(&self) -> u8 {
+        match self.first.format {
+            Format::Signed(size) | Format::Unsigned(size) => size,
+            _ => layout::WORD as u8,
+        }
+    }
+}
+
+/// The bounds of the numbers that lie so.
+fn bounds_of(format: Format) -> Bounds {
+    match format {
+        Format::Signed(size) => Bounds::new(-1 << (8 * size - 1), (1 << (8 * size - 1)) - 1),
+        Format::Unsigned(size) => Bounds::new(0, (1 << (8 * size)) - 1),
+        _ => Bounds::EMPTY,
+    }
+}
+
+/// Whether a class leaves an operation to the built-in type that it is laid out as.
+pub fn inherits(class: &Type, builtin: &Type, name: &Str) -> bool {
+    let found = |class: &Type| class.lookup(name).map(|method| method.bits());
+    class.is(builtin) || class.is_subtype(builtin) && found(class) == found(builtin)
+}
+
+impl Builder {
+    /// The items of a sequence of this class, as its built-in type sees them.
+    pub(super) fn row(&mut self, sequence: Id, class: &Type) -> Step<Row> {
+        let any_len = Ty::int(Bounds::LENGTH);
+        let mut is_text = false;
+        let (first, buffer, len) = if let Some(items) = self.virtual_items(sequence) {
+            (layout::tuple_item(0), None, self.number(items.len() as i128))
+        } else if class.is_subtype(&LIST) {
+            let vector = layout::list();
+            (Place::value(0, Realm::Item), Some(vector.items), self.load(vector.len, sequence, any_len))
+        } else if class.is_subtype(&TUPLE) {
+            (layout::tuple_item(0), None, self.load(layout::LEN, sequence, any_len))
+        } else if class.is_subtype(&STR) {
+            is_text = true;
+            (layout::text_at(0, 1), None, self.ascii_len(sequence)?)
+        } else if class.is_subtype(&BYTES) {
+            (layout::FIRST_BYTE, None, self.load(layout::LEN, sequence, any_len))
+        } else if class.is_subtype(&BYTEARRAY) {
+            let vector = layout::bytearray();
+            (layout::number(Format::Unsigned(1)), Some(vector.items), self.load(vector.len, sequence, any_len))
+        } else {
+            let code =
+                self.seen(sequence).number.get().filter(|_| class.is_subtype(&ARRAY) && self.is_trusted()).need()?;
+            let format = layout::array_format(code as u8).need()?;
+            let vector = layout::array();
+            let found = self.load(layout::ARRAY_CODE, sequence, Ty::RAW);
+            self.narrow(found, Bounds::exactly(code))?;
+            let size = if let Format::Signed(size) | Format::Unsigned(size) = format { size } else { 8 };
+            let bytes = vector.len;
+            let bytes = self.load(bytes, sequence, any_len);
+            (
+                layout::number(format),
+                Some(vector.items),
+                self.compute_with(BinaryOp::RShift, bytes, size.ilog2().into()),
+            )
+        };
+        Ok(Row { sequence, len, first, buffer, is_text })
+    }
+
+    /// The place of the item at a position that exists, and its base.
+    fn locate(&mut self, row: Row, position: Id) -> Step<(Place, Id)> {
+        let sequence = self.word(row.sequence)?;
+        let start = row.buffer.map_or(sequence, |buffer| self.load(buffer, sequence, Ty::RAW));
+        Ok(match self.bounds(position).only().filter(|_| row.buffer.is_none()) {
+            Some(only) => {
+                (Place { offset: row.first.offset + only as i64 * i64::from(row.item_size()), ..row.first }, start)
+            }
+            None => (row.first, self.element(start, position, row.item_size())),
+        })
+    }
+
+    pub(super) fn item_at(&mut self, mut row: Row, position: Id) -> Step<Id> {
+        if let Some(items) = self.virtual_items(row.sequence) {
+            if let Some(only) = self.bounds(position).only() {
+                return items.get(only as usize).copied().ok_or(Stop::Abandon);
+            }
+            self.word(row.sequence)?;
+        }
+        if self.ty(row.sequence).is(&LIST) && row.buffer.is_none() {
+            row = self.row(row.sequence, &LIST)?;
+        }
+        let (place, base) = self.locate(row, position)?;
+        let ty = match place.format {
+            Format::Value => Ty::VALUE,
+            Format::Float => Ty::FLOAT,
+            _ if row.is_text => Ty::int(Bounds::new(0, 127)),
+            format => Ty::int(bounds_of(format)),
+        };
+        let owner = self.word(row.sequence)?;
+        let item = self.load_from(place, base, owner, ty);
+        if row.is_text { self.character(item) } else { Ok(item) }
+    }
+
+    /// The position that an index stands for, which is guarded to exist.
+    fn position_in(&mut self, row: Row, index: Id) -> Step<Id> {
+        let has_been_negative = self.seen(index).bounds.low < 0 || !self.is_trusted() || self.site().has_missed;
+        let number = self.int(index)?;
+        let mut position = self.narrow(number, Bounds::WORD)?;
+        if self.bounds(position).high < 0 {
+            position = self.wrapping(BinaryOp::Add, position, row.len, Bounds::WORD);
+        } else if self.bounds(position).low < 0 && has_been_negative {
+            let sign = self.compute_with(BinaryOp::RShift, position, 63);
+            let wrap = self.compute(BinaryOp::And, sign, row.len);
+            position = self.wrapping(BinaryOp::Add, position, wrap, Bounds::WORD);
+        }
+        let exists = self.is_below(position, row.len);
+        self.guard_or_raise(exists, &exc::INDEX_ERROR).map(|()| position)
+    }
+
+    pub(super) fn is_below(&mut self, index: Id, len: Id) -> Id {
+        match self.bounds(index) {
+            bounds if bounds.low >= 0 => self.compare_ints(Comparison::Lt, index, len),
+            bounds if bounds.high < 0 => self.truth_constant(false),
+            _ => self.condition(Kind::Below, &[index, len]),
+        }
+    }
+
+    /// The built-in sequence type whose method `name` the class has.
+    fn sequence_type(&self, class: &Type, name: &Str) -> Option<&'static Type> {
+        let all = [&LIST, &TUPLE, &STR, &BYTES, &BYTEARRAY, &ARRAY].into_iter().map(|builtin| &**builtin);
+        all.into_iter().find(|builtin| inherits(class, builtin, name))
+    }
+
+    /// Whether a value is a slice that runs no Python code.
+    fn is_plain_slice(&self, value: Id) -> bool {
+        let is_plain = |&part: &Id| !self.kinds(part).may_be(Kinds::OBJECT);
+        self.ty(value).is(&SLICE)
+            && (self.known(value).is_some() || self.object(value).is_some_and(|it| it.parts.iter().all(is_plain)))
+    }
+
+    pub(super) fn get_item(&mut self) -> Flow {
+        let [container, key] = self.sources()?;
+        let class = self.class(container)?;
+        let name = name!("__getitem__");
+        if self.special(&class, name).is_some() {
+            return self.call_special(&class, name, &[container, key], &[], Sequel::Answer);
+        }
+        let Some(builtin) = self.sequence_type(&class, name) else { return self.get_entry(container, &class, key) };
+        if self.case(key)?.is(&SLICE) {
+            self.is_plain_slice(key).need()?;
+            let ty = if class.is(builtin) { Ty::instance(builtin) } else { Ty::VALUE };
+            return self.call_runtime(slow::for_op(self.op()).need()?, &[container, key], true, ty);
+        }
+        let row = self.row(container, &class)?;
+        let position = self.position_in(row, key)?;
+        let item = self.item_at(row, position)?;
+        self.answer(item)
+    }
+
+    pub(super) fn set_item(&mut self) -> Flow {
+        let [value, container, key] = self.sources()?;
+        let class = self.class(container)?;
+        let name = name!("__setitem__");
+        if self.special(&class, name).is_some() {
+            return self.call_special(&class, name, &[container, key, value], &[], Sequel::Answer);
+        }
+        let is_mutable = |builtin: &&Type| builtin.lookup(name).is_some();
+        if self.sequence_type(&class, name).filter(is_mutable).is_none() {
+            return self.set_entry(container, &class, key, value);
+        }
+        self.case(key)?.kinds.within(Kinds::ANY_INT | Kinds::BOOL).need()?;
+        let container = self.word(container)?;
+        let row = self.row(container, &class)?;
+        let position = self.position_in(row, key)?;
+        let (place, base) = self.locate(row, position)?;
+        let number = match place.format {
+            Format::Value => {
+                return self.overwrite(place, base, container, value, Kinds::VALUE).and_then(|()| self.answer_none());
+            }
+            Format::Float => self.real(value)?,
+            format => self.int(value).and_then(|number| self.narrow(number, bounds_of(format)))?,
+        };
+        self.store_in(place, base, container, number, None)?;
+        self.answer_none()
+    }
+
+    /// The length of a container whose class leaves that to a built-in type.
+    pub(super) fn plain_len(&mut self, container: Id, class: &Type) -> Step<Id> {
+        match self.sequence_type(class, name!("__len__")) {
+            _ if self.rep(container) == Rep::Char => Ok(self.number(1)),
+            Some(_) => self.row(container, class).map(|row| row.len),
+            None => self.table_len(container, class),
+        }
+    }
+
+    /// The items of a tuple or a list that is guarded to have so many.
+    pub(super) fn all_items(&mut self, sequence: Id, count: usize) -> Step<Vec<Id>> {
+        let class = self.class(sequence)?;
+        (count <= MAX_PARTS && self.sequence_type(&class, name!("__iter__")).is_some()).need()?;
+        let row = self.row(sequence, &class)?;
+        self.narrow(row.len, Bounds::exactly(count as i128))?;
+        (0..count)
+            .map(|index| Ok(self.number(index as i128)).and_then(|position| self.item_at(row, position)))
+            .collect()
+    }
+
+    pub(super) fn unpack(&mut self, count: usize) -> Flow {
+        let [sequence] = self.sources()?;
+        let mut items = self.all_items(sequence, count)?;
+        items.reverse();
+        self.answer_with(&items)
+    }
+
+    pub(super) fn append(&mut self, list: Id, item: Id) -> Flow {
+        self.bet_on_no_box(item)?;
+        let list = self.word(list)?;
+        let vector = layout::list();
+        let any_len = Ty::int(Bounds::LENGTH);
+        self.word(item)?;
+        let len = self.load(vector.len, list, any_len);
+        let capacity = self.load(vector.capacity, list, any_len);
+        let has_room = self.condition(Kind::Compare(Comparison::Ne), &[len, capacity]);
+        self.choose(
+            has_room,
+            |this| Ok(this.none()),
+            |this| {
+                this.graph[this.block].is_cold = true;
+                this.leaf(leaf::GROW_LIST, &[list], Ty::RAW).map(|_| this.none())
+            },
+        )?;
+        let start = self.load(vector.items, list, Ty::RAW);
+        let end = self.element(start, len, layout::WORD as u8);
+        // The place is new, so no item that has been read is changed. What removes an item forgets them all.
+        let word = self.word(item)?;
+        let known = self.state.memory.clone();
+        self.perform(Kind::Store(Place::value(0, Realm::Item)), &[end, list, word]);
+        self.state.memory = known;
+        let longer = self.compute_with(BinaryOp::Add, len, 1);
+        self.store(vector.len, list, longer, None)
+    }
+
+    /// An item for the list, the set or the dict that a comprehension is filling.
+    pub(super) fn add_to_display(&mut self, op: Op) -> Flow {
+        let container = self.peek(op.stack_effect(false).0 as usize);
+        let sources = self.all_sources()?;
+        match op {
+            Op::ListAppend { .. } => self.append(container, sources[0])?,
+            Op::SetAdd { .. } => self.add_to_set(container, sources[0])?,
+            _ => self.insert(container, sources[0], sources[1])?,
+        }
+        self.answer_none()
+    }
+}

@@ -1,0 +1,114 @@
+//! Dicts and sets, for keys that are hashed and compared without Python code.
+
+use super::common::*;
+use super::items::inherits;
+use super::objects::MAX_PARTS;
+use crate::types::deque::DEQUE;
+use crate::types::dict::DICT;
+use crate::types::set::{FROZENSET, SET};
+use crate::types::str::StrData;
+
+pub const ENTRY: Place = Place::value(0, Realm::Entry);
+
+impl Builder {
+    fn has_been_plain(&self) -> Flow {
+        (!self.site().is_awkward && self.is_trusted()).need()
+    }
+
+    /// The address of a key's value, and whether there is one.
+    pub(super) fn find(&mut self, dict: Id, key: Id) -> Step<(Id, Id)> {
+        self.has_been_plain()?;
+        self.bet_on_no_box(key)?;
+        let words = self.words(&[dict, key])?;
+        let address = self.leaf(leaf::FIND, &words, Ty::int(Bounds::new(leaf::ABSENT as i128, i64::MAX.into())))?;
+        let absent = self.number(leaf::ABSENT as i128);
+        Ok((address, self.compare_ints(Comparison::Ne, address, absent)))
+    }
+
+    pub(super) fn get_entry(&mut self, dict: Id, class: &Type, key: Id) -> Flow {
+        inherits(class, &DICT, name!("__getitem__")).need()?;
+        let (address, is_there) = self.find(dict, key)?;
+        let take = |this: &mut Self| {
+            let value = this.load_from(ENTRY, address, dict, Ty::VALUE);
+            this.answer(value)
+        };
+        if self.site().has_missed && !class.is(&DICT) {
+            return self.branch(is_there, true, take, |_| Err(Stop::Decline));
+        }
+        if class.is(&DICT) {
+            self.guard_or_raise(is_there, &exc::KEY_ERROR)?
+        } else {
+            self.guard(is_there)?
+        }
+        take(self)
+    }
+
+    pub(super) fn get_or(&mut self, dict: Id, key: Id, default: Id) -> Flow {
+        let (address, is_there) = self.find(dict, key)?;
+        let take =
+            |this: &mut Self| Ok(this.load_from(ENTRY, address, dict, Ty::VALUE)).and_then(|value| this.answer(value));
+        self.branch(is_there, true, take, |this| this.answer(default))
+    }
+
+    pub(super) fn set_entry(&mut self, dict: Id, class: &Type, key: Id, value: Id) -> Flow {
+        inherits(class, &DICT, name!("__setitem__")).need()?;
+        if self.site().has_missed {
+            self.insert(dict, key, value)?;
+        } else {
+            let (address, is_there) = self.find(dict, key)?;
+            self.guard(is_there)?;
+            self.overwrite(ENTRY, address, dict, value, Kinds::VALUE)?;
+        }
+        self.answer_none()
+    }
+
+    pub(super) fn insert(&mut self, dict: Id, key: Id, value: Id) -> Flow {
+        self.has_been_plain()?;
+        let words = self.words(&[dict, key, value])?;
+        self.leaf(leaf::INSERT, &words, Ty::RAW).map(drop)
+    }
+
+    pub(super) fn add_to_set(&mut self, set: Id, key: Id) -> Flow {
+        self.has_been_plain()?;
+        let words = self.words(&[set, key])?;
+        self.leaf(leaf::ADD_TO_SET, &words, Ty::RAW).map(drop)
+    }
+
+    pub(super) fn is_in_table(&mut self, key: Id, table: Id, class: &Type) -> Step<Id> {
+        let name = name!("__contains__");
+        if inherits(class, &DICT, name) {
+            return self.find(table, key).map(|(_, is_there)| is_there);
+        }
+        (inherits(class, &SET, name) || inherits(class, &FROZENSET, name)).need().and(self.has_been_plain())?;
+        let words = self.words(&[table, key])?;
+        self.verdict(leaf::IS_IN_SET, &words)
+    }
+
+    pub(super) fn table_len(&mut self, table: Id, class: &Type) -> Step<Id> {
+        let lens =
+            [(&DICT, leaf::DICT_LEN), (&SET, leaf::SET_LEN), (&FROZENSET, leaf::SET_LEN), (&DEQUE, leaf::DEQUE_LEN)];
+        let (_, len) = lens.into_iter().find(|(builtin, _)| inherits(class, builtin, name!("__len__"))).need()?;
+        let table = self.word(table)?;
+        self.leaf(len, &[table], Ty::int(Bounds::LENGTH))
+    }
+
+    /// The keys of a virtual dict's parts, if each is a constant string.
+    pub(super) fn constant_keys(&self, parts: &[Id]) -> Option<Vec<Value>> {
+        parts.iter().step_by(2).map(|&key| self.known(key).filter(|key| key.exact::<StrData>().is_some())).collect()
+    }
+
+    /// A virtual dict, if its keys are different constant strings.
+    pub(super) fn new_dict(&mut self, parts: &[Id]) -> Step<Id> {
+        let keys = self.constant_keys(parts).filter(|keys| keys.len() <= MAX_PARTS / 2).need()?;
+        let is_new = |(index, key): (usize, &Value)| {
+            keys[..index].iter().all(|earlier| earlier.quick_equals(key) == Some(false))
+        };
+        keys.iter().enumerate().all(is_new).need()?;
+        Ok(self.new_object(Recipe::Dict, parts))
+    }
+
+    pub(super) fn build_dict(&mut self, len: usize) -> Flow {
+        let dict = self.new_dict(&self.top(2 * len))?;
+        self.answer(dict)
+    }
+}

@@ -1,0 +1,230 @@
+//! Value words: their tags, their boxes, their reference counts and their blocks.
+
+use cranelift_codegen::ir::types::I8;
+
+use super::common::*;
+use super::emit::{Emitter, at};
+use crate::object::{FLOAT_BIAS, ONE_REFERENCE, StaticType, heap};
+use crate::types::{float, int};
+
+impl Emitter<'_> {
+    fn has_bits(&mut self, word: Reg, mask: i64, are_any: bool) -> Reg {
+        let found = self.masked(word, mask);
+        self.compare(if are_any { IntCC::NotEqual } else { IntCC::Equal }, found, 0)
+    }
+
+    fn is_on_heap(&mut self, word: Reg) -> Reg {
+        self.has_bits(word, 0b111, false)
+    }
+
+    /// Whether a word is one of a set of kinds that one test can tell.
+    fn has_kind(&mut self, word: Reg, kinds: Kinds) -> Reg {
+        match kinds {
+            Kinds::INT => self.has_bits(word, 1, true),
+            Kinds::FLOAT => {
+                let untagged = self.plus(word, -0b10);
+                self.has_bits(untagged, 0b11, false)
+            }
+            Kinds::BOOL => {
+                let from_false = self.plus(word, -(Value::FALSE.bits() as i64));
+                self.has_bits(from_false, !((Value::TRUE.bits() - Value::FALSE.bits()) as i64), false)
+            }
+            Kinds::IMMEDIATE => self.has_bits(word, 0b111, true),
+            Kinds::ON_HEAP => self.is_on_heap(word),
+            Kinds::NONE => self.equals(word, Value::NONE.bits() as i64),
+            Kinds::MISSING => self.equals(word, Value::MISSING.bits() as i64),
+            Kinds::VALUE => self.compare(IntCC::NotEqual, word, Value::MISSING.bits() as i64),
+            Kinds::ANY_INT => self.is_number(word, Kinds::INT, &int::INT),
+            Kinds::ANY_FLOAT => self.is_number(word, Kinds::FLOAT, &float::FLOAT),
+            _ => unreachable!("no one test tells {kinds}"),
+        }
+    }
+
+    fn is_number(&mut self, word: Reg, immediate: Kinds, class: &StaticType) -> Reg {
+        let is_immediate = self.has_kind(word, Kinds::IMMEDIATE);
+        let verdict = self.has_kind(word, immediate);
+        let [verdict] = self.or_else(is_immediate, [verdict], false, |e| {
+            let found = e.load(layout::CLASS, word);
+            [e.equals(found, class.as_value().bits() as i64)]
+        });
+        verdict
+    }
+
+    fn tag_int(&mut self, number: Reg) -> Reg {
+        let doubled = self.ins().iadd(number, number);
+        self.plus(doubled, 1)
+    }
+
+    /// The word of a float, if it is one that tags itself.
+    fn tag_float(&mut self, number: Reg) -> Reg {
+        let bits = self.reinterpret(I64, number);
+        let biased = self.plus(bits, FLOAT_BIAS as i64);
+        self.ins().rotl_imm_u(biased, 4)
+    }
+
+    fn tags_itself(&mut self, number: Reg) -> Reg {
+        let word = self.tag_float(number);
+        let has_tag = self.has_kind(word, Kinds::FLOAT);
+        let is_number = self.ins().fcmp(FloatCC::Ordered, number, number);
+        self.ins().band(has_tag, is_number)
+    }
+
+    fn untag_float(&mut self, word: Reg) -> Reg {
+        let biased = self.ins().rotr_imm_u(word, 4);
+        let bits = self.plus(biased, -(FLOAT_BIAS as i64));
+        self.reinterpret(F64, bits)
+    }
+
+    /// The two words of an int on the heap, and whether they hold it.
+    fn read_digits(&mut self, int: Reg, may_have_two: bool) -> [Reg; 3] {
+        let len = self.load(layout::LEN, int);
+        let low = self.load(layout::INT_DIGITS, int);
+        let zero = self.int(0);
+        let has_one = self.equals(len, 1);
+        let [high, fits] = if !may_have_two {
+            [zero, has_one]
+        } else {
+            self.or_else(has_one, [zero, has_one], false, |e| {
+                let high = e.load(at(layout::INT_DIGITS.offset as usize + layout::WORD), int);
+                let has_two = e.equals(len, 2);
+                let has_room = e.compare(IntCC::SignedGreaterThanOrEqual, high, 0);
+                [high, e.ins().band(has_two, has_room)]
+            })
+        };
+        let sign = self.load(layout::INT_IS_NEGATIVE, int);
+        let is_positive = self.equals(sign, 0);
+        let [low, high] = self.or_else(is_positive, [low, high], false, |e| {
+            let is_whole = e.equals(low, 0);
+            let complement = e.ins().bnot(high);
+            let carry = e.ins().uextend(I64, is_whole);
+            [e.ins().ineg(low), e.ins().iadd(complement, carry)]
+        });
+        [low, high, fits]
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn test(&mut self, tested: Id, kinds: Kinds) -> Reg {
+        let value = self.value(tested);
+        if self.graph[tested].rep == Rep::Float { self.e.tags_itself(value) } else { self.e.has_kind(value, kinds) }
+    }
+
+    pub(super) fn convert(&mut self, node: &Node) -> Reg {
+        let source = node.inputs[0];
+        let may_be_boxed = node.ty.kinds.may_be(Kinds::ON_HEAP);
+        let value = self.value(source);
+        let from = self.graph[source].rep;
+        match (from, node.rep) {
+            (Rep::Int | Rep::Wide, Rep::Word) => {
+                let word = self.e.tag_int(value);
+                let pair = self.pair(source);
+                if !may_be_boxed {
+                    return word;
+                }
+                let fits = if from == Rep::Int {
+                    self.e.word_within(value, Bounds::POOL)
+                } else {
+                    self.e.pair_within(pair, Bounds::POOL)
+                };
+                self.e.or_else(fits, [word], from == Rep::Int, |e| [e.call(runtime::box_int as _, &pair, &[I64])[0]])[0]
+            }
+            (Rep::Float, Rep::Word) if may_be_boxed => {
+                let fits = self.e.tags_itself(value);
+                let word = self.e.tag_float(value);
+                self.e.or_else(fits, [word], true, |e| [e.call(runtime::box_float as _, &[value], &[I64])[0]])[0]
+            }
+            (Rep::Float, Rep::Word) => self.e.tag_float(value),
+            (Rep::Bool, Rep::Word) => {
+                let yes = self.e.word(&Value::TRUE);
+                let no = self.e.word(&Value::FALSE);
+                self.e.ins().select(value, yes, no)
+            }
+            (Rep::Char, Rep::Word) => {
+                let table = self.e.address(layout::characters().as_ptr());
+                let offset = self.e.shift_left(value, layout::WORD.ilog2());
+                let entry = self.e.ins().iadd(table, offset);
+                self.e.load(at(0), entry)
+            }
+            (Rep::Word, Rep::Int) => self.e.shift_right(value, 1),
+            (Rep::Word, Rep::Bool) => self.e.equals(value, Value::TRUE.bits() as i64),
+            (Rep::Word, Rep::Float) if may_be_boxed => {
+                let is_tagged = self.e.has_kind(value, Kinds::IMMEDIATE);
+                let number = self.e.untag_float(value);
+                self.e.or_else(is_tagged, [number], false, |e| [e.load(layout::BOXED_FLOAT, value)])[0]
+            }
+            (Rep::Word, Rep::Float) => self.e.untag_float(value),
+            (Rep::Int, Rep::Float) => self.e.ins().fcvt_from_sint(F64, value),
+            (Rep::Float, Rep::Int) => self.e.ins().fcvt_to_sint_sat(I64, value),
+            (Rep::Bool, Rep::Int) => self.e.ins().uextend(I64, value),
+            (Rep::Int | Rep::Wide | Rep::Char, Rep::Int | Rep::Char) => value,
+            reps => unreachable!("there is no conversion {reps:?}"),
+        }
+    }
+
+    pub(super) fn unbox(&mut self, id: Id, node: &Node) -> [Reg; 2] {
+        let word = self.value(node.inputs[0]);
+        let exit = self.exit(id);
+        let bounds = node.ty.bounds;
+        let is_pooled = self.e.has_kind(word, Kinds::INT);
+        let low = self.e.shift_right(word, 1);
+        let usual = [low, self.e.shift_right(word, 63), self.e.ins().iconst(I8, 1)];
+        let may_have_two = !bounds.within(Bounds::DIGIT) && !bounds.within(Bounds::WORD);
+        let [low, high, is_held] = self.e.or_else(is_pooled, usual, false, |e| e.read_digits(word, may_have_two));
+        self.e.unless(is_held, exit);
+        let fits = self.e.pair_within([low, high], bounds);
+        self.e.unless(fits, exit);
+        [low, high]
+    }
+
+    fn if_on_heap(&mut self, value: Id, body: impl FnOnce(&mut Emitter, Reg)) {
+        let word = self.value(value);
+        if self.graph[value].ty.kinds.may_be(Kinds::IMMEDIATE) {
+            let is_on_heap = self.e.is_on_heap(word);
+            self.e.only_if(is_on_heap, false, |e| body(e, word));
+        } else {
+            body(&mut self.e, word);
+        }
+    }
+
+    pub(super) fn retain(&mut self, value: Id) {
+        self.if_on_heap(value, |e, object| _ = e.add_to(object, 0, ONE_REFERENCE as i64));
+    }
+
+    pub(super) fn release(&mut self, value: Id) {
+        self.if_on_heap(value, |e, object| {
+            let left = e.add_to(object, 0, -(ONE_REFERENCE as i64));
+            let was_last = e.compare(IntCC::SignedLessThan, left, 0);
+            e.only_if(was_last, true, |e| _ = e.call(runtime::free as _, &[object], &[]));
+        });
+    }
+
+    /// It comes straight off the free list for its size.
+    pub(super) fn allocate(&mut self, node: &Node) -> Reg {
+        let inputs = self.inputs(node);
+        let size = layout::PAYLOAD + (inputs.len() - 1) * layout::WORD;
+        let e = &mut self.e;
+        let list = e.address(heap::free_list(heap::size_class(size)));
+        let size_class = e.int(heap::size_class(size) as i64);
+        let first = e.load(at(0), list);
+        let done = e.create_block();
+        let object = e.append_block_param(done, I64);
+        let is_empty = e.equals(first, 0);
+        let refill = e.create_block();
+        let was_cold = self.graph[node.block].is_cold;
+        e.when(is_empty, refill);
+        let next = e.load(at(0), first);
+        e.store(at(0), list, next);
+        e.store(at(0), first, size_class);
+        e.ins().jump(done, &[first.into()]);
+        e.start(refill, true);
+        let size = e.int(size as i64);
+        let block = e.call(runtime::allocate as _, &[size], &[I64])[0];
+        e.ins().jump(done, &[block.into()]);
+        e.start(done, was_cold);
+        inputs.iter().zip(1..).for_each(|(&word, index)| e.store(at(index * layout::WORD), object, word));
+        if node.ty.class.is_some_and(|class| class.class().has_record()) {
+            e.add_to(inputs[0], 0, ONE_REFERENCE as i64);
+        }
+        object
+    }
+}

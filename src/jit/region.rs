@@ -1,0 +1,195 @@
+//! A piece of compiled code: what its exits need, what it assumes, and when it is retired.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::ptr;
+use std::time::{Duration, Instant};
+
+use super::backend::MachineCode;
+use super::build::Entry;
+use super::ir::{Cause, Id, Rep, Resume, Snapshot};
+use super::layout::Kept;
+use super::profile;
+use crate::compile::Op;
+use crate::prelude::*;
+use crate::vm::dispatch::Sp;
+use crate::vm::frame::Frame;
+use crate::vm::routine::RoutineData;
+
+/// An exit that is taken this often within that time costs more than its region gains.
+const BURST: u32 = 2048;
+const BURST_TIME: Duration = Duration::from_nanos(100 * BURST as u64);
+/// A region with fewer exits than this gains so little that a tenth of that rate is too much.
+const SMALL: usize = 16;
+
+/// Which regions assume that what is at an address does not change.
+static WATCHERS: Global<RefCell<BTreeSet<(u64, *const Region)>>> = Global::new(RefCell::new(BTreeSet::new()));
+
+/// Where an exit finds a value.
+#[derive(Clone, Copy)]
+pub enum Home {
+    Nowhere,
+    /// By its index among the region's constants.
+    Constant(Rep, u32),
+    /// At an offset from the activation.
+    Slot(Rep, u32),
+}
+
+pub struct Exit {
+    pub region: *const Region,
+    pub snapshot: u32,
+    pub cause: Cause,
+    /// The references that the code holds here.
+    pub owned: Box<[Id]>,
+    /// The innermost frame's.
+    pub routine: Kept,
+    pub op: Op,
+    /// Of a call: how many inputs it has, how many answers it leaves among them, and how many values fit there.
+    pub input_count: usize,
+    pub answers: Option<u8>,
+    pub row_len: usize,
+    pub taken: Cell<u32>,
+}
+
+pub struct Region {
+    pub address: usize,
+    /// It must not be entered again, and a run that is making a call leaves when that returns.
+    pub is_retired: Cell<bool>,
+    /// The most frames that it stands for, beyond one that the interpreter has.
+    pub depth: isize,
+    pub entry: Entry,
+    /// The routine that owns it.
+    pub routine: *const RoutineData,
+    pub exits: Box<[Exit]>,
+    pub snapshots: Vec<Snapshot>,
+    pub homes: Vec<Home>,
+    pub constants: Vec<i128>,
+    pub kept: Vec<Value>,
+    pub assumptions: Vec<u64>,
+    pub code: Option<MachineCode>,
+    /// The profiles' epoch when it was built.
+    pub built_at: u64,
+    /// How many more lost bets it may have.
+    pub patience: Cell<u32>,
+    pub burst_start: Cell<Instant>,
+}
+
+// SAFETY: it owns the objects that it keeps.
+unsafe impl Trace for Region {
+    fn trace(&self, visit: Visit) {
+        self.kept.trace(visit);
+    }
+}
+
+impl Drop for Region {
+    fn drop(&mut self) {
+        self.stop_watching();
+    }
+}
+
+/// What lies at this address is about to change, so the regions that assume otherwise are retired.
+pub fn report_change(address: u64) {
+    let first = || WATCHERS.borrow().range((address, ptr::null())..).next().filter(|found| found.0 == address).copied();
+    while let Some((_, region)) = first() {
+        // SAFETY: a region leaves the set before it is dropped.
+        unsafe { &*region }.retire();
+    }
+}
+
+impl Region {
+    pub fn is_call(&self) -> bool {
+        self.entry == Entry::Call
+    }
+
+    pub fn routine(&self) -> &RoutineData {
+        // SAFETY: the routine owns the region.
+        unsafe { &*self.routine }
+    }
+
+    pub fn start_watching(&self) {
+        WATCHERS.borrow_mut().extend(self.assumptions.iter().map(|&address| (address, ptr::from_ref(self))));
+    }
+
+    fn stop_watching(&self) {
+        self.assumptions.iter().for_each(|&address| _ = WATCHERS.borrow_mut().remove(&(address, ptr::from_ref(self))));
+    }
+
+    fn retire(&self) {
+        self.retire_for_good(false);
+    }
+
+    fn retire_for_good(&self, is_for_good: bool) {
+        if !self.is_retired.replace(true) {
+            self.stop_watching();
+            super::unhook(self, is_for_good);
+        }
+    }
+
+    /// Stop trusting the ops that have had a large share of the lost bets, unless what they have seen since explains it.
+    fn judge(&self) {
+        let lost = || self.exits.iter().filter(|exit| exit.cause == Cause::Guard);
+        let all: u32 = lost().map(|exit| exit.taken.get()).sum();
+        let mut judged = Vec::new();
+        for exit in lost().filter(|exit| exit.taken.get() > all / 8) {
+            let place = (exit.routine, exit.snapshot().innermost().op);
+            if let Some(profile) =
+                place.0.routine().jit.profile.borrow_mut().as_mut().filter(|_| !judged.contains(&place))
+            {
+                let site = profile.site_mut(place.1);
+                site.distrust = site.distrust.saturating_add((site.learnt_at <= self.built_at).into());
+                judged.push(place);
+            }
+        }
+    }
+}
+
+impl Exit {
+    pub fn region(&self) -> &Region {
+        // SAFETY: the region owns its exits.
+        unsafe { &*self.region }
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.region().snapshots[self.snapshot as usize]
+    }
+
+    /// How many of its frames the interpreter does not have.
+    pub fn frames_made(&self) -> usize {
+        self.snapshot().frames.len() - usize::from(!self.region().is_call())
+    }
+
+    /// The exit has been taken.
+    ///
+    /// # Safety
+    /// `frame` is the innermost of its frames, and `sp` is the top of that one's stack.
+    pub unsafe fn learn(&self, frame: &Frame, sp: Sp) {
+        let region = self.region();
+        match self.cause {
+            Cause::Guard | Cause::Unvisited => {
+                if self.snapshot().resume == Resume::Before {
+                    // SAFETY: the caller's promise.
+                    unsafe { profile::observe(&*frame.ip.get(), sp, frame) };
+                }
+                self.taken.update(|count| count.saturating_add(1));
+                if region.patience.replace(region.patience.get().saturating_sub(1)) == 1 {
+                    region.judge();
+                    region.retire();
+                }
+            }
+            Cause::Unsupported | Cause::Raised | Cause::Called => self.note_burst(),
+            Cause::Finished | Cause::Polled => {}
+        }
+    }
+
+    /// Code that keeps coming back for the interpreter is better left to it.
+    fn note_burst(&self) {
+        let region = self.region();
+        let count = self.taken.replace(self.taken.get().wrapping_add(1));
+        let limit = if region.exits.len() < SMALL { 10 * BURST_TIME } else { BURST_TIME };
+        if count.is_multiple_of(BURST) && region.burst_start.replace(Instant::now()).elapsed() < limit && count > 0 {
+            let is_inlined = self.snapshot().frames.len() > 1;
+            self.routine.routine().jit.is_not_inlined.set(true);
+            region.retire_for_good(!is_inlined);
+        }
+    }
+}
