@@ -1,10 +1,13 @@
 //! Value words: their tags, their boxes, their reference counts and their blocks.
 
+use std::cell::OnceCell;
+
+use cranelift_codegen::ir::Block;
 use cranelift_codegen::ir::types::I8;
 
 use super::common::*;
 use super::emit::{Emitter, at};
-use crate::object::{FLOAT_BIAS, ONE_REFERENCE, StaticType, heap};
+use crate::object::{FLOAT_BIAS, Global, ONE_REFERENCE, StaticType, heap};
 use crate::types::{float, int};
 
 impl Emitter<'_> {
@@ -40,14 +43,36 @@ impl Emitter<'_> {
         }
     }
 
+    /// The word if it is an object, and else `other`, so that something can be read through it with no branch.
+    fn object_or(&mut self, word: Reg, other: &Value) -> Reg {
+        let is_on_heap = self.is_on_heap(word);
+        let other = self.word(other);
+        self.ins().select(is_on_heap, word, other)
+    }
+
     fn is_number(&mut self, word: Reg, immediate: Kinds, class: &StaticType) -> Reg {
-        let is_immediate = self.has_kind(word, Kinds::IMMEDIATE);
-        let verdict = self.has_kind(word, immediate);
-        let [verdict] = self.or_else(is_immediate, [verdict], false, |e| {
-            let found = e.load(layout::CLASS, word);
-            [e.equals(found, class.as_value().bits() as i64)]
-        });
-        verdict
+        let object = self.object_or(word, class.as_value());
+        let found = self.load(layout::CLASS, object);
+        let is_boxed = self.equals(found, class.as_value().bits() as i64);
+        let is_immediate = self.has_kind(word, immediate);
+        self.ins().bor(is_immediate, is_boxed)
+    }
+
+    /// The number in an int, with no branch but to `exit`, if its magnitude fits a signed word.
+    fn read_word(&mut self, word: Reg, exit: Block) -> Reg {
+        static ONE_DIGIT: Global<OnceCell<Value>> = Global::new(OnceCell::new());
+        let int = self.object_or(word, ONE_DIGIT.get_or_init(|| i64::MAX.into()));
+        let [len, digit, sign] =
+            [layout::LEN, layout::INT_DIGITS, layout::INT_IS_NEGATIVE].map(|at| self.load(at, int));
+        let more_digits = self.plus(len, -1);
+        let top_bit = self.shift_right(digit, 63);
+        let excess = self.ins().bor(more_digits, top_bit);
+        self.when(excess, exit);
+        let negated = self.ins().ineg(digit);
+        let boxed = self.ins().select(sign, negated, digit);
+        let is_pooled = self.has_kind(word, Kinds::INT);
+        let pooled = self.shift_right(word, 1);
+        self.ins().select(is_pooled, pooled, boxed)
     }
 
     fn tag_int(&mut self, number: Reg) -> Reg {
@@ -165,10 +190,18 @@ impl Lowering<'_> {
         let word = self.value(node.inputs[0]);
         let exit = self.exit(id);
         let bounds = node.ty.bounds;
+        if node.rep == Rep::Int {
+            let number = self.e.read_word(word, exit);
+            if bounds != Bounds::WORD {
+                let fits = self.e.word_within(number, bounds);
+                self.e.unless(fits, exit);
+            }
+            return [number, self.e.shift_right(number, 63)];
+        }
         let is_pooled = self.e.has_kind(word, Kinds::INT);
         let low = self.e.shift_right(word, 1);
         let usual = [low, self.e.shift_right(word, 63), self.e.ins().iconst(I8, 1)];
-        let may_have_two = !bounds.within(Bounds::DIGIT) && !bounds.within(Bounds::WORD);
+        let may_have_two = !bounds.within(Bounds::DIGIT);
         let [low, high, is_held] = self.e.or_else(is_pooled, usual, false, |e| e.read_digits(word, may_have_two));
         self.e.unless(is_held, exit);
         let fits = self.e.pair_within([low, high], bounds);
