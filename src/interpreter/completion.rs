@@ -78,7 +78,8 @@ fn modules_in(package: &str) -> Vec<String> {
     let files = folders.flatten().flatten().map(|entry| entry.path());
     let files =
         files.filter(|file| file.extension().is_some_and(|it| it == "py") || file.join("__init__.py").is_file());
-    let library = stdlib::LIBRARY.names().filter_map(|name| {
+    // `os` makes its submodule itself.
+    let library = stdlib::LIBRARY.names().chain(["os.path"]).filter_map(|name| {
         let (parent, child) = name.rsplit_once('.').unwrap_or(("", name));
         (parent == package).then(|| child.to_owned())
     });
