@@ -37,4 +37,4 @@ mod vm;
 pub use interpreter::{Completions, Failure, Interpreter, LIBRARY_LICENSE, Settings, Stage, interrupt};
 pub use object::reserve::ReserveAllocator;
 pub use syntax::{Lexeme, Span, Token, needs_more_lines, scan_leniently};
-pub use vm::Compilation;
+pub use vm::{Compilation, Flags};

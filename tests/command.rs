@@ -84,6 +84,20 @@ mod running {
     }
 
     #[test]
+    fn cpythons_options_and_variables_reach_the_script() {
+        let code = "import sys; f = sys.flags; print(f.optimize, f.isolated, f.no_site, sys.path, sys.warnoptions, sys._xoptions)";
+        let folder = Folder::with(&[]);
+        let run = |options: &[&str]| {
+            let variables = [("PYTHONPATH", "lib"), ("PYTHONWARNINGS", "once"), ("PYTHONOPTIMIZE", "2")];
+            folder.finish(folder.command(options).args(["-c", code]).envs(variables))
+        };
+        run(&["-SBs", "-Wignore", "-b"]).is(0, "2 0 1 ['', 'HERE/lib'] ['once', 'ignore', 'default::BytesWarning'] {}");
+        run(&["-P", "-X", "utf8", "-Xmine=1"]).is(0, "2 0 0 ['HERE/lib'] ['once'] {'utf8': True, 'mine': '1'}");
+        run(&["-E", "-O"]).is(0, "1 0 0 [''] [] {}");
+        run(&["-I"]).is(0, "0 1 0 [] [] {}");
+    }
+
+    #[test]
     fn a_piped_prompt_follows_the_program_and_shares_its_input() {
         let folder = Folder::with(&[("stdin", "input()\nword\nif x:\n  10**x\n\nif x:\n  x")]);
         let ran = folder.run(&["-i", "-c", "x = 3000; 1 / 0"]);

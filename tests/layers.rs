@@ -23,6 +23,7 @@ const EXCEPTIONS: &[(&str, &[&str])] = &[
 /// The types that value words, type objects and the signatures of slots are made of.
 const FUNDAMENTAL_TYPES: &[&str] = &[
     "types::boolean",
+    "types::buffer",
     "types::class",
     "types::dict",
     "types::exception",

@@ -40,10 +40,8 @@ pub struct Options {
     pub action: Action,
     pub program: Program,
     pub settings: Settings,
-    pub opens_prompt: bool,
-    pub is_quiet: bool,
-    /// The `-X` options as they were given, for the cases of a check to inherit.
-    pub tunings: Vec<String>,
+    /// An `-X` option that means nothing to us. As in CPython, the script finds it in `sys._xoptions`.
+    foreign_tuning: Option<String>,
     /// The files and folders to check.
     pub paths: Vec<PathBuf>,
     pub time_limit: Option<Duration>,
@@ -53,9 +51,43 @@ impl Options {
     pub fn parse() -> Result<Options> {
         let mut options = Options::default();
         options.read(lexopt::Parser::from_env()).map_err(|error| anyhow!("{error}\nTry `puffadder --help`."))?;
-        options.settings.is_unbuffered |= variable("PYTHONUNBUFFERED").is_some();
-        options.settings.hash_seed = hash_seed()?;
+        options.read_environment()?;
         Ok(options)
+    }
+
+    /// Add what the variables ask for. An option prevails over its variable.
+    fn read_environment(&mut self) -> Result<()> {
+        let Settings { flags, is_unbuffered, hash_seed, .. } = &mut self.settings;
+        let given = flags.clone();
+        let text = |name| given.variable(name).map(|value| value.to_string_lossy().into_owned());
+        let level = |name| text(name).map_or(0, |text| text.parse().unwrap_or(1));
+        let has_x = |name| given.x_options.iter().any(|option| option.split('=').next() == Some(name));
+        *is_unbuffered |= level("PYTHONUNBUFFERED") > 0;
+        *hash_seed = text("PYTHONHASHSEED")
+            .filter(|text| text != "random")
+            .map(|text| text.parse())
+            .transpose()
+            .ok()
+            .context("PYTHONHASHSEED must be \"random\" or an integer in range [0; 4294967295]")?;
+        flags.optimisation = flags.optimisation.max(level("PYTHONOPTIMIZE"));
+        flags.writes_no_bytecode |= level("PYTHONDONTWRITEBYTECODE") > 0;
+        flags.skips_user_site |= level("PYTHONNOUSERSITE") > 0;
+        flags.has_safe_path |= text("PYTHONSAFEPATH").is_some();
+        flags.is_dev_mode |= text("PYTHONDEVMODE").is_some();
+        flags.is_utf8_mode |= !has_x("utf8") && level("PYTHONUTF8") > 0;
+        if let Some(limit) = text("PYTHONINTMAXSTRDIGITS").filter(|_| !has_x("int_max_str_digits")) {
+            flags.max_str_digits = digit_limit(&limit)?;
+        }
+        let listed = text("PYTHONWARNINGS").unwrap_or_default();
+        let for_bytes = ["", "default::BytesWarning", "error::BytesWarning"][usize::from(flags.bytes_warning.min(2))];
+        let filters = [if flags.is_dev_mode { "default" } else { "" }].into_iter().chain(listed.split(','));
+        flags.warning_options.clear();
+        for filter in filters.chain(given.warning_options.iter().map(String::as_str)).chain([for_bytes]) {
+            if !filter.is_empty() && !flags.warning_options.iter().any(|earlier| earlier == filter) {
+                flags.warning_options.push(filter.to_owned());
+            }
+        }
+        Ok(())
     }
 
     /// Refuse all but the options that leave a case to be run.
@@ -65,23 +97,35 @@ impl Options {
         if !matches!(options.action, Action::Run) || !options.settings.arguments.is_empty() {
             bail!("a case may say how it is run, but not what is run");
         }
-        Ok(())
+        options.foreign_tuning.map_or(Ok(()), |tuning| bail!("unknown option -X {tuning}"))
     }
 
     fn read(&mut self, mut parser: lexopt::Parser) -> Result<()> {
         let (program, name) = loop {
             let Some(argument) = parser.next()? else { return Ok(()) };
+            let flags = &mut self.settings.flags;
             match argument {
                 Short('c') => break (Program::Code(parser.value()?.string()?), "-c".into()),
                 Short('m') => break (Program::Module(parser.value()?.string()?), "-m".into()),
                 Value(path) if matches!(self.action, Action::Check { .. }) => self.paths.push(path.into()),
                 Value(dash) if dash == "-" => break (Program::Stdin, dash),
                 Value(path) => break (Program::File(path.clone().into()), path),
-                Short('i') => self.opens_prompt = true,
-                Short('q') => self.is_quiet = true,
+                Short('i') => flags.is_interactive = true,
+                Short('q') => flags.is_quiet = true,
                 Short('u') => self.settings.is_unbuffered = true,
-                // CPython's flag for writing no bytecode files, which we never do.
-                Short('B') => {}
+                Short('b') => flags.bytes_warning = flags.bytes_warning.saturating_add(1),
+                Short('v') => flags.verbosity = flags.verbosity.saturating_add(1),
+                Short('O') => flags.optimisation = flags.optimisation.saturating_add(1),
+                Short('B') => flags.writes_no_bytecode = true,
+                Short('E') => flags.ignores_environment = true,
+                Short('P') => flags.has_safe_path = true,
+                Short('s') => flags.skips_user_site = true,
+                Short('S') => flags.skips_site = true,
+                Short('I') => {
+                    flags.is_isolated = true;
+                    (flags.ignores_environment, flags.has_safe_path, flags.skips_user_site) = (true, true, true);
+                }
+                Short('W') => flags.warning_options.push(parser.value()?.string()?),
                 Short('X') => self.tune(parser.value()?.string()?)?,
                 Short('h') | Long("help") => self.action = Action::Help,
                 Short('V') | Long("version") => self.action = Action::Version,
@@ -101,7 +145,7 @@ impl Options {
 
     fn tune(&mut self, tuning: String) -> Result<()> {
         let settings = &mut self.settings;
-        match tuning.split_once('=').unwrap_or_default() {
+        match tuning.split_once('=').unwrap_or((&tuning, "")) {
             ("int_pool", "default") => settings.int_pool = None,
             ("int_pool", bounds) => {
                 let pool = bounds.split_once("..").and_then(|(low, high)| Some(low.parse().ok()?..=high.parse().ok()?));
@@ -113,9 +157,13 @@ impl Options {
             ("jit", "hot") => settings.compilation = Compilation::WhenHot,
             ("jit", "exits") => settings.compilation = Compilation::Exiting,
             ("jit", "always") => settings.compilation = Compilation::Always,
-            _ => bail!("unknown option -X {tuning}"),
+            ("dev", _) => settings.flags.is_dev_mode = true,
+            ("utf8", mode @ ("" | "0" | "1")) => settings.flags.is_utf8_mode = mode != "0",
+            ("int_max_str_digits", limit) => settings.flags.max_str_digits = digit_limit(limit)?,
+            ("gc" | "jit" | "utf8", _) => bail!("unknown option -X {tuning}"),
+            _ => self.foreign_tuning = Some(tuning.clone()),
         }
-        self.tunings.push(tuning);
+        settings.flags.x_options.push(tuning);
         Ok(())
     }
 }
@@ -134,10 +182,9 @@ fn seconds(text: &str) -> Result<Duration> {
     seconds.map(Duration::from_secs_f64).with_context(|| format!("--timeout needs a number of seconds, not '{text}'"))
 }
 
-fn hash_seed() -> Result<Option<u32>> {
-    let Some(text) = variable("PYTHONHASHSEED").filter(|text| text != "random") else { return Ok(None) };
-    let seed = text.to_str().and_then(|text| text.parse().ok());
-    seed.map(Some).context("PYTHONHASHSEED must be \"random\" or an integer in range [0; 4294967295]")
+fn digit_limit(text: &str) -> Result<usize> {
+    let limit = text.parse::<u32>().ok().filter(|&limit| limit == 0 || limit >= 640);
+    limit.map(|limit| limit as usize).context("int_max_str_digits must be at least 640, or 0 for no limit")
 }
 
 /// An environment variable, unless it is empty.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use puffadder::{Failure, Interpreter, Settings, Stage};
 
 use super::console::{self, Palette};
-use super::options::{Action, Options, Program, variable};
+use super::options::{Action, Options, Program};
 use super::{prompt, signals};
 
 /// CPython's status when output could not be written at the end.
@@ -39,10 +39,13 @@ pub fn settings(options: &Options) -> Settings {
         Program::Module(_) => std::env::current_dir().ok(),
         Program::Code(_) | Program::Stdin => None,
     };
-    let more = variable("PYTHONPATH");
+    let flags = &options.settings.flags;
+    let is_folder = matches!(&options.program, Program::File(folder) if folder.is_dir());
+    let first = Some(first.unwrap_or_default()).filter(|_| !flags.has_safe_path || is_folder);
+    let more = flags.variable("PYTHONPATH");
     let more = more.iter().flat_map(std::env::split_paths).map(|path| std::path::absolute(&path).unwrap_or(path));
     Settings {
-        search_path: std::iter::once(first.unwrap_or_default()).chain(more).collect(),
+        search_path: first.into_iter().chain(more).collect(),
         colours_tracebacks: Palette::of(io::stderr()).has_colour,
         ..options.settings.clone()
     }
@@ -67,13 +70,13 @@ fn run_main(python: &mut Interpreter, program: &Program) -> Result<Result<(), Fa
 pub fn run(options: &Options) -> Result<()> {
     let mut python = Interpreter::new(settings(options))?;
     signals::catch_interrupts();
-    let is_only_prompt =
-        matches!(options.program, Program::Stdin) && (options.opens_prompt || io::stdin().is_terminal());
+    let is_only_prompt = matches!(options.program, Program::Stdin)
+        && (options.settings.flags.is_interactive || io::stdin().is_terminal());
     let outcome = match (&options.action, &options.program) {
         (Action::Replay, Program::File(transcript)) => prompt::replay(&mut python, transcript)?,
         (Action::Replay, _) => bail!("--replay needs a file"),
         _ if is_only_prompt => prompt::run(&mut python, options, true)?,
-        (_, program) if options.opens_prompt => {
+        (_, program) if options.settings.flags.is_interactive => {
             run_main(&mut python, program)?.unwrap_or_else(|failure| report(&failure));
             prompt::run(&mut python, options, false)?
         }

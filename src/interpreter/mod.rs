@@ -42,6 +42,8 @@ pub struct Settings {
     pub arguments: Vec<OsString>,
     /// `sys.path`: the folders that `import` searches.
     pub search_path: Vec<PathBuf>,
+    /// CPython's options.
+    pub flags: vm::Flags,
     /// The ints that are never allocated. By default, all that fit the value word; CPython's are `-5..=256`.
     pub int_pool: Option<RangeInclusive<i64>>,
     /// The seed of the hashes of strings, as `PYTHONHASHSEED` gives it; by default, a random one. The process's first
@@ -154,6 +156,8 @@ impl Interpreter {
     }
 
     fn start(settings: &Settings) -> PyResult<Module> {
+        settings.flags.install();
+        crate::types::int::limit_str_digits(settings.flags.max_str_digits as isize)?;
         COLLECTION.is_stressed.set(settings.stresses_collector);
         settings.stresses_collector.then(poll::request);
         vm::COMPILATION.set(settings.compilation);

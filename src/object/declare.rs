@@ -144,6 +144,7 @@ macro_rules! slot_function {
     (binary, $function:expr) => { $function };
     (in_place, $function:expr) => { $function };
     (pow_mod, $function:expr) => { $function };
+    (buffer, $exporter:expr) => { $exporter };
     (compare, $function:expr) => { $crate::object::slot_function!(@ $function, other, op) };
     (set_item, $function:expr) => { $crate::object::slot_function!(@ $function, key, value) };
     (set_attr, $function:expr) => { $crate::object::slot_function!(@ $function, name, value) };

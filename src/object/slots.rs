@@ -5,6 +5,7 @@
 
 use super::{Method, Native};
 use crate::prelude::*;
+use crate::types::buffer::Exporter;
 
 pub type Unary = fn(&Value) -> PyResult;
 pub type Binary = fn(&Value, &Value) -> PyResult;
@@ -95,6 +96,8 @@ slots! {
     repeat: fn(&Value, isize) -> PyResult,
     concat_in_place: Binary,
     repeat_in_place: fn(&Value, isize) -> PyResult,
+    /// Only a built-in type's declaration has it; see [`Exporter::of`].
+    buffer: &'static Exporter,
 }
 
 impl Slots {

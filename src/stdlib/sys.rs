@@ -43,10 +43,42 @@ fn version([major, minor, micro]: [u32; 3]) -> PyResult {
 }
 
 fn flags() -> PyResult {
-    let mut fields = vec![Value::from(0); 11];
-    fields.extend([i32::from(is_hash_randomised()).into(), 0.into(), false.into(), 0.into(), 0.into(), false.into()]);
-    fields.extend([0.into(), Value::NONE, 0.into(), 0.into()]);
+    let flags = vm::flags();
+    let number = |is_set: bool| Value::from(i32::from(is_set));
+    let count = |times: u8| Value::from(u32::from(times));
+    let fields = [
+        number(false),
+        number(flags.is_interactive),
+        number(flags.is_interactive),
+        count(flags.optimisation),
+        number(flags.writes_no_bytecode),
+        number(flags.skips_user_site),
+        number(flags.skips_site),
+        number(flags.ignores_environment),
+        count(flags.verbosity),
+        count(flags.bytes_warning),
+        number(flags.is_quiet),
+        number(is_hash_randomised()),
+        number(flags.is_isolated),
+        flags.is_dev_mode.into(),
+        number(flags.is_utf8_mode),
+        number(false),
+        flags.has_safe_path.into(),
+        flags.max_str_digits.into(),
+        Value::NONE,
+        number(false),
+        number(false),
+    ];
     structure::make(&FLAGS, &fields)
+}
+
+fn x_options() -> PyResult<Dict> {
+    let options = Dict::new();
+    for option in &vm::flags().x_options {
+        let (name, value) = option.split_once('=').map_or((&**option, Value::TRUE), |(name, text)| (name, text.into()));
+        options.define(name, value)?;
+    }
+    Ok(options)
 }
 
 /// Add the facts about the interpreter, which only a script that imports `sys` can want.
@@ -72,10 +104,10 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         ("maxunicode", u32::from(char::MAX).into()),
         ("flags", flags()?),
         ("builtin_module_names", Tuple::collect(super::NATIVE.iter().map(|module| module.name.into()))?.into()),
-        ("dont_write_bytecode", Value::FALSE),
+        ("dont_write_bytecode", vm::flags().writes_no_bytecode.into()),
         ("pycache_prefix", Value::NONE),
-        ("warnoptions", List::new().into()),
-        ("_xoptions", Dict::new().into()),
+        ("warnoptions", vm::flags().warning_options.clone().into_value()?),
+        ("_xoptions", x_options()?.into()),
         ("platlibdir", "lib".into()),
         ("abiflags", "".into()),
         ("_framework", "".into()),

@@ -2,8 +2,9 @@
 //!
 //! Every method converts its arguments, which may run Python code, before it borrows the bytes.
 
-use std::cell::{self, RefCell};
+use std::cell::{self, RefCell, RefMut};
 
+use super::buffer::{self, Exporter, Pins};
 use super::bytes::common::{self, bytes_methods, copy_of};
 use super::bytes::{Bytes, byte_of, try_bytes_like};
 use super::format::percent;
@@ -16,6 +17,7 @@ use crate::prelude::*;
 
 pub struct ByteArrayData {
     pub bytes: RefCell<ByteBuffer>,
+    pins: Pins,
 }
 
 pub type ByteArray = Ref<ByteArrayData>;
@@ -28,7 +30,7 @@ py_type! {
     /// A mutable sequence of numbers from 0 to 255.
     pub static BYTEARRAY: ByteArrayData = "bytearray" {
         flags: SUBCLASSABLE | MATCHES_SELF | UNHASHABLE,
-        methods: [shared::METHODS, binary::METHODS, METHODS],
+        methods: [shared::METHODS, binary::METHODS, buffer::METHODS, buffer::RELEASE, METHODS],
         slots: {
             compare: text::compare::<ByteArray>,
             len: |array: &ByteArray| Ok(array.count()),
@@ -44,6 +46,13 @@ py_type! {
             repeat: |array: &ByteArray, count| repeat_in_place(&array.unchanged()?, count),
             repeat_in_place: repeat_in_place,
             binary[Mod]: percent::<ByteArray>,
+            buffer: &Exporter {
+                bytes: |array| ByteArray::of(array).map(ByteArray::view),
+                bytes_mut: |array| Some(RefMut::map(ByteArray::of(array)?.bytes.borrow_mut(), |bytes| &mut **bytes)),
+                is_writable: |_| true,
+                pin: |array| Some(ByteArray::of(array)?.pins.pin()),
+                ..Exporter::FIXED
+            },
         },
     }
 
@@ -66,7 +75,7 @@ impl Text for ByteArray {
     }
 
     fn make(bytes: &[u8]) -> PyResult<ByteArray> {
-        Ok(ByteArray::alloc(ByteArrayData { bytes: RefCell::new(copy_of(bytes)?.into()) }))
+        copy_of(bytes).map(ByteArray::new)
     }
 
     fn frozen(&self) -> PyResult {
@@ -75,8 +84,25 @@ impl Text for ByteArray {
 }
 
 impl ByteArray {
+    pub fn new(bytes: Buffer<u8>) -> ByteArray {
+        ByteArray::alloc(ByteArrayData { bytes: RefCell::new(bytes.into()), pins: Pins::default() })
+    }
+
+    /// The bytes, for a change that leaves `new_len` of them.
+    #[inline]
+    fn resized(&self, new_len: impl FnOnce(usize) -> usize) -> PyResult<RefMut<'_, ByteBuffer>> {
+        if self.pins.any() && new_len(self.count()) != self.count() {
+            self.pins.check()?;
+        }
+        Ok(self.bytes.borrow_mut())
+    }
+
     fn extend(&self, more: &[u8]) -> PyResult<()> {
-        self.bytes.borrow_mut().extend(more)
+        self.resized(|len| len + more.len())?.extend(more)
+    }
+
+    fn replace(&self, bytes: Buffer<u8>) -> PyResult<()> {
+        self.resized(|_| bytes.len()).map(|mut old| *old = bytes.into())
     }
 
     #[inline]
@@ -84,15 +110,16 @@ impl ByteArray {
         position(index, self.count()).ok_or_else(|| error!(INDEX_ERROR, "bytearray index out of range"))
     }
 
-    fn take_out(&self, index: usize) -> u8 {
-        let mut data = self.bytes.borrow_mut();
+    fn take_out(&self, index: usize) -> PyResult<u32> {
+        let mut data = self.resized(|len| len - 1)?;
         let byte = data[index];
         data.remove(index..index + 1);
-        byte
+        Ok(byte.into())
     }
 
     fn assign(&self, stride: Stride, new: &[u8]) -> PyResult<()> {
-        let mut data = self.bytes.borrow_mut();
+        let is_misfit = stride.contiguous().is_none() && !new.is_empty();
+        let mut data = self.resized(|len| if is_misfit { len } else { len - stride.count + new.len() })?;
         match stride.contiguous() {
             Some(range) => data.splice(range, new)?,
             None if new.len() == stride.count => stride.positions().zip(new).for_each(|(at, &byte)| data[at] = byte),
@@ -120,7 +147,7 @@ fn set_item(array: &ByteArray, key: &Value, value: Value) -> PyResult<()> {
             Ok(())
         }
         Subscript::Slice(bounds) => {
-            if let Some(new) = try_bytes_like(&value).filter(|_| !value.is(array.as_value())) {
+            if let Some(new) = try_bytes_like(&value).filter(|_| !value.is(array.as_value()) && !array.pins.any()) {
                 return array.assign(bounds.fit(array.count()), &new);
             }
             if Str::of(&value).is_some() || value.ty().slot(|slots| slots.index.or(slots.float)).is_some() {
@@ -144,17 +171,18 @@ fn concat_in_place(array: &ByteArray, other: &Value) -> PyResult {
     if other.is(array.as_value()) {
         return repeat_in_place(array, 2);
     }
-    array.extend(&try_bytes_like(other).ok_or_else(|| common::cannot_concat(array.into(), other))?)?;
+    let more = try_bytes_like(other).ok_or_else(|| common::cannot_concat(array.into(), other))?;
+    if !more.is_empty() {
+        array.extend(&more)?;
+    }
     Ok(array.into())
 }
 
 fn repeat_in_place(array: &ByteArray, count: isize) -> PyResult {
-    let mut data = array.bytes.borrow_mut();
     let mut copies = Buffer::new_in(Heap);
-    common::resize(&mut copies, data.len().saturating_mul(count.max(0) as usize))?;
-    edit::fill_with_copies(&mut copies, &data);
-    *data = copies.into();
-    Ok(array.into())
+    common::resize(&mut copies, array.count().saturating_mul(count.max(0) as usize))?;
+    edit::fill_with_copies(&mut copies, &array.view());
+    array.replace(copies).map(|()| array.into())
 }
 
 fn repr(array: &ByteArray) -> PyResult<Str> {
@@ -168,15 +196,13 @@ fn repr(array: &ByteArray) -> PyResult<Str> {
 methods! { static METHODS;
     /// An empty bytearray.
     fn __new__(class: &Type, .._args) -> ByteArray {
-        Ok(Ref::alloc_as(class, ByteArrayData { bytes: RefCell::default() }))
+        Ok(Ref::alloc_as(class, ByteArrayData { bytes: RefCell::default(), pins: Pins::default() }))
     }
 
     /// Fill it from numbers, from other bytes, from encoded text, or with a given number of zeros.
     fn __init__(array: &ByteArray, source?: &Value, encoding?: &Str, errors?: &Str) {
-        array.bytes.take();
-        let contents = common::contents("bytearray", source, encoding, errors)?;
-        array.bytes.replace(contents.into());
-        Ok(())
+        array.replace(Buffer::new_in(Heap))?;
+        array.replace(common::contents("bytearray", source, encoding, errors)?)
     }
 
     /// Add a byte at the end.
@@ -186,7 +212,9 @@ methods! { static METHODS;
     fn extend(array: &ByteArray, iterable_of_ints: &Value, /) {
         match Str::of(iterable_of_ints) {
             Some(text) if !text.is_empty() => raise!(TYPE_ERROR, "expected iterable of integers; got: 'str'"),
-            _ if iterable_of_ints.is_iterable() => array.extend(&common::from_iterable(iterable_of_ints, "byte")?),
+            _ if iterable_of_ints.is_iterable() || buffer::is_bytes_like(iterable_of_ints) => {
+                array.extend(&common::from_iterable(iterable_of_ints, "byte")?)
+            }
             _ => raise!(TYPE_ERROR, "can't extend bytearray with {}", iterable_of_ints.type_name()),
         }
     }
@@ -202,7 +230,7 @@ methods! { static METHODS;
     /// Remove the byte at an index, by default the last, and return it.
     fn pop(array: &ByteArray, index: isize = -1, /) -> u32 {
         match position(index, array.count()) {
-            Some(index) => Ok(array.take_out(index).into()),
+            Some(index) => array.take_out(index),
             None if array.count() == 0 => raise!(INDEX_ERROR, "pop from empty bytearray"),
             None => raise!(INDEX_ERROR, "pop index out of range"),
         }
@@ -211,20 +239,16 @@ methods! { static METHODS;
     /// Remove the first byte that equals `value`.
     fn remove(array: &ByteArray, value: &Value, /) {
         let found = memchr::memchr(byte_of(value)?, &array.view());
-        array.take_out(found.ok_or_else(|| error!(VALUE_ERROR, "value not found in bytearray"))?);
-        Ok(())
+        array.take_out(found.ok_or_else(|| error!(VALUE_ERROR, "value not found in bytearray"))?).map(drop)
     }
 
     /// Remove every byte.
-    fn clear(array: &ByteArray) {
-        array.bytes.take();
-        Ok(())
-    }
+    fn clear(array: &ByteArray) { array.replace(Buffer::new_in(Heap)) }
 
     /// Cut the bytes to `size`, or add zeros up to it.
     fn resize(array: &ByteArray, size: isize, /) {
         let Ok(size) = size.try_into() else { raise!(VALUE_ERROR, "Can only resize to positive sizes, got {size}") };
-        array.bytes.borrow_mut().resize(size)
+        array.resized(|_| size)?.resize(size)
     }
 
     /// Reverse the bytes in place.

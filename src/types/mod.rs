@@ -3,6 +3,7 @@
 pub mod adapters;
 pub mod array;
 pub mod boolean;
+pub mod buffer;
 pub mod bytearray;
 pub mod bytes;
 pub mod cell;
@@ -21,6 +22,7 @@ pub mod generic;
 pub mod int;
 pub mod iterator;
 pub mod list;
+pub mod memoryview;
 pub mod module;
 pub mod namespace;
 pub mod native_function;

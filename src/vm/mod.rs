@@ -10,6 +10,7 @@ pub(crate) mod call_stack;
 pub(crate) mod context;
 pub(crate) mod dispatch;
 pub(crate) mod fast;
+mod flags;
 pub(crate) mod frame;
 mod frame_locals;
 pub mod frame_object;
@@ -31,6 +32,7 @@ pub(crate) mod yield_sink;
 
 pub use call_stack::{recursion_limit, set_recursion_limit};
 pub use dispatch::{call_function, run_in_namespace};
+pub use flags::{Flags, flags};
 pub use frame::Frame;
 pub use import::{builtin, sys_attribute};
 pub use reports::{out_of_memory, report_unraisable, warn, warn_at, write_to_stderr};

@@ -76,7 +76,7 @@ pub fn run(options: &Options, blesses: bool) -> Result<i32> {
     let cases = find_cases(&options.paths)?;
     let runner = process::Runner {
         executable: std::env::current_exe()?,
-        tunings: &options.tunings,
+        tunings: &options.settings.flags.x_options,
         time_limit: options.time_limit.unwrap_or(DEFAULT_TIME_LIMIT),
     };
     let palette = Palette::of(io::stdout());

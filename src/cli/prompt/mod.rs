@@ -30,7 +30,7 @@ use super::options::{Options, VERSION};
 /// Talk with the user until they leave. That is an exit with some status, unless the output is lost.
 pub fn run(python: &mut Interpreter, options: &Options, greets: bool) -> Result<Result<(), Failure>> {
     let is_on_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
-    if greets && is_on_screen && !options.is_quiet {
+    if greets && is_on_screen && !options.settings.flags.is_quiet {
         console::print(format_args!("{VERSION}\n:help lists the commands; Ctrl-D leaves.\n"))?;
     }
     let mut session = Session::new(python, is_on_screen)?;

@@ -15,6 +15,7 @@ static TYPES: &[&StaticType] = &[
     &boolean::BOOL,
     &bytearray::BYTEARRAY,
     &bytes::BYTES,
+    &crate::types::memoryview::MEMORY_VIEW,
     &class::TYPE,
     &complex::COMPLEX,
     &dict::DICT,

@@ -5,7 +5,8 @@ use std::cell::RefMut;
 use super::layer::{self, Ability, bytes_read, call_patiently};
 use super::{DEFAULT_BUFFER_SIZE, append, closed_error, limit, unsupported};
 use crate::prelude::*;
-use crate::types::bytearray::ByteArrayData;
+use crate::types::buffer::{not_writable, pinned_for_writing, try_bytes_mut};
+use crate::types::bytearray::ByteArray;
 use crate::types::bytes::{Bytes, common::copy_of};
 use crate::types::class::shape;
 use crate::types::object::Instance;
@@ -61,10 +62,7 @@ fn has_been_closed(stream: &Value) -> PyResult<bool> {
 
 /// The bytes of the argument of `readinto`. No Python code may run while they are held.
 pub fn target_bytes(target: &Value) -> PyResult<RefMut<'_, [u8]>> {
-    let bytes = target.cast::<ByteArrayData>().map(|array| RefMut::map(array.bytes.borrow_mut(), |bytes| &mut **bytes));
-    bytes.or_else(|| crate::types::array::view_mut(target)).ok_or_else(|| {
-        error!(TYPE_ERROR, "readinto() argument must be read-write bytes-like object, not {}", target.type_name())
-    })
+    try_bytes_mut(target).ok_or_else(|| not_writable(target, "readinto"))
 }
 
 /// Do a `readinto` by way of `read`, which is told how many bytes fit.
@@ -72,6 +70,7 @@ pub fn read_into<B: AsRef<[u8]>>(
     target: &Value,
     read: impl FnOnce(usize) -> PyResult<Option<B>>,
 ) -> PyResult<Option<usize>> {
+    let target = &pinned_for_writing(target, "readinto")?;
     let room = target_bytes(target)?.len();
     let Some(bytes) = read(room)? else { return Ok(None) };
     let bytes = bytes.as_ref();
@@ -86,7 +85,7 @@ pub fn read_by_readinto(stream: &Value, bytes: &mut Vec<u8>, most: usize) -> PyR
     let mut zeros = copy_of(&[])?;
     zeros.try_reserve_exact(most)?;
     zeros.resize(most, 0);
-    let target = Ref::alloc(ByteArrayData { bytes: std::cell::RefCell::new(zeros.into()) });
+    let target = ByteArray::new(zeros);
     let answer = call_patiently(stream, name!("readinto"), &[target.to_value()])?;
     if answer.is_none() {
         return Ok(None);

@@ -1,16 +1,27 @@
 //! `BytesIO`.
 
-use super::base::{BUFFERED_IO_BASE, target_bytes};
-use super::memory::{self, Memory};
+use std::cell::{self, RefMut};
+
+use super::base::{BUFFERED_IO_BASE, read_into};
+use super::memory::{self, Memory, Tape};
 use super::{layer, limit};
 use crate::prelude::*;
-use crate::types::bytes::{Bytes, bytes_like};
+use crate::types::buffer::{Exporter, Pins};
+use crate::types::bytes::{Bytes, bytes_like, common::copy_of};
+use crate::types::memoryview::{ANY_LAYOUT, MemoryView};
+use crate::types::text::View;
 
-pub struct BytesIoData(Memory<u8>);
+pub struct BytesIoData(Memory<u8>, Pins);
+
+/// Stands between a stream and a view of its bytes, since the stream itself is no bytes-like object.
+struct Contents {
+    stream: BytesIo,
+}
 
 pub type BytesIo = Ref<BytesIoData>;
 
 payload!(BytesIoData, BYTES_IO);
+payload!(Contents, CONTENTS, trace: stream);
 
 py_type! {
     /// A stream of bytes in memory.
@@ -24,11 +35,32 @@ py_type! {
             },
         },
     }
+
+    /// The bytes of a `BytesIO`.
+    static CONTENTS: Contents = "_io._BytesIOBuffer" {
+        slots: {
+            buffer: &Exporter {
+                bytes: |this| Some(View::Mutable(cell::Ref::map(stream_of(this)?.0.look()?, |tape| &*tape.items))),
+                bytes_mut: |this| Some(RefMut::map(stream_of(this)?.0.open().ok()?, |tape| &mut *tape.items)),
+                is_writable: |_| true,
+                pin: |this| Some(stream_of(this)?.1.pin()),
+                ..Exporter::FIXED
+            },
+        },
+    }
+}
+
+fn stream_of(contents: &Value) -> Option<&BytesIo> {
+    contents.cast::<Contents>().map(|contents| &contents.stream)
 }
 
 impl BytesIo {
+    fn to_change(&self) -> PyResult<RefMut<'_, Tape<u8>>> {
+        self.1.check().and_then(|()| self.0.open())
+    }
+
     pub fn blank(class: &Type) -> BytesIo {
-        let stream = Ref::alloc_as(class, BytesIoData(Memory::new()));
+        let stream = Ref::alloc_as(class, BytesIoData(Memory::new(), Pins::default()));
         layer::needs_no_closing(&stream, true);
         stream
     }
@@ -39,6 +71,7 @@ impl BytesIo {
     }
 
     fn start_with(&self, initial: Option<&Value>, position: usize) -> PyResult<()> {
+        self.1.check()?;
         self.0.reopen();
         initial.map(|initial| self.write(initial)).transpose()?;
         self.0.open().map(|mut tape| tape.position = position)
@@ -55,7 +88,7 @@ impl BytesIo {
 
     fn write(&self, data: &Value) -> PyResult<usize> {
         let bytes = bytes_like(data)?;
-        self.0.open()?.room(bytes.len())?.copy_from_slice(&bytes);
+        self.to_change()?.room(bytes.len())?.copy_from_slice(&bytes);
         Ok(bytes.len())
     }
 }
@@ -67,17 +100,18 @@ methods! { static METHODS;
     fn __init__(stream: &BytesIo, initial_bytes: Option<&Value> = None) { stream.start_with(initial_bytes, 0) }
     /// All the bytes in the stream.
     fn getvalue(stream: &BytesIo) -> Bytes { Bytes::new(&stream.0.open()?.items) }
+    /// A view through which the bytes can be changed. While it lives, the stream cannot be written to.
+    fn getbuffer(stream: &BytesIo) -> MemoryView {
+        stream.0.open().map(drop)?;
+        MemoryView::of(Ref::alloc(Contents { stream: stream.clone() }).as_value(), ANY_LAYOUT)
+    }
     /// Read `size` bytes, or as many as are left.
     fn read(stream: &BytesIo, size: Option<isize> = None, /) -> Bytes { stream.read(size) }
     /// The same as `read`.
     fn read1(stream: &BytesIo, size: Option<isize> = None, /) -> Bytes { stream.read(size) }
     /// Fill a `bytearray`, and return how many bytes there were.
-    fn readinto(stream: &BytesIo, buffer: &Value, /) -> usize {
-        let mut target = target_bytes(buffer)?;
-        let mut tape = stream.0.open()?;
-        let bytes = tape.take(|_| target.len());
-        target[..bytes.len()].copy_from_slice(bytes);
-        Ok(bytes.len())
+    fn readinto(stream: &BytesIo, buffer: &Value, /) -> Option<usize> {
+        read_into(buffer, |room| Ok(Some(copy_of(stream.0.open()?.take(|_| room))?)))
     }
     /// Read a line with its line break, or `size` bytes of it.
     fn readline(stream: &BytesIo, size: Option<isize> = None, /) -> Bytes { stream.read_line(limit(size)) }
@@ -111,12 +145,12 @@ methods! { static METHODS;
     }
     /// Cut the stream to `size` bytes, by default at the position.
     fn truncate(stream: &BytesIo, size: Option<isize> = None, /) -> usize {
-        stream.0.open()?.truncate(size).map_err(|size| error!(VALUE_ERROR, "negative size value {size}"))
+        stream.to_change()?.truncate(size).map_err(|size| error!(VALUE_ERROR, "negative size value {size}"))
     }
     /// There is nothing to write out.
     fn flush(stream: &BytesIo) { stream.0.open().map(drop) }
     /// Drop the bytes, and refuse any further use of the stream.
-    fn close(stream: &BytesIo) { stream.0.close() }
+    fn close(stream: &BytesIo) { stream.1.check().and_then(|()| stream.0.close()) }
     /// Always true.
     fn readable(stream: &BytesIo) -> bool { stream.0.open().map(|_| true) }
     /// Always true.

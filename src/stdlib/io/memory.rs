@@ -1,6 +1,6 @@
 //! What `BytesIO` and `StringIO` share: items in memory, with a position that may lie past their end.
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{self, RefCell, RefMut};
 
 use crate::prelude::*;
 use crate::types::class::shape;
@@ -23,6 +23,10 @@ impl<T: Copy + Default> Memory<T> {
     #[inline]
     pub fn open(&self) -> PyResult<RefMut<'_, Tape<T>>> {
         RefMut::filter_map(self.0.borrow_mut(), Option::as_mut).map_err(|_| super::closed_error())
+    }
+
+    pub fn look(&self) -> Option<cell::Ref<'_, Tape<T>>> {
+        cell::Ref::filter_map(self.0.borrow(), Option::as_ref).ok()
     }
 
     pub fn reopen(&self) {

@@ -8,7 +8,7 @@ use super::file::File;
 use super::text::{Options, TextData, TextFile};
 use super::{DEFAULT_BUFFER_SIZE, base, layer, syscall};
 use crate::prelude::*;
-use crate::vm::{import, sys_attribute};
+use crate::vm::{flags, import, sys_attribute};
 
 per_interpreter! {
     /// The process's standard output, whatever `sys.stdout` has become.
@@ -62,11 +62,15 @@ fn variable(name: &str) -> Option<String> {
 /// The encoding and the error handler of standard input and output. Under the C locale, and its UTF-8 form, nothing is
 /// known of the bytes that come in, so any of them pass through.
 fn chosen_coding() -> (Option<Str>, Option<Str>) {
-    let chosen = variable("PYTHONIOENCODING").unwrap_or_default();
+    let chosen = variable("PYTHONIOENCODING").filter(|_| !flags().ignores_environment).unwrap_or_default();
     let (encoding, errors) = chosen.split_once(':').unwrap_or((&chosen, ""));
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
     let is_c = locale.is_none_or(|locale| ["C", "POSIX", "C.UTF-8", "C.utf8", "UTF-8"].contains(&&*locale));
-    let errors = if errors.is_empty() && encoding.is_empty() && is_c { "surrogateescape" } else { errors };
+    let errors = if errors.is_empty() && encoding.is_empty() && (is_c || flags().is_utf8_mode) {
+        "surrogateescape"
+    } else {
+        errors
+    };
     let given = |text: &str| (!text.is_empty()).then(|| text.into());
     (given(encoding), given(errors))
 }

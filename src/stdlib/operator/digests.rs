@@ -3,7 +3,7 @@
 use subtle::ConstantTimeEq;
 
 use crate::prelude::*;
-use crate::types::bytes::bytes_like;
+use crate::types::buffer::builtin_bytes_like as bytes_like;
 use crate::types::text::Text;
 
 functions! { pub static FUNCTIONS;

@@ -3,35 +3,11 @@
 use super::failure;
 use super::format::{Format, Kind, Run};
 use crate::prelude::*;
+use crate::types::buffer::is_byte_string;
 use crate::types::bytes::common::resize;
 use crate::types::bytes::{Bytes, try_bytes_like};
-use crate::types::float::binary::{frexp, ldexp};
+use crate::types::float::binary::{from_half, to_half};
 use crate::types::text::Text;
-
-const HALF_INFINITY: u64 = 0x7C00;
-
-fn from_half(bits: u64) -> f64 {
-    let fraction = (bits & 0x3FF) as f64;
-    let magnitude = match bits >> 10 & 0x1F {
-        0 => ldexp(fraction, -24),
-        0x1F if fraction == 0.0 => f64::INFINITY,
-        0x1F => f64::NAN,
-        exponent => ldexp(fraction + 1024.0, exponent as i64 - 25),
-    };
-    if bits >> 15 == 1 { -magnitude } else { magnitude }
-}
-
-/// `None` if the number is finite and too large.
-fn to_half(number: f64) -> Option<u64> {
-    let sign = u64::from(number.is_sign_negative()) << 15;
-    if !number.is_finite() || number == 0.0 {
-        return Some(sign | if number == 0.0 { 0 } else { HALF_INFINITY | u64::from(number.is_nan()) << 9 });
-    }
-    // The significand's leading bit adds one to the exponent, as does a carry from rounding.
-    let exponent = frexp(number).1.max(-13);
-    let bits = ((exponent + 13) << 10) as u64 + ldexp(number.abs(), 11 - exponent).round_ties_even() as u64;
-    (bits < HALF_INFINITY).then_some(sign | bits)
-}
 
 fn float_bits(field: Run, value: &Value) -> PyResult<u64> {
     let number = value.to_f64().map_err(|_| failure("required argument is not a float"))?;
@@ -59,6 +35,7 @@ fn integer_bits(field: Run, value: &Value) -> PyResult<u64> {
 
 fn write_text(field: Run, value: &Value, room: &mut [u8]) -> PyResult<()> {
     let text = try_bytes_like(value)
+        .filter(|_| is_byte_string(value))
         .ok_or_else(|| failure(format!("argument for '{}' must be a bytes object", field.code)))?;
     let start = usize::from(field.kind == Kind::CountedText).min(room.len());
     let len = text.len().min(room.len() - start);

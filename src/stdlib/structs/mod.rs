@@ -11,6 +11,7 @@ use crate::prelude::*;
 use crate::stdlib::io::target_bytes;
 use crate::types::bytes::{Bytes, bytes_like};
 use crate::types::exception::ExceptionData;
+use crate::types::memoryview::MemoryView;
 use crate::types::module::NativeModule;
 use crate::types::text::Text;
 use format::Format;
@@ -130,8 +131,14 @@ impl Format {
     }
 
     fn records(self: Rc<Self>, buffer: &Value) -> PyResult {
-        match bytes_like(buffer)?.len().checked_rem(self.size) {
-            Some(0) => Ok(Ref::alloc(Records { format: self, buffer: buffer.clone(), offset: Cell::new(0) }).into()),
+        let len = bytes_like(buffer)?.len();
+        match len.checked_rem(self.size) {
+            Some(0) => Ok(Ref::alloc(Records {
+                format: self,
+                buffer: MemoryView::of(buffer, 0)?.into(),
+                offset: Cell::new(0),
+            })
+            .into()),
             Some(_) => {
                 Err(failure(format!("iterative unpacking requires a buffer of a multiple of {} bytes", self.size)))
             }

@@ -2,7 +2,8 @@
 
 use super::{Array, ArrayData, Element};
 use crate::prelude::*;
-use crate::types::bytes::{Bytes, frozen_bytes, try_bytes_like};
+use crate::types::buffer::{Pins, is_byte_string};
+use crate::types::bytes::{Bytes, frozen_bytes};
 use crate::types::list::ListData;
 use crate::types::sequence::{self, SearchBound};
 use crate::types::slice::position;
@@ -42,15 +43,13 @@ methods! { pub static METHODS;
         let Some(code) = letter.and_then(|letter| letter.codes().next()) else {
             raise!(TYPE_ERROR, "array() argument 1 must be a unicode character, not {}", typecode.type_name())
         };
-        let array =
-            Ref::alloc_as(class, ArrayData { element: Element::named(code)?, bytes: Buffer::new_in(Heap).into() });
+        let bytes = Buffer::new_in(Heap).into();
+        let array = Ref::alloc_as(class, ArrayData { element: Element::named(code)?, bytes, pins: Pins::default() });
         match initializer {
             Some(text) if text.cast::<StrData>().is_some() && !array.element.is_character() => {
                 raise!(TYPE_ERROR, "cannot use a str to initialize an array with typecode '{}'", array.element.code)
             }
-            Some(bytes) if bytes.cast::<ArrayData>().is_none() && try_bytes_like(bytes).is_some() => {
-                array.append_packed(bytes)?
-            }
+            Some(bytes) if is_byte_string(bytes) => array.append_packed(bytes)?,
             Some(iterable) => array.append_each(iterable)?,
             None => {}
         }
@@ -77,7 +76,7 @@ methods! { pub static METHODS;
     /// Remove the item at an index, by default the last, and return it.
     fn pop(array: &Array, i: isize = -1, /) -> Option<Value> {
         match position(i, array.len()) {
-            Some(index) => array.get(index).inspect(|_| array.delete_at(index)),
+            Some(index) => array.get(index).and_then(|item| array.delete_at(index).map(|()| item)),
             None if array.is_empty() => raise!(INDEX_ERROR, "pop from empty array"),
             None => raise!(INDEX_ERROR, "pop index out of range"),
         }
@@ -86,7 +85,7 @@ methods! { pub static METHODS;
     /// Remove the first item that equals a value.
     fn remove(array: &Array, v: &Value, /) {
         let found = array.find(v, 0..usize::MAX)?;
-        found.map(|index| array.delete_at(index)).ok_or_else(|| error!(VALUE_ERROR, "array.remove(x): x not in array"))
+        array.delete_at(found.ok_or_else(|| error!(VALUE_ERROR, "array.remove(x): x not in array"))?)
     }
 
     /// The first position of a value, between `start` and `stop`.
@@ -99,10 +98,7 @@ methods! { pub static METHODS;
     fn count(array: &Array, v: &Value, /) -> usize { sequence::count_found(|within| array.find(v, within)) }
 
     /// Remove every item.
-    fn clear(array: &Array) {
-        array.bytes.replace(Buffer::new_in(Heap));
-        Ok(())
-    }
+    fn clear(array: &Array) { array.replace(Buffer::new_in(Heap)) }
 
     /// Reverse the items in place.
     fn reverse(array: &Array) {

@@ -1,9 +1,9 @@
 //! `array`: numbers of one machine type, packed side by side.
 
-mod element;
+pub mod element;
 mod methods;
 
-use std::cell::{self, RefCell};
+use std::cell::{self, RefCell, RefMut};
 use std::ops::Range;
 
 pub use self::element::CODES;
@@ -11,6 +11,7 @@ use self::element::Element;
 use crate::object::buffer::{filled_with, make_room, trim};
 use crate::prelude::*;
 use crate::protocol::compare_sequences;
+use crate::types::buffer::{self, Exporter, Pins};
 use crate::types::iterator::{self, IndexIterator, IndexIteratorData};
 use crate::types::sequence::{self, show_items};
 use crate::types::slice::{Stride, Subscript, position};
@@ -19,6 +20,7 @@ use crate::types::text::View;
 pub struct ArrayData {
     pub element: Element,
     pub bytes: RefCell<Buffer<u8>>,
+    pins: Pins,
 }
 
 type Array = Ref<ArrayData>;
@@ -29,7 +31,7 @@ py_type! {
     /// A mutable sequence of numbers of one machine type, which a type code names.
     pub static ARRAY: ArrayData = "array.array" {
         flags: SUBCLASSABLE | SEQUENCE | GENERIC | UNHASHABLE,
-        methods: [methods::METHODS],
+        methods: [methods::METHODS, buffer::METHODS, buffer::RELEASE],
         slots: {
             compare: compare,
             len: |array: &Array| Ok(array.len()),
@@ -45,9 +47,13 @@ py_type! {
                 None => raise!(TYPE_ERROR, "can only extend array with array (not \"{}\")", other.type_name()),
             },
             repeat: |array: &Array, count| Ok(array.like(array.repeated(count)?).into()),
-            repeat_in_place: |array: &Array, count| {
-                array.bytes.replace(array.repeated(count)?);
-                Ok(array.into())
+            repeat_in_place: |array: &Array, count| array.replace(array.repeated(count)?).map(|()| array.into()),
+            buffer: &Exporter {
+                bytes: |array| Some(View::Mutable(cell::Ref::map(Array::of(array)?.bytes.borrow(), Buffer::as_slice))),
+                bytes_mut: |array| Some(RefMut::map(Array::of(array)?.bytes.borrow_mut(), Buffer::as_mut_slice)),
+                is_writable: |_| true,
+                pin: |array| Some(Array::of(array)?.pins.pin()),
+                format: |array| Array::of(array).map_or('B', |array| array.element.code),
             },
         },
     }
@@ -64,19 +70,27 @@ py_type! {
     }
 }
 
-/// The bytes of an array's items.
-pub fn view(value: &Value) -> Option<View<'_>> {
-    value.cast().map(|array: &Array| View::Mutable(cell::Ref::map(array.bytes.borrow(), Buffer::as_slice)))
-}
-
-pub fn view_mut(value: &Value) -> Option<cell::RefMut<'_, [u8]>> {
-    value.cast().map(|array: &Array| cell::RefMut::map(array.bytes.borrow_mut(), Buffer::as_mut_slice))
-}
-
 impl Array {
+    fn of(value: &Value) -> Option<&Array> {
+        value.cast()
+    }
+
+    #[inline]
+    fn to_resize(&self, size_changes: bool) -> PyResult<RefMut<'_, Buffer<u8>>> {
+        if size_changes && self.pins.any() {
+            raise!(BUFFER_ERROR, "cannot resize an array that is exporting buffers");
+        }
+        Ok(self.bytes.borrow_mut())
+    }
+
+    fn replace(&self, bytes: Buffer<u8>) -> PyResult<()> {
+        let size_changes = bytes.len() != self.bytes.borrow().len();
+        self.to_resize(size_changes).map(|mut old| *old = bytes)
+    }
+
     /// An exact array of the same kind of item.
     fn like(&self, bytes: Buffer<u8>) -> Array {
-        Ref::alloc(ArrayData { element: self.element, bytes: bytes.into() })
+        Ref::alloc(ArrayData { element: self.element, bytes: bytes.into(), pins: Pins::default() })
     }
 
     #[inline]
@@ -99,7 +113,7 @@ impl Array {
     }
 
     fn append_bytes(&self, more: &[u8]) -> PyResult<()> {
-        let mut bytes = self.bytes.borrow_mut();
+        let mut bytes = self.to_resize(!more.is_empty())?;
         make_room(&mut bytes, more.len()).map(|()| bytes.extend_from_slice(more))
     }
 
@@ -133,8 +147,8 @@ impl Array {
         Ok(None)
     }
 
-    fn delete(&self, stride: Stride) {
-        let mut bytes = self.bytes.borrow_mut();
+    fn delete(&self, stride: Stride) -> PyResult<()> {
+        let mut bytes = self.to_resize(stride.count > 0)?;
         let doomed = match self.element.size {
             1 => sequence::gather(&mut bytes, stride),
             2 => sequence::gather(bytes.as_chunks_mut::<2>().0, stride),
@@ -143,10 +157,11 @@ impl Array {
         };
         bytes.drain(self.span(doomed));
         trim(&mut bytes);
+        Ok(())
     }
 
-    fn delete_at(&self, start: usize) {
-        self.delete(Stride { start, step: 1, count: usize::from(start < self.len()) });
+    fn delete_at(&self, start: usize) -> PyResult<()> {
+        self.delete(Stride { start, step: 1, count: usize::from(start < self.len()) })
     }
 
     fn position_to_change(&self, index: isize) -> PyResult<usize> {
@@ -202,8 +217,8 @@ fn set_item(array: &Array, key: &Value, value: Value) -> PyResult<()> {
     let given = new.len();
     let new = new.repeated(1)?;
     match stride.contiguous() {
-        Some(range) => sequence::splice(&mut array.bytes.borrow_mut(), array.span(range), new)?,
-        None if given == 0 => array.delete(stride),
+        Some(range) => sequence::splice(&mut *array.to_resize(given != range.len())?, array.span(range), new)?,
+        None if given == 0 => array.delete(stride)?,
         None if given == stride.count => {
             let mut bytes = array.bytes.borrow_mut();
             let items = new.chunks(array.element.size);
@@ -221,7 +236,6 @@ fn del_item(array: &Array, key: &Value) -> PyResult<()> {
         Subscript::Index(index) => array.delete_at(array.position_to_change(index)?),
         Subscript::Slice(bounds) => array.delete(bounds.fit(array.len())),
     }
-    Ok(())
 }
 
 fn compare(array: &Array, other: &Value, op: Comparison) -> PyResult {

@@ -1,7 +1,8 @@
 //! What `bytes` and `bytearray` share and `str` lacks.
 
-use super::{Bytes, byte_called, bytes_like, try_bytes_like};
+use super::{Bytes, byte_called, try_bytes_like};
 use crate::prelude::*;
+use crate::types::buffer::{builtin_bytes_like as bytes_like, copy_of_any, is_bytes_like};
 use crate::types::codec;
 use crate::types::iterator::IndexIterator;
 use crate::types::slice::{Subscript, position};
@@ -83,7 +84,7 @@ pub fn contents(
         Some(Err(error)) => error.unless(&exc::TYPE_ERROR)?,
         None => {}
     }
-    if !source.is_iterable() {
+    if !source.is_iterable() && !is_bytes_like(source) {
         raise!(TYPE_ERROR, "cannot convert '{}' object to {kind}", source.type_name());
     }
     from_iterable(source, if kind == "bytes" { "bytes" } else { "byte" })
@@ -93,6 +94,8 @@ pub fn contents(
 pub fn from_iterable(source: &Value, noun: &str) -> PyResult<Buffer<u8>> {
     if let Some(view) = try_bytes_like(source) {
         return copy_of(&view);
+    } else if is_bytes_like(source) {
+        return copy_of(copy_of_any(source)?.items());
     }
     let mut items = source.iter()?;
     let mut bytes = Buffer::new_in(Heap);

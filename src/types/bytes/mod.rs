@@ -1,10 +1,11 @@
-//! `bytes`, and what any bytes-like object can be asked.
+//! `bytes`.
 
 pub mod common;
 
 use std::cell::Cell;
 
-use super::bytearray::ByteArray;
+use super::buffer::{self, Exporter};
+pub use super::buffer::{bytes_like, frozen_bytes, try_bytes_like};
 use super::format::percent;
 use super::iterator::{self, IndexIterator, IndexIteratorData};
 use super::str::hash_bytes;
@@ -28,7 +29,7 @@ py_type! {
     /// An immutable sequence of numbers from 0 to 255.
     pub static BYTES: BytesData = "bytes" {
         flags: SUBCLASSABLE | MATCHES_SELF,
-        methods: [shared::METHODS, binary::METHODS, METHODS],
+        methods: [shared::METHODS, binary::METHODS, buffer::METHODS, METHODS],
         slots: {
             hash: |bytes: &Bytes| Ok(bytes.hash()),
             compare: compare,
@@ -41,6 +42,7 @@ py_type! {
             concat: common::concat::<Bytes>,
             repeat: repeat,
             binary[Mod]: percent::<Bytes>,
+            buffer: &Exporter { bytes: |bytes| Bytes::of(bytes).map(Bytes::view), ..Exporter::FIXED },
         },
     }
 
@@ -49,26 +51,6 @@ py_type! {
         methods: [iterator::METHODS],
         slots: { iter: Value::itself, next: common::next },
     }
-}
-
-/// The bytes of a `bytes`, a `bytearray` or an `array`.
-#[inline]
-pub fn try_bytes_like(value: &Value) -> Option<View<'_>> {
-    Bytes::of(value)
-        .map(Bytes::view)
-        .or_else(|| ByteArray::of(value).map(ByteArray::view))
-        .or_else(|| super::array::view(value))
-}
-
-#[inline]
-pub fn bytes_like(value: &Value) -> PyResult<View<'_>> {
-    try_bytes_like(value)
-        .ok_or_else(|| error!(TYPE_ERROR, "a bytes-like object is required, not '{}'", value.type_name()))
-}
-
-/// A `bytes`, or a copy of any other bytes-like object, so that Python code may run while it is held.
-pub fn frozen_bytes(value: &Value) -> PyResult<Bytes> {
-    Bytes::of(value).map_or_else(|| Bytes::new(&bytes_like(value)?), |bytes| Ok(bytes.clone()))
 }
 
 #[inline]

@@ -120,3 +120,28 @@ fn hex_magnitude(text: &[u8]) -> Option<f64> {
     }
     Some(scaled(mantissa, exponent))
 }
+
+const HALF_INFINITY: u64 = 0x7C00;
+
+pub fn from_half(bits: u64) -> f64 {
+    let fraction = (bits & 0x3FF) as f64;
+    let magnitude = match bits >> 10 & 0x1F {
+        0 => ldexp(fraction, -24),
+        0x1F if fraction == 0.0 => f64::INFINITY,
+        0x1F => f64::NAN,
+        exponent => ldexp(fraction + 1024.0, exponent as i64 - 25),
+    };
+    if bits >> 15 == 1 { -magnitude } else { magnitude }
+}
+
+/// `None` if the number is finite and too large.
+pub fn to_half(number: f64) -> Option<u64> {
+    let sign = u64::from(number.is_sign_negative()) << 15;
+    if !number.is_finite() || number == 0.0 {
+        return Some(sign | if number == 0.0 { 0 } else { HALF_INFINITY | u64::from(number.is_nan()) << 9 });
+    }
+    // The significand's leading bit adds one to the exponent, as does a carry from rounding.
+    let exponent = frexp(number).1.max(-13);
+    let bits = ((exponent + 13) << 10) as u64 + ldexp(number.abs(), 11 - exponent).round_ties_even() as u64;
+    (bits < HALF_INFINITY).then_some(sign | bits)
+}

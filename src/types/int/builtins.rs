@@ -40,13 +40,15 @@ functions! { pub static SYS_FUNCTIONS;
     fn get_int_max_str_digits() -> usize { Ok(MAX_STR_DIGITS.get()) }
 
     /// Limit the digits that an int may have when it is turned into decimal text or back; 0 for no limit.
-    fn set_int_max_str_digits(maxdigits: isize) {
-        if maxdigits != 0 && maxdigits < LEAST_DIGIT_LIMIT {
-            raise!(VALUE_ERROR, "maxdigits must be >= {LEAST_DIGIT_LIMIT} or 0 for unlimited");
-        }
-        MAX_STR_DIGITS.set(maxdigits as usize);
-        Ok(())
+    fn set_int_max_str_digits(maxdigits: isize) { limit_str_digits(maxdigits) }
+}
+
+pub fn limit_str_digits(most: isize) -> PyResult<()> {
+    if most != 0 && most < LEAST_DIGIT_LIMIT {
+        raise!(VALUE_ERROR, "maxdigits must be >= {LEAST_DIGIT_LIMIT} or 0 for unlimited");
     }
+    MAX_STR_DIGITS.set(most as usize);
+    Ok(())
 }
 
 pub fn add_to_sys(sys: &Dict) -> PyResult<()> {

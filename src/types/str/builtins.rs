@@ -1,7 +1,7 @@
 //! The built-in functions that are about text.
 
 use crate::prelude::*;
-use crate::types::bytes::try_bytes_like;
+use crate::types::buffer::{is_byte_string, try_bytes_like};
 use crate::types::text::Text;
 
 /// What `ascii(value)` gives.
@@ -11,7 +11,7 @@ pub fn ascii(value: &Value) -> PyResult<Str> {
 
 #[inline]
 fn code_of(value: &Value) -> PyResult<u32> {
-    let (first, len) = match (Str::of(value), try_bytes_like(value)) {
+    let (first, len) = match (Str::of(value), try_bytes_like(value).filter(|_| is_byte_string(value))) {
         (Some(text), _) => (text.codes().next(), text.len()),
         (_, Some(bytes)) => (bytes.first().map(|&byte| byte.into()), bytes.len()),
         _ => raise!(TYPE_ERROR, "ord() expected string of length 1, but {} found", value.type_name()),

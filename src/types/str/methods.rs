@@ -4,7 +4,8 @@ use caseless::Caseless;
 
 use super::{STR, StrData, StrHead};
 use crate::prelude::*;
-use crate::types::bytes::{Bytes, try_bytes_like};
+use crate::types::buffer::{bytes_like, is_bytes_like, try_bytes_like};
+use crate::types::bytes::Bytes;
 use crate::types::codec;
 use crate::types::dict::DictData;
 use crate::types::format::Spec;
@@ -72,6 +73,7 @@ methods! { pub static METHODS;
 fn decode(object: &Value, encoding: Option<&Str>, errors: Option<&Str>) -> PyResult<Str> {
     match try_bytes_like(object) {
         Some(bytes) => codec::decode(bytes, encoding, errors),
+        None if is_bytes_like(object) => codec::decode(bytes_like(object)?, encoding, errors),
         None if Str::of(object).is_some() => raise!(TYPE_ERROR, "decoding str is not supported"),
         None => raise!(TYPE_ERROR, "decoding to str: need a bytes-like object, {} found", object.type_name()),
     }

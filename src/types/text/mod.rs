@@ -25,6 +25,8 @@ use crate::prelude::*;
 pub enum View<'a> {
     Fixed(&'a [u8]),
     Mutable(cell::Ref<'a, [u8]>),
+    /// What a class's `__buffer__` gave.
+    Copied(super::bytes::Bytes),
 }
 
 impl Deref for View<'_> {
@@ -35,6 +37,7 @@ impl Deref for View<'_> {
         match self {
             View::Fixed(bytes) => bytes,
             View::Mutable(bytes) => bytes,
+            View::Copied(bytes) => bytes.items(),
         }
     }
 }
@@ -51,11 +54,11 @@ pub trait Text: Clone + Into<Value> + 'static {
 
     /// The bytes of an argument, if it is of a type that mixes with this one.
     fn try_view_of(value: &Value) -> Option<View<'_>> {
-        super::bytes::try_bytes_like(value)
+        super::buffer::try_bytes_like(value)
     }
 
     fn view_of(value: &Value) -> PyResult<View<'_>> {
-        super::bytes::bytes_like(value)
+        super::buffer::builtin_bytes_like(value)
     }
 
     /// The result of a method that found nothing to change.

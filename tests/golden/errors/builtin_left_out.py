@@ -1,2 +1,2 @@
 # The message is our own.
-memoryview(b"")
+breakpoint()

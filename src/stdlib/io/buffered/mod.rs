@@ -15,6 +15,7 @@ use super::layer::{self, Ability};
 use super::{DEFAULT_BUFFER_SIZE, both, limit, unsupported};
 use crate::object::FINALIZERS_MAY_EXIST;
 use crate::prelude::*;
+use crate::types::buffer::builtin_stand_in;
 use crate::types::bytes::{Bytes, bytes_like, frozen_bytes};
 
 #[derive(Default)]
@@ -289,6 +290,7 @@ methods! { static WRITING;
     fn writable(stream: &Buffered) -> bool { layer::can(&stream.raw()?, Ability::Write) }
     /// Write the bytes, and return how many they are.
     fn write(stream: &Buffered, data: &Value, /) -> usize {
+        let data = &builtin_stand_in(data)?;
         stream.work("write to", |cache, raw| {
             if let bytes = bytes_like(data)? && cache.hold(&bytes)? {
                 return Ok(bytes.len());
