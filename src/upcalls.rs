@@ -9,7 +9,7 @@ pub use crate::vm::{call_function, run_in_namespace};
 pub use crate::vm::import::{builtin, builtins, is_embedded, is_initialising, module as import, wake_for_attribute};
 
 // To tell the user of trouble.
-pub use crate::vm::{out_of_memory, report_unraisable, warn};
+pub use crate::vm::{out_of_memory, report_ignored, report_unraisable, shown, warn};
 
 // To see the running frames.
 pub use crate::vm::traceback::TRACEBACK;

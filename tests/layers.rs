@@ -35,6 +35,7 @@ const FUNDAMENTAL_TYPES: &[&str] = &[
     "types::singletons",
     "types::str",
     "types::tuple",
+    "types::weakref",
 ];
 
 fn may_name(file: &str, path: &str) -> bool {

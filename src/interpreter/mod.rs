@@ -27,7 +27,7 @@ use crate::types::class::shape;
 use crate::types::module::Module;
 use crate::vm::housekeeping::COLLECTION;
 use crate::vm::traceback::{Style, report};
-use crate::vm::{self, Thread, import, source};
+use crate::vm::{self, Thread, import, source, threads};
 
 static RUNTIME: Mutex<()> = Mutex::new(());
 
@@ -255,10 +255,19 @@ impl Interpreter {
         String::from_utf8_lossy(&io::take_captured()).into_owned()
     }
 
-    /// End the program: run the finalizers that are left, and flush every file. Dropping does this too,
-    /// and then frees the program's objects, but cannot report a failure.
+    /// End the program: wait for its threads, call what `atexit` holds, run the finalizers that are left, and flush
+    /// every file. Dropping does this too, and then frees the program's objects, but cannot report a failure.
     pub fn finish(&mut self) -> Result<(), Failure> {
         self.attempt(|main| {
+            if let Some(threading) =
+                import::modules().get_name(name!("threading")).filter(|_| !threads::is_finalizing())
+                && let Some(shutdown) = threading.try_get_attr(name!("_shutdown"))?
+                && let Err(error) = shutdown.call(&[])
+            {
+                vm::report_ignored("Exception ignored on threading shutdown", &error);
+            }
+            stdlib::atexit::run();
+            threads::start_finalizing();
             if FINALIZERS_MAY_EXIST.get() {
                 finalize_everything(main.dict().iter().map(|(_, value)| value), io::closing_order);
             }

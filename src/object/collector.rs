@@ -17,7 +17,7 @@ use std::ptr::NonNull;
 use super::free::{drop_contents, free_block, queue_finalizer, run_finalizers, wants_finalizing};
 use super::heap::pressure;
 use super::reference::view;
-use super::{Header, Mark, Trace, Type, TypeData, Value, Visit, heap};
+use super::{Header, Mark, Trace, Type, TypeData, Value, Visit, heap, weak};
 
 impl Value {
     /// Whether it can be part of a cycle.
@@ -73,7 +73,7 @@ pub fn census() -> Vec<(Type, usize)> {
     counts.into_values().collect()
 }
 
-/// The objects that nothing outside the heap leads to. Every count is as it was when this returns.
+/// The objects that nothing outside the heap leads to, with their weak references cut.
 fn find_garbage() -> Vec<NonNull<Header>> {
     let mut unreached = 0usize;
     // SAFETY: the references that are released here are those that `Trace` vouches for. Each is given back by
@@ -101,6 +101,8 @@ fn find_garbage() -> Vec<NonNull<Header>> {
         // SAFETY: it only counts references and fills a list.
         unsafe { for_each_tracked(restore) };
     }
+    // SAFETY: nothing has been freed.
+    unsafe { weak::clear_garbage(&garbage) };
     garbage
 }
 

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 use super::reference::view;
-use super::{Global, Header, Mark, Type, Value, heap, per_interpreter, poll, record};
+use super::{Global, Header, Mark, Type, Value, heap, per_interpreter, poll, record, weak};
 use crate::types::str::Str;
 use crate::types::tuple::TupleData;
 
@@ -17,7 +17,13 @@ const MAX_DEPTH: usize = 64;
 static DEPTH: Global<Cell<usize>> = Global::new(Cell::new(0));
 static POSTPONED: Global<RefCell<Vec<NonNull<Header>>>> = Global::new(RefCell::new(Vec::new()));
 static HAS_POSTPONED: Global<Cell<bool>> = Global::new(Cell::new(false));
-static TO_FINALIZE: Global<RefCell<VecDeque<Value>>> = Global::new(RefCell::new(VecDeque::new()));
+static TO_FINALIZE: Global<RefCell<VecDeque<Due>>> = Global::new(RefCell::new(VecDeque::new()));
+
+enum Due {
+    Finalizer(Value),
+    /// A weak reference whose object has gone, and its callback.
+    Callback(Value, Value),
+}
 
 /// Free an object, or queue its finalizer.
 ///
@@ -48,6 +54,9 @@ unsafe fn destroy_owner(object: NonNull<Header>) {
     unsafe {
         if wants_finalizing(&view(object)) {
             return queue_finalizer((*view(object)).clone());
+        }
+        if object.as_ref().has(Mark::Weak) {
+            weak::forget(&view(object));
         }
         let depth = DEPTH.get();
         if depth == MAX_DEPTH {
@@ -114,19 +123,35 @@ pub(super) fn wants_finalizing(object: &Value) -> bool {
 #[cold]
 pub(super) fn queue_finalizer(object: Value) {
     object.header().inspect(|header| header.mark(Mark::Finalized, true));
-    TO_FINALIZE.borrow_mut().push_back(object);
+    TO_FINALIZE.borrow_mut().push_back(Due::Finalizer(object));
     poll::request();
 }
 
-/// Run the finalizers that are waiting, and those that they give rise to.
+pub(super) fn queue_callback(reference: Value, callback: Value) {
+    TO_FINALIZE.borrow_mut().push_back(Due::Callback(reference, callback));
+    poll::request();
+}
+
+/// Run the finalizers and callbacks that are waiting, and those that they give rise to.
 pub fn run_finalizers() {
     // Each batch is taken whole, so a finalizer's own safe points do not start its siblings.
     while let batch = TO_FINALIZE.take()
         && !batch.is_empty()
     {
-        for object in batch {
-            if let Some(Err(error)) = object.ty().slot(|slots| slots.finalize).map(|finalize| finalize(&object)) {
-                crate::upcalls::report_unraisable(&object, &error);
+        for due in batch {
+            match due {
+                Due::Finalizer(object) => {
+                    if let Some(Err(error)) = object.ty().slot(|slots| slots.finalize).map(|it| it(&object)) {
+                        crate::upcalls::report_unraisable(&object, &error);
+                    }
+                }
+                Due::Callback(reference, callback) => {
+                    if let Err(error) = callback.call_on(&reference) {
+                        let callback = crate::upcalls::shown(&callback);
+                        let message = format!("Exception ignored while calling weakref callback {callback}");
+                        crate::upcalls::report_ignored(&message, &error);
+                    }
+                }
             }
         }
     }

@@ -28,6 +28,8 @@ pub enum Mark {
     Interned = 1 << 10,
     /// It is a class's namespace, which caches point into, so no script may get hold of it.
     Private = 1 << 11,
+    /// It is, or has been, on either end of a weak reference.
+    Weak = 1 << 12,
     /// It is a tuple whose hash has been put in a table.
     Hashed = 1 << 15,
 }

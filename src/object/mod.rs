@@ -31,6 +31,7 @@ mod state;
 mod trace;
 mod type_object;
 mod value;
+pub mod weak;
 
 pub use byte_buffer::ByteBuffer;
 pub use collector::{census, collect_cycles, finalize_everything};

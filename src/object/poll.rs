@@ -1,10 +1,10 @@
 //! The interrupt poll: how running code learns that it must stop for something.
 //!
 //! Ctrl-C and exhausted memory *stop* the program, so long native loops look for them too, with
-//! [`check_interrupt`]. Finalizers and the cycle collector wait until the VM is between
-//! instructions. The VM watches one word for all four.
+//! [`check_interrupt`]. Finalizers, the cycle collector and other threads wait until the VM is between
+//! instructions. The VM watches one word for them all.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::reserve;
@@ -15,6 +15,9 @@ use crate::prelude::*;
 /// once. That one comparison also catches a dispatch loop whose tail calls were not compiled as such.
 static TRIPWIRE: AtomicUsize = AtomicUsize::new(0);
 static STOP: AtomicBool = AtomicBool::new(false);
+/// Ctrl-C is for the main thread. While that is not running, it is put off.
+static TAKES_INTERRUPTS: AtomicBool = AtomicBool::new(true);
+static IS_PUT_OFF: AtomicBool = AtomicBool::new(false);
 
 pub fn request() {
     TRIPWIRE.store(usize::MAX, Relaxed);
@@ -27,8 +30,27 @@ pub(super) fn request_stop() {
 
 /// Raise `KeyboardInterrupt` in the running code. A signal handler or another thread may call this.
 pub fn interrupt() {
-    INTERRUPT.store(true, Relaxed);
-    request_stop();
+    IS_PUT_OFF.store(true, SeqCst);
+    if takes_interrupts() && IS_PUT_OFF.swap(false, SeqCst) {
+        INTERRUPT.store(true, Relaxed);
+        request_stop();
+    }
+}
+
+pub fn is_interrupted() -> bool {
+    INTERRUPT.load(Relaxed) || IS_PUT_OFF.load(Relaxed)
+}
+
+/// Whether the main thread is the one that is running.
+pub fn takes_interrupts() -> bool {
+    TAKES_INTERRUPTS.load(SeqCst)
+}
+
+pub fn take_interrupts(is_main: bool) {
+    TAKES_INTERRUPTS.store(is_main, SeqCst);
+    if INTERRUPT.swap(false, Relaxed) | IS_PUT_OFF.swap(false, SeqCst) {
+        interrupt();
+    }
 }
 
 #[inline(always)]
@@ -68,12 +90,12 @@ fn stop() -> PyResult<()> {
     STOP.store(false, Relaxed);
     let exhausted = reserve::take_exhaustion();
     if INTERRUPT.swap(false, Relaxed) {
-        Err(Error::bare(&exc::KEYBOARD_INTERRUPT))
-    } else if exhausted {
-        Err(Error::memory())
-    } else {
-        Ok(())
+        if takes_interrupts() {
+            return Err(Error::bare(&exc::KEYBOARD_INTERRUPT));
+        }
+        interrupt();
     }
+    if exhausted { Err(Error::memory()) } else { Ok(()) }
 }
 
 /// The word that is negative, read as a signed number, while a poll is due.

@@ -1,6 +1,7 @@
 //! The module `_imp`: what `importlib` needs of the runtime, and what our finder for the library needs.
 
 use super::LIBRARY;
+use super::thread::Reentrant;
 use crate::prelude::*;
 use crate::types::module::{Module, NativeModule};
 use crate::vm::import;
@@ -17,6 +18,10 @@ pub static MODULE: NativeModule = NativeModule {
         module.define("check_hash_based_pycs", "default")
     }),
 };
+
+per_interpreter! {
+    static LOCK: Reentrant = Reentrant::default();
+}
 
 fn in_library(name: &Str) -> PyResult<&'static PythonModule> {
     match LIBRARY.find(name.to_str()?) {
@@ -61,8 +66,13 @@ functions! { static FUNCTIONS;
     fn find_frozen(_name: &Str, /) { Ok(()) }
     /// There are no C extensions.
     fn extension_suffixes() -> List { Ok(List::new()) }
-    /// With one thread there is nobody to keep out.
-    fn acquire_lock() { Ok(()) }
-    /// With one thread there is nobody to let in.
-    fn release_lock() { Ok(()) }
+    /// Keep other threads out of the import machinery. It may be taken more than once.
+    fn acquire_lock() {
+        LOCK.recover();
+        LOCK.acquire(None).map(drop)
+    }
+    /// Undo one `acquire_lock`.
+    fn release_lock() { LOCK.release(1) }
+    /// Whether some thread holds that lock.
+    fn lock_held() -> bool { Ok(LOCK.is_held()) }
 }

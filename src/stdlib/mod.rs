@@ -2,12 +2,14 @@
 
 mod abc;
 mod array;
+pub mod atexit;
 mod binascii;
 mod bisect;
 pub mod builtins;
 mod cmath;
 mod codecs;
 mod collections;
+pub mod contextvars;
 mod csv;
 mod dis;
 mod fractions;
@@ -27,8 +29,10 @@ mod re;
 mod string;
 mod structs;
 pub mod sys;
+mod thread;
 mod time;
 mod unicodedata;
+mod weakref;
 mod zlib;
 
 use crate::types::module::NativeModule;
@@ -41,12 +45,14 @@ static NATIVE: &[&NativeModule] = &[
     // One module a line, in alphabetical order.
     &abc::MODULE,
     &array::MODULE,
+    &atexit::MODULE,
     &binascii::MODULE,
     &bisect::MODULE,
     &builtins::MODULE,
     &cmath::MODULE,
     &codecs::MODULE,
     &collections::MODULE,
+    &contextvars::MODULE,
     &csv::MODULE,
     &dis::MODULE,
     &fractions::MODULE,
@@ -73,8 +79,10 @@ static NATIVE: &[&NativeModule] = &[
     &string::MODULE,
     &structs::MODULE,
     &sys::MODULE,
+    &thread::MODULE,
     &time::MODULE,
     &unicodedata::MODULE,
+    &weakref::MODULE,
     &zlib::MODULE,
 ];
 

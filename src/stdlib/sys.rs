@@ -1,5 +1,7 @@
 //! The module `sys`.
 
+mod runtime;
+
 use crate::prelude::*;
 use crate::types::exception::{Exception, being_handled};
 use crate::types::module::NativeModule;
@@ -113,7 +115,7 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         ("_framework", "".into()),
     ];
     facts.into_iter().try_for_each(|(name, value)| sys.define(name, value))?;
-    Ok(())
+    runtime::add_to(sys)
 }
 
 fn at_depth<T>(depth: isize, look: impl FnOnce(&Frame) -> T) -> Option<T> {

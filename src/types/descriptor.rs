@@ -4,6 +4,7 @@ use super::class::shape;
 use super::dict::DictData;
 use super::native_function::{check_instance, docstring};
 use crate::object::Method;
+use crate::object::weak::Weak;
 use crate::prelude::*;
 
 pub struct GetSetData {
@@ -107,8 +108,8 @@ methods! { static INSTANCE_ATTRIBUTES;
             .map_err(|other| error!(TYPE_ERROR, "__dict__ must be set to a dictionary, not a '{}'", other.type_name()));
         dict.map(|dict| shape::set_dict(instance, dict))
     }
-    /// Always `None`: there are no weak references.
-    @getter fn __weakref__(_instance: &Value) { Ok(()) }
+    /// The first of the instance's weak references.
+    @getter fn __weakref__(instance: &Value) -> Option<Weak> { Ok(Weak::all_to(instance).into_iter().next()) }
 }
 
 methods! { static GET_SET_METHODS;

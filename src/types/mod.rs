@@ -39,3 +39,4 @@ pub mod supers;
 pub mod text;
 pub mod tuple;
 pub mod unicode;
+pub mod weakref;

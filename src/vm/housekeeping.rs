@@ -1,4 +1,5 @@
-//! What the VM does between instructions when a poll is due: finalizers, and the collection of cycles.
+//! What the VM does between instructions when a poll is due: finalizers, the collection of cycles, other threads
+//! and signals.
 
 use std::cell::Cell;
 use std::io;
@@ -75,6 +76,7 @@ pub(super) fn serve_poll() -> PyResult<()> {
     } else if pressure::is_collection_due() {
         pressure::postpone_collection(2);
     }
+    super::threads::switch_if_asked();
     super::signals::handle_signals()
 }
 

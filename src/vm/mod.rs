@@ -26,6 +26,7 @@ pub mod routine;
 pub mod signals;
 pub mod source;
 mod thread;
+pub mod threads;
 pub mod traceback;
 pub(crate) mod unwind;
 pub(crate) mod yield_sink;
@@ -35,7 +36,9 @@ pub use dispatch::{call_function, run_in_namespace};
 pub use flags::{Flags, flags};
 pub use frame::Frame;
 pub use import::{builtin, sys_attribute};
-pub use reports::{out_of_memory, report_unraisable, warn, warn_at, write_to_stderr};
+pub use reports::{
+    out_of_memory, report_ignored, report_unraisable, show_unraisable, shown, warn, warn_at, write_to_stderr,
+};
 pub use thread::Thread;
 
 use std::cell::Cell;

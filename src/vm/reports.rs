@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use super::traceback::{Style, report};
-use super::{Frame, sys_attribute};
+use super::{Frame, import, sys_attribute};
 use crate::compile::Source;
 use crate::prelude::*;
 use crate::syntax::Lines;
+use crate::types::tuple::{struct_sequence, structure};
 
 per_interpreter! {
     /// The warnings that have been shown; each is shown once for its place.
@@ -22,19 +23,33 @@ pub fn write_to_stderr(text: &str) {
     }
 }
 
-/// Warn about the line that is running. As in CPython, deprecations show only in the main script.
+/// The module `warnings`, if it has been imported or there are options for it. Until then its defaults are built in.
+fn warnings_module() -> PyResult<Option<Value>> {
+    let has_options = import::sys().get_name(name!("warnoptions")).map_or(Ok(false), |options| options.is_true())?;
+    let is_wanted = has_options || import::modules().find_name(name!("warnings")).is_some();
+    let is_ready = |module: &Value| module.cast().is_some_and(|module| !import::is_initialising(module));
+    Ok(is_wanted.then(|| import::module("warnings").ok()).flatten().filter(is_ready))
+}
+
+/// Warn about the line that is running. It may run Python code.
 pub fn warn(category: &Type, message: &str) -> PyResult<()> {
+    if let Some(warnings) = warnings_module()? {
+        return warnings.call_method(name!("warn"), &[message.into(), category.into()]).map(drop);
+    }
     let place = |frame: &Frame| {
         (frame.routine().globals.get_name(name!("__name__")), frame.routine().compiled().source.clone(), frame.line())
     };
     let Some((module, source, line)) = Frame::with_current(|frame| frame.map(place)) else { return Ok(()) };
-    if !category.is(&exc::DEPRECATION_WARNING) || module.is_some_and(|module| module.is(name!("__main__").as_value())) {
-        warn_at(category, message, &source, line);
-    }
-    Ok(())
+    let is_in_main = module.is_some_and(|module| module.is(name!("__main__").as_value()));
+    let is_hidden = category.is(&exc::RESOURCE_WARNING) || category.is(&exc::DEPRECATION_WARNING) && !is_in_main;
+    if is_hidden { Ok(()) } else { warn_at(category, message, &source, line) }
 }
 
-pub fn warn_at(category: &Type, message: &str, source: &Source, line: u32) {
+pub fn warn_at(category: &Type, message: &str, source: &Source, line: u32) -> PyResult<()> {
+    if let Some(warnings) = warnings_module()? {
+        let details = [message.into(), category.into(), source.file_name.as_str().into(), line.into()];
+        return warnings.call_method(name!("warn_explicit"), &details).map(drop);
+    }
     let mut text = format!("{}:{line}: {}: {message}\n", source.file_name, category.name());
     if SHOWN.borrow_mut().insert(text.clone()) {
         if !source.file_name.starts_with('<') && line > 0 {
@@ -42,17 +57,51 @@ pub fn warn_at(category: &Type, message: &str, source: &Source, line: u32) {
         }
         write_to_stderr(&text);
     }
+    Ok(())
 }
 
-/// Report an exception that arose while `object` was being finalized, and has no caller to go to.
+/// A `repr` for a report, which must not fail.
+pub fn shown(value: &Value) -> String {
+    value.repr().map_or("<object repr() failed>".to_owned(), |text| text.to_string())
+}
+
+/// Report an exception that arose while `object` was being finalized.
 pub fn report_unraisable(object: &Value, error: &Error) {
-    let shown = |value: &Value| value.repr().map_or("<object repr() failed>".to_owned(), |text| text.to_string());
     let doing = match object.ty().lookup(name!("__del__")).filter(|_| object.ty().is_heap()) {
         Some(method) => format!("calling deallocator {}", shown(&method)),
         None if object.is_a(&super::generator::GENERATOR) => format!("closing generator {}", shown(object)),
         None => format!("finalizing {}", shown(object)),
     };
-    write_to_stderr(&format!("Exception ignored while {doing}:\n{}", report(&error.0, Style::Plain)));
+    report_ignored(&format!("Exception ignored while {doing}"), error);
+}
+
+struct_sequence! {
+    /// What `sys.unraisablehook` is given.
+    static UNRAISABLE = "UnraisableHookArgs", SEALED, "exc_type exc_value exc_traceback err_msg object", [];
+}
+
+/// Hand an exception that has no caller to go to to `sys.unraisablehook`.
+pub fn report_ignored(message: &str, error: &Error) {
+    let show =
+        |message: &str, error: &Error| write_to_stderr(&format!("{message}:\n{}", report(&error.0, Style::Plain)));
+    let Some(hook) = import::sys().get_name(name!("unraisablehook")).filter(|hook| !hook.is_none()) else {
+        return show(message, error);
+    };
+    let details = [error.0.ty().into(), error.value().clone(), error.0.traceback.get(), message.into(), Value::NONE];
+    if let Err(worse) = structure::make(&UNRAISABLE, &details).and_then(|details| hook.call_on(&details)) {
+        show(&format!("Exception ignored in sys.unraisablehook: {}", shown(&hook)), &worse);
+    }
+}
+
+/// What that hook does by default.
+pub fn show_unraisable(details: &Value) -> PyResult<()> {
+    let details: Option<&Tuple> = details.cast().filter(|_| details.is_a(&UNRAISABLE));
+    let Some([_, exception, _, message, _]) = details.map(|details| details.items()) else {
+        raise!(TYPE_ERROR, "sys.unraisablehook argument type must be UnraisableHookArgs")
+    };
+    let traceback = exception.cast().map(|exception| report(exception, Style::Plain)).unwrap_or_default();
+    write_to_stderr(&format!("{}:\n{traceback}", message.str()?));
+    Ok(())
 }
 
 /// The last resort, when even the reserve is used up: save the output, and end as an uncaught

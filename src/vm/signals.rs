@@ -25,9 +25,22 @@ pub extern "C" fn mark_pending(signal: c_int) {
     poll::request();
 }
 
-/// Run the handlers of the signals that have come, and raise if Ctrl-C was pressed. It may run Python code.
+/// This is the child of a fork, and they were sent to its parent.
+pub fn forget_pending() {
+    PENDING.store(0, Relaxed);
+}
+
+/// Whether the main thread has one to handle.
+pub fn has_signals() -> bool {
+    PENDING.load(Relaxed) != 0 || poll::is_interrupted()
+}
+
+/// In the main thread, run the handlers of the signals that have come, and raise if Ctrl-C was pressed. It may run
+/// Python code.
 pub fn handle_signals() -> PyResult<()> {
-    while let pending @ 1.. = PENDING.load(Relaxed) {
+    while let pending @ 1.. = PENDING.load(Relaxed)
+        && poll::takes_interrupts()
+    {
         let bit = pending.trailing_zeros();
         PENDING.fetch_and(!(1 << bit), Relaxed);
         let signal = Value::from(bit + 1);

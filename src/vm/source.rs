@@ -81,7 +81,18 @@ pub fn compile(source: &Rc<Source>, mode: Mode) -> PyResult<CodeObject> {
     let (code, warnings) = compiled.map_err(|error| syntax_error(&error, source))?;
     let lines = (!warnings.is_empty()).then(|| crate::syntax::Lines::new(&source.text));
     for (warning, lines) in warnings.iter().zip(lines.iter().cycle()) {
-        super::warn_at(&exc::SYNTAX_WARNING, &warning.message, source, lines.line(warning.span.start));
+        if let Err(error) =
+            super::warn_at(&exc::SYNTAX_WARNING, &warning.message, source, lines.line(warning.span.start))
+        {
+            error.unless(&exc::SYNTAX_WARNING)?;
+            let error = SyntaxError {
+                class: ErrorClass::Syntax,
+                message: warning.message.clone(),
+                span: warning.span,
+                incomplete: false,
+            };
+            return Err(syntax_error(&error, source));
+        }
     }
     Ok(CodeObject::new(code))
 }

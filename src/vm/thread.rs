@@ -23,7 +23,7 @@ pub struct Thread {
 
 impl Thread {
     /// A thread with no frames, to run on the caller's native stack.
-    fn new() -> Thread {
+    pub(super) fn new() -> Thread {
         Thread {
             calls: CallStack::new(),
             handled: Vec::new(),
@@ -38,7 +38,7 @@ impl Thread {
     ///
     /// # Safety
     /// Native code that is at work for a thread goes on only while that thread is the running one.
-    unsafe fn swap(&mut self) {
+    pub(super) unsafe fn swap(&mut self) {
         let Thread { calls, handled, initialising, showing, nesting, safe_above } = self;
         CALLS.swap(calls);
         std::mem::swap(handled, &mut HANDLED.borrow_mut());

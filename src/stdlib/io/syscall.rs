@@ -10,12 +10,14 @@ use nix::libc;
 
 use crate::prelude::*;
 use crate::vm::housekeeping::with_descriptor;
+use crate::vm::threads::unlocked;
 
-/// Make a call that may wait, again if a signal other than Ctrl-C cuts it short. The inner error is the system's.
-pub fn blocking<T>(mut call: impl FnMut() -> io::Result<T>) -> PyResult<io::Result<T>> {
+/// Make a call that may wait, again if a signal other than Ctrl-C cuts it short. Other threads run meanwhile. The inner
+/// error is the system's.
+pub fn blocking<T: Send>(mut call: impl FnMut() -> io::Result<T> + Send) -> PyResult<io::Result<T>> {
     super::pay_owed_flush()?;
     loop {
-        match call() {
+        match unlocked(&mut call) {
             Err(error) if error.kind() == ErrorKind::Interrupted => crate::vm::signals::handle_signals()?,
             outcome => return Ok(outcome),
         }
@@ -56,10 +58,14 @@ pub fn write(descriptor: i32, bytes: &[u8]) -> PyResult<Option<usize>> {
     unless_it_would_block(blocking(call)?)
 }
 
-/// Finalizers may run first, to close the files that are garbage.
 pub fn open(path: &CStr, flags: i32) -> PyResult<io::Result<i32>> {
     // SAFETY: the path ends with a zero.
-    let attempt = || blocking(|| checked(unsafe { libc::open(path.as_ptr(), flags, 0o666) }));
+    opening(|| checked(unsafe { libc::open(path.as_ptr(), flags, 0o666) }))
+}
+
+/// [`blocking`], for a call that takes a descriptor. Finalizers may run first, to close the files that are garbage.
+pub fn opening<T: Send>(mut call: impl FnMut() -> io::Result<T> + Send) -> PyResult<io::Result<T>> {
+    let mut attempt = || blocking(&mut call);
     // Only the system's error is a reason to try again.
     match with_descriptor(|| attempt().map_or_else(|interrupt| Ok(Err(interrupt)), |opened| opened.map(Ok))) {
         Ok(opened) => opened.map(Ok),

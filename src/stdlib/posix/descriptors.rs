@@ -32,7 +32,10 @@ pub fn base(dir_fd: Option<isize>) -> PyResult<BorrowedFd<'static>> {
 }
 
 /// Make a system call on a descriptor, again if a signal other than Ctrl-C cuts it short.
-pub fn on_descriptor<T>(number: isize, mut call: impl FnMut(BorrowedFd) -> rustix::io::Result<T>) -> PyResult<T> {
+pub fn on_descriptor<T: Send>(
+    number: isize,
+    mut call: impl FnMut(BorrowedFd) -> rustix::io::Result<T> + Send,
+) -> PyResult<T> {
     let descriptor = descriptor(number)?;
     Ok(blocking(|| Ok(call(descriptor)?))??)
 }
@@ -57,7 +60,8 @@ functions! { pub static FUNCTIONS;
     /// Write some of the bytes, and say how many.
     fn write(fd: isize, data: &Value, /) -> usize {
         let bytes = frozen_bytes(data)?;
-        on_descriptor(fd, |fd| rustix::io::write(fd, bytes.items()))
+        let bytes = bytes.items();
+        on_descriptor(fd, |fd| rustix::io::write(fd, bytes))
     }
 
     /// Move in a file, from its start (0), from here (1) or from its end (2).
@@ -116,7 +120,8 @@ functions! { pub static FUNCTIONS;
     /// Write some of the bytes at an offset, without moving.
     fn pwrite(fd: isize, data: &Value, offset: isize, /) -> usize {
         let bytes = frozen_bytes(data)?;
-        on_descriptor(fd, |fd| rustix::io::pwrite(fd, bytes.items(), offset as u64))
+        let bytes = bytes.items();
+        on_descriptor(fd, |fd| rustix::io::pwrite(fd, bytes, offset as u64))
     }
 
     /// Wait until a file's contents are on the disk.

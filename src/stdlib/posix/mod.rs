@@ -4,6 +4,7 @@ mod descriptors;
 mod environment;
 pub mod errno;
 mod folders;
+mod fork;
 mod paths;
 mod process;
 pub mod select;
@@ -16,6 +17,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::{env, io};
 
+pub use process::native_thread_id;
 use rustix::fs::Mode;
 
 use crate::prelude::*;
@@ -33,6 +35,7 @@ pub static MODULE: NativeModule = NativeModule {
         folders::FUNCTIONS,
         descriptors::FUNCTIONS,
         process::FUNCTIONS,
+        fork::FUNCTIONS,
         environment::FUNCTIONS,
     ],
     types: &[&STAT_RESULT, &STATVFS_RESULT, &TERMINAL_SIZE, &TIMES_RESULT, &UNAME_RESULT, &folders::DIR_ENTRY],

@@ -1,7 +1,6 @@
 //! Calls on files by name. A relative path starts from `dir_fd`, and some take a descriptor in place of the path.
 
 use std::env;
-use std::ffi::OsStr;
 use std::os::fd::IntoRawFd;
 use std::os::unix::ffi::OsStrExt;
 
@@ -11,9 +10,9 @@ use super::descriptors::{base, on_descriptor};
 use super::status::{STATVFS_RESULT, stat_result};
 use super::{Path, fspath, mode_of};
 use crate::prelude::*;
+use crate::stdlib::io::syscall::opening;
 use crate::types::bytes::Bytes;
 use crate::types::tuple::structure;
-use crate::vm::housekeeping::with_descriptor;
 
 pub fn following(follow_symlinks: bool) -> AtFlags {
     if follow_symlinks { AtFlags::empty() } else { AtFlags::SYMLINK_NOFOLLOW }
@@ -220,8 +219,9 @@ functions! { pub static FUNCTIONS;
     fn open(path: &Value, flags: isize, mode: isize = 0o777, *, dir_fd: Option<isize> = None) -> i32 {
         let base = base(dir_fd)?;
         let flags = OFlags::from_bits_retain(flags as _) | OFlags::CLOEXEC;
-        let open = |path: &OsStr| with_descriptor(|| Ok(fs::openat(base, path, flags, mode_of(mode))?));
-        crate::stdlib::io::pay_owed_flush()?;
-        Path::new(path, "open")?.run(open).map(IntoRawFd::into_raw_fd)
+        let path = Path::new(path, "open")?;
+        let native = &path.native;
+        let opened = opening(|| Ok(fs::openat(base, native, flags, mode_of(mode))?))?;
+        path.run(|_| opened).map(IntoRawFd::into_raw_fd)
     }
 }

@@ -24,6 +24,14 @@ fn exit_now(status: i32) {
     unsafe { libc::_exit(status) }
 }
 
+/// The number that the kernel knows the running thread by.
+pub fn native_thread_id() -> u64 {
+    #[cfg(target_os = "linux")]
+    return unistd::gettid().as_raw() as u64;
+    #[cfg(not(target_os = "linux"))]
+    return crate::vm::threads::ident() as u64;
+}
+
 fn c_int(number: isize) -> PyResult<i32> {
     number.try_into().map_err(|_| error!(OVERFLOW_ERROR, "Python int too large to convert to C int"))
 }

@@ -63,6 +63,24 @@ fn handler_of(signal: c_int) -> PyResult {
     })
 }
 
+/// Act as if a signal had come, if the script handles it.
+pub fn simulate(signal: isize) -> PyResult<()> {
+    let signal = number(signal)?;
+    match HANDLERS.get(&signal.into())? {
+        Some(_) => mark_pending(signal),
+        None if signal == libc::SIGINT => poll::interrupt(),
+        None => {}
+    }
+    Ok(())
+}
+
+fn only_in_main_thread(function: &str) -> PyResult<()> {
+    if !poll::takes_interrupts() {
+        raise!(VALUE_ERROR, "{function} only works in main thread of the main interpreter");
+    }
+    Ok(())
+}
+
 fn timeval(seconds: f64) -> libc::timeval {
     let microseconds = (seconds * 1e6).ceil() as i64;
     libc::timeval { tv_sec: (microseconds / 1_000_000) as _, tv_usec: (microseconds % 1_000_000) as _ }
@@ -81,6 +99,7 @@ functions! { static FUNCTIONS;
 
     /// Set what a signal does, and give what it did. A function is called with the signal's number and a frame.
     fn signal(signalnum: isize, handler: &Value, /) -> Value {
+        only_in_main_thread("signal")?;
         let signal = number(signalnum)?;
         let is_default = HANDLERS.get_name(&DEFAULT_INTERRUPT.into()).is_some_and(|default| default.is(handler));
         let native = match Int::of(handler).and_then(|plain| plain.to_i64()).map(|plain| plain as libc::sighandler_t) {
@@ -129,7 +148,7 @@ functions! { static FUNCTIONS;
     /// Wait for a signal.
     fn pause() {
         pay_owed_flush()?;
-        nix::unistd::pause();
+        crate::vm::threads::unlocked(nix::unistd::pause);
         handle_signals()
     }
 }

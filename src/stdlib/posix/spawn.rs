@@ -9,6 +9,7 @@ use std::ptr;
 use nix::libc;
 
 use super::environment::c_string;
+use super::fork::{fork_with, split};
 use crate::prelude::*;
 use crate::stdlib::io::pay_owed_flush;
 use crate::stdlib::io::syscall::checked;
@@ -143,8 +144,8 @@ impl Plan {
 
     fn start(&self) -> PyResult<c_int> {
         pay_owed_flush()?;
-        // SAFETY: the child makes only system calls, unless the script has asked for `preexec_fn`, and never returns.
-        if let child @ 1.. = checked(unsafe { libc::fork() })? {
+        // The child makes only system calls, unless the script has asked for `preexec_fn`.
+        if let child @ 1.. = if self.prepare.is_some() { fork_with(split)? } else { split()? } {
             return Ok(child);
         }
         let mut stage = "noexec";

@@ -1,6 +1,8 @@
 """Sets up CPython's `importlib` over the modules that have been imported without it, and finds ours for it."""
 
 import _imp
+import _thread  # noqa: F401
+import _weakref  # noqa: F401
 import sys
 
 TYPE_CHECKING = False
@@ -58,40 +60,6 @@ class Postponed:
         return getattr(__import__(self.name), attribute)
 
 
-class OneThread:
-    """All that `importlib` needs of `_thread`, for a runtime that has one thread."""
-
-    class RLock:
-        def __enter__(self, *details: object) -> None:
-            pass
-
-        __exit__ = acquire = release = __enter__
-
-    allocate_lock = RLock
-
-    @staticmethod
-    def get_ident() -> int:
-        return 1
-
-
-class NoWeakReferences:
-    """All that it needs of `_weakref`, for a runtime that has none. The price is that a module's lock is kept."""
-
-    class ref:
-        __slots__ = ("target",)
-
-        def __new__(cls, target: object, callback: object = None) -> Any:
-            self: Any = object.__new__(cls)
-            self.target = target
-            return self
-
-        def __init__(self, target: object, callback: object = None) -> None:
-            pass
-
-        def __call__(self: Any) -> Any:
-            return self.target
-
-
 def load(name: str, file: str) -> Any:
     module = sys.modules[name] = ModuleType(name)
     imp.run_from_library(file, module)
@@ -115,8 +83,7 @@ def spec_for(name: str, module: Any, external: Any) -> Any:
 def install() -> Any:
     """Fill `sys.meta_path` and `sys.path_hooks`, give each module its spec, and return `importlib._bootstrap`."""
     global bootstrap
-    stand_ins = {"_thread": OneThread, "_weakref": NoWeakReferences}
-    stand_ins |= {name: Postponed(name) for name in ("_warnings", "marshal")}  # type: ignore[misc]
+    stand_ins = {"_warnings": Postponed("warnings"), "marshal": Postponed("marshal")}
     lent: Any = {name: stand_ins[name] for name in stand_ins.keys() - sys.builtin_module_names - sys.modules.keys()}
     chosen: Any = {name: vars(sys)[name] for name in ("meta_path", "path_hooks") if name in vars(sys)}
     vars(sys).update(meta_path=[], path_hooks=[], path_importer_cache={})

@@ -64,15 +64,15 @@ fn with_room_for<T>(codes: &[u32], work: impl FnOnce() -> T) -> PyResult<T> {
 }
 
 /// A warning blames the code that called `re`.
-fn warn(message: &str) {
+fn warn(message: &str) -> PyResult<()> {
     let is_ours = |frame: &&Frame| {
         frame.routine().globals.get_name(name!("__name__")).is_some_and(|name| Str::of(&name) == Some(name!("re")))
     };
     Frame::with_current(|frame| {
-        if let Some(frame) = std::iter::successors(frame, |frame| frame.caller()).find(|frame| !is_ours(frame)) {
-            crate::vm::warn_at(&exc::FUTURE_WARNING, message, &frame.routine().compiled().source, frame.line());
-        }
-    });
+        std::iter::successors(frame, |frame| frame.caller()).find(|frame| !is_ours(frame)).map_or(Ok(()), |frame| {
+            crate::vm::warn_at(&exc::FUTURE_WARNING, message, &frame.routine().compiled().source, frame.line())
+        })
+    })
 }
 
 impl Pattern {
@@ -89,7 +89,7 @@ impl Pattern {
             Ok((program, flags, groups, names, warnings))
         };
         let (program, flags, groups, names, warnings) = super::or_raise(with_room_for(&codes, compile)?, source)?;
-        warnings.iter().for_each(|message| warn(message));
+        warnings.iter().try_for_each(|message| warn(message))?;
         let names = names.iter().map(|(name, group)| (intern(name.as_bytes()), *group)).collect();
         let template = RefCell::default();
         Ok(Ref::alloc(PatternData { source: source.clone(), is_bytes, flags, groups, names, program, template }))

@@ -1,15 +1,12 @@
 //! Reading clocks, and sleeping.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use nix::libc::{self, CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID, CLOCK_REALTIME, CLOCK_THREAD_CPUTIME_ID, clockid_t};
 
 use super::system::{nanoseconds, resolution};
 use crate::prelude::*;
 use crate::types::namespace::namespace;
-
-/// How long a sleep may go without looking for Ctrl-C.
-const NAP: Duration = Duration::from_millis(20);
 
 const CLOCKS: &[(&str, clockid_t)] = &[
     ("CLOCK_REALTIME", CLOCK_REALTIME),
@@ -61,13 +58,7 @@ fn sleep(seconds: f64) -> PyResult<()> {
         raise!(OVERFLOW_ERROR, "timestamp out of range for platform time_t");
     }
     crate::stdlib::io::pay_owed_flush()?;
-    let length = Duration::from_secs_f64(seconds);
-    let start = Instant::now();
-    while let Some(left) = length.checked_sub(start.elapsed()) {
-        std::thread::sleep(left.min(NAP));
-        crate::vm::signals::handle_signals()?;
-    }
-    Ok(())
+    crate::vm::threads::sleep(Duration::from_secs_f64(seconds))
 }
 
 functions! { pub static FUNCTIONS;

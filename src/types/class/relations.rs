@@ -87,8 +87,11 @@ pub(super) fn default_is_subclass(class: &Value, ancestor: &Value) -> PyResult<b
 impl Type {
     /// Whether an instance's `__class__` could be anything but this type.
     pub fn may_claim_another_class(&self) -> bool {
-        self.is_heap()
-            && (self.slot(|slots| slots.get_attr.is_some())
-                || crate::types::object::overrides(self, name!("__class__")))
+        match self.is_heap() {
+            true => {
+                self.slot(|slots| slots.get_attr.is_some()) || crate::types::object::overrides(self, name!("__class__"))
+            }
+            false => crate::types::weakref::is_proxy(self),
+        }
     }
 }

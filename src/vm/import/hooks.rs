@@ -53,6 +53,14 @@ pub(super) fn import(name: &Str) -> PyResult<Option<Value>> {
     found.map(Some).inspect_err(|error| traceback::drop_outermost(&error.0, is_machinery))
 }
 
+/// Wait while another thread is loading the module through the machinery.
+pub(super) fn wait_for(name: &Str) -> PyResult<()> {
+    let is_unfinished =
+        |_: &Value| super::modules().get_name(name).is_some_and(|it| it.cast().is_some_and(is_initialising));
+    let machinery = MACHINERY.get().filter(is_unfinished);
+    machinery.map_or(Ok(()), |machinery| machinery.call_method(name!("_lock_unlock_module"), &[name.into()]).map(drop))
+}
+
 /// Whether a file's frames are only the way to an import.
 pub(super) fn is_machinery(file_name: &str) -> bool {
     file_name

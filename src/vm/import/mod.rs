@@ -2,6 +2,7 @@
 
 mod hooks;
 mod locate;
+mod locks;
 mod statements;
 
 use std::cell::RefCell;
@@ -89,7 +90,8 @@ pub fn module(name: &str) -> PyResult {
         return Err(not_found(name, ""));
     }
     let key = intern(name.as_bytes());
-    let loaded = || match modules().get_name(&key) {
+    let wait = || if super::threads::has_others() { locks::wait_for(&key) } else { Ok(()) };
+    let loaded = || match wait().map(|()| modules().get_name(&key))? {
         Some(module) if module.is_none() => {
             let error = error!(MODULE_NOT_FOUND_ERROR, "import of {name} halted; None in sys.modules");
             error.value().set_member(import_error::NAME, name);
@@ -110,18 +112,23 @@ pub fn module(name: &str) -> PyResult {
     if let Some(module) = loaded()? {
         return Ok(module);
     }
+    locks::loading(&key, || load(name, &key, parent))
+}
+
+/// Find a module and run it. `parent` is its package, and its name there.
+fn load(name: &str, key: &Str, parent: Option<(Value, &str)>) -> PyResult {
     let explain = |error| if is_missing(&error, name) && is_absent(name) { nowhere(name) } else { error };
-    if let Some(module) = hooks::import(&key).map_err(explain)? {
+    if let Some(module) = hooks::import(key).map_err(explain)? {
         return Ok(module);
     }
     let origin = locate(name)?;
-    let module = Module::new(&key)?;
+    let module = Module::new(key)?;
     modules().insert(key.to_value(), module.to_value())?;
     INITIALISING.borrow_mut().push(module.clone());
     let outcome = origin.run(name, &module);
     INITIALISING.borrow_mut().pop();
     outcome.or_else(|error| modules().remove(key.as_value()).and(Err(error)))?;
-    let module = modules().get_name(&key).unwrap_or(module.into());
+    let module = modules().get_name(key).unwrap_or(module.into());
     parent.map(|(parent, child)| parent.set_attr(&intern(child.as_bytes()), &module)).transpose()?;
     Ok(module)
 }

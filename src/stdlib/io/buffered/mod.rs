@@ -17,6 +17,7 @@ use crate::object::FINALIZERS_MAY_EXIST;
 use crate::prelude::*;
 use crate::types::buffer::builtin_stand_in;
 use crate::types::bytes::{Bytes, bytes_like, frozen_bytes};
+use crate::vm::threads::Lock;
 
 #[derive(Default)]
 pub struct BufferedData {
@@ -25,7 +26,8 @@ pub struct BufferedData {
     is_detached: Cell<bool>,
     reads: Cell<bool>,
     writes: Cell<bool>,
-    /// Whoever works on the stream takes this out meanwhile, so it is the stream's lock too.
+    /// Whoever works on the stream holds the lock, and takes the cache out meanwhile.
+    lock: Lock,
     cache: Cell<Option<Box<Cache>>>,
 }
 
@@ -101,16 +103,23 @@ impl Buffered {
 
     #[inline(always)]
     fn with_cache<T>(&self, work: impl FnOnce(&mut Cache) -> PyResult<T>) -> PyResult<T> {
-        let Some(mut cache) = self.cache.take() else { return Err(self.in_use()) };
+        if !self.lock.try_acquire() {
+            self.wait_for_lock()?;
+        }
+        // A thread that was left behind at work here has taken the cache with it.
+        let mut cache = self.cache.take().unwrap_or_else(|| Box::new(Cache::new(DEFAULT_BUFFER_SIZE, true)));
         let outcome = work(&mut cache);
         self.cache.set(Some(cache));
+        self.lock.release();
         outcome
     }
 
     #[cold]
-    fn in_use(&self) -> Error {
-        let make = |shown| error!(RUNTIME_ERROR, "reentrant call inside {shown}");
-        self.as_value().repr().map_or_else(|error| error, make)
+    fn wait_for_lock(&self) -> PyResult<()> {
+        if self.lock.is_mine() {
+            raise!(RUNTIME_ERROR, "reentrant call inside {}", self.as_value().repr()?);
+        }
+        if self.lock.take_if_abandoned() { Ok(()) } else { self.lock.acquire(None).map(drop) }
     }
 
     /// Work on the open stream. `action` starts the complaint if it is closed.
