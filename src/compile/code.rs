@@ -16,11 +16,13 @@ pub struct Source {
 }
 
 /// One module, class body or function.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Code {
     pub name: Name,
     pub qualname: Name,
     pub kind: CodeKind,
+    /// From [`code_flag`].
+    pub flags: u32,
     pub source: Rc<Source>,
     pub first_line: u32,
     /// A function's docstring, with its indent removed. Modules and classes assign `__doc__`.
@@ -49,8 +51,27 @@ pub enum CodeKind {
     Class,
     Function,
     /// Calling it binds the arguments and returns a generator, which starts at the first op with
-    /// an empty stack. A generator expression's one parameter is its outermost iterator.
+    /// an empty stack. A generator expression's one parameter is its outermost iterator. The flags
+    /// may make that a coroutine or an asynchronous generator.
     Generator,
+}
+
+/// The bits of `co_flags`, as CPython numbers them.
+pub mod code_flag {
+    /// Its variables are in its frame, and not in a namespace.
+    pub const FUNCTION: u32 = 0x03;
+    pub const STAR: u32 = 0x04;
+    pub const DOUBLE_STAR: u32 = 0x08;
+    pub const NESTED: u32 = 0x10;
+    pub const GENERATOR: u32 = 0x20;
+    pub const COROUTINE: u32 = 0x80;
+    /// A generator that `types.coroutine` has made fit to await.
+    pub const ITERABLE_COROUTINE: u32 = 0x100;
+    pub const ASYNC_GENERATOR: u32 = 0x200;
+    pub const ASYNC: u32 = COROUTINE | ITERABLE_COROUTINE | ASYNC_GENERATOR;
+    pub const FUTURE_ANNOTATIONS: u32 = 0x100_0000;
+    pub const HAS_DOCSTRING: u32 = 0x400_0000;
+    pub const METHOD: u32 = 0x800_0000;
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -124,6 +145,12 @@ pub struct Handler {
 }
 
 impl Code {
+    /// Whether it has any of these flags.
+    #[inline(always)]
+    pub fn has(&self, flags: u32) -> bool {
+        self.flags & flags != 0
+    }
+
     pub fn cell_name(&self, cell: CellId) -> &Name {
         match cell {
             CellId::Own(local) => &self.locals[local.0 as usize].name,

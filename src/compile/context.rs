@@ -2,6 +2,7 @@
 //!
 //! No pass returns a `Result`. The first error is kept and the pass goes on, and its output is then thrown away.
 
+use super::Options;
 use crate::syntax::ast::{Alias, Block, ExprKind, Function, ImportFrom, Literal, Name, Stmt, StmtKind};
 use crate::syntax::{Arena, Mode, Names, Span, Stop, SyntaxError, SyntaxWarning, Tree};
 
@@ -35,15 +36,21 @@ pub struct Context<'a> {
     pub warnings: Vec<SyntaxWarning>,
     pub annotations: Annotations,
     pub stop: Stop,
-    /// Where the `__future__` imports at the top of the source end.
-    future_end: u32,
+    pub options: Options,
+    /// The `__future__` imports at the top of the source.
+    futures: Vec<&'a ImportFrom<'a>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(tree: Tree<'a>, mode: Mode, stop: Stop, arena: &'a Arena) -> Self {
+    pub fn new(tree: Tree<'a>, mode: Mode, options: Options, stop: Stop, arena: &'a Arena) -> Self {
         let Tree { body, names, warnings } = tree;
-        let annotations = if mode == Mode::Library { Annotations::Dropped } else { Annotations::Lazy };
-        let mut context = Context { arena, names, error: None, warnings, annotations, stop, future_end: 0 };
+        let annotations = match mode {
+            Mode::Library => Annotations::Dropped,
+            _ if options.keeps_annotations_as_text => Annotations::Strings,
+            _ => Annotations::Lazy,
+        };
+        let mut context =
+            Context { arena, names, error: None, warnings, annotations, stop, options, futures: Vec::new() };
         for stmt in &body[usize::from(docstring(body).is_some())..] {
             match stmt.kind {
                 StmtKind::ImportFrom(import) if is_future(import) => context.enable_features(import, stmt.span),
@@ -53,8 +60,8 @@ impl<'a> Context<'a> {
         context
     }
 
-    fn enable_features(&mut self, import: &ImportFrom, span: Span) {
-        self.future_end = span.end;
+    fn enable_features(&mut self, import: &'a ImportFrom<'a>, span: Span) {
+        self.futures.push(import);
         if import.aliases.is_empty() {
             self.fail(span, "future feature * is not defined");
         }
@@ -68,12 +75,17 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The docstring of a body, unless those are left out.
+    pub fn docstring(&self, body: Block<'a>) -> Option<&'a [u8]> {
+        docstring(body).filter(|_| self.options.optimize < 2)
+    }
+
     pub fn keeps_annotations_of(&self, function: &Function) -> bool {
         self.annotations != Annotations::Dropped && function.annotations().next().is_some()
     }
 
     pub fn check_future_is_first(&mut self, import: &ImportFrom, span: Span) {
-        if is_future(import) && span.end > self.future_end {
+        if is_future(import) && !self.futures.iter().any(|&first| std::ptr::addr_eq(first, import)) {
             self.fail(span, "from __future__ imports must occur at the beginning of the file");
         }
     }
@@ -119,7 +131,7 @@ fn is_future(import: &ImportFrom) -> bool {
 }
 
 /// The string that a body starts with, as written.
-pub fn docstring(body: Block<'_>) -> Option<&[u8]> {
+fn docstring(body: Block<'_>) -> Option<&[u8]> {
     let Some(Stmt { kind: StmtKind::Expr(first), .. }) = body.first() else { return None };
     let ExprKind::Literal(Literal::Str(text)) = first.kind else { return None };
     Some(text)

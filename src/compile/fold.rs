@@ -33,7 +33,6 @@ pub enum Folded<'a> {
 pub fn fold<'a>(expr: ExprRef<'a>, arena: &'a Arena) -> Option<Folded<'a>> {
     match expr.kind {
         ExprKind::Literal(literal) => Some(literal.into()),
-        ExprKind::Name(name) => (name.as_str() == "__debug__").then_some(Folded::Bool(true)),
         _ if expr.has_name => None,
         _ => expr.with_stack(|| fold_compound(expr, arena)),
     }

@@ -108,6 +108,7 @@ fn evident_type(expr: ExprRef) -> Option<&'static str> {
         ExprKind::Literal(Literal::Imaginary(_)) => "complex",
         ExprKind::Literal(Literal::Bytes(_)) => "bytes",
         ExprKind::Literal(Literal::Str(_)) | ExprKind::FString(_) => "str",
+        ExprKind::TString(_) => "string.templatelib.Template",
         ExprKind::Tuple(_) => "tuple",
         ExprKind::List(_) | ExprKind::Comprehension(Comprehension { kind: ComprehensionKind::List, .. }) => "list",
         ExprKind::Set(_) | ExprKind::Comprehension(Comprehension { kind: ComprehensionKind::Set, .. }) => "set",

@@ -138,8 +138,15 @@ opcodes! {
     Return { value: Src } [0 => 0],
     /// Suspend the generator; on resuming, push what was sent.
     Yield { value: Src } [0 => 1],
-    /// Replace an iterator (from `GetIter`) and `None` with the result of a whole `yield from`.
+    /// Replace an iterator or a coroutine, and `None`, with the result of a whole `yield from` or `await`.
     YieldFrom [2 => 1],
+    /// Replace what is awaited with what `YieldFrom` drives for it.
+    GetAwaitable { origin: Awaited } [1 => 1],
+    GetAsyncIter [1 => 1],
+    /// Above an asynchronous iterator, push what `YieldFrom` drives to get its next item.
+    GetAsyncNext [1 => 2],
+    /// Pop the iterator and leave the handler if that has caught `StopAsyncIteration`; propagate anything else.
+    EndAsyncFor [1 => 0],
 
     BuildTuple { len: u32 } [len => 1],
     BuildList { len: u32 } [len => 1],
@@ -152,6 +159,10 @@ opcodes! {
     BuildString { len: u32 } [len => 1],
     /// Replace a value, and the format spec above it if there is one, with its text.
     Format { conversion: Conversion, spec: bool } [1 + u32::from(spec) => 1],
+    /// Gather a value, its source text and a format spec into a field of a template string.
+    BuildInterpolation { conversion: Conversion } [3 => 1],
+    /// Gather a tuple of strings and a tuple of the fields between them.
+    BuildTemplate [2 => 1],
     /// Add to the container that lies `depth` down once the operand is popped; the top is 1.
     ListAppend { value: Src, depth: u32 } [depth => depth],
     SetAdd { value: Src, depth: u32 } [depth => depth],
@@ -184,8 +195,15 @@ opcodes! {
     LoadHandled [0 => 1],
     /// Stop handling the innermost exception.
     LeaveHandler [0 => 0],
+    /// Pop a class or a tuple of them, and take what is of it out of the exception or `None` under it. Start handling
+    /// that, or jump if there is nothing.
+    SplitGroup { unmatched: Label } [2 => 1],
+    /// Pop a list of what the `except*` clauses raised and left over, and raise all that as one, if there is any.
+    RaiseLeftovers [1 => 0],
     /// Replace a context manager with its bound `__exit__` and the result of its `__enter__`.
     EnterWith [1 => 2],
+    /// The same with `__aexit__` and `__aenter__`.
+    EnterAsyncWith [1 => 2],
     /// Replace a bound `__exit__` with its result: for the exception being handled if `failed`.
     ExitWith { failed: bool } [1 => 1],
 

@@ -96,6 +96,10 @@ operators! {
 operators! { UnaryOp { Neg = "-", Pos = "+", Invert = "~", Not = "not" } }
 operators! { Comparison { Lt = "<", Le = "<=", Eq = "==", Ne = "!=", Gt = ">", Ge = ">=" } }
 operators! { Conversion { None = "", Str = "!s", Repr = "!r", Ascii = "!a" } }
+operators! {
+    /// Where what is awaited comes from, for errors to say.
+    Awaited { Expression = "await", Enter = "__aenter__", Exit = "__aexit__" }
+}
 
 /// What the opcode table derives from an operand's type.
 pub trait Operand {

@@ -4,7 +4,7 @@ use super::*;
 
 fn compiled(text: &str, mode: Mode) -> SyntaxResult<Rc<Code>> {
     let source = Rc::new(Source { file_name: "<test>".into(), text: text.into() });
-    compile(source, mode, Stop::never()).map(|(code, _)| code)
+    compile(source, mode, Options::default(), Stop::never()).map(|(code, _)| code)
 }
 
 /// Follows every path, and checks what the VM takes on trust: that each instruction is always reached with the same

@@ -35,7 +35,7 @@ use self::region::Region;
 pub use self::region::report_change;
 pub use self::runtime::activation::frames_of;
 use self::runtime::calls::{self, Code};
-use crate::compile::CodeKind;
+use crate::compile::{CodeKind, code_flag};
 use crate::object::stack;
 use crate::prelude::*;
 use crate::vm::Compilation;
@@ -121,7 +121,10 @@ pub fn watch(routine: &RoutineData) {
 }
 
 fn may_compile(routine: &RoutineData) -> bool {
-    crate::vm::COMPILATION.get() != Compilation::Never && crate::vm::fast::pool_is_whole() && !routine.has_namespace
+    crate::vm::COMPILATION.get() != Compilation::Never
+        && crate::vm::fast::pool_is_whole()
+        && !routine.has_namespace
+        && !routine.compiled().has(code_flag::ASYNC)
 }
 
 fn start_profile(routine: &RoutineData) {

@@ -10,6 +10,7 @@ mod cmath;
 mod codecs;
 mod collections;
 pub mod contextvars;
+mod coroutines;
 mod csv;
 mod dis;
 mod fractions;

@@ -15,7 +15,7 @@ use crate::vm::{self, Frame, import};
 pub static MODULE: NativeModule = NativeModule {
     name: "sys",
     doc: "The interpreter's own state: arguments, streams, modules and limits.",
-    functions: &[FUNCTIONS, int::SYS_FUNCTIONS],
+    functions: &[FUNCTIONS, int::SYS_FUNCTIONS, super::coroutines::SYS_FUNCTIONS],
     types: &[],
     attributes: Some(add_essentials),
 };

@@ -139,21 +139,25 @@ fn statement<'a>(stmt: &Stmt<'a>) -> Node<'a> {
             branch("If", &branches[0]).nodes(elifs).block("else", otherwise)
         }
         StmtKind::While { branch: looped, otherwise } => branch("While", looped).block("else", otherwise),
-        StmtKind::For(it) => (node("For").expr("target", it.target).expr("in", it.iterable))
-            .block("body", it.body)
-            .block("else", it.otherwise),
+        StmtKind::For(it) => {
+            (node(if it.is_async { "AsyncFor" } else { "For" }).expr("target", it.target).expr("in", it.iterable))
+                .block("body", it.body)
+                .block("else", it.otherwise)
+        }
         StmtKind::Try(it) => (node("Try").block("body", it.body).nodes(it.handlers.iter().map(handler)))
             .block("else", it.otherwise)
             .block("finally", it.finally),
-        StmtKind::With { items, body } => {
+        StmtKind::With { is_async, items, body } => {
             let add_item = |with: Node<'a>, item: &WithItem<'a>| with.expr("", item.manager).exprs("as", item.target);
-            items.iter().fold(node("With"), add_item).block("body", body)
+            items.iter().fold(node(if is_async { "AsyncWith" } else { "With" }), add_item).block("body", body)
         }
         StmtKind::Match { subject, cases } => node("Match").expr("subject", subject).nodes(cases.iter().map(case)),
-        StmtKind::Function(it) => definition("Function", it.name, it.decorators, it.type_params)
-            .nodes(it.params.iter().map(param))
-            .exprs("returns", it.returns)
-            .block("body", it.body),
+        StmtKind::Function(it) => {
+            definition(if it.is_async { "AsyncFunction" } else { "Function" }, it.name, it.decorators, it.type_params)
+                .nodes(it.params.iter().map(param))
+                .exprs("returns", it.returns)
+                .block("body", it.body)
+        }
         StmtKind::Class(it) => {
             with_arguments(definition("Class", it.name, it.decorators, it.type_params), it.arguments)
                 .block("body", it.body)
@@ -167,7 +171,10 @@ fn alias<'a>(alias: &Alias) -> Node<'a> {
 
 fn handler<'a>(handler: &Handler<'a>) -> Node<'a> {
     let name = handler.name.map(|name| node("as").named(Some(name.name)));
-    node("except").exprs("class", handler.class).nodes(name).block("body", handler.body)
+    node(if handler.is_star { "except*" } else { "except" })
+        .exprs("class", handler.class)
+        .nodes(name)
+        .block("body", handler.body)
 }
 
 fn definition<'a>(label: &str, name: Identifier, decorators: Exprs<'a>, type_params: &[TypeParam<'a>]) -> Node<'a> {
@@ -220,6 +227,7 @@ fn expression(expr: ExprRef<'_>) -> Node<'_> {
         ExprKind::Name(name) => format!("Name {name}"),
         ExprKind::Literal(literal) => format!("Literal {literal}"),
         ExprKind::FString(_) => "FString".into(),
+        ExprKind::TString(_) => "TString".into(),
         ExprKind::Field { conversion: Some(conversion), .. } => format!("Field !{}", char::from(conversion as u8)),
         ExprKind::Field { .. } => "Field".into(),
         ExprKind::Tuple(_) => "Tuple".into(),
@@ -235,6 +243,7 @@ fn expression(expr: ExprRef<'_>) -> Node<'_> {
         ExprKind::Named(target, _) => format!("Named {}", target.name),
         ExprKind::Yield(_) => "Yield".into(),
         ExprKind::YieldFrom(_) => "YieldFrom".into(),
+        ExprKind::Await(_) => "Await".into(),
         ExprKind::Call(callee, arguments) => return with_arguments(node("Call").expr("", callee), arguments),
         ExprKind::Lambda(params, body) => return node("Lambda").nodes(params.iter().map(param)).expr("body", body),
         ExprKind::Slice { lower, upper, step } => {
@@ -251,7 +260,9 @@ fn expression(expr: ExprRef<'_>) -> Node<'_> {
         ExprKind::Comprehension(it) => {
             let head = node(format!("{:?}Comprehension", it.kind)).exprs("key", it.key).expr("element", it.element);
             return it.clauses.iter().fold(head, |all, clause| {
-                all.expr("for", clause.target).expr("in", clause.iterable).exprs("if", clause.conditions.to_vec())
+                all.expr(if clause.is_async { "async for" } else { "for" }, clause.target)
+                    .expr("in", clause.iterable)
+                    .exprs("if", clause.conditions.to_vec())
             });
         }
     };

@@ -41,11 +41,6 @@ impl SyntaxError {
         Box::new(SyntaxError { class: ErrorClass::Syntax, message: message.into(), span, incomplete: false })
     }
 
-    /// Valid Python that lies outside our subset.
-    pub(super) fn unsupported(span: Span, feature: &str) -> Box<Self> {
-        Self::new(span, format!("puffadder does not have {feature}"))
-    }
-
     pub(super) fn with_class(mut self: Box<Self>, class: ErrorClass) -> Box<Self> {
         self.class = class;
         self

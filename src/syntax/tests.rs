@@ -61,13 +61,6 @@ fn the_tree_is_drawn_with_branches() {
 }
 
 #[test]
-fn syntax_outside_the_subset_says_so() {
-    for source in ["async def f(): pass", "def f(): await x", "try: pass\nexcept* E: pass", "t'{x}'"] {
-        assert!(error_of(source).message.starts_with("puffadder does not have"), "{source}");
-    }
-}
-
-#[test]
 fn a_prompt_knows_when_to_read_on() {
     for source in ["if a:", "if a:\n  b", "(1,", "(1,\n", "'''a\n", "a = \\", "@d", "try:\n  a", "f'{a +"] {
         assert!(needs_more_lines(source), "{source:?}");

@@ -117,6 +117,8 @@ pub enum Token {
     Unknown,
 
     FStringStart,
+    /// The start of a template string, whose other tokens are an f-string's.
+    TStringStart,
     FStringText,
     FStringRawText,
     /// The colon that starts a format specification.
@@ -149,13 +151,13 @@ impl Token {
     /// Whether this is a string literal or a literal part of an f-string.
     pub fn is_string(self) -> bool {
         use Token::*;
-        matches!(self, String | FStringStart | FStringText | FStringRawText | FStringEnd)
+        matches!(self, String | FStringStart | TStringStart | FStringText | FStringRawText | FStringEnd)
     }
 
     /// Whether this is an opening bracket, or the start of an f-string.
     pub fn opens(self) -> bool {
         use Token::*;
-        matches!(self, LeftParen | LeftBracket | LeftBrace | WithParen | FStringStart)
+        matches!(self, LeftParen | LeftBracket | LeftBrace | WithParen | FStringStart | TStringStart)
     }
 
     /// Whether this is a closing bracket, or the end of an f-string.

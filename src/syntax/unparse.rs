@@ -26,6 +26,7 @@ enum Level {
     Term,
     Factor,
     Power,
+    Await,
     Atom,
 }
 
@@ -37,7 +38,7 @@ fn operand_levels(op: BinaryOp) -> (Level, Level) {
         BinaryOp::And => (Level::BitAnd, Level::Shift),
         BinaryOp::LeftShift | BinaryOp::RightShift => (Level::Shift, Level::Sum),
         BinaryOp::Add | BinaryOp::Subtract => (Level::Sum, Level::Term),
-        BinaryOp::Power => (Level::Atom, Level::Power),
+        BinaryOp::Power => (Level::Await, Level::Power),
         _ => (Level::Term, Level::Factor),
     }
 }
@@ -53,6 +54,7 @@ fn level_of(expr: ExprRef) -> Level {
         ExprKind::Binary(_, BinaryOp::Power, _) => Level::Power,
         ExprKind::Binary(_, op, _) => operand_levels(op).0,
         ExprKind::Unary(..) => Level::Factor,
+        ExprKind::Await(_) => Level::Await,
         _ => Level::Atom,
     }
 }
@@ -87,6 +89,7 @@ impl Display for Shown<'_> {
             ExprKind::Name(name) => name.fmt(f),
             ExprKind::Literal(literal) => literal.fmt(f),
             ExprKind::FString(_) | ExprKind::Field { .. } => write!(f, "f{}", quote(&fstring_body(expr), false)),
+            ExprKind::TString(_) => write!(f, "t{}", quote(&fstring_body(expr), false)),
             ExprKind::Tuple([]) => f.write_str("()"),
             ExprKind::Tuple([only]) => write!(f, "{},", test(only)),
             ExprKind::Tuple(items) => f.write_str(&listed(items)),
@@ -129,6 +132,7 @@ impl Display for Shown<'_> {
             ExprKind::Named(target, value) => write!(f, "{} := {}", target.name, Shown(value, Level::Atom)),
             ExprKind::Yield(value) => write!(f, "(yield{})", prefixed(" ", value)),
             ExprKind::YieldFrom(value) => write!(f, "(yield from {})", test(value)),
+            ExprKind::Await(value) => write!(f, "await {}", Shown(value, Level::Atom)),
         })
     }
 }
@@ -172,12 +176,15 @@ fn parameter_list(params: &[Param]) -> String {
 /// What stands between the quotes of an f-string, before escaping.
 fn fstring_body(expr: ExprRef) -> Vec<u8> {
     match expr.kind {
-        ExprKind::FString(parts) => parts.iter().copied().flat_map(fstring_body).collect(),
+        ExprKind::FString(parts) | ExprKind::TString(parts) => parts.iter().copied().flat_map(fstring_body).collect(),
         ExprKind::Literal(Literal::Str(text)) => {
             text.iter().flat_map(|&byte| std::iter::repeat_n(byte, 1 + usize::from(b"{}".contains(&byte)))).collect()
         }
-        ExprKind::Field { value, conversion, spec } => {
-            let value = Shown(value, Level::Or).to_string();
+        ExprKind::Field { value, source, conversion, spec } => {
+            let value = match source.map(|source| source.kind) {
+                Some(ExprKind::Literal(Literal::Str(text))) => String::from_utf8_lossy(text).into_owned(),
+                _ => Shown(value, Level::Or).to_string(),
+            };
             let mut field = format!("{{{}{value}", if value.starts_with('{') { " " } else { "" }).into_bytes();
             field.extend(conversion.into_iter().flat_map(|conversion| [b'!', conversion as u8]));
             field.extend(spec.into_iter().flat_map(|spec| std::iter::once(b':').chain(fstring_body(spec))));
@@ -245,7 +252,8 @@ impl Display for Comprehension<'_> {
         let key = self.key.map_or_else(String::new, |key| format!("{}: ", test(key)));
         write!(f, "{open}{key}{}", test(self.element))?;
         for clause in self.clauses {
-            write!(f, " for {} in {}", Shown(clause.target, Level::Tuple), Shown(clause.iterable, Level::Or))?;
+            let keyword = if clause.is_async { "async for" } else { "for" };
+            write!(f, " {keyword} {} in {}", Shown(clause.target, Level::Tuple), Shown(clause.iterable, Level::Or))?;
             clause.conditions.iter().try_for_each(|condition| write!(f, " if {}", Shown(condition, Level::Or)))?;
         }
         write!(f, "{close}")

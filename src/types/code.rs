@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::compile::{Code, CodeKind, Constant, LocalInfo, Name};
+use crate::compile::{Code, Constant, LocalInfo, Name};
 use crate::prelude::*;
 use crate::types::bytes::Bytes;
 use crate::types::set::Set;
@@ -139,14 +139,5 @@ methods! { static METHODS;
         let children = (0..this.children.len()).map(|index| this.child(index).to_value());
         Tuple::collect(this.prepare()?.constants.iter().cloned().chain(children).collect::<Vec<_>>())
     }
-    /// The bits that CPython gives to a function, to `*` and `**` parameters, and to a generator.
-    @getter fn co_flags(this: &CodeObject) -> u32 {
-        let Code { kind, parameters, .. } = &*this.code;
-        let kind = match kind {
-            CodeKind::Module | CodeKind::Class => 0,
-            CodeKind::Function => 0x03,
-            CodeKind::Generator => 0x23,
-        };
-        Ok(kind | u32::from(parameters.star) << 2 | u32::from(parameters.double_star) << 3)
-    }
+    @getter fn co_flags(this: &CodeObject) -> u32 { Ok(this.code.flags) }
 }

@@ -36,6 +36,7 @@ pub mod singletons;
 pub mod slice;
 pub mod str;
 pub mod supers;
+pub mod template;
 pub mod text;
 pub mod tuple;
 pub mod unicode;

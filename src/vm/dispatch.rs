@@ -255,7 +255,12 @@ fn call_and_run(function: &Function, first: Option<&Value>, args: Args, namespac
         return outcome;
     }
     match prepare_call(function, first, args.anew())? {
-        Called::Generator(generator) => Ok(generator),
+        Called::Generator(generator) => {
+            if let Some(namespace) = namespace {
+                generator::set_namespace(&generator, namespace);
+            }
+            Ok(generator)
+        }
         // SAFETY: the frame is whole and new, and starts at its first instruction.
         Called::Frame(NewFrame(frame)) => unsafe {
             let frame = frame.as_ref();

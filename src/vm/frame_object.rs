@@ -8,7 +8,7 @@ use std::ptr;
 use super::frame::Frame;
 use super::generator::State;
 use super::routine::Routine;
-use crate::compile::{CodeKind, Name};
+use crate::compile::{Name, code_flag};
 use crate::object::Mark;
 use crate::object::buffer::drop_backwards;
 use crate::prelude::*;
@@ -114,7 +114,7 @@ impl FrameObject {
     fn namespace(&self) -> Option<Value> {
         let code = self.routine.compiled();
         let mut hidden = code.locals.iter().enumerate().filter(|(_, local)| local.is_hidden);
-        let is_body = matches!(code.kind, CodeKind::Module | CodeKind::Class);
+        let is_body = !code.has(code_flag::FUNCTION);
         (is_body && hidden.all(|(index, _)| self.local(index).is_missing()))
             .then(|| self.namespace.clone().unwrap_or_else(|| self.routine.globals.to_value()))
     }

@@ -182,8 +182,7 @@ fn about(name: &Str, error: Error) -> Error {
 }
 
 pub(super) fn not_defined(name: &Str) -> Error {
-    const LEFT_OUT: [&str; 5] = ["aiter", "anext", "breakpoint", "ExceptionGroup", "BaseExceptionGroup"];
-    let why = if LEFT_OUT.iter().any(|&builtin| name == builtin) { ": puffadder does not have it" } else { "" };
+    let why = if name == "breakpoint" { ": puffadder does not have it" } else { "" };
     about(name, error!(NAME_ERROR, "name '{name}' is not defined{why}"))
 }
 

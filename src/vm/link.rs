@@ -8,7 +8,7 @@ use super::dispatch::{Instruction, ON_STACK};
 use super::frame::Frame;
 use super::routine::RoutineData;
 use super::{fast, globals, ops};
-use crate::compile::{CodeKind, Local, Op, Src};
+use crate::compile::{CodeKind, Local, Op, Src, code_flag};
 use crate::object::FINALIZERS_MAY_EXIST;
 use crate::prelude::*;
 
@@ -51,7 +51,9 @@ fn link(routine: &RoutineData) -> PyResult<()> {
         }
     }
 
-    routine.needs_closing.set(!code.handlers.is_empty() || code.ops.contains(&Op::YieldFrom));
+    routine
+        .needs_closing
+        .set(code.has(code_flag::ASYNC) || !code.handlers.is_empty() || code.ops.contains(&Op::YieldFrom));
     FINALIZERS_MAY_EXIST.update(|may| may || code.kind == CodeKind::Generator && routine.needs_closing.get());
     routine.entry.set(instructions.as_ptr());
     if code.kind != CodeKind::Generator && code.parameters.count() == code.parameters.positional as usize {

@@ -69,7 +69,9 @@ pub fn shown(value: &Value) -> String {
 pub fn report_unraisable(object: &Value, error: &Error) {
     let doing = match object.ty().lookup(name!("__del__")).filter(|_| object.ty().is_heap()) {
         Some(method) => format!("calling deallocator {}", shown(&method)),
-        None if object.is_a(&super::generator::GENERATOR) => format!("closing generator {}", shown(object)),
+        None if object.cast::<super::generator::GeneratorData>().is_some() => {
+            format!("closing generator {}", shown(object))
+        }
         None => format!("finalizing {}", shown(object)),
     };
     report_ignored(&format!("Exception ignored while {doing}"), error);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::routine::Routine;
-use crate::compile::{self, Mode, Source, Stop};
+use crate::compile::{self, Mode, Options, Source, Stop};
 use crate::object::poll;
 use crate::prelude::*;
 use crate::syntax::{ErrorClass, Location, SyntaxError};
@@ -76,7 +76,12 @@ pub fn check_room(source_len: usize) -> PyResult<()> {
 pub fn compile(source: &Rc<Source>, mode: Mode) -> PyResult<CodeObject> {
     check_room(source.text.len())?;
     check_interrupt()?;
-    let compiled = compile::compile(source.clone(), mode, Stop(poll::stop_flag()));
+    let compiled = compile::compile(
+        source.clone(),
+        mode,
+        Options { optimize: super::flags().optimisation, ..Options::default() },
+        Stop(poll::stop_flag()),
+    );
     check_interrupt()?;
     let (code, warnings) = compiled.map_err(|error| syntax_error(&error, source))?;
     let lines = (!warnings.is_empty()).then(|| crate::syntax::Lines::new(&source.text));

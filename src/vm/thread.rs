@@ -5,7 +5,9 @@
 #![allow(unsafe_code)]
 
 use super::call_stack::{CALLS, CallStack};
+use super::generator::{HOOKS, ORIGIN_DEPTH};
 use super::import::INITIALISING;
+use crate::object::Value;
 use crate::object::stack::{self, NESTING, SAFE_ABOVE};
 use crate::protocol::{Identities, SHOWING};
 use crate::types::exception::{Exception, HANDLED};
@@ -18,6 +20,8 @@ pub struct Thread {
     initialising: Vec<Module>,
     showing: Identities,
     nesting: usize,
+    generator_hooks: [Value; 2],
+    origin_depth: usize,
     safe_above: usize,
 }
 
@@ -30,6 +34,8 @@ impl Thread {
             initialising: Vec::new(),
             showing: Identities::default(),
             nesting: 0,
+            generator_hooks: [Value::NONE; 2],
+            origin_depth: 0,
             safe_above: stack::first_mark(),
         }
     }
@@ -39,12 +45,14 @@ impl Thread {
     /// # Safety
     /// Native code that is at work for a thread goes on only while that thread is the running one.
     pub(super) unsafe fn swap(&mut self) {
-        let Thread { calls, handled, initialising, showing, nesting, safe_above } = self;
+        let Thread { calls, handled, initialising, showing, nesting, generator_hooks, origin_depth, safe_above } = self;
         CALLS.swap(calls);
         std::mem::swap(handled, &mut HANDLED.borrow_mut());
         std::mem::swap(initialising, &mut INITIALISING.borrow_mut());
         std::mem::swap(showing, &mut SHOWING.borrow_mut());
         *nesting = NESTING.replace(*nesting);
+        HOOKS.iter().zip(generator_hooks).for_each(|(hook, own)| *own = hook.replace(std::mem::take(own)));
+        *origin_depth = ORIGIN_DEPTH.replace(*origin_depth);
         stack::set_safe_above(std::mem::replace(safe_above, SAFE_ABOVE.get()));
     }
 

@@ -131,8 +131,8 @@ pub(crate) unsafe fn raise(mut error: Error, mut sp: Sp) -> Next {
         if let Some(op) = traceback::last_op_in(&error.0, frame).filter(|_| is_old) {
             frame.ip.set(frame.routine().instruction_at(op));
         }
-        if code.kind == CodeKind::Generator && error.is(&exc::STOP_ITERATION) {
-            error = error!(RUNTIME_ERROR, "generator raised StopIteration").caused_by(error);
+        if code.kind == CodeKind::Generator {
+            error = generator::escaping(error, code);
         }
         let is_from_rust = ptr::eq(frame.resume.get(), TO_RUST.as_ptr());
         // SAFETY: `sp` is the top of its stack. The top of its caller's is where the result would have gone.

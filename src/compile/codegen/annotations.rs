@@ -35,7 +35,7 @@ impl<'a> Generator<'_, 'a> {
             None => target.kind.for_each_child(|part| self.evaluate(part)),
         }
         let kept = &self.scope().annotations;
-        let Ok(index) = kept.binary_search_by_key(&annotation.span.start, |kept| kept.value.span.start) else { return };
+        let Some(index) = self.scopes.annotation_number(annotation) else { return };
         if self.context.annotations == Annotations::Strings {
             let (container, index) = (self.name_id_of("__annotations__"), Folded::text(kept[index].name.as_str()));
             let index = self.constant_source(index);

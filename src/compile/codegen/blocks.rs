@@ -6,7 +6,7 @@
 use super::statements::last_span;
 use super::*;
 use crate::compile::assembler::Protection;
-use crate::syntax::ast::{Try, WithItem};
+use crate::syntax::ast::{Handler, Try, WithItem};
 
 /// A construct that needs something done when control leaves it.
 #[derive(Clone, Copy)]
@@ -30,7 +30,12 @@ pub(super) enum BlockKind<'a> {
     /// The body of an `except ... as name`.
     Named(Name<'a>),
     /// The body of a `with`, whose `__exit__` is on the stack.
-    With(Span),
+    With {
+        span: Span,
+        is_async: bool,
+    },
+    /// The body of an `except*`, which nothing may jump out of.
+    Group,
     /// A `finally` body that runs while a value waits on the stack to be returned.
     Returning,
 }
@@ -41,7 +46,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     /// Ends the innermost block, and emits nothing.
-    fn close(&mut self) -> Block<'a> {
+    pub(super) fn close(&mut self) -> Block<'a> {
         let block = self.unit.blocks.pop().expect("a block was entered");
         self.unit.asm.set_protection(block.outer);
         block
@@ -60,7 +65,7 @@ impl<'a> Generator<'_, 'a> {
         if kept
             && matches!(
                 block.kind,
-                BlockKind::Loop { has_iterator: true, .. } | BlockKind::With(_) | BlockKind::Returning
+                BlockKind::Loop { has_iterator: true, .. } | BlockKind::With { .. } | BlockKind::Returning
             )
         {
             self.emit(span, Op::Swap { depth: 2 });
@@ -72,7 +77,13 @@ impl<'a> Generator<'_, 'a> {
             BlockKind::Try(finally) => self.statements(finally),
             BlockKind::Handling => self.emit(span, Op::LeaveHandler),
             BlockKind::Named(name) => self.unbind(span, name),
-            BlockKind::With(span) => self.emit_all(span, [Op::ExitWith { failed: false }, Op::Pop]),
+            BlockKind::With { span, is_async } => {
+                self.exit_with(span, is_async, false);
+                self.emit(span, Op::Pop);
+            }
+            BlockKind::Group => {
+                self.context.fail(span, "'break', 'continue' and 'return' cannot appear in an except* block");
+            }
         }
         block
     }
@@ -92,6 +103,8 @@ impl<'a> Generator<'_, 'a> {
     pub(super) fn return_statement(&mut self, span: Span, value: Option<ExprRef<'a>>) {
         if self.scope().kind != ScopeKind::Function {
             self.context.fail(span, "'return' outside function");
+        } else if value.is_some() && self.scope().is_async && self.scope().is_generator {
+            self.context.fail(span, "'return' with value in async generator");
         }
         let has_finally = self.unit.blocks.iter().any(|block| matches!(block.kind, BlockKind::Try([_, ..])));
         let value = match value {
@@ -131,7 +144,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     /// Enters a block whose exceptions go to the label that this returns.
-    fn enter_protected(&mut self, kind: BlockKind<'a>, dropped: i64) -> Label {
+    pub(super) fn enter_protected(&mut self, kind: BlockKind<'a>, dropped: i64) -> Label {
         self.enter(kind);
         self.unit.asm.catch(dropped)
     }
@@ -139,6 +152,11 @@ impl<'a> Generator<'_, 'a> {
     /// Starts the code that `handler` leads to.
     fn enter_handler(&mut self, handler: Label) {
         self.bind(handler);
+        self.enter_handling();
+    }
+
+    /// Starts code that runs while one more exception is being handled.
+    pub(super) fn enter_handling(&mut self) {
         self.enter(BlockKind::Handling);
         let outer = self.unit.asm.protection();
         self.unit.asm.set_protection(Protection { handling: outer.handling + 1, ..outer });
@@ -168,14 +186,23 @@ impl<'a> Generator<'_, 'a> {
         self.close();
         self.statements(tried.otherwise);
         self.jump(last_span(tried.body), end);
-        let outside = self.unit.blocks.len();
         self.enter_handler(first_handler);
-        for (index, handler) in tried.handlers.iter().enumerate() {
+        match tried.handlers {
+            [Handler { is_star: true, .. }, ..] => self.group_handlers(span, tried.handlers),
+            handlers => self.handlers(span, handlers, end),
+        }
+        self.close();
+        self.bind(end);
+    }
+
+    fn handlers(&mut self, span: Span, handlers: &[Handler<'a>], end: Label) {
+        let outside = self.unit.blocks.len() - 1;
+        for (index, handler) in handlers.iter().enumerate() {
             let next = self.label();
             if let Some(class) = handler.class {
                 self.push(class);
                 self.emit(class.span, Op::JumpUnlessCaught { target: next });
-            } else if index + 1 < tried.handlers.len() {
+            } else if index + 1 < handlers.len() {
                 self.context.fail(handler.span, "default 'except:' must be last");
             }
             let cleanup = handler.name.map(|name| {
@@ -194,12 +221,10 @@ impl<'a> Generator<'_, 'a> {
             self.bind(next);
         }
         self.emit(span, Op::Propagate);
-        self.close();
-        self.bind(end);
     }
 
     /// Takes the value from a variable that may have none.
-    fn unbind(&mut self, span: Span, name: Name<'a>) {
+    pub(super) fn unbind(&mut self, span: Span, name: Name<'a>) {
         if let Ok(Dst::Local(slot)) = self.destination(name) {
             return self.emit(span, Op::Clear { slot });
         }
@@ -208,13 +233,23 @@ impl<'a> Generator<'_, 'a> {
         self.delete_variable(span, name);
     }
 
-    pub(super) fn with_statement(&mut self, items: &[WithItem<'a>], body: ast::Block<'a>) {
+    fn exit_with(&mut self, span: Span, is_async: bool, failed: bool) {
+        self.emit(span, Op::ExitWith { failed });
+        if is_async {
+            self.await_top(span, Awaited::Exit);
+        }
+    }
+
+    pub(super) fn with_statement(&mut self, is_async: bool, items: &[WithItem<'a>], body: ast::Block<'a>) {
         let mut handlers = Vec::with_capacity(items.len());
         for item in items {
             let span = item.manager.span;
             self.push(item.manager);
-            self.emit(span, Op::EnterWith);
-            handlers.push((span, self.enter_protected(BlockKind::With(span), 1)));
+            self.emit(span, if is_async { Op::EnterAsyncWith } else { Op::EnterWith });
+            if is_async {
+                self.await_top(span, Awaited::Enter);
+            }
+            handlers.push((span, self.enter_protected(BlockKind::With { span, is_async }, 1)));
             match item.target {
                 Some(target) => self.assign(target, None),
                 None => self.emit(span, Op::Pop),
@@ -226,8 +261,8 @@ impl<'a> Generator<'_, 'a> {
             self.leave(span, false);
             self.jump(span, end);
             self.bind(handler);
-            let test = Op::JumpIf { when: true, test: Src::Stack, target: suppressed };
-            self.emit_all(span, [Op::ExitWith { failed: true }, test, Op::Propagate]);
+            self.exit_with(span, is_async, true);
+            self.emit_all(span, [Op::JumpIf { when: true, test: Src::Stack, target: suppressed }, Op::Propagate]);
             self.bind(suppressed);
             self.emit(span, Op::LeaveHandler);
             self.bind(end);

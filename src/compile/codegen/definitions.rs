@@ -2,7 +2,6 @@
 
 use super::statements::last_span;
 use super::*;
-use crate::compile::context::docstring;
 use crate::compile::scope::{CLASS, CLASS_DICT, GENERIC_BASE, Role, TYPE_PARAMS};
 use crate::syntax::ast::{Argument, ArgumentKind, Class, Exprs, Function, Param, ParamKind};
 
@@ -28,7 +27,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     fn store_docstring(&mut self, body: ast::Block<'a>) {
-        if let Some(text) = docstring(body) {
+        if let Some(text) = self.context.docstring(body) {
             let text = self.context.arena.alloc_slice_copy(&without_indent(text));
             self.store_constant(body[0].span, Folded::Str(text), "__doc__");
         }
@@ -50,7 +49,7 @@ impl<'a> Generator<'_, 'a> {
     pub(super) fn function_definition(&mut self, span: Span, function: &'a Function<'a>) {
         let name = function.name.name;
         let mut header = self.header(name, function.decorators.first().map_or(span, |first| first.span));
-        header.doc = docstring(function.body).map(|text| without_indent(text).into());
+        header.doc = self.context.docstring(function.body).map(|text| without_indent(text).into());
         self.decorated(span, function.decorators, name, |this| {
             if function.type_params.is_empty() {
                 let defaults = this.push_defaults(span, function.params);

@@ -101,14 +101,18 @@ impl<'a> Generator<'_, 'a> {
         Some(self.constant_source(members))
     }
 
-    pub(super) fn iterator(&mut self, expr: ExprRef<'a>) {
+    pub(super) fn iterator(&mut self, expr: ExprRef<'a>, is_async: bool) {
+        if is_async {
+            self.push(expr);
+            return self.emit(expr.span, Op::GetAsyncIter);
+        }
         let iterable = self.constant_members(expr).unwrap_or_else(|| self.operand(expr));
         self.emit(expr.span, Op::GetIter { iterable });
     }
 
     pub(super) fn comprehension(&mut self, span: Span, comprehension: &'a Comprehension<'a>) {
         let scope = self.scopes.opened_by(comprehension, Role::Body);
-        let outermost = comprehension.clauses[0].iterable;
+        let Clause { iterable: outermost, is_async, .. } = comprehension.clauses[0];
         let build = match comprehension.kind {
             ComprehensionKind::List => Op::BuildList { len: 0 },
             ComprehensionKind::Set => Op::BuildSet { len: 0 },
@@ -120,12 +124,12 @@ impl<'a> Generator<'_, 'a> {
                     this.comprehension_loops(span, comprehension);
                     this.return_none(span);
                 });
-                self.iterator(outermost);
+                self.iterator(outermost, is_async);
                 return self.emit(span, Op::Call { count: 1 });
             }
         };
         self.emit(span, build);
-        self.iterator(outermost);
+        self.iterator(outermost, is_async);
         let outer = std::mem::replace(&mut self.unit.scope, scope);
         let slots = &self.frame().slots;
         for slot in self.scope().own_slots().filter(|slot| slots[slot.0 as usize].is_cell) {
@@ -158,11 +162,11 @@ impl<'a> Generator<'_, 'a> {
     /// Runs the clauses, with the outermost iterator on the stack, and pops it.
     fn comprehension_loops(&mut self, span: Span, comprehension: &Comprehension<'a>) {
         let mut loops = Vec::with_capacity(comprehension.clauses.len());
-        for &Clause { target, iterable, conditions } in comprehension.clauses {
+        for &Clause { is_async, target, iterable, conditions } in comprehension.clauses {
             if !loops.is_empty() {
-                self.iterator(iterable);
+                self.iterator(iterable, is_async);
             }
-            let looped = self.start_loop(iterable.span, target);
+            let looped = self.start_loop(iterable.span, target, is_async);
             conditions.iter().for_each(|condition| self.jump_if(false, condition, looped.next));
             loops.push(looped);
         }

@@ -92,7 +92,8 @@ impl<'a> Generator<'_, 'a> {
                 parts.iter().for_each(|part| self.push(part));
                 self.emit(span, Op::BuildString { len: parts.len() as u32 });
             }
-            ExprKind::Field { value, conversion, spec } => {
+            ExprKind::TString(parts) => self.template(span, parts),
+            ExprKind::Field { value, conversion, spec, .. } => {
                 [value].into_iter().chain(spec).for_each(|part| self.push(part));
                 self.emit(span, Op::Format { conversion: conversion.into(), spec: spec.is_some() });
             }
@@ -109,8 +110,11 @@ impl<'a> Generator<'_, 'a> {
             ExprKind::YieldFrom(iterable) => {
                 let iterable = self.operand(iterable);
                 self.emit(span, Op::GetIter { iterable });
-                self.push_constant(span, Folded::None);
-                self.emit(span, Op::YieldFrom);
+                self.delegate(span);
+            }
+            ExprKind::Await(value) => {
+                self.push(value);
+                self.await_top(span, Awaited::Expression);
             }
             ExprKind::Starred(value) => {
                 self.context.fail(span, "can't use starred expression here");

@@ -6,15 +6,18 @@
 
 mod annotations;
 mod assignments;
+mod awaiting;
 mod blocks;
 mod calls;
 mod conditions;
 mod definitions;
 mod displays;
 mod expressions;
+mod groups;
 mod operands;
 mod patterns;
 mod statements;
+mod templates;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -22,7 +25,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::assembler::Assembler;
-use super::context::Context;
+use super::context::{Annotations, Context};
 use super::fold::Folded;
 use super::scope::{Scope, ScopeId, ScopeKind, Scopes};
 use super::*;
@@ -253,9 +256,29 @@ impl<'g, 'a> Generator<'g, 'a> {
         }
     }
 
+    /// The flags of a scope's code, once its parent is the current one again.
+    fn flags(&self, id: ScopeId, header: &Header) -> u32 {
+        let scope = &self.scopes[id];
+        let is_function = !scope.kind.has_namespace();
+        let flags = [
+            (code_flag::FUNCTION, is_function),
+            (code_flag::STAR, header.parameters.star),
+            (code_flag::DOUBLE_STAR, header.parameters.double_star),
+            (code_flag::NESTED, is_function && self.scopes.is_nested(id)),
+            (code_flag::GENERATOR, scope.is_generator && !scope.is_async),
+            (code_flag::COROUTINE, scope.is_async && !scope.is_generator),
+            (code_flag::ASYNC_GENERATOR, scope.is_async && scope.is_generator),
+            (code_flag::FUTURE_ANNOTATIONS, self.context.annotations == Annotations::Strings),
+            (code_flag::HAS_DOCSTRING, header.doc.is_some()),
+            (code_flag::METHOD, scope.kind == ScopeKind::Function && self.scope().kind == ScopeKind::Class),
+        ];
+        flags.into_iter().map(|(flag, is_set)| flag * u32::from(is_set)).sum()
+    }
+
     /// Completes a unit, once its parent is the current one again.
     fn finish(&mut self, unit: Unit<'a>, header: Header) -> Rc<Code> {
         let Unit { scope, mut asm, names, constants, children, .. } = unit;
+        let flags = self.flags(scope, &header);
         let Header { name, qualname, first_line, doc, parameters } = header;
         let (scopes, parent) = (self.scopes, self.unit.scope);
         let scope = &scopes[scope];
@@ -267,10 +290,11 @@ impl<'g, 'a> Generator<'g, 'a> {
         Rc::new(Code {
             name,
             qualname,
+            flags,
             kind: match scope.kind {
+                _ if scope.is_generator || scope.is_async => CodeKind::Generator,
                 ScopeKind::Module => CodeKind::Module,
                 ScopeKind::Class => CodeKind::Class,
-                _ if scope.is_generator => CodeKind::Generator,
                 _ => CodeKind::Function,
             },
             first_line,

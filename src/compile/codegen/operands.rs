@@ -39,6 +39,10 @@ impl<'a> Generator<'_, 'a> {
             return Some(Simple { source: self.constant_source(value), is_steady: true, is_settled: true });
         }
         let ExprKind::Name(name) = expr.kind else { return None };
+        if name.as_str() == "__debug__" {
+            let source = self.constant_source(Folded::Bool(self.context.options.optimize == 0));
+            return Some(Simple { source, is_steady: true, is_settled: true });
+        }
         let (source, is_steady, has_value) = match self.variable(name) {
             Variable { class_first: true, .. } | Variable { place: Place::Cell(_), .. } => return None,
             Variable { place: Place::Local(slot), is_steady, .. } => {

@@ -195,7 +195,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     fn check_pattern_value(&mut self, value: ExprRef, complaint: &str) {
-        if let ExprKind::FString(_) = value.kind {
+        if let ExprKind::FString(_) | ExprKind::TString(_) = value.kind {
             self.context.fail(value.span, complaint);
         }
     }

@@ -7,11 +7,22 @@ use crate::syntax::ast::{Alias, Branch, For, ImportFrom, Stmt};
 
 /// A `for` loop whose body is being compiled.
 pub(super) struct Loop {
-    span: Span,
-    to: Dst,
-    body: Label,
+    pub span: Span,
+    pub step: Step,
     /// Where the next item is fetched.
     pub next: Label,
+}
+
+/// How a loop goes on and ends.
+pub(super) enum Step {
+    Plain {
+        to: Dst,
+        body: Label,
+    },
+    /// It fetches its items at the top, and ends in a handler.
+    Async {
+        exhausted: Label,
+    },
 }
 
 impl<'a> Generator<'_, 'a> {
@@ -49,6 +60,7 @@ impl<'a> Generator<'_, 'a> {
                 exception.into_iter().chain(cause).for_each(|value| self.push(value));
                 self.emit(span, Op::Raise { cause: cause.is_some() });
             }
+            StmtKind::Assert { .. } if self.context.options.optimize > 0 => {}
             StmtKind::Assert { test, message } => {
                 let end = self.label();
                 self.jump_if(true, test, end);
@@ -62,7 +74,7 @@ impl<'a> Generator<'_, 'a> {
             StmtKind::While { branch, otherwise } => self.while_loop(branch, otherwise),
             StmtKind::For(looped) => self.for_loop(looped),
             StmtKind::Try(tried) => self.try_statement(span, tried),
-            StmtKind::With { items, body } => self.with_statement(items, body),
+            StmtKind::With { is_async, items, body } => self.with_statement(is_async, items, body),
             StmtKind::Match { subject, cases } => self.match_statement(subject, cases),
             StmtKind::Function(function) => self.function_definition(span, function),
             StmtKind::Class(class) => self.class_definition(span, class),
@@ -139,8 +151,8 @@ impl<'a> Generator<'_, 'a> {
 
     fn for_loop(&mut self, statement: &For<'a>) {
         let end = self.label();
-        self.iterator(statement.iterable);
-        let looped = self.start_loop(statement.iterable.span, statement.target);
+        self.iterator(statement.iterable, statement.is_async);
+        let looped = self.start_loop(statement.iterable.span, statement.target, statement.is_async);
         let block = BlockKind::Loop { next: looped.next, end, has_iterator: true };
         self.in_block(block, |this| this.statements(statement.body));
         self.end_loop(looped);
@@ -149,7 +161,10 @@ impl<'a> Generator<'_, 'a> {
     }
 
     /// Starts the body of a loop over the iterator on the stack. The instruction that feeds it comes at the bottom.
-    pub(super) fn start_loop(&mut self, span: Span, target: ExprRef<'a>) -> Loop {
+    pub(super) fn start_loop(&mut self, span: Span, target: ExprRef<'a>, is_async: bool) -> Loop {
+        if is_async {
+            return self.start_async_loop(span, target);
+        }
         let to = if let ExprKind::Name(name) = target.kind { self.destination(name).ok() } else { None };
         let (body, next) = (self.unit.asm.label_reached_later(to.is_none().into()), self.label());
         self.jump(span, next);
@@ -158,12 +173,21 @@ impl<'a> Generator<'_, 'a> {
             Some(to) => self.note_stored(to),
             None => self.assign(target, None),
         }
-        Loop { span, to: to.unwrap_or(Dst::Stack), body, next }
+        Loop { span, step: Step::Plain { to: to.unwrap_or(Dst::Stack), body }, next }
     }
 
-    pub(super) fn end_loop(&mut self, Loop { span, to, body, next }: Loop) {
-        self.bind(next);
-        self.emit(span, Op::ForIter { to, body });
+    pub(super) fn end_loop(&mut self, Loop { span, step, next }: Loop) {
+        match step {
+            Step::Plain { to, body } => {
+                self.bind(next);
+                self.emit(span, Op::ForIter { to, body });
+            }
+            Step::Async { exhausted } => {
+                self.jump(span, next);
+                self.bind(exhausted);
+                self.emit(span, Op::EndAsyncFor);
+            }
+        }
     }
 }
 

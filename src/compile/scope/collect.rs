@@ -49,6 +49,7 @@ impl<'a> Collector<'_, 'a> {
             visible_class,
             is_evaluated: outer.is_none_or(|outer| outer.is_evaluated),
             is_generator: kind == ScopeKind::Comprehension(ComprehensionKind::Generator),
+            is_async: false,
             symbols: Vec::new(),
             positions: FxHashMap::default(),
             slots: Vec::new(),
@@ -134,7 +135,7 @@ impl<'a> Collector<'_, 'a> {
             StmtKind::Import(aliases) => self.aliases(aliases),
             StmtKind::ImportFrom(import) => {
                 if import.aliases.is_empty() && self.current != ScopeId::MODULE {
-                    let star = Span::new(stmt.span.end - 1, stmt.span.end);
+                    let star = Span::new(stmt.span.end.saturating_sub(1), stmt.span.end);
                     self.context.fail(star, "import * only allowed at module level");
                 }
                 self.aliases(import.aliases);
@@ -142,6 +143,9 @@ impl<'a> Collector<'_, 'a> {
             StmtKind::If { branches, otherwise } => self.branches(branches, otherwise),
             StmtKind::While { branch, otherwise } => self.branches(std::slice::from_ref(branch), otherwise),
             StmtKind::For(looped) => {
+                if looped.is_async && !self.may_await() {
+                    self.context.fail(stmt.span, "'async for' outside async function");
+                }
                 self.expr(looped.iterable);
                 self.target(looped.target, BOUND);
                 self.nested(looped.body);
@@ -157,7 +161,10 @@ impl<'a> Collector<'_, 'a> {
                 self.nested(tried.otherwise);
                 self.nested(tried.finally);
             }
-            StmtKind::With { items, body } => {
+            StmtKind::With { is_async, items, body } => {
+                if is_async && !self.may_await() {
+                    self.context.fail(stmt.span, "'async with' outside async function");
+                }
                 for item in items {
                     self.expr(item.manager);
                     item.target.into_iter().for_each(|target| self.target(target, BOUND));
@@ -301,7 +308,7 @@ impl<'a> Collector<'_, 'a> {
                     this.expr(body);
                 });
             }
-            ExprKind::Comprehension(comprehension) => self.comprehension(comprehension),
+            ExprKind::Comprehension(comprehension) => self.comprehension(expr.span, comprehension),
             ExprKind::Named(target, value) => {
                 self.expr(value);
                 self.named(target, expr.span);
@@ -310,12 +317,20 @@ impl<'a> Collector<'_, 'a> {
                 self.yielded(expr);
                 expr.kind.for_each_child(|child| self.expr(child));
             }
+            ExprKind::Await(value) => {
+                self.awaited(expr.span);
+                self.expr(value);
+            }
             _ => expr.kind.for_each_child(|child| self.expr(child)),
         });
     }
 
     fn yielded(&mut self, expr: ExprRef) {
+        let is_async = self.scope().is_async;
         let message = match self.scope().kind {
+            ScopeKind::Function if is_async && matches!(expr.kind, ExprKind::YieldFrom(_)) => {
+                "'yield from' inside async function".to_owned()
+            }
             ScopeKind::Function => return self.scope().is_generator = true,
             ScopeKind::Comprehension(kind) => format!("'yield' inside {}", kind.description()),
             ScopeKind::Typing(place) => format!("yield expression cannot be used within {place}"),
@@ -325,13 +340,35 @@ impl<'a> Collector<'_, 'a> {
         self.context.fail(expr.span, message);
     }
 
-    fn comprehension(&mut self, comprehension: &'a Comprehension<'a>) {
+    /// Whether the current scope is asynchronous, as a comprehension or a module becomes by being asked.
+    fn may_await(&mut self) -> bool {
+        self.scope().is_async |= match self.scope().kind {
+            ScopeKind::Comprehension(_) => true,
+            ScopeKind::Module => self.context.options.allows_top_level_await,
+            _ => false,
+        };
+        self.scope().is_async
+    }
+
+    fn awaited(&mut self, span: Span) {
+        let may_await = self.may_await();
+        let message = match self.scope().kind {
+            _ if may_await => return,
+            ScopeKind::Typing(place) => format!("await expression cannot be used within {place}"),
+            ScopeKind::Function => "'await' outside async function".to_owned(),
+            _ => "'await' outside function".to_owned(),
+        };
+        self.context.fail(span, message);
+    }
+
+    fn comprehension(&mut self, span: Span, comprehension: &'a Comprehension<'a>) {
         self.iterable(comprehension.clauses[0].iterable);
         self.open(comprehension, Role::Body, ScopeKind::Comprehension(comprehension.kind), |this| {
             if comprehension.kind == ComprehensionKind::Generator {
                 this.note_implicit(".0", BOUND | PARAMETER);
             }
             for (index, clause) in comprehension.clauses.iter().enumerate() {
+                this.scope().is_async |= clause.is_async;
                 this.target(clause.target, BOUND);
                 if index > 0 {
                     this.iterable(clause.iterable);
@@ -340,6 +377,10 @@ impl<'a> Collector<'_, 'a> {
             }
             this.exprs(comprehension.key.into_iter().chain([comprehension.element]));
         });
+        let inner = &self.scopes[self.scopes.opened_by(comprehension, Role::Body)];
+        if inner.is_async && !inner.is_generator && !self.may_await() {
+            self.context.fail(span, "asynchronous comprehension outside of an asynchronous function");
+        }
     }
 
     fn iterable(&mut self, iterable: ExprRef<'a>) {

@@ -20,6 +20,7 @@ impl<'a> Collector<'_, 'a> {
                 });
             }
             this.open(function, Role::Body, ScopeKind::Function, |this| {
+                this.scope().is_async = function.is_async;
                 this.params(function.params);
                 this.block(function.body);
             });
@@ -150,6 +151,8 @@ impl<'a> Collector<'_, 'a> {
         };
         // Anyone can read a module's annotations while it is still running.
         let is_conditional = self.nesting.in_compound_statement || self.current == ScopeId::MODULE;
+        let number = self.scope().annotations.len();
+        self.scopes.annotation_numbers.insert(std::ptr::from_ref(annotation).addr(), number);
         self.scope().annotations.push(Annotation { name, value: annotation, is_conditional });
         let id = self.scope().annotation_scope.unwrap_or_else(|| self.add_scope(ANNOTATION, Some(self.current)));
         self.scope().annotation_scope = Some(id);

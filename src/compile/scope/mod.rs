@@ -151,6 +151,8 @@ pub struct Scope<'a> {
     /// False for annotations that are only checked.
     is_evaluated: bool,
     pub is_generator: bool,
+    /// It is an `async def`, or else a comprehension or a module that awaits.
+    pub is_async: bool,
     /// In order of first mention.
     symbols: Vec<Symbol<'a>>,
     positions: FxHashMap<Name<'a>, u32>,
@@ -215,12 +217,23 @@ pub struct Scopes<'a> {
     /// A parent comes before its children.
     all: Vec<Scope<'a>>,
     by_node: FxHashMap<(usize, Role), ScopeId>,
+    /// Where each annotation that is kept comes among those of its scope.
+    annotation_numbers: FxHashMap<usize, usize>,
 }
 
 impl<'a> Scopes<'a> {
     /// The scope that a node of the tree opens.
     pub fn opened_by<Node>(&self, node: &Node, role: Role) -> ScopeId {
         self.by_node[&(std::ptr::from_ref(node).addr(), role)]
+    }
+
+    pub fn annotation_number(&self, annotation: ExprRef) -> Option<usize> {
+        self.annotation_numbers.get(&std::ptr::from_ref(annotation).addr()).copied()
+    }
+
+    /// Whether a scope lies inside a function.
+    pub fn is_nested(&self, id: ScopeId) -> bool {
+        self.outwards(id).skip(1).any(|outer| !self[outer].kind.has_namespace())
     }
 
     /// How code in the frame of `user` reaches the cell of a variable that `binder` binds.

@@ -1,7 +1,7 @@
 //! Calls of Python functions and of classes.
 
 use super::common::*;
-use crate::compile::CodeKind;
+use crate::compile::{CodeKind, code_flag};
 use crate::jit::ir::{Call, Callee};
 use crate::jit::profile::{Seen, Target};
 use crate::object::heap;
@@ -141,7 +141,7 @@ impl Builder {
         let kind = routine.compiled().kind;
         let is_fit =
             kind == CodeKind::Function || kind == CodeKind::Generator && sequel == Sequel::Answer && kept.is_empty();
-        (is_fit && !routine.linked().is_empty()).need()?;
+        (is_fit && !routine.compiled().has(code_flag::ASYNC) && !routine.linked().is_empty()).need()?;
         let parameters = self.bind(routine, function, arguments, names)?;
         if kind == CodeKind::Generator {
             let generator = self.new_generator(routine, function, &parameters)?;

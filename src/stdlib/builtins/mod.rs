@@ -39,6 +39,7 @@ pub static MODULE: NativeModule = NativeModule {
     name: "builtins",
     doc: "The functions, types and exceptions that every script can use without importing them.",
     functions: &[
+        crate::vm::generator::awaitable::BUILTINS,
         evaluation::FUNCTIONS,
         int::BUILTINS,
         iteration::FUNCTIONS,
@@ -58,7 +59,7 @@ fn add_attributes(dict: &Dict) -> PyResult<()> {
         ("True", Value::TRUE),
         ("Ellipsis", Value::ELLIPSIS),
         ("NotImplemented", Value::NOT_IMPLEMENTED),
-        ("__debug__", Value::TRUE),
+        ("__debug__", (crate::vm::flags().optimisation == 0).into()),
         ("EnvironmentError", exc::OS_ERROR.uncounted()),
         ("IOError", exc::OS_ERROR.uncounted()),
     ];

@@ -29,8 +29,12 @@ pub enum ExprKind<'a> {
     Literal(Literal<'a>),
     /// Each part is a string literal or a [`ExprKind::Field`].
     FString(Exprs<'a>),
+    /// A template string, whose parts are the same.
+    TString(Exprs<'a>),
     Field {
         value: ExprRef<'a>,
+        /// In a template string, the source of the value as a literal.
+        source: Option<ExprRef<'a>>,
         conversion: Option<Conversion>,
         spec: Option<ExprRef<'a>>,
     },
@@ -62,6 +66,7 @@ pub enum ExprKind<'a> {
     Named(Identifier<'a>, ExprRef<'a>),
     Yield(Option<ExprRef<'a>>),
     YieldFrom(ExprRef<'a>),
+    Await(ExprRef<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -133,6 +138,7 @@ pub enum ComprehensionKind {
 
 /// `for target in iterable if condition if ...`
 pub struct Clause<'a> {
+    pub is_async: bool,
     pub target: ExprRef<'a>,
     pub iterable: ExprRef<'a>,
     pub conditions: Exprs<'a>,
@@ -176,6 +182,7 @@ impl<'a> Expr<'a> {
             ExprKind::Literal(Literal::Ellipsis) => "ellipsis",
             ExprKind::Literal(_) => "literal",
             ExprKind::FString(_) | ExprKind::Field { .. } => "f-string expression",
+            ExprKind::TString(_) => "t-string expression",
             ExprKind::Tuple(_) => "tuple",
             ExprKind::List(_) => "list",
             ExprKind::Set(_) => "set display",
@@ -192,6 +199,7 @@ impl<'a> Expr<'a> {
             ExprKind::Lambda(..) => "lambda",
             ExprKind::Named(..) => "named expression",
             ExprKind::Yield(_) | ExprKind::YieldFrom(_) => "yield expression",
+            ExprKind::Await(_) => "await expression",
         }
     }
 }
@@ -215,9 +223,9 @@ impl<'a> ExprKind<'a> {
         match *self {
             Name(_) | Literal(_) | Yield(None) => {}
             Starred(only) | Attribute(only, _) | Unary(_, only) | Named(_, only) => visit(only),
-            Yield(Some(only)) | YieldFrom(only) => visit(only),
+            Yield(Some(only)) | YieldFrom(only) | Await(only) => visit(only),
             Subscript(left, right) | Binary(left, _, right) => [left, right].into_iter().for_each(visit),
-            FString(items) | Tuple(items) | List(items) | Set(items) | Logical(_, items) => {
+            FString(items) | TString(items) | Tuple(items) | List(items) | Set(items) | Logical(_, items) => {
                 items.iter().copied().for_each(visit);
             }
             Field { value, spec, .. } => std::iter::once(value).chain(spec).for_each(visit),

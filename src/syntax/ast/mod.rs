@@ -78,6 +78,7 @@ pub enum StmtKind<'a> {
     For(&'a For<'a>),
     Try(&'a Try<'a>),
     With {
+        is_async: bool,
         items: &'a [WithItem<'a>],
         body: Block<'a>,
     },
@@ -90,11 +91,15 @@ pub enum StmtKind<'a> {
 }
 
 pub struct Branch<'a> {
+    /// Where its keyword is.
+    #[expect(dead_code, reason = "for the module ast")]
+    pub start: u32,
     pub test: ExprRef<'a>,
     pub body: Block<'a>,
 }
 
 pub struct For<'a> {
+    pub is_async: bool,
     pub target: ExprRef<'a>,
     pub iterable: ExprRef<'a>,
     pub body: Block<'a>,
@@ -109,6 +114,8 @@ pub struct Try<'a> {
 }
 
 pub struct Handler<'a> {
+    /// It is an `except*`, and so are the others of its statement.
+    pub is_star: bool,
     pub class: Option<ExprRef<'a>>,
     pub name: Option<Identifier<'a>>,
     pub body: Block<'a>,
@@ -136,6 +143,7 @@ pub struct ImportFrom<'a> {
 
 pub struct Function<'a> {
     pub decorators: Exprs<'a>,
+    pub is_async: bool,
     pub name: Identifier<'a>,
     pub type_params: &'a [TypeParam<'a>],
     pub params: &'a [Param<'a>],
@@ -156,6 +164,9 @@ pub struct Param<'a> {
     pub kind: ParamKind,
     pub name: Identifier<'a>,
     pub annotation: Option<ExprRef<'a>>,
+    /// Its name and its annotation.
+    #[expect(dead_code, reason = "for the module ast")]
+    pub span: Span,
     pub default: Option<ExprRef<'a>>,
 }
 
@@ -189,6 +200,8 @@ pub struct TypeParam<'a> {
     /// A tuple here is a list of constraints.
     pub bound: Option<ExprRef<'a>>,
     pub default: Option<ExprRef<'a>>,
+    #[expect(dead_code, reason = "for the module ast")]
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! Numbers, strings and f-strings.
+//! Numbers, strings, f-strings and template strings.
 
 use std::borrow::Cow;
 
@@ -7,6 +7,18 @@ use crate::syntax::ast::*;
 use crate::syntax::literal::{Decoder, TextKind};
 use crate::syntax::scanner::Quoting;
 use crate::syntax::{Span, SyntaxWarning, Token, scan_leniently};
+
+/// A replacement field as written.
+pub struct Field<'a> {
+    pub span: Span,
+    pub value: ExprRef<'a>,
+    /// Where the token after the value starts.
+    pub value_end: u32,
+    /// The same for the token after an `=`, as in `f"{x = }"`.
+    pub echo_end: Option<u32>,
+    pub conversion: Option<Conversion>,
+    pub spec: Option<ExprRef<'a>>,
+}
 
 impl<'a> Builder<'a> {
     fn literal(&self, span: Span, literal: Literal<'a>) -> ExprRef<'a> {
@@ -83,6 +95,13 @@ impl<'a> Builder<'a> {
         let [first, .., last] = pieces else { return pieces[0] };
         let span = first.span.to(last.span);
         let is_bytes = |piece: &ExprRef| matches!(piece.kind, ExprKind::Literal(Literal::Bytes(_)));
+        let is_template = |piece: &ExprRef| matches!(piece.kind, ExprKind::TString(_));
+        if let Some(pair) = pieces.windows(2).find(|pair| is_template(&pair[0]) != is_template(&pair[1])) {
+            self.fail(pair[0].span.to(pair[1].span), "cannot mix t-string literals with string or bytes literals");
+        }
+        if is_template(first) {
+            return self.tstring(span.start, span.end, pieces);
+        }
         if pieces.iter().any(|piece| is_bytes(piece) != is_bytes(first)) {
             self.fail(span, "cannot mix bytes and nonbytes literals");
         }
@@ -103,12 +122,20 @@ impl<'a> Builder<'a> {
         joined.into_bump_slice()
     }
 
-    /// An f-string of `pieces`, with nested f-strings spliced in and each run of text made one part.
     pub fn fstring(&mut self, start: u32, end: u32, pieces: &[ExprRef<'a>]) -> ExprRef<'a> {
+        self.expr(start, end, ExprKind::FString(self.parts(pieces)))
+    }
+
+    pub fn tstring(&mut self, start: u32, end: u32, pieces: &[ExprRef<'a>]) -> ExprRef<'a> {
+        self.expr(start, end, ExprKind::TString(self.parts(pieces)))
+    }
+
+    /// The parts that `pieces` make, with nested strings spliced in and each run of text made one.
+    fn parts(&self, pieces: &[ExprRef<'a>]) -> Exprs<'a> {
         let mut flat = List::with_capacity_in(pieces.len(), self.arena);
         for &piece in pieces {
             match piece.kind {
-                ExprKind::FString(parts) => flat.extend_from_slice(parts),
+                ExprKind::FString(parts) | ExprKind::TString(parts) => flat.extend_from_slice(parts),
                 ExprKind::Literal(Literal::Str([])) => {}
                 _ => flat.push(piece),
             }
@@ -119,26 +146,21 @@ impl<'a> Builder<'a> {
             [first, .., last] => self.literal(first.span.to(last.span), Literal::Str(self.joined_text(run))),
             _ => run[0],
         }));
-        self.expr(start, end, ExprKind::FString(parts.into_bump_slice()))
+        parts.into_bump_slice()
     }
 
-    /// A replacement field. With `echo_end`, it is preceded by its own source up to there, as `f"{x = }"` asks.
-    pub fn field(
-        &mut self,
-        span: Span,
-        value: ExprRef<'a>,
-        echo_end: Option<u32>,
-        mut conversion: Option<Conversion>,
-        spec: Option<ExprRef<'a>>,
-    ) -> ExprRef<'a> {
-        if echo_end.is_some() && spec.is_none() {
-            conversion.get_or_insert(Conversion::Repr);
-        }
-        let field = self.expr(span.start, span.end, ExprKind::Field { value, conversion, spec });
+    /// A replacement field, after its own source if it asks for that.
+    pub fn field(&mut self, field: &Field<'a>, is_template: bool) -> ExprRef<'a> {
+        let &Field { span, value, value_end, echo_end, conversion, spec } = field;
+        let conversion = conversion.or((echo_end.is_some() && spec.is_none()).then_some(Conversion::Repr));
+        let source = is_template.then(|| self.source_literal(Span::new(span.start + 1, value_end)));
+        let field = self.expr(span.start, span.end, ExprKind::Field { value, source, conversion, spec });
         let Some(echo_end) = echo_end else { return field };
-        let echo = Span::new(span.start + 1, echo_end);
-        let text = self.arena.alloc_slice_copy(echoed(echo.text(self.source)).as_bytes());
-        self.fstring(span.start, span.end, &[self.literal(echo, Literal::Str(text)), field])
+        self.fstring(span.start, span.end, &[self.source_literal(Span::new(span.start + 1, echo_end)), field])
+    }
+
+    fn source_literal(&self, span: Span) -> ExprRef<'a> {
+        self.literal(span, Literal::Str(self.arena.alloc_slice_copy(echoed(span.text(self.source)).as_bytes())))
     }
 
     pub fn conversion(&mut self, bang: u32, letter: Identifier) -> Conversion {

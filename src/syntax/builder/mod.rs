@@ -13,6 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::ast::*;
 use super::{Names, Span, SyntaxError, SyntaxWarning};
+pub use literals::Field;
 pub use patterns::MappingItem;
 pub use signatures::ParamItem;
 pub use targets::{TargetUse, misplaced_equals};
@@ -145,6 +146,7 @@ impl<'a> Builder<'a> {
     pub fn handler(
         &mut self,
         span: Span,
+        is_star: bool,
         class: ExprRef<'a>,
         name: Option<ExprRef<'a>>,
         body: Block<'a>,
@@ -153,6 +155,13 @@ impl<'a> Builder<'a> {
             self.fail(class.span.to(span), "multiple exception types must be parenthesized when using 'as'");
         }
         let name = name.map(|target| self.bare_name(target, "cannot use except statement with {}"));
-        Handler { class: Some(class), name, body, span }
+        Handler { is_star, class: Some(class), name, body, span }
+    }
+
+    pub fn handlers(&mut self, handlers: &'a [Handler<'a>]) -> &'a [Handler<'a>] {
+        if let Some(odd) = handlers.iter().find(|handler| handler.is_star != handlers[0].is_star) {
+            self.fail(odd.span, "cannot have both 'except' and 'except*' on the same 'try'");
+        }
+        handlers
     }
 }

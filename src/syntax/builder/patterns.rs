@@ -1,6 +1,7 @@
 //! The patterns of `match`.
 
 use super::{Builder, List};
+use crate::syntax::Span;
 use crate::syntax::ast::*;
 
 /// An entry of a mapping pattern as written.
@@ -22,17 +23,16 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn as_pattern(&mut self, inner: Pattern<'a>, target: ExprRef<'a>) -> Pattern<'a> {
+    pub fn as_pattern(&mut self, start: u32, inner: Pattern<'a>, target: ExprRef<'a>) -> Pattern<'a> {
         let target = self.bare_name(target, "cannot use {} as pattern target");
         if self.capture(target.name).is_none() {
             self.fail(target.span, "cannot use '_' as a target");
         }
-        Pattern { kind: PatternKind::As(self.alloc(inner), target.name), span: inner.span.to(target.span) }
+        Pattern { kind: PatternKind::As(self.alloc(inner), target.name), span: Span::new(start, target.span.end) }
     }
 
-    pub fn or_pattern(&self, alternatives: &'a [Pattern<'a>]) -> Pattern<'a> {
-        let [first, .., last] = alternatives else { return alternatives[0] };
-        Pattern { kind: PatternKind::Or(alternatives), span: first.span.to(last.span) }
+    pub fn or_pattern(&self, span: Span, alternatives: &'a [Pattern<'a>]) -> Pattern<'a> {
+        if let [only] = alternatives { *only } else { Pattern { kind: PatternKind::Or(alternatives), span } }
     }
 
     pub fn complex_pattern(&mut self, real: ExprRef<'a>, op: BinaryOp, imaginary: ExprRef<'a>) -> ExprRef<'a> {

@@ -13,6 +13,18 @@ pub enum ParamItem<'a> {
 }
 
 impl<'a> Builder<'a> {
+    pub fn param(
+        &self,
+        kind: ParamKind,
+        name: Identifier<'a>,
+        annotation: Option<(ExprRef<'a>, u32)>,
+        default: Option<ExprRef<'a>>,
+    ) -> ParamItem<'a> {
+        let (annotation, end) = annotation.unzip();
+        let span = Span::new(name.span.start, end.unwrap_or(name.span.end));
+        ParamItem::Named(self.alloc(Param { kind, name, annotation, span, default }))
+    }
+
     pub fn params(&mut self, items: &[ParamItem<'a>]) -> &'a [Param<'a>] {
         let mut params = List::<Param>::with_capacity_in(items.len(), self.arena);
         let (mut seen_slash, mut seen_star) = (false, false);

@@ -118,10 +118,12 @@ impl Site<'_> {
     pub(super) fn bad_field(&self) -> Diagnosis {
         use Token::*;
         let open = self.open_bracket().filter(|&open| self.token(open) == LeftBrace)?;
-        let follows_field = self.before(open) == RightBrace;
-        if !follows_field && !matches!(self.before(open), FStringStart | FStringText | FStringRawText | FormatColon) {
+        let before = self.before(open);
+        if !matches!(before, RightBrace | FStringStart | TStringStart | FStringText | FStringRawText | FormatColon) {
             return Option::None;
         }
+        let string = self.leftwards(open).last().unwrap_or(open);
+        let noun = if self.before(string) == TStringStart { "t-string" } else { "f-string" };
         let message = match (self.previous(), self.found()) {
             (LeftBrace, Equal | Bang | FormatColon | RightBrace) => {
                 format!("valid expression required before '{}'", self.span(self.at).text(self.source))
@@ -137,9 +139,9 @@ impl Site<'_> {
             _ => {
                 return self
                     .adjacent_operands()
-                    .or_else(|| self.here("f-string: expecting '=', or '!', or ':', or '}'"));
+                    .or_else(|| self.here(format!("{noun}: expecting '=', or '!', or ':', or '}}'")));
             }
         };
-        self.here(format!("f-string: {message}"))
+        self.here(format!("{noun}: {message}"))
     }
 }

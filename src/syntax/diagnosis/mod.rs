@@ -42,7 +42,7 @@ fn is_root_cause(source: &str, unscannable: &SyntaxError, unparsable: &SyntaxErr
     }
     unscannable.class == ErrorClass::Syntax
         && unparsable.class == ErrorClass::Syntax
-        && !unparsable.message.starts_with("f-string")
+        && !["f-string", "t-string"].iter().any(|noun| unparsable.message.starts_with(noun))
 }
 
 /// The place where the parser stopped.
@@ -58,23 +58,12 @@ struct Site<'a> {
 impl<'a> Site<'a> {
     fn diagnose(&self) -> Box<SyntaxError> {
         let ran_out = self.lexemes[self.at..].iter().all(|lexeme| matches!(lexeme.token, Token::Dedent | Token::End));
-        let error = (self.unsupported())
-            .or_else(|| self.bad_block())
+        let error = (self.bad_block())
             .or_else(|| self.bad_field())
             .or_else(|| self.bad_statement())
             .or_else(|| self.bad_expression())
             .unwrap_or_else(|| SyntaxError::new(self.span(self.at), "invalid syntax"));
         error.incomplete_if(ran_out && self.lexemes.last().is_some_and(|last| last.token == Token::End))
-    }
-
-    fn unsupported(&self) -> Diagnosis {
-        let feature = match (self.previous(), self.found(), self.token(self.at + 1)) {
-            (_, Token::Async, Token::Def | Token::For | Token::With) => "'async'",
-            (_, Token::Await, _) => "'await'",
-            (Token::Except, Token::Star, _) => "'except*'",
-            _ => return None,
-        };
-        Some(SyntaxError::unsupported(self.span(self.at), feature))
     }
 
     /// The token at an index. Beyond either end of the source there are line breaks.
@@ -110,6 +99,12 @@ impl<'a> Site<'a> {
     /// The index of the first token on the logical line of the token at `index`.
     fn line_start(&self, index: usize) -> usize {
         self.lexemes[..index].iter().rposition(|lexeme| lexeme.token.ends_line()).map_or(0, |end| end + 1)
+    }
+
+    /// The index of the keyword that starts that line, which comes after any `async`.
+    fn line_keyword(&self, index: usize) -> usize {
+        let start = self.line_start(index);
+        start + usize::from(self.token(start) == Token::Async && start + 1 < index)
     }
 
     /// Walks back from `index` to the start of its line or to the bracket around it, skipping bracketed groups.

@@ -6,10 +6,12 @@ use crate::syntax::{ErrorClass, Lines, SyntaxError, Token};
 impl Site<'_> {
     pub(super) fn bad_block(&self) -> Diagnosis {
         let message = if self.expects("INDENT") {
-            let header = self.span(self.line_start(self.at - 1));
+            let start = self.line_keyword(self.at - 1);
+            let header = self.span(start);
             let statement = match header.text(self.source) {
                 "def" => "function definition".to_owned(),
                 "class" => "class definition".to_owned(),
+                "except" if self.token(start + 1) == Token::Star => "'except*' statement".to_owned(),
                 keyword => format!("'{keyword}' statement"),
             };
             let line = Lines::new(self.source).line(header.start);
@@ -28,12 +30,13 @@ impl Site<'_> {
 
     pub(super) fn bad_statement(&self) -> Diagnosis {
         use Token::*;
-        let start = self.line_start(self.at);
+        let start = self.line_keyword(self.at);
         let keyword = self.token(start);
         let is_header =
             matches!(keyword, If | Elif | Else | While | For | Try | Except | Finally | With | Def | Class | Case);
         let message = match (keyword, self.previous(), self.found()) {
             (_, _, Newline) if is_header && self.expects(":") && self.nearest(&[Colon]).is_none() => "expected ':'",
+            (Except, Star, Colon | Newline) if self.at == start + 2 => "expected one or more exception types",
             (Try | Else | Finally, ..) if self.at == start + 1 => "expected ':'",
             (Def, ..) if self.expects("->") => "expected ':'",
             (Def, Name, _) if self.at == start + 2 => "expected '('",

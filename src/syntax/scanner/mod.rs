@@ -276,8 +276,8 @@ impl<'s> Scanner<'s> {
         if matches!((opener, closer), ('(', ')') | ('[', ']') | ('{', '}')) {
             return Ok(());
         }
-        if opener == '{' && self.enclosing.is_some() {
-            return Err(SyntaxError::new(self.span(), format!("f-string: unmatched '{closer}'")));
+        if let Some(string) = self.enclosing.filter(|_| opener == '{') {
+            return Err(SyntaxError::new(self.span(), format!("{}: unmatched '{closer}'", string.noun())));
         }
         let mut message = format!("closing parenthesis '{closer}' does not match opening parenthesis '{opener}'");
         if self.line_of(opened_at) != self.line_of(self.start) {

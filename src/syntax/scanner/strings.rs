@@ -17,7 +17,9 @@ pub(in crate::syntax) struct Quoting {
     pub quote_len: usize,
     pub is_raw: bool,
     pub is_bytes: bool,
+    /// It is an f-string or a template string.
     is_formatted: bool,
+    is_template: bool,
     quote: u8,
 }
 
@@ -32,9 +34,15 @@ impl Quoting {
             quote_len: if quoted.starts_with(&[quote; 3]) { 3 } else { 1 },
             is_raw: has_letter(prefix, b'r'),
             is_bytes: has_letter(prefix, b'b'),
-            is_formatted: has_letter(prefix, b'f'),
+            is_formatted: has_letter(prefix, b'f') || has_letter(prefix, b't'),
+            is_template: has_letter(prefix, b't'),
             quote,
         }
+    }
+
+    /// What errors call a string that has fields.
+    pub fn noun(self) -> &'static str {
+        if self.is_template { "t-string" } else { "f-string" }
     }
 
     fn closes(self, text: &[u8]) -> bool {
@@ -63,7 +71,7 @@ impl Scanner<'_> {
         self.at += quoting.quote_len - 1;
         if quoting.is_formatted {
             let fstring = FString { quoting, start: self.start };
-            self.push(Token::FStringStart);
+            self.push(if quoting.is_template { Token::TStringStart } else { Token::FStringStart });
             self.scan_fstring_text(fstring, 0)?;
             self.at += quoting.quote_len;
             self.push(Token::FStringEnd);
@@ -99,9 +107,6 @@ impl Scanner<'_> {
         if (1..prefix.len()).any(|index| has_letter(&prefix[..index], prefix[index])) {
             return Err(SyntaxError::new(span, "invalid syntax"));
         }
-        if has_letter(prefix, b't') {
-            return Err(SyntaxError::unsupported(span, "template strings"));
-        }
         Ok(())
     }
 
@@ -114,12 +119,12 @@ impl Scanner<'_> {
     fn unterminated(&self, quoting: Quoting, start: usize) -> Box<SyntaxError> {
         let span = Span::between(start, start + 1);
         let closes_enclosing = |outer: Quoting| (outer.quote, outer.quote_len) == (quoting.quote, quoting.quote_len);
-        if !quoting.is_formatted && self.enclosing.is_some_and(closes_enclosing) {
-            return SyntaxError::new(span, "f-string: expecting '}'");
+        if let Some(outer) = self.enclosing.filter(|&outer| !quoting.is_formatted && closes_enclosing(outer)) {
+            return SyntaxError::new(span, format!("{}: expecting '}}'", outer.noun()));
         }
         let text = &self.source.as_bytes()[start..self.at];
         let triple = if quoting.quote_len == 3 { "triple-quoted " } else { "" };
-        let kind = if quoting.is_formatted { "f-string" } else { "string" };
+        let kind = if quoting.is_formatted { quoting.noun() } else { "string" };
         let line = self.line_of(self.at - usize::from(self.rest().is_empty()));
         let mut message = format!("unterminated {triple}{kind} literal (detected at line {line})");
         if quoting.quote_len == 1 && !quoting.is_formatted && text.windows(2).any(|pair| pair == [b'\\', quoting.quote])
@@ -138,7 +143,9 @@ impl Scanner<'_> {
             self.current = text_token;
             match self.rest() {
                 [b'\r' | b'\n', ..] if quoting.quote_len == 1 && depth > 0 => {
-                    let message = "f-string: newlines are not allowed in format specifiers for single quoted f-strings";
+                    let noun = quoting.noun();
+                    let message =
+                        format!("{noun}: newlines are not allowed in format specifiers for single quoted {noun}s");
                     return Err(SyntaxError::new(Span::between(self.at, self.at), message));
                 }
                 [b'\r' | b'\n', ..] if quoting.quote_len == 1 => return Err(self.unterminated(quoting, fstring.start)),
@@ -157,7 +164,7 @@ impl Scanner<'_> {
                 }
                 [b'}', ..] if depth == 0 => {
                     let span = Span::between(self.at, self.at + 1);
-                    return Err(SyntaxError::new(span, "f-string: single '}' is not allowed"));
+                    return Err(SyntaxError::new(span, format!("{}: single '}}' is not allowed", quoting.noun())));
                 }
                 [b'}', ..] => break,
                 rest if quoting.closes(rest) => break,
@@ -179,7 +186,7 @@ impl Scanner<'_> {
         if depth > MAX_FIELD_DEPTH {
             return Err(SyntaxError::new(
                 Span::between(self.at, self.at + 1),
-                "f-string: expressions nested too deeply",
+                format!("{}: expressions nested too deeply", fstring.quoting.noun()),
             ));
         }
         let outer_string = self.enclosing.replace(fstring.quoting);
@@ -195,7 +202,10 @@ impl Scanner<'_> {
                     self.scan_fstring_text(fstring, depth)?;
                     if !self.rest().starts_with(b"}") {
                         let span = Span::between(self.at, self.at + 1);
-                        return Err(SyntaxError::new(span, "f-string: expecting '}', or format specs"));
+                        return Err(SyntaxError::new(
+                            span,
+                            format!("{}: expecting '}}', or format specs", fstring.quoting.noun()),
+                        ));
                     }
                 }
                 _ if self.brackets.len() == outer_brackets => break,

@@ -93,8 +93,10 @@ impl Type {
             let name = intern(self.spec.name.rsplit('.').next().unwrap_or_default().as_bytes());
             let base = self.spec.base.map(|base| Type::clone(base));
             let ancestors = std::iter::successors(Some(self), |ty| ty.spec.base.map(|base| &**base));
-            let mro = Tuple::collect(ancestors.map(Type::to_value).collect::<Vec<_>>())?;
-            let bases = Tuple::collect(base.iter().map(Type::to_value))?;
+            let mut mro: Vec<_> = ancestors.map(Type::to_value).collect();
+            self.second_base().into_iter().for_each(|second| mro.insert(2, second.into()));
+            let mro = Tuple::collect(mro)?;
+            let bases = Tuple::collect(Vec::from_iter(base.iter().chain(self.second_base()).map(Type::to_value)))?;
             let class = self.class.get_or_init(|| Class::new(name.clone(), name, base, bases, mro, Dict::new()));
             self.register_with_bases();
             self.fill_builtin_dict(&class.dict)?;
@@ -103,6 +105,11 @@ impl Type {
             Ok(class)
         };
         prepare().unwrap_or_else(|_| crate::upcalls::out_of_memory())
+    }
+
+    /// One built-in type has two bases, which share their own.
+    fn second_base(&self) -> Option<&'static Type> {
+        self.is(&exc::EXCEPTION_GROUP).then_some(&exc::EXCEPTION)
     }
 
     fn fill_builtin_dict(&self, dict: &Dict) -> PyResult<()> {
@@ -123,7 +130,9 @@ impl Type {
             dict.define(method.name, attribute)?;
         }
         let first_member = self.member_count() - self.spec.members.len();
-        for (name, index) in self.spec.members.iter().zip(first_member..) {
+        // A member that has a getter of its name is only for that to read.
+        let is_public = |(name, _): &(&&str, usize)| methods().all(|method| method.name != **name);
+        for (name, index) in self.spec.members.iter().zip(first_member..).filter(is_public) {
             dict.define(name, Member::new(self, intern(name.as_bytes()), index))?;
         }
         if self.spec.flags & flag::HAS_DICT != 0 {
@@ -207,6 +216,7 @@ impl Type {
             self.mro().items().iter().any(|ancestor| ancestor.is(other.as_value()))
         } else {
             std::iter::successors(self.spec.base, |base| base.spec.base).any(|base| base.is(other))
+                || self.second_base().is_some_and(|base| base.is(other))
         }
     }
 

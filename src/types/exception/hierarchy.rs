@@ -1,6 +1,6 @@
 //! The built-in exception classes.
 
-use super::{ExceptionData, base, kinds, os};
+use super::{ExceptionData, base, group, kinds, os};
 use crate::object::{StaticType, py_type};
 
 macro_rules! exceptions {
@@ -24,6 +24,14 @@ py_type! {
 }
 
 exceptions! {
+    /// Several exceptions, raised as one.
+    BASE_EXCEPTION_GROUP = "BaseExceptionGroup": BASE_EXCEPTION {
+        methods: [group::METHODS, crate::types::generic::SUBSCRIPT],
+        members: ["message", "exceptions"],
+        slots: { str: group::to_str, repr: group::repr },
+    };
+    /// A group that is an `Exception`, as all its members are.
+    EXCEPTION_GROUP = "ExceptionGroup": BASE_EXCEPTION_GROUP;
     /// Raised inside a generator that is being closed.
     GENERATOR_EXIT = "GeneratorExit": BASE_EXCEPTION;
     /// Ctrl-C was pressed.
@@ -138,6 +146,8 @@ exceptions! {
         members: ["msg", "filename", "lineno", "offset", "text", "end_lineno", "end_offset", "print_file_and_line"],
         slots: { str: kinds::syntax_error::to_str },
     };
+    /// The source could still become valid, if more lines followed.
+    INCOMPLETE_INPUT_ERROR = "_IncompleteInputError": SYNTAX_ERROR;
     /// A line is indented wrongly.
     INDENTATION_ERROR = "IndentationError": SYNTAX_ERROR;
     /// Tabs and spaces are mixed so that the indentation is unclear.

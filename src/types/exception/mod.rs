@@ -1,6 +1,7 @@
 //! Exceptions, and `Error`: one on its way up the Rust stack.
 
 mod base;
+pub mod group;
 pub mod hierarchy;
 mod kinds;
 mod os;

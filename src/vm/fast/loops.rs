@@ -30,9 +30,12 @@ pub(super) fn is_sequence_iterator(iterator: &Value) -> bool {
 
 #[inline(always)]
 fn resumable(iterator: &Value) -> Option<&Generator> {
-    iterator
-        .exact::<GeneratorData>()
-        .filter(|generator| generator.state.get() <= State::Suspended && CALLS.headroom.get() > 0)
+    iterator.exact::<GeneratorData>().filter(|generator| is_resumable(generator))
+}
+
+#[inline(always)]
+fn is_resumable(generator: &Generator) -> bool {
+    generator.state.get() <= State::Suspended && CALLS.headroom.get() > 0
 }
 
 /// # Safety
@@ -147,7 +150,8 @@ fast! {
         // SAFETY: the generator is resumable, and `None` needs no release.
         unsafe {
             let sent = m.source::<STACK>(0);
-            let Some(generator) = resumable(m.peek(1)).filter(|_| sent.is_none()) else {
+            let generator = m.peek(1).cast::<GeneratorData>().filter(|generator| is_resumable(generator));
+            let Some(generator) = generator.filter(|_| sent.is_none()) else {
                 return m.miss(ops::control::yield_from);
             };
             resume(m, generator, &AFTER_DELEGATE)

@@ -1,4 +1,4 @@
-//! The methods and attributes of a generator.
+//! The methods and attributes of a generator, and those that its kin share.
 #![deny(unsafe_code)]
 
 use super::{Generator, State};
@@ -9,7 +9,12 @@ use crate::vm::Frame;
 use crate::vm::traceback::TRACEBACK;
 
 /// The exception that the arguments of `throw` stand for.
-fn thrown(exception: &Value, value: Option<&Value>, traceback: Option<&Value>) -> PyResult<Error> {
+pub(super) fn thrown(method: &str, exception: &Value, rest: [Option<&Value>; 2]) -> PyResult<Error> {
+    if rest[0].is_some() {
+        let advice = "is deprecated, use the single-arg signature instead.";
+        crate::vm::warn(&exc::DEPRECATION_WARNING, &format!("the (type, exc, tb) signature of {method}() {advice}"))?;
+    }
+    let [value, traceback] = rest.map(|part| part.filter(|part| !part.is_none()));
     let is_instance = exception.is_a(&exc::BASE_EXCEPTION);
     let made = match value {
         Some(_) if is_instance => raise!(TYPE_ERROR, "instance exception may not have a separate value"),
@@ -37,37 +42,54 @@ fn thrown(exception: &Value, value: Option<&Value>, traceback: Option<&Value>) -
     Ok(Error(made))
 }
 
-methods! { pub static METHODS;
+impl Generator {
+    pub(super) fn is_running(&self) -> bool {
+        self.state.get() == State::Running
+    }
+
+    pub(super) fn is_suspended(&self) -> bool {
+        matches!(self.state.get(), State::Suspended | State::SuspendedHandling)
+    }
+
+    pub(super) fn frame_object(&self) -> Value {
+        self.frame().map(Frame::object).into()
+    }
+
+    pub(super) fn code(&self) -> Value {
+        self.function.routine.get().code.to_value()
+    }
+}
+
+methods! { pub static COMMON;
+    @getter fn __name__(generator: &Generator) -> Str { Ok(generator.name()) }
+    @setter fn __name__(generator: &Generator, name?: &Value) {
+        assigned("__name__", "string", name).map(|name| generator.details().name.set(Some(name)))
+    }
+    @getter fn __qualname__(generator: &Generator) -> Str { Ok(generator.qualname()) }
+    @setter fn __qualname__(generator: &Generator, name?: &Value) {
+        assigned("__qualname__", "string", name).map(|name| generator.details().qualname.set(Some(name)))
+    }
+}
+
+methods! { pub static DRIVING;
     /// Resume with `value` as the result of the `yield`, and return the next item.
     fn send(generator: &Generator, value: Value, /) -> Value {
         generator.check_sent(&value)?;
         generator.send(value)?.into_item()
     }
     /// Raise an exception at the `yield`, and return the next item.
-    fn throw(
-        generator: &Generator, exception: &Value, value: Option<&Value> = None, traceback: Option<&Value> = None, /
-    ) -> Value {
-        generator.throw(thrown(exception, value, traceback)?)?.into_item()
+    fn throw(generator: &Generator, exception: &Value, value?: &Value, traceback?: &Value, /) -> Value {
+        generator.throw(thrown("throw", exception, [value, traceback])?)?.into_item()
     }
-    /// Raise `GeneratorExit` at the `yield`, so that the generator cleans up and ends.
+    /// Raise `GeneratorExit` at the `yield`, so that it cleans up and ends.
     fn close(generator: &Generator) -> Value { generator.close() }
+}
 
-    @getter fn gi_running(generator: &Generator) -> bool { Ok(generator.state.get() == State::Running) }
-    @getter fn gi_suspended(generator: &Generator) -> bool {
-        Ok(matches!(generator.state.get(), State::Suspended | State::SuspendedHandling))
-    }
-    @getter fn gi_frame(generator: &Generator) -> Value { Ok(generator.frame().map(Frame::object).into()) }
-    @getter fn gi_code(generator: &Generator) -> Value { Ok(generator.function.routine.get().code.to_value()) }
+methods! { pub static ATTRIBUTES;
+    @getter fn gi_running(generator: &Generator) -> bool { Ok(generator.is_running()) }
+    @getter fn gi_suspended(generator: &Generator) -> bool { Ok(generator.is_suspended()) }
+    @getter fn gi_frame(generator: &Generator) -> Value { Ok(generator.frame_object()) }
+    @getter fn gi_code(generator: &Generator) -> Value { Ok(generator.code()) }
     /// The iterator that it is suspended in a `yield from` of, or `None`.
     @getter fn gi_yieldfrom(generator: &Generator) -> Option<Value> { Ok(generator.delegate()) }
-    @getter fn __name__(generator: &Generator) -> Str {
-        Ok(generator.name.get().unwrap_or_else(|| generator.function.name()))
-    }
-    @setter fn __name__(generator: &Generator, name?: &Value) {
-        assigned("__name__", "string", name).map(|name| generator.name.set(Some(name)))
-    }
-    @getter fn __qualname__(generator: &Generator) -> Str { Ok(generator.qualname()) }
-    @setter fn __qualname__(generator: &Generator, name?: &Value) {
-        assigned("__qualname__", "string", name).map(|name| generator.qualname.set(Some(name)))
-    }
 }

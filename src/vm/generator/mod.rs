@@ -1,17 +1,22 @@
 //! Generators: a frame inside an object, which loops and `yield from` resume without leaving the
-//! dispatch loop.
+//! dispatch loop. Coroutines and asynchronous generators are the same object under other types.
 //!
 //! Invariant: a generator that is running, or whose frame has a frame object, is never dropped
 //! before [`Generator::finish`]. Whoever resumes it holds it, and a frame object arms its finalizer.
 #![allow(unsafe_code)]
 
+mod asynchronous;
+pub mod awaitable;
+mod coroutine;
 mod methods;
 mod resume;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
+pub use asynchronous::{ASYNC_GENERATOR, HOOKS};
+pub use coroutine::{COROUTINE, ORIGIN_DEPTH};
 pub use resume::Resumed;
 
 use super::arguments;
@@ -19,7 +24,7 @@ use super::dispatch::{Ip, Next, Sp};
 use super::frame::Frame;
 use super::routine::RoutineData;
 use super::yield_sink::YieldSink;
-use crate::compile::CodeKind;
+use crate::compile::{Code, CodeKind, code_flag};
 use crate::object::{Header, Inline, Mark};
 use crate::prelude::*;
 use crate::types::exception::HANDLED;
@@ -43,9 +48,20 @@ pub struct GeneratorHead {
     pub(crate) sink: Cell<Option<NonNull<YieldSink>>>,
     frame: Cell<*const Frame>,
     pub(crate) function: Function,
+    details: OnceCell<Box<Details>>,
+}
+
+/// What few generators need.
+#[derive(Default)]
+struct Details {
     name: Field<Option<Str>>,
     qualname: Field<Option<Str>>,
+    /// Where a coroutine was made, if that is being tracked.
+    origin: Field<Value>,
+    asynchronous: asynchronous::Status,
 }
+
+trace_fields!(Details: asynchronous);
 
 /// The words after the head are the frame.
 pub type GeneratorData = Inline<GeneratorHead, u64>;
@@ -59,18 +75,12 @@ py_type! {
     /// An iterator that runs a function up to each `yield`.
     pub static GENERATOR: GeneratorData = "generator" {
         flags: GENERIC,
-        methods: [methods::METHODS],
+        methods: [methods::COMMON, methods::DRIVING, methods::ATTRIBUTES],
         slots: {
             iter: Value::itself,
             next: Generator::next,
-            finalize: |generator: &Generator| {
-                let closed = generator.close();
-                generator.abandon();
-                closed.map(drop)
-            },
-            repr: |this: &Generator| {
-                Ok(format!("<generator object {} at {:#x}>", this.qualname(), this.as_value().bits()).into())
-            },
+            finalize: Generator::finalize,
+            repr: Generator::repr,
         },
     }
 }
@@ -88,6 +98,7 @@ impl GeneratorHead {
 unsafe impl Trace for GeneratorData {
     fn trace(&self, visit: Visit) {
         self.function.trace(visit);
+        self.details.trace(visit);
         let Some((frame, values)) = self.resting_frame() else { return };
         frame.function.trace(visit);
         // SAFETY: they are the values that the frame owns.
@@ -95,6 +106,7 @@ unsafe impl Trace for GeneratorData {
         if let Some(extras) = frame.existing_extras() {
             extras.set_aside.trace(visit);
             extras.object.trace(visit);
+            extras.namespace.trace(visit);
         }
     }
 }
@@ -105,6 +117,38 @@ impl Drop for GeneratorHead {
             // SAFETY: the module's invariant.
             unsafe { frame.drop_contents(values) };
         }
+    }
+}
+
+#[inline(always)]
+fn class_for(code: &Code) -> &'static Type {
+    match code.flags & (code_flag::COROUTINE | code_flag::ASYNC_GENERATOR) {
+        0 => &GENERATOR,
+        code_flag::COROUTINE => &COROUTINE,
+        _ => &ASYNC_GENERATOR,
+    }
+}
+
+/// What errors call an object of one of the three types.
+fn noun(class: &Type) -> &'static str {
+    if class.is(&ASYNC_GENERATOR) { "async generator" } else { class.spec.name }
+}
+
+/// The error that leaves a generator's frame. One that would look like its end becomes another.
+pub(super) fn escaping(error: Error, code: &Code) -> Error {
+    let class = match () {
+        () if error.is(&exc::STOP_ITERATION) => "StopIteration",
+        () if code.has(code_flag::ASYNC_GENERATOR) && error.is(&exc::STOP_ASYNC_ITERATION) => "StopAsyncIteration",
+        () => return error,
+    };
+    error!(RUNTIME_ERROR, "{} raised {class}", noun(class_for(code))).caused_by(error)
+}
+
+/// Give its namespace to the coroutine of a module that awaits.
+#[cold]
+pub(super) fn set_namespace(coroutine: &Value, namespace: &Value) {
+    if let Some(frame) = coroutine.cast().and_then(Generator::frame) {
+        frame.extras().namespace.set(Some(namespace.clone()));
     }
 }
 
@@ -121,10 +165,10 @@ pub(crate) unsafe fn unbound(function: &Function, routine: &RoutineData) -> PyRe
         sink: Cell::new(None),
         frame: Cell::new(ptr::null()),
         function: function.clone(),
-        name: Field::new(None),
-        qualname: Field::new(None),
+        details: OnceCell::new(),
     };
-    let generator = Generator::alloc_scratch(&GENERATOR, head, routine.frame_size / size_of::<u64>())?;
+    let generator =
+        Generator::alloc_scratch(class_for(routine.compiled()), head, routine.frame_size / size_of::<u64>())?;
     generator.header().mark(Mark::Finalized, !routine.needs_closing.get());
     // SAFETY: the object was sized for the frame, and the rest is the caller's promise.
     let frame = unsafe { Frame::initialise(generator.frame_address(), function, routine) };
@@ -139,7 +183,10 @@ pub(crate) unsafe fn create(function: &Function, routine: &RoutineData, first: O
     // SAFETY: the caller's promise.
     let generator = unsafe { unbound(function, routine) }?;
     // SAFETY: its frame has just been set up.
-    arguments::bind(unsafe { &*generator.frame_address() }, first, args.anew())?;
+    arguments::bind(unsafe { &*generator.frame_address() }, first, args.anew()).inspect_err(|_| generator.abandon())?;
+    if generator.ty().is(&COROUTINE) && ORIGIN_DEPTH.get() > 0 {
+        generator.note_origin()?;
+    }
     Ok(generator.into())
 }
 
@@ -213,7 +260,25 @@ impl Generator {
         (self.state.get() != State::Finished).then(|| unsafe { &*self.frame_address() })
     }
 
+    fn details(&self) -> &Details {
+        self.details.get_or_init(Box::default)
+    }
+
+    fn name(&self) -> Str {
+        self.details.get().and_then(|details| details.name.get()).unwrap_or_else(|| self.function.name())
+    }
+
     fn qualname(&self) -> Str {
-        self.qualname.get().unwrap_or_else(|| self.function.qualname())
+        self.details.get().and_then(|details| details.qualname.get()).unwrap_or_else(|| self.function.qualname())
+    }
+
+    fn repr(&self) -> PyResult<Str> {
+        Ok(format!("<{} object {} at {:#x}>", self.ty().name(), self.qualname(), self.as_value().bits()).into())
+    }
+
+    fn finalize(&self) -> PyResult<()> {
+        let closed = self.close();
+        self.abandon();
+        closed.map(drop)
     }
 }

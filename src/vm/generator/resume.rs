@@ -1,6 +1,6 @@
 //! Resuming a generator, with a value or with an exception, and ending it.
 
-use super::{Generator, GeneratorData, State, suspend_handling};
+use super::{COROUTINE, Generator, GeneratorData, State, noun, suspend_handling};
 use crate::compile::Op;
 use crate::object::{Mark, stack};
 use crate::prelude::*;
@@ -41,8 +41,11 @@ impl Generator {
     #[inline(always)]
     fn try_wake(&self) -> PyResult<Option<&Frame>> {
         match self.state.get() {
+            State::Finished if self.ty().is(&COROUTINE) => {
+                raise!(RUNTIME_ERROR, "cannot reuse already awaited coroutine")
+            }
             State::Finished => return Ok(None),
-            State::Running => raise!(VALUE_ERROR, "generator already executing"),
+            State::Running => raise!(VALUE_ERROR, "{} already executing", noun(self.ty())),
             _ => check_depth()?,
         }
         let was_handling = self.state.get() == State::SuspendedHandling;
@@ -56,7 +59,7 @@ impl Generator {
 
     pub(super) fn check_sent(&self, sent: &Value) -> PyResult<()> {
         if self.state.get() == State::Created && !sent.is_none() {
-            raise!(TYPE_ERROR, "can't send non-None value to a just-started generator");
+            raise!(TYPE_ERROR, "can't send non-None value to a just-started {}", noun(self.ty()));
         }
         Ok(())
     }
@@ -96,16 +99,17 @@ impl Generator {
 
     #[inline(always)]
     pub(super) fn next(&self) -> PyResult<Option<Value>> {
-        match self.send(Value::NONE)? {
-            Resumed::Yielded(item) => Ok(Some(item)),
-            Resumed::Returned(result) if result.is_none() => Ok(None),
-            Resumed::Returned(result) => Err(stop_iteration(result)),
-        }
+        self.send(Value::NONE)?.into_next()
     }
 
     /// Raise `error` where the generator is suspended, or pass it to the iterator that it yields from.
     pub(super) fn throw(&self, error: Error) -> PyResult<Resumed> {
-        if self.state.get() == State::Finished {
+        self.throw_or_pass(error, true)
+    }
+
+    /// The same, where `GeneratorExit` is thrown into that iterator like any other unless it `closes` it.
+    pub(super) fn throw_or_pass(&self, error: Error, closes: bool) -> PyResult<Resumed> {
+        if self.state.get() == State::Finished && !self.ty().is(&COROUTINE) {
             return Err(error);
         }
         let delegate = self.delegate();
@@ -115,8 +119,10 @@ impl Generator {
                 let ip = frame.ip.get();
                 let sp = frame.sp.get();
                 let outcome = match &delegate {
-                    Some(delegate) if error.is(&exc::GENERATOR_EXIT) => close_iterator(delegate).and(Err(error)),
-                    Some(delegate) => throw_into(delegate, error),
+                    Some(delegate) if closes && error.is(&exc::GENERATOR_EXIT) => {
+                        close_iterator(delegate).and(Err(error))
+                    }
+                    Some(delegate) => throw_into(delegate, error, closes),
                     None => Err(error),
                 };
                 match outcome {
@@ -148,7 +154,7 @@ impl Generator {
             return Ok(Value::NONE);
         }
         match self.throw(Error::bare(&exc::GENERATOR_EXIT)) {
-            Ok(Resumed::Yielded(_)) => raise!(RUNTIME_ERROR, "generator ignored GeneratorExit"),
+            Ok(Resumed::Yielded(_)) => raise!(RUNTIME_ERROR, "{} ignored GeneratorExit", noun(self.ty())),
             Ok(Resumed::Returned(result)) => Ok(result),
             Err(error) => error.unless(&exc::GENERATOR_EXIT).map(|()| Value::NONE),
         }
@@ -192,6 +198,16 @@ impl Resumed {
         }
     }
 
+    /// As the outcome of `__next__`.
+    #[inline(always)]
+    pub(super) fn into_next(self) -> PyResult<Option<Value>> {
+        match self {
+            Resumed::Yielded(item) => Ok(Some(item)),
+            Resumed::Returned(result) if result.is_none() => Ok(None),
+            Resumed::Returned(result) => Err(stop_iteration(result)),
+        }
+    }
+
     pub(super) fn into_item(self) -> PyResult {
         match self {
             Resumed::Yielded(item) => Ok(item),
@@ -200,9 +216,9 @@ impl Resumed {
     }
 }
 
-fn throw_into(iterator: &Value, error: Error) -> PyResult<Resumed> {
-    if let Some(generator) = iterator.exact::<GeneratorData>() {
-        return generator.throw(error);
+fn throw_into(iterator: &Value, error: Error, closes: bool) -> PyResult<Resumed> {
+    if let Some(generator) = iterator.cast::<GeneratorData>() {
+        return generator.throw_or_pass(error, closes);
     }
     match iterator.try_get_attr(name!("throw"))? {
         Some(throw) => Resumed::from_outcome(throw.call_on(error.value()).map(Some)),

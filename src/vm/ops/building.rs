@@ -6,6 +6,7 @@ use crate::types::dict::DictData;
 use crate::types::list::ListData;
 use crate::types::set::{Set, SetData};
 use crate::types::slice::SliceData;
+use crate::types::template::{InterpolationData, TemplateData};
 use crate::types::tuple::TupleData;
 
 fn iterate_to_unpack(value: &Value) -> PyResult<crate::protocol::Iter> {
@@ -64,6 +65,17 @@ general! {
             (Conversion::Ascii, value) => crate::types::str::ascii(&value)?.into(),
         };
         cx.push(value.format(&spec)?)
+    }
+
+    fn interpolation(cx, BuildInterpolation { conversion }) {
+        let (format_spec, expression, value) = (cx.pop(), cx.pop(), cx.pop());
+        cx.push(Ref::alloc(InterpolationData { value, expression, conversion, format_spec }))
+    }
+
+    fn template(cx) {
+        let template = TemplateData { strings: Tuple::clone(cx.peek_as(2)), interpolations: Tuple::clone(cx.peek_as(1)) };
+        cx.discard(2);
+        cx.push(Ref::alloc(template))
     }
 
     fn list_append(cx, ListAppend { depth, .. }) {

@@ -1,12 +1,12 @@
 //! Jumps, loops, returns and yields.
 
 use super::common::*;
-use crate::compile::Label;
+use crate::compile::{Label, code_flag};
 use crate::types::adapters::next_pair;
 use crate::types::iterator::IndexIteratorData;
 use crate::types::str::{STR_ITERATOR, StrData, step_in_text};
 use crate::vm::fast::{iterators, loops};
-use crate::vm::generator::{GeneratorData, Resumed};
+use crate::vm::generator::{COROUTINE, GeneratorData, Resumed, awaitable};
 
 #[inline(always)]
 fn step(cx: &mut Context, body: Label) -> PyResult<()> {
@@ -22,6 +22,17 @@ fn step(cx: &mut Context, body: Label) -> PyResult<()> {
 fn is_over_wide_text(iterator: &Value) -> bool {
     let is_wide = |text: &Value| text.cast::<StrData>().is_some_and(|text| !text.is_ascii());
     iterator.ty().is(&STR_ITERATOR) && iterator.cast::<IndexIteratorData>().is_some_and(|it| it.sequence.lend(is_wide))
+}
+
+/// What `GetIter` makes of a coroutine, which only a `yield from` in a generator-based one may take.
+#[cold]
+fn iterator_for_coroutine(frame: &Frame, coroutine: Value) -> PyResult {
+    let code = frame.routine().compiled();
+    match code.ops.get(frame.op_index() as usize + 2) {
+        Some(YieldFrom) if code.has(code_flag::ITERABLE_COROUTINE) => Ok(coroutine),
+        Some(YieldFrom) => raise!(TYPE_ERROR, "cannot 'yield from' a coroutine object in a non-coroutine generator"),
+        _ => coroutine.get_iter(),
+    }
 }
 
 general! {
@@ -55,7 +66,8 @@ general! {
 
     fn get_iter(cx) {
         let [iterable] = cx.sources()?;
-        cx.push(iterable.get_iter()?)
+        let is_coroutine = iterable.ty().is(&COROUTINE);
+        cx.push(if is_coroutine { iterator_for_coroutine(cx.frame, iterable)? } else { iterable.get_iter()? })
     }
 
     fn for_iter(cx, ForIter { body, .. }) {
@@ -130,17 +142,14 @@ general! {
     fn yield_from(cx) {
         let sent = cx.pop();
         let iterator = cx.peek(1);
-        let outcome = if iterator.exact::<GeneratorData>().is_some() {
-            if cx.resume_generator(sent, &loops::AFTER_DELEGATE)? {
-                return Ok(());
-            }
-            Ok(None)
-        } else if let Some(next) = iterator.ty().slot(|slots| slots.next).filter(|_| sent.is_none()) {
-            next(iterator)
+        let outcome = if iterator.cast::<GeneratorData>().is_none() {
+            awaitable::send(iterator, sent)?
+        } else if cx.resume_generator(sent, &loops::AFTER_DELEGATE)? {
+            return Ok(());
         } else {
-            iterator.call_method(name!("send"), &[sent]).map(Some)
+            Resumed::Returned(Value::NONE)
         };
-        match Resumed::from_outcome(outcome)? {
+        match outcome {
             Resumed::Yielded(item) => cx.suspend(item, true),
             Resumed::Returned(result) => {
                 cx.discard(1);

@@ -12,6 +12,8 @@ pub(in crate::vm) fn body_for(op: Op) -> Option<fn(&mut Context) -> PyResult<()>
         BuildDict { .. } => building::dict::body,
         BuildString { .. } => building::string::body,
         Format { .. } => building::format::body,
+        BuildInterpolation { .. } => building::interpolation::body,
+        BuildTemplate => building::template::body,
         ListExtend => building::list_extend::body,
         SetUpdate => building::set_update::body,
         DictUpdate => building::dict_update::body,

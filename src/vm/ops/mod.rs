@@ -1,6 +1,7 @@
 //! The general handlers: what each instruction means, in safe code.
 
 pub(crate) mod attributes;
+mod awaiting;
 pub(super) mod building;
 pub(crate) mod calls;
 pub(crate) mod control;
@@ -80,6 +81,11 @@ handlers! {
     Yield { .. } => control::yield_value,
     YieldFrom => control::yield_from,
 
+    GetAwaitable { .. } => awaiting::get_awaitable,
+    GetAsyncIter => awaiting::get_async_iter,
+    GetAsyncNext => awaiting::get_async_next,
+    EndAsyncFor => awaiting::end_async_for,
+
     GetAttr { .. } => attributes::get_attr,
     SetAttr { .. } => attributes::set_attr,
     DeleteAttr { .. } => attributes::delete_attr,
@@ -100,6 +106,8 @@ handlers! {
     BuildSlice => building::slice,
     BuildString { .. } => building::string,
     Format { .. } => building::format,
+    BuildInterpolation { .. } => building::interpolation,
+    BuildTemplate => building::template,
     ListAppend { .. } => building::list_append,
     SetAdd { .. } => building::set_add,
     DictInsert { .. } => building::dict_insert,
@@ -116,7 +124,10 @@ handlers! {
     JumpUnlessCaught { .. } => exceptions::jump_unless_caught,
     LoadHandled => exceptions::load_handled,
     LeaveHandler => exceptions::leave_handler,
+    SplitGroup { .. } => exceptions::split_group,
+    RaiseLeftovers => exceptions::raise_leftovers,
     EnterWith => exceptions::enter_with,
+    EnterAsyncWith => exceptions::enter_async_with,
     ExitWith { .. } => exceptions::exit_with,
 
     MatchSequence => patterns::sequence,

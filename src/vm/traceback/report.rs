@@ -1,18 +1,22 @@
 //! The text that an uncaught exception is reported with.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::excerpt::{excerpt, marked};
 use super::suggestion::{hint, mistyped_keyword};
 use super::{Traceback, entries};
 use crate::prelude::*;
-use crate::types::exception::Exception;
+use crate::types::exception::{Exception, group};
 use crate::types::str::StrData;
 
 /// How often an entry is shown in a row before the rest are counted.
 const MAX_REPEATS: usize = 3;
 /// How many of the innermost entries are shown.
 const MAX_ENTRIES: usize = 1000;
+/// How many members of an exception group are shown, and how many levels of groups.
+const MAX_GROUP_WIDTH: usize = 15;
+const MAX_GROUP_DEPTH: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -40,32 +44,88 @@ impl Style {
 
 /// The traceback of an exception, after those of the exceptions that led to it.
 pub fn report(exception: &Exception, style: Style) -> String {
-    let mut chain = Vec::new();
-    let mut seen = std::collections::BTreeSet::new();
-    let mut link = Some((exception.clone(), ""));
-    while let Some((exception, bridge)) = link.filter(|(exception, _)| seen.insert(exception.as_value().bits())) {
-        link = match exception.cause.get() {
-            Some(cause) => Some((cause, "\nThe above exception was the direct cause of the following exception:\n\n")),
-            None if exception.suppresses_context.get() => None,
-            None => exception
-                .context
-                .get()
-                .map(|context| (context, "\nDuring handling of the above exception, another exception occurred:\n\n")),
-        };
-        chain.push((exception, bridge));
+    let mut report = Report { out: String::new(), style, seen: BTreeSet::new(), needs_rule: false };
+    report.chain(exception, 0);
+    report.out
+}
+
+/// A report in the making. The `depth` of a part is the number of exception groups around it.
+struct Report {
+    out: String,
+    style: Style,
+    seen: BTreeSet<u64>,
+    /// The last member of a group is being shown, and no group inside it has drawn the line under both.
+    needs_rule: bool,
+}
+
+impl Report {
+    fn write(&mut self, text: &str, depth: usize, margin: &str) {
+        let margin = if depth == 0 { String::new() } else { "  ".repeat(depth) + margin };
+        self.out.extend(text.split_inclusive('\n').flat_map(|line| [&margin, line]));
     }
-    chain
-        .iter()
-        .rev()
-        .map(|(exception, bridge)| stack(exception, style) + &summary(exception, style) + bridge)
-        .collect()
+
+    fn chain(&mut self, last: &Exception, depth: usize) {
+        self.seen.insert(last.as_value().bits());
+        let mut chain = vec![(last.clone(), "")];
+        while let Some((later, _)) = chain.last() {
+            let link = match later.cause.get() {
+                Some(cause) => {
+                    Some((cause, "\nThe above exception was the direct cause of the following exception:\n\n"))
+                }
+                None if later.suppresses_context.get() => None,
+                None => (later.context.get()).map(|context| {
+                    (context, "\nDuring handling of the above exception, another exception occurred:\n\n")
+                }),
+            };
+            let Some(link) = link.filter(|(earlier, _)| self.seen.insert(earlier.as_value().bits())) else { break };
+            chain.push(link);
+        }
+        for (exception, bridge) in chain.iter().rev() {
+            match group::members(exception.as_value()) {
+                Some(_) if depth > MAX_GROUP_DEPTH => {
+                    self.write(&format!("... (max_group_depth is {MAX_GROUP_DEPTH})\n"), depth, "| ");
+                }
+                Some(members) => self.group(exception, members.items(), depth),
+                None => self.one(exception, "", depth, "| "),
+            }
+            self.write(bridge, depth, "| ");
+        }
+    }
+
+    fn one(&mut self, exception: &Exception, title: &str, depth: usize, first_margin: &str) {
+        let stack = stack(exception, self.style);
+        if !stack.is_empty() {
+            self.write(&format!("{title}Traceback (most recent call last):\n"), depth, first_margin);
+        }
+        self.write(&(stack + &summary(exception, self.style)), depth, "| ");
+    }
+
+    fn group(&mut self, group: &Exception, members: &[Value], outer_depth: usize) {
+        let depth = outer_depth.max(1);
+        self.one(group, "Exception Group ", depth, if outer_depth == 0 { "+ " } else { "| " });
+        let shown = members.len().min(MAX_GROUP_WIDTH + 1);
+        for (index, member) in members[..shown].iter().filter_map(Value::cast).enumerate() {
+            self.needs_rule = index + 1 == shown;
+            let title = if index < MAX_GROUP_WIDTH { (index + 1).to_string() } else { "...".to_owned() };
+            let rule = format!("+---------------- {title} ----------------\n");
+            self.write(&rule, depth, if index == 0 { "+-" } else { "  " });
+            match members.len() - index {
+                _ if index < MAX_GROUP_WIDTH => self.chain(member, depth + 1),
+                1 => self.write("and 1 more exception\n", depth + 1, "| "),
+                more => self.write(&format!("and {more} more exceptions\n"), depth + 1, "| "),
+            }
+        }
+        if std::mem::take(&mut self.needs_rule) {
+            self.write("+------------------------------------\n", depth + 1, "");
+        }
+    }
 }
 
 fn stack(exception: &Exception, style: Style) -> String {
     let entries: Vec<Traceback> = entries(exception.traceback.get().downcast().ok()).collect();
     let limit = crate::vm::sys_attribute(name!("tracebacklimit")).and_then(|limit| limit.to_isize_clamped());
     let entries = &entries[entries.len().saturating_sub(limit.map_or(MAX_ENTRIES, |limit| limit.max(0) as usize))..];
-    let mut out = if entries.is_empty() { String::new() } else { "Traceback (most recent call last):\n".to_owned() };
+    let mut out = String::new();
     let is_same_line = |a: &Traceback, b: &Traceback| {
         a.position.line == b.position.line && a.frame.routine.code.is(&b.frame.routine.code)
     };
