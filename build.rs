@@ -5,6 +5,9 @@ use std::error::Error;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 const OWN_MODULES: &str = "src/stdlib/python";
 const ABSENT_MODULES: &str = "src/vm/import/absent_modules.txt";
@@ -30,29 +33,49 @@ fn pack_library(out: &Path) -> Result<(), Box<dyn Error>> {
     let standard = Path::new(rustpython_pylib::LIB_PATH);
     let own = modules_in(&std::path::absolute(OWN_MODULES)?)?;
     let absent = fs::read_to_string(ABSENT_MODULES)?;
-    let left_out: Vec<&str> = absent.split_whitespace().chain(own.keys().map(String::as_str)).collect();
+    let left_out: Vec<&str> = absent.split_whitespace().collect();
     let mut modules = modules_in(standard)?;
     modules.retain(|name, _| !left_out.iter().any(|out| format!("{name}.").starts_with(&format!("{out}."))));
     modules.extend(own.clone());
     let mut table = String::new();
     let mut packed = Vec::new();
     for (name, (file, is_package)) in modules {
+        let bytes = fs::read(&file)?;
+        let fingerprint = xxh3_128(&bytes);
         let text = if own.contains_key(&name) {
             format!("Own(include_str!({file:?}))")
         } else {
             let start = packed.len();
-            packed.extend(miniz_oxide::deflate::compress_to_vec(&fs::read(file)?, 6));
+            packed.extend(miniz_oxide::deflate::compress_to_vec(&bytes, 6));
             format!("Standard(PACKED.split_at({}).0.split_at({start}).1)", packed.len())
         };
-        writeln!(table, "PythonModule {{ name: {name:?}, is_package: {is_package}, text: ModuleText::{text} }},")?;
+        let facts = format!("name: {name:?}, is_package: {is_package}, fingerprint: {fingerprint}");
+        writeln!(table, "PythonModule {{ {facts}, text: ModuleText::{text} }},")?;
     }
     fs::write(out.join("library.deflated"), packed)?;
     fs::write(out.join("library.rs"), format!("&[{table}]"))?;
     Ok(fs::write(out.join("PSF-LICENSE"), fs::read(standard.join("PSF-LICENSE"))?)?)
 }
 
+/// Write a hash of all that decides what the compiler makes of a text. Builds share bytecode only if they agree on it.
+fn fingerprint_compiler(out: &Path) -> Result<(), Box<dyn Error>> {
+    let mut hash = Xxh3::new();
+    hash.update(&Command::new(std::env::var("RUSTC")?).arg("--version").output()?.stdout);
+    hash.update(std::env::var("TARGET")?.as_bytes());
+    for part in ["Cargo.lock", "grammar", "src/compile", "src/syntax"] {
+        println!("cargo::rerun-if-changed={part}");
+        for entry in walkdir::WalkDir::new(part).sort_by_file_name() {
+            let file = entry?.into_path();
+            hash.update(&if file.is_file() { fs::read(file)? } else { Vec::new() });
+        }
+    }
+    Ok(fs::write(out.join("compiler_fingerprint.rs"), hash.digest128().to_string())?)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
-    pack_library(Path::new(&std::env::var("OUT_DIR")?))?;
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    pack_library(&out)?;
+    fingerprint_compiler(&out)?;
     println!("cargo::rustc-check-cfg=cfg(tail_calls)");
     let is_optimised = std::env::var("OPT_LEVEL")? != "0";
     if is_optimised && matches!(&*std::env::var("CARGO_CFG_TARGET_ARCH")?, "x86_64" | "aarch64") {

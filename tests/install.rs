@@ -36,7 +36,13 @@ fn assert_installs(fetch: impl FnOnce(&Path) -> [String; 2]) {
 
     let script = "import pathlib, random\nprint(pathlib.Path.cwd(), sum(n * n for n in range(10**6)))";
     assert_eq!(
-        output(Command::new(&command).current_dir("/").env_clear().args(["-c", script])),
+        output(
+            Command::new(&command)
+                .current_dir("/")
+                .env_clear()
+                .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
+                .args(["-c", script])
+        ),
         "/ 333332833333500000\n"
     );
 }

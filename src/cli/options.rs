@@ -157,6 +157,7 @@ impl Options {
             ("jit", "hot") => settings.compilation = Compilation::WhenHot,
             ("jit", "exits") => settings.compilation = Compilation::Exiting,
             ("jit", "always") => settings.compilation = Compilation::Always,
+            ("pycache_prefix", _) => {}
             ("dev", _) => settings.flags.is_dev_mode = true,
             ("utf8", mode @ ("" | "0" | "1")) => settings.flags.is_utf8_mode = mode != "0",
             ("int_max_str_digits", limit) => settings.flags.max_str_digits = digit_limit(limit)?,

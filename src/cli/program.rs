@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use puffadder::{Failure, Interpreter, Settings, Stage};
+use etcetera::BaseStrategy;
+use puffadder::{Failure, Flags, Interpreter, Settings, Stage};
 
 use super::console::{self, Palette};
 use super::options::{Action, Options, Program};
@@ -31,6 +32,14 @@ fn read(program: &Program) -> Result<(Vec<u8>, PathBuf)> {
     }
 }
 
+/// Where bytecode is kept: in the folder that is asked for, or else in the user's cache folder.
+fn cache_folder(flags: &Flags) -> Option<PathBuf> {
+    let option = flags.x_options.iter().rev().find_map(|option| option.strip_prefix("pycache_prefix="));
+    let chosen = option.map(PathBuf::from).or_else(|| flags.variable("PYTHONPYCACHEPREFIX").map(PathBuf::from));
+    let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir());
+    std::path::absolute(chosen.or_else(usual)?.join("puffadder")).ok()
+}
+
 /// The settings, with `sys.path`: where the program is, and then `PYTHONPATH`.
 pub fn settings(options: &Options) -> Settings {
     let first = match &options.program {
@@ -46,6 +55,7 @@ pub fn settings(options: &Options) -> Settings {
     let more = more.iter().flat_map(std::env::split_paths).map(|path| std::path::absolute(&path).unwrap_or(path));
     Settings {
         search_path: first.into_iter().chain(more).collect(),
+        cache_folder: cache_folder(flags),
         colours_tracebacks: Palette::of(io::stderr()).has_colour,
         ..options.settings.clone()
     }

@@ -1,10 +1,13 @@
 //! The compiler's output: plain data, with no run-time value in it.
 
+use std::cell::LazyCell;
 use std::fmt::{self, Display, Formatter};
+use std::ops::Deref;
 use std::rc::Rc;
 
 use super::opcode::Op;
 use super::operand::{CellId, Label};
+use super::stored::LazyBody;
 
 pub type Name = Rc<str>;
 
@@ -12,10 +15,35 @@ pub type Name = Rc<str>;
 #[derive(Debug)]
 pub struct Source {
     pub file_name: String,
-    pub text: String,
+    pub text: SourceText,
 }
 
-/// One module, class body or function.
+/// A text, which may be unpacked only when it is first read.
+#[derive(Debug)]
+pub struct SourceText(LazyCell<String, Box<dyn FnOnce() -> String>>);
+
+impl SourceText {
+    pub fn lazy(unpack: impl FnOnce() -> String + 'static) -> SourceText {
+        SourceText(LazyCell::new(Box::new(unpack)))
+    }
+}
+
+impl<T: Into<String>> From<T> for SourceText {
+    fn from(text: T) -> SourceText {
+        let text = text.into();
+        SourceText::lazy(|| text)
+    }
+}
+
+impl Deref for SourceText {
+    type Target = String;
+
+    fn deref(&self) -> &String {
+        &self.0
+    }
+}
+
+/// One module, class body or function: what it takes to make a function of it. It derefs to the rest.
 #[derive(Clone, Debug)]
 pub struct Code {
     pub name: Name,
@@ -25,24 +53,41 @@ pub struct Code {
     pub flags: u32,
     pub source: Rc<Source>,
     pub first_line: u32,
-    /// A function's docstring, with its indent removed. Modules and classes assign `__doc__`.
-    pub doc: Option<Box<[u8]>>,
     pub parameters: Parameters,
-    /// The parameters (positional, keyword-only, `*`, `**`), then the other locals.
-    pub locals: Vec<LocalInfo>,
     /// The variables shared with outer scopes, and where the code that makes this one finds each.
     pub free: Vec<(Name, CellId)>,
+    /// The length of [`Body::locals`].
+    pub local_count: u32,
+    pub max_stack: u32,
+    pub body: LazyBody,
+}
+
+/// What is needed only once code runs, or is looked into.
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// A function's docstring, with its indent removed. Modules and classes assign `__doc__`.
+    pub doc: Option<Box<[u8]>>,
+    /// The parameters (positional, keyword-only, `*`, `**`), then the other locals.
+    pub locals: Vec<LocalInfo>,
     pub names: Vec<Name>,
     pub constants: Vec<Constant>,
     pub children: Vec<Rc<Code>>,
     pub ops: Vec<Op>,
     /// One for each op.
-    pub positions: Vec<Position>,
+    pub positions: Box<[Position]>,
     /// Where the fused variables that may have no value stand, sorted by op.
     pub operand_positions: Vec<OperandPosition>,
     /// Sorted and disjoint: each op has its innermost handler only.
     pub handlers: Vec<Handler>,
-    pub max_stack: u32,
+}
+
+impl Deref for Code {
+    type Target = Body;
+
+    #[inline(always)]
+    fn deref(&self) -> &Body {
+        &self.body
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,6 +14,7 @@ mod lint;
 mod opcode;
 mod operand;
 mod scope;
+pub mod stored;
 #[cfg(test)]
 mod tests;
 

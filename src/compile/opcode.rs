@@ -20,6 +20,8 @@ macro_rules! opcodes {
             $($(#[$doc])* $name $({ $($field: $kind),* })?,)*
         }
 
+        super::stored::stored_enums! { Op { $($name $({ $($field),* })?),* } }
+
         impl Op {
             pub fn name(&self) -> &'static str {
                 match self { $(Op::$name { .. } => stringify!($name),)* }

@@ -7,24 +7,25 @@
 use std::fmt::{self, Formatter};
 
 use super::code::Code;
+use super::stored::stored_enums;
 
-/// An index into [`Code::locals`].
+/// An index into [`Body::locals`](super::Body).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Local(pub u32);
 
-/// An index into [`Code::constants`].
+/// An index into [`Body::constants`](super::Body).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ConstId(pub u32);
 
-/// An index into [`Code::names`].
+/// An index into [`Body::names`](super::Body).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NameId(pub u32);
 
-/// An index into [`Code::children`].
+/// An index into [`Body::children`](super::Body).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChildId(pub u32);
 
-/// An index into [`Code::ops`].
+/// An index into [`Body::ops`](super::Body).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label(pub u32);
 
@@ -77,6 +78,8 @@ macro_rules! operators {
                 match self { $(Self::$variant => $symbol),* }
             }
         }
+
+        stored_enums! { $name { $($variant),* } }
 
         impl Operand for $name {
             fn show(&self, _: &Code, out: &mut Formatter) -> fmt::Result {

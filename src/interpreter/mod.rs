@@ -42,6 +42,8 @@ pub struct Settings {
     pub arguments: Vec<OsString>,
     /// `sys.path`: the folders that `import` searches.
     pub search_path: Vec<PathBuf>,
+    /// A folder of our own in which to keep the bytecode of imported modules. By default none is kept.
+    pub cache_folder: Option<PathBuf>,
     /// CPython's options.
     pub flags: vm::Flags,
     /// The ints that are never allocated. By default, all that fit the value word; CPython's are `-5..=256`.
@@ -157,6 +159,7 @@ impl Interpreter {
 
     fn start(settings: &Settings) -> PyResult<Module> {
         settings.flags.install();
+        import::cache::FOLDER.replace(settings.cache_folder.clone());
         crate::types::int::limit_str_digits(settings.flags.max_str_digits as isize)?;
         COLLECTION.is_stressed.set(settings.stresses_collector);
         settings.stresses_collector.then(poll::request);
@@ -222,7 +225,7 @@ impl Interpreter {
     }
 
     fn run_text(main: &Module, text: &str, file_name: &str, mode: Mode) -> PyResult {
-        source::run(&Rc::new(Source { file_name: file_name.to_owned(), text: text.to_owned() }), mode, &main.dict())
+        source::run(&Rc::new(Source { file_name: file_name.to_owned(), text: text.into() }), mode, &main.dict())
     }
 
     /// Run statements in `__main__`.

@@ -74,7 +74,7 @@ impl Interpreter {
                 Some(function) => (definition(function.routine.get().compiled()), Mode::Module),
                 None => (input.to_owned(), Mode::Interactive),
             };
-            at_stage(stage, &Rc::new(Source { file_name: "<input>".to_owned(), text }), mode)
+            at_stage(stage, &Rc::new(Source { file_name: "<input>".to_owned(), text: text.into() }), mode)
         })
     }
 }

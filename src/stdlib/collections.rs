@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 use crate::types::deque::DEQUE;
+use crate::types::deque::iterator::{BACKWARDS, FORWARDS};
 use crate::types::dict::{DEFAULT_DICT, DICT, DictData, Entry, ORDERED_DICT, hash_key};
 use crate::types::module::NativeModule;
 use crate::types::tuple::getter::TUPLE_GETTER;
@@ -10,7 +11,7 @@ pub static MODULE: NativeModule = NativeModule {
     name: "_collections",
     doc: "The native containers of `collections`.",
     functions: &[FUNCTIONS],
-    types: &[&DEFAULT_DICT, &DEQUE, &ORDERED_DICT, &TUPLE_GETTER],
+    types: &[&DEFAULT_DICT, &DEQUE, &ORDERED_DICT, &TUPLE_GETTER, &FORWARDS, &BACKWARDS],
     attributes: None,
 };
 

@@ -21,7 +21,7 @@ pub static MODULE: NativeModule = NativeModule {
 /// The code of a function, a method, a generator or a frame, or of source text.
 pub fn code_of(object: &Value) -> PyResult<Option<CodeObject>> {
     if let Some(text) = object.cast::<StrData>() {
-        let text = Rc::new(Source { file_name: "<dis>".to_owned(), text: text.to_str()?.to_owned() });
+        let text = Rc::new(Source { file_name: "<dis>".to_owned(), text: text.to_str()?.into() });
         return source::compile(&text, Mode::Eval).or_else(|_| source::compile(&text, Mode::Module)).map(Some);
     }
     let mut holder = object.clone();

@@ -3,9 +3,11 @@
 use super::LIBRARY;
 use super::thread::Reentrant;
 use crate::prelude::*;
+use crate::types::bytes::Bytes;
+use crate::types::code::CodeObject;
 use crate::types::module::{Module, NativeModule};
-use crate::vm::import;
 use crate::vm::library::{Embedded, PythonModule};
+use crate::vm::{import, source};
 
 pub static MODULE: NativeModule = NativeModule {
     name: "_imp",
@@ -56,7 +58,13 @@ functions! { static FUNCTIONS;
         in_library(name).map(|python| (python.file_name(), python.is_package.then(|| python.place())))
     }
     /// Its text.
-    fn library_source(name: &Str, /) -> Str { Ok(in_library(name)?.source()?.text.as_str().into()) }
+    fn library_source(name: &Str, /) -> Str { Ok(in_library(name)?.source().text.as_str().into()) }
+    /// Its code.
+    fn library_code(name: &Str, /) -> CodeObject { in_library(name)?.code() }
+    /// The code for the bytes of any other module, by way of the cache.
+    fn compile_module(bytes: &Bytes, file_name: &Str, /) -> CodeObject {
+        import::cache::compile_file(&source::decode(bytes.items().to_vec(), &file_name.to_string())?)
+    }
     /// Run it in a module.
     fn run_from_library(name: &Str, module: &Module, /) { in_library(name)?.run(&module.dict()) }
 

@@ -12,6 +12,7 @@ mod collections;
 pub mod contextvars;
 mod coroutines;
 mod csv;
+mod decimal;
 mod dis;
 mod fractions;
 mod functools;
@@ -22,6 +23,7 @@ mod imp;
 pub mod io;
 mod itertools;
 mod json;
+mod marshal;
 mod math;
 mod operator;
 pub mod posix;
@@ -55,16 +57,19 @@ static NATIVE: &[&NativeModule] = &[
     &collections::MODULE,
     &contextvars::MODULE,
     &csv::MODULE,
+    &decimal::MODULE,
     &dis::MODULE,
     &fractions::MODULE,
     &functools::MODULE,
     &gc::MODULE,
     &hashlib::MODULE,
+    &hashlib::blake2::MODULE,
     &heapq::MODULE,
     &imp::MODULE,
     &io::MODULE,
     &itertools::MODULE,
     &json::MODULE,
+    &marshal::MODULE,
     &math::MODULE,
     &operator::MODULE,
     &operator::PRIVATE_MODULE,

@@ -14,7 +14,7 @@ pub struct CodeData {
     pub code: Rc<Code>,
     /// Made when the code first runs, so a function that is never called costs little.
     tables: OnceCell<Tables>,
-    children: Box<[OnceCell<CodeObject>]>,
+    children: OnceCell<Box<[OnceCell<CodeObject>]>>,
 }
 
 pub struct Tables {
@@ -78,8 +78,7 @@ fn value_of(constant: &Constant) -> PyResult {
 
 impl CodeObject {
     pub fn new(code: Rc<Code>) -> CodeObject {
-        let children = code.children.iter().map(|_| OnceCell::new()).collect();
-        Ref::alloc(CodeData { code, tables: OnceCell::new(), children })
+        Ref::alloc(CodeData { code, tables: OnceCell::new(), children: OnceCell::new() })
     }
 
     pub fn prepare(&self) -> PyResult<&Tables> {
@@ -100,7 +99,8 @@ impl CodeObject {
     }
 
     pub fn child(&self, index: usize) -> &CodeObject {
-        self.children[index].get_or_init(|| CodeObject::new(self.code.children[index].clone()))
+        let children = self.children.get_or_init(|| self.code.children.iter().map(|_| OnceCell::new()).collect());
+        children[index].get_or_init(|| CodeObject::new(self.code.children[index].clone()))
     }
 
     fn local_names(&self, wanted: impl Fn(usize, &LocalInfo) -> bool) -> PyResult<Tuple> {
@@ -136,7 +136,7 @@ methods! { static METHODS;
     }
     @getter fn co_names(this: &CodeObject) -> Tuple { Tuple::collect(this.prepare()?.names.iter().map(Str::to_value)) }
     @getter fn co_consts(this: &CodeObject) -> Tuple {
-        let children = (0..this.children.len()).map(|index| this.child(index).to_value());
+        let children = (0..this.code.children.len()).map(|index| this.child(index).to_value());
         Tuple::collect(this.prepare()?.constants.iter().cloned().chain(children).collect::<Vec<_>>())
     }
     @getter fn co_flags(this: &CodeObject) -> u32 { Ok(this.code.flags) }

@@ -156,4 +156,6 @@ methods! { static MEMBER_METHODS;
     @getter fn __qualname__(this: &Member) -> String { Ok(format!("{}.{}", this.owner.qualname(), this.name)) }
     @getter fn __doc__(_this: &Member) { Ok(()) }
     @getter fn __objclass__(this: &Member) -> &Type { Ok(&this.owner) }
+    /// Where it is found.
+    fn __reduce__(this: &Member) -> Value { super::reduce::attribute_of(this.owner.as_value(), &this.name) }
 }

@@ -3,6 +3,7 @@
 use super::class::dunder::Wrapper;
 use super::function::BoundMethod;
 use super::module::ModuleData;
+use super::reduce::attribute_of;
 use crate::object::{Method, MethodKind, TypeData, unraw};
 use crate::prelude::*;
 use crate::protocol::identity_hash;
@@ -201,8 +202,11 @@ methods! { static FUNCTION_METHODS;
     @getter fn __text_signature__(function: &NativeFunction) -> String { Ok(signature(function.method)) }
     @getter fn __module__(function: &NativeFunction) -> Option<Value> { Ok(function.module()) }
     @getter fn __self__(function: &NativeFunction) -> &Value { Ok(&function.this) }
-    /// The name that stands for the function.
-    fn __reduce__(function: &NativeFunction) -> &str { Ok(function.method.name) }
+    /// The name that stands for a function, or where a method is found.
+    fn __reduce__(function: &NativeFunction) -> Value {
+        let is_free = function.this.is_none() || function.this.is_a(&super::module::MODULE);
+        if is_free { Ok(function.method.name.into()) } else { attribute_of(&function.this, function.method.name) }
+    }
 }
 
 impl MethodDescriptor {
@@ -258,6 +262,8 @@ methods! { static DESCRIPTOR_METHODS;
     @getter fn __doc__(this: &MethodDescriptor) -> Option<Str> { Ok(docstring(this.method.doc)) }
     @getter fn __text_signature__(this: &MethodDescriptor) -> String { Ok(signature(this.method)) }
     @getter fn __objclass__(this: &MethodDescriptor) -> &Type { Ok(&this.owner) }
+    /// Where it is found.
+    fn __reduce__(this: &MethodDescriptor) -> Value { attribute_of(this.owner.as_value(), this.method.name) }
 }
 
 impl SlotWrapper {
@@ -285,4 +291,6 @@ methods! { static WRAPPER_METHODS;
     @getter fn __qualname__(this: &SlotWrapper) -> String { Ok(format!("{}.{}", this.owner.name(), this.name)) }
     @getter fn __doc__(this: &SlotWrapper) -> String { Ok(format!("The special method {} of this type.", this.name)) }
     @getter fn __objclass__(this: &SlotWrapper) -> &Type { Ok(&this.owner) }
+    /// Where it is found.
+    fn __reduce__(this: &SlotWrapper) -> Value { attribute_of(this.owner.as_value(), &this.name) }
 }

@@ -2,6 +2,7 @@
 
 use super::class::dunder::attribute_name;
 use super::class::shape;
+use super::reduce;
 use crate::object::TypeData;
 use crate::prelude::*;
 use crate::protocol::{generic_get_attr, generic_set_attr, identity_hash, no_attribute};
@@ -114,10 +115,6 @@ pub fn gather_names(class: &Value, names: &Dict) -> PyResult<()> {
         .try_for_each(|class| names.merge(class.own_attributes()?.as_value()))
 }
 
-fn call_copy_support(function: &Str, args: &[Value]) -> PyResult {
-    crate::upcalls::import("_copyreg")?.call_method(function, args)
-}
-
 methods! { static METHODS;
     /// Make an instance of the class.
     fn __new__(class: &Type, ..args) -> Ref<Instance> {
@@ -184,16 +181,16 @@ methods! { static METHODS;
     /// The bytes that the object takes.
     fn __sizeof__(object: &Value) -> usize { Ok(object.block_size().max(size_of::<Value>())) }
     /// How to make a copy of the object.
-    fn __reduce__(object: &Value) -> Value { call_copy_support(name!("reduce_ex"), &[object.clone(), 0.into()]) }
+    fn __reduce__(object: &Value) -> Value { reduce::recipe(object, 0) }
     /// How to make a copy of the object: as its own `__reduce__` says, if it has one.
     fn __reduce_ex__(object: &Value, protocol: isize, /) -> Value {
         match overrides(object.ty(), name!("__reduce__")) {
             true => object.call_method(name!("__reduce__"), &[]),
-            false => call_copy_support(name!("reduce_ex"), &[object.clone(), protocol.into()]),
+            false => reduce::recipe(object, protocol),
         }
     }
     /// The attributes that a copy should get.
-    fn __getstate__(object: &Value) -> Value { call_copy_support(name!("getstate"), std::slice::from_ref(object)) }
+    fn __getstate__(object: &Value) -> Value { reduce::state(object) }
 
     /// Called when a subclass is made.
     @classmethod fn __init_subclass__(class: &Type, ..args) {

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::compile::{Mode, Source};
+use crate::compile::{Mode, Source, SourceText};
 use crate::prelude::*;
+use crate::types::code::CodeObject;
 use crate::types::module::NativeModule;
 
 pub struct Library {
@@ -21,6 +22,8 @@ pub struct Library {
 pub struct PythonModule {
     pub name: &'static str,
     pub is_package: bool,
+    /// A hash of the text.
+    pub fingerprint: u128,
     pub text: ModuleText,
 }
 
@@ -71,19 +74,24 @@ impl PythonModule {
         self.place() + if self.is_package { "/__init__.py" } else { ".py" }
     }
 
-    pub fn source(&self) -> PyResult<Rc<Source>> {
-        let text = match self.text {
-            ModuleText::Own(text) => Some(text.to_owned()),
+    pub fn source(&'static self) -> Rc<Source> {
+        let text = SourceText::lazy(|| match self.text {
+            ModuleText::Own(text) => text.to_owned(),
             ModuleText::Standard(deflated) => {
-                miniz_oxide::inflate::decompress_to_vec(deflated).ok().and_then(|bytes| String::from_utf8(bytes).ok())
+                let bytes = miniz_oxide::inflate::decompress_to_vec(deflated).expect("the build script deflated it");
+                String::from_utf8_lossy(&bytes).into_owned()
             }
-        };
-        let text = text.ok_or_else(|| error!(IMPORT_ERROR, "the library's {} is damaged", self.name))?;
-        Ok(Rc::new(Source { file_name: self.file_name(), text }))
+        });
+        Rc::new(Source { file_name: self.file_name(), text })
     }
 
-    pub fn run(&self, globals: &Dict) -> PyResult<()> {
+    /// Its bytecode is kept even under `-B`, as CPython's library's is when that is installed.
+    pub fn code(&'static self) -> PyResult<CodeObject> {
         let mode = if let ModuleText::Own(_) = self.text { Mode::Library } else { Mode::Module };
-        super::source::run(&self.source()?, mode, globals).map(drop)
+        super::import::cache::compile(&self.source(), self.fingerprint, mode, true)
+    }
+
+    pub fn run(&'static self, globals: &Dict) -> PyResult<()> {
+        super::source::run_compiled(&self.code()?, globals).map(drop)
     }
 }

@@ -37,7 +37,7 @@ pub struct RoutineData {
     #[expect(clippy::vec_box, reason = "instructions point to the caches")]
     pub(crate) caches: RefCell<Vec<Box<AttributeCache>>>,
     pub(crate) bindings: Bindings,
-    children: Box<[OnceCell<Routine>]>,
+    children: OnceCell<Box<[OnceCell<Routine>]>>,
 }
 
 pub type Routine = Ref<RoutineData>;
@@ -91,17 +91,17 @@ impl Routine {
         if let Some(routine) = self.get_mut().filter(|routine| routine.is_straight.get()) {
             routine.globals = super::import::builtins().clone();
             routine.builtins = Value::NONE;
-            routine.children.iter_mut().for_each(|child| drop(child.take()));
+            routine.children.take();
             spare_for(&self.code).set(Some(self));
         }
     }
 
     fn with_builtins(code: &CodeObject, globals: &Dict, builtins: Value, has_namespace: bool) -> Routine {
-        let Code { locals, max_stack, children, kind, .. } = &*code.code;
+        let Code { local_count, max_stack, kind, .. } = &*code.code;
         Ref::alloc(RoutineData {
             direct_arity: Cell::new(u32::MAX),
-            local_count: locals.len() as u32,
-            frame_size: super::frame::size_for(locals.len() + *max_stack as usize),
+            local_count: *local_count,
+            frame_size: super::frame::size_for((local_count + max_stack) as usize),
             entry: Cell::new(ptr::null()),
             #[cfg(feature = "jit")]
             jit: Default::default(),
@@ -114,7 +114,7 @@ impl Routine {
             instructions: OnceCell::new(),
             caches: RefCell::default(),
             bindings: Bindings::default(),
-            children: children.iter().map(|_| OnceCell::new()).collect(),
+            children: OnceCell::new(),
         })
     }
 }
@@ -127,7 +127,8 @@ impl RoutineData {
 
     #[inline]
     pub(crate) fn child(&self, index: usize) -> &Routine {
-        self.children[index]
+        let children = self.children.get_or_init(|| self.compiled().children.iter().map(|_| OnceCell::new()).collect());
+        children[index]
             .get_or_init(|| Routine::with_builtins(self.code.child(index), &self.globals, self.builtins.clone(), false))
     }
 

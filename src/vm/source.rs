@@ -42,7 +42,7 @@ pub fn decode(bytes: Vec<u8>, file_name: &str) -> PyResult<Rc<Source>> {
             )
         })?,
     };
-    Ok(Rc::new(Source { file_name: file_name.to_owned(), text }))
+    Ok(Rc::new(Source { file_name: file_name.to_owned(), text: text.into() }))
 }
 
 pub fn syntax_error(error: &SyntaxError, source: &Source) -> Error {
@@ -74,14 +74,15 @@ pub fn check_room(source_len: usize) -> PyResult<()> {
 }
 
 pub fn compile(source: &Rc<Source>, mode: Mode) -> PyResult<CodeObject> {
+    compile_and_warn(source, mode).map(|(code, _)| code)
+}
+
+/// The same, and whether there was anything to warn of.
+pub(super) fn compile_and_warn(source: &Rc<Source>, mode: Mode) -> PyResult<(CodeObject, bool)> {
     check_room(source.text.len())?;
     check_interrupt()?;
-    let compiled = compile::compile(
-        source.clone(),
-        mode,
-        Options { optimize: super::flags().optimisation, ..Options::default() },
-        Stop(poll::stop_flag()),
-    );
+    let options = Options { optimize: super::flags().optimisation, ..Options::default() };
+    let compiled = compile::compile(source.clone(), mode, options, Stop(poll::stop_flag()));
     check_interrupt()?;
     let (code, warnings) = compiled.map_err(|error| syntax_error(&error, source))?;
     let lines = (!warnings.is_empty()).then(|| crate::syntax::Lines::new(&source.text));
@@ -99,7 +100,7 @@ pub fn compile(source: &Rc<Source>, mode: Mode) -> PyResult<CodeObject> {
             return Err(syntax_error(&error, source));
         }
     }
-    Ok(CodeObject::new(code))
+    Ok((CodeObject::new(code), !warnings.is_empty()))
 }
 
 /// Run code in `globals`, with its own names in `locals` if that is another mapping.
@@ -116,6 +117,10 @@ pub fn execute(code: &CodeObject, globals: &Dict, locals: Option<&Value>, closur
 
 /// Compile and run a source that the user can read, as the body of a module.
 pub fn run(source: &Rc<Source>, mode: Mode, globals: &Dict) -> PyResult {
-    super::traceback::remember_source(source);
-    execute(&compile(source, mode)?, globals, None, Tuple::empty())
+    run_compiled(&compile(source, mode)?, globals)
+}
+
+pub fn run_compiled(code: &CodeObject, globals: &Dict) -> PyResult {
+    super::traceback::remember_source(&code.code.source);
+    execute(code, globals, None, Tuple::empty())
 }

@@ -287,6 +287,17 @@ impl<'g, 'a> Generator<'g, 'a> {
             let name = if slot.name.as_str() == ".format" { "format".into() } else { self.shared(slot.name) };
             LocalInfo { name, is_cell: slot.is_cell, is_hidden: slot.is_hidden }
         });
+        let body = Body {
+            doc,
+            locals: locals.collect(),
+            names: names.1.into_iter().map(|name| self.shared(name)).collect(),
+            constants: constants.1.into_iter().map(Constant::from).collect(),
+            children,
+            ops: asm.ops,
+            positions: asm.positions.into(),
+            operand_positions: asm.operand_positions,
+            handlers: asm.handlers,
+        };
         Rc::new(Code {
             name,
             qualname,
@@ -298,23 +309,16 @@ impl<'g, 'a> Generator<'g, 'a> {
                 _ => CodeKind::Function,
             },
             first_line,
-            doc,
             parameters,
-            locals: locals.collect(),
             free: scope
                 .free
                 .iter()
                 .map(|&(name, binder)| (self.shared(name), scopes.cell(parent, name, binder)))
                 .collect(),
-            names: names.1.into_iter().map(|name| self.shared(name)).collect(),
-            constants: constants.1.into_iter().map(Constant::from).collect(),
-            children,
             source: self.source.clone(),
-            ops: asm.ops,
-            positions: asm.positions,
-            operand_positions: asm.operand_positions,
-            handlers: asm.handlers,
+            local_count: body.locals.len() as u32,
             max_stack: asm.max_stack,
+            body: body.into(),
         })
     }
 }

@@ -26,14 +26,14 @@ pub fn locals() -> PyResult {
 fn source_of(text: &Value, file_name: &str, mode: Mode) -> PyResult<Option<Rc<Source>>> {
     source::check_room(text.cast().map_or(0, Str::len) + try_bytes_like(text).map_or(0, |bytes| bytes.len()))?;
     let source = match (text.cast::<StrData>(), try_bytes_like(text).map(|bytes| bytes.to_vec())) {
-        (Some(text), _) => Rc::new(Source { file_name: file_name.to_owned(), text: text.to_str()?.to_owned() }),
+        (Some(text), _) => Rc::new(Source { file_name: file_name.to_owned(), text: text.to_str()?.into() }),
         (_, Some(bytes)) => source::decode(bytes, file_name)?,
         _ => return Ok(None),
     };
     let trimmed = source.text.trim_start_matches([' ', '\t']);
     let is_indented = mode == Mode::Eval && trimmed.len() < source.text.len();
     Ok(Some(if is_indented {
-        Rc::new(Source { file_name: file_name.to_owned(), text: trimmed.to_owned() })
+        Rc::new(Source { file_name: file_name.to_owned(), text: trimmed.into() })
     } else {
         source
     }))

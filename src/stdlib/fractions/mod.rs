@@ -236,6 +236,16 @@ methods! { static METHODS;
         Ok(Ref::alloc_as(class, from_number(f, "")?))
     }
 
+    /// The exact value of a `Decimal`.
+    @classmethod fn from_decimal(class: &Type, dec: &Value) -> Fraction {
+        let decimal = crate::vm::import::module("decimal")?.get_attr(name!("Decimal"))?;
+        if !crate::types::class::is_instance(dec, &decimal)? && !is_kind(dec, name!("Integral"))? {
+            let (class, shown) = (class.name(), dec.repr()?);
+            raise!(TYPE_ERROR, "{class}.from_decimal() only takes Decimals, not {shown} ({})", dec.ty().name());
+        }
+        Ok(Ref::alloc_as(class, from_number(dec, "")?))
+    }
+
     /// The nearest fraction whose denominator is at most max_denominator.
     fn limit_denominator(this: &Fraction, max_denominator: Value = 1_000_000.into()) -> Ratio {
         if max_denominator.satisfies(Comparison::Lt, &1.into())? {

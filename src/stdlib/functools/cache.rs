@@ -99,6 +99,8 @@ methods! { static METHODS;
         Ok(())
     }
 
+    /// The name that stands for the function.
+    fn __reduce__(cache: &Value) -> Value { cache.get_attr(name!("__qualname__")) }
     /// The function itself, as for any function.
     fn __copy__(cache: &Cache) -> &Cache { Ok(cache) }
     /// The function itself, as for any function.

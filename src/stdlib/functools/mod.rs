@@ -11,7 +11,7 @@ pub static MODULE: NativeModule = NativeModule {
     name: "_functools",
     doc: "The native tools of `functools`.",
     functions: &[FUNCTIONS],
-    types: &[&cache::CACHE, &partial::PARTIAL],
+    types: &[&cache::CACHE, &partial::PARTIAL, &partial::PLACEHOLDER],
     attributes: Some(|module| module.define("Placeholder", partial::placeholder())),
 };
 

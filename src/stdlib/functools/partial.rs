@@ -31,7 +31,7 @@ py_type! {
     }
 
     /// The type of `Placeholder`, which keeps a position of a `partial` open.
-    static PLACEHOLDER: Placeholder = "functools._PlaceholderType" {
+    pub static PLACEHOLDER: Placeholder = "functools._PlaceholderType" {
         methods: [PLACEHOLDER_METHODS],
         slots: { repr: |_: &Value| Ok("Placeholder".into()) },
     }

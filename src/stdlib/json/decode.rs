@@ -5,36 +5,71 @@ use hashbrown::HashTable;
 use super::{ESCAPES, is_special};
 use crate::object::stack;
 use crate::prelude::*;
+use crate::types::float::FLOAT;
 use crate::types::int::INT;
 use crate::types::str::hash_bytes;
 use crate::types::text::{Builder, Text};
 
-functions! { pub static FUNCTIONS;
-    /// The value that starts at an index of a document, and the index after it.
-    fn decode(
-        document: &Str, index: isize, error_class: &Type, is_strict: bool, object_hook: Option<&Value>,
-        pairs_hook: Option<&Value>, parse_float: Option<&Value>, parse_int: Option<&Value>,
-        parse_constant: Option<&Value>, /
-    ) -> (Value, usize) {
-        let Ok(index) = usize::try_from(index) else { raise!(VALUE_ERROR, "idx cannot be negative") };
-        let (rest, keys) = (&document.as_bytes()[document.offset(index.min(document.len()))..], HashTable::new());
-        let mut reader = Reader {
-            document, error_class, is_strict, object_hook, pairs_hook, parse_float, parse_int, parse_constant,
-            rest, keys,
-        };
+/// Reads values, with the hooks of a `JSONDecoder`. A hook that would do just what we do is left out.
+pub struct Scanner {
+    is_strict: bool,
+    object_hook: Option<Value>,
+    pairs_hook: Option<Value>,
+    parse_float: Option<Value>,
+    parse_int: Option<Value>,
+    parse_constant: Option<Value>,
+}
+
+payload!(Scanner, SCANNER, trace: object_hook, pairs_hook, parse_float, parse_int, parse_constant);
+
+py_type! {
+    /// A function from a document and an index to the value that starts there, and the index after it.
+    pub static SCANNER: Scanner = "_json.make_scanner" {
+        methods: [METHODS],
+        slots: { call: |scanner: &Value, args| (SCAN[0].call)(scanner, args) },
+    }
+}
+
+methods! { static METHODS;
+    /// Take the options from a decoder.
+    fn __new__(_class: &Type, context: &Value) -> Ref<Scanner> {
+        let hook = |name, default: &Value| context.get_attr(name).map(|hook| (!hook.is(default)).then_some(hook));
+        Ok(Ref::alloc(Scanner {
+            is_strict: context.get_attr(name!("strict"))?.is_true()?,
+            object_hook: hook(name!("object_hook"), &Value::NONE)?,
+            pairs_hook: hook(name!("object_pairs_hook"), &Value::NONE)?,
+            parse_float: hook(name!("parse_float"), FLOAT.as_value())?,
+            parse_int: hook(name!("parse_int"), INT.as_value())?,
+            parse_constant: hook(name!("parse_constant"), &Value::NONE)?,
+        }))
+    }
+}
+
+methods! { static SCAN;
+    fn scan_once(scanner: &Ref<Scanner>, string: &Str, idx: isize) -> (Value, usize) {
+        let Ok(index) = usize::try_from(idx) else { raise!(VALUE_ERROR, "idx cannot be negative") };
+        let mut reader = Reader::new(scanner, string, index);
         Ok((reader.value()?, reader.index_of(reader.rest)))
+    }
+}
+
+functions! { pub static FUNCTIONS;
+    /// The string whose opening quote comes just before `end`, and the index after it.
+    fn scanstring(string: &Str, end: isize, strict: bool = true, /) -> (Str, usize) {
+        let Some(index) = usize::try_from(end).ok().filter(|&end| end <= string.len()) else {
+            raise!(VALUE_ERROR, "end is out of bounds")
+        };
+        let [object_hook, pairs_hook, parse_float, parse_int, parse_constant] = Default::default();
+        let scanner = Scanner { is_strict: strict, object_hook, pairs_hook, parse_float, parse_int, parse_constant };
+        let mut reader = Reader::new(&scanner, string, index);
+        let start = &string.as_bytes()[string.offset(index.saturating_sub(1))..];
+        Ok((reader.escaped_string(start, reader.rest)?, reader.index_of(reader.rest)))
     }
 }
 
 struct Reader<'a> {
     document: &'a Str,
-    error_class: &'a Type,
-    is_strict: bool,
-    object_hook: Option<&'a Value>,
-    pairs_hook: Option<&'a Value>,
-    parse_float: Option<&'a Value>,
-    parse_int: Option<&'a Value>,
-    parse_constant: Option<&'a Value>,
+    options: &'a Scanner,
     rest: &'a [u8],
     /// The keys so far. Records repeat theirs, and so share one string and one hash for each.
     keys: HashTable<Str>,
@@ -52,6 +87,11 @@ fn code_unit(text: &[u8]) -> Option<u32> {
 }
 
 impl<'a> Reader<'a> {
+    fn new(options: &'a Scanner, document: &'a Str, index: usize) -> Reader<'a> {
+        let rest = &document.as_bytes()[document.offset(index.min(document.len()))..];
+        Reader { document, options, rest, keys: HashTable::new() }
+    }
+
     /// The index in the document at which its tail `place` starts.
     fn index_of(&self, place: &[u8]) -> usize {
         self.document.index_at(self.document.as_bytes().len() - place.len())
@@ -59,7 +99,11 @@ impl<'a> Reader<'a> {
 
     #[cold]
     fn fault<T>(&self, message: &str, place: &[u8]) -> PyResult<T> {
-        Err(Error::with_args(self.error_class, &[message.into(), self.document.into(), self.index_of(place).into()]))
+        let class = crate::vm::import::module("json.decoder")?.get_attr(name!("JSONDecodeError"))?;
+        Err(Error::with_args(
+            crate::object::convert_receiver(&class)?,
+            &[message.into(), self.document.into(), self.index_of(place).into()],
+        ))
     }
 
     #[inline]
@@ -91,8 +135,10 @@ impl<'a> Reader<'a> {
         }
         let numbers = [("NaN", f64::NAN), ("Infinity", f64::INFINITY), ("-Infinity", f64::NEG_INFINITY)];
         match numbers.into_iter().find(|(word, _)| self.eat(word.as_bytes())) {
-            Some((word, number)) => self.parse_constant.map_or(Ok(number.into()), |parse| parse.call(&[word.into()])),
-            None => self.fault("Expecting value", self.rest),
+            Some((word, number)) => {
+                self.options.parse_constant.as_ref().map_or(Ok(number.into()), |parse| parse.call(&[word.into()]))
+            }
+            None => Err(Error::new(&exc::STOP_ITERATION, self.index_of(self.rest))),
         }
     }
 
@@ -108,7 +154,7 @@ impl<'a> Reader<'a> {
         }
         self.rest = &text[end..];
         let text = str::from_utf8(&text[..end]).unwrap_or_default();
-        match (end == whole, self.parse_int, self.parse_float) {
+        match (end == whole, self.options.parse_int.as_ref(), self.options.parse_float.as_ref()) {
             (true, Some(parse), _) | (false, _, Some(parse)) => parse.call(&[text.into()]),
             (true, ..) => {
                 text.parse::<i64>().map_or_else(|_| INT.as_value().call(&[text.into()]), |int| Ok(int.into()))
@@ -126,12 +172,13 @@ impl<'a> Reader<'a> {
                 self.rest = &inside[end + 1..];
                 make(self, &inside[..end])
             }
-            _ => self.escaped_string(),
+            _ => self.escaped_string(self.rest, inside),
         }
     }
 
-    fn escaped_string(&mut self) -> PyResult<Str> {
-        let (start, mut rest, mut out) = (self.rest, &self.rest[1..], Builder::new());
+    /// `start` is at the opening quote, and `rest` after it.
+    fn escaped_string(&mut self, start: &[u8], mut rest: &'a [u8]) -> PyResult<Str> {
+        let mut out = Builder::new();
         loop {
             let plain = rest.iter().position(|&byte| is_special(byte)).unwrap_or(rest.len());
             out.push(&rest[..plain])?;
@@ -151,7 +198,7 @@ impl<'a> Reader<'a> {
                     Some(&(byte, _)) => (byte.into(), 2),
                     None => return self.fault("Invalid \\escape", rest),
                 },
-                _ if self.is_strict => return self.fault("Invalid control character at", rest),
+                _ if self.options.is_strict => return self.fault("Invalid control character at", rest),
                 [control, ..] => (control.into(), 1),
             };
             out.push_code(code)?;
@@ -210,7 +257,7 @@ impl<'a> Reader<'a> {
     }
 
     fn object(&mut self) -> PyResult {
-        if let Some(hook) = self.pairs_hook {
+        if let Some(hook) = self.options.pairs_hook.as_ref() {
             let pairs = List::new();
             self.items(b'}', "object", |reader| pairs.push(reader.member()?.into()))?;
             return hook.call_on(pairs.as_value());
@@ -220,6 +267,6 @@ impl<'a> Reader<'a> {
             let (key, value) = reader.member()?;
             dict.insert_hashed(key.hash(), key.into(), value)
         })?;
-        self.object_hook.map_or(Ok(dict.to_value()), |hook| hook.call_on(dict.as_value()))
+        self.options.object_hook.as_ref().map_or(Ok(dict.to_value()), |hook| hook.call_on(dict.as_value()))
     }
 }

@@ -7,34 +7,97 @@ use crate::types::dict::DictData;
 use crate::types::float::FLOAT;
 use crate::types::int::INT;
 use crate::types::list::ListData;
+use crate::types::native_function::NativeFunction;
 use crate::types::text::{Builder, Codes, Text};
 use crate::types::tuple::TupleData;
 
-functions! { pub static FUNCTIONS;
-    /// The JSON for a value.
-    fn encode(
-        value: &Value, default: &Value, indent: Option<&Str>, item_separator: &Str, key_separator: &Str,
-        skips_keys: bool, ensures_ascii: bool, allows_nan: bool, sorts_keys: bool, /
-    ) -> Str {
-        let (out, open, depth) = Default::default();
-        let mut writer = Writer {
-            default, indent, item_separator, key_separator, skips_keys, ensures_ascii, allows_nan, sorts_keys,
-            written: Str::empty(), out, open, depth,
-        };
-        writer.value(value)?;
-        writer.flush().map(|()| writer.written)
+/// Writes values, with the options of a `JSONEncoder`.
+pub struct Encoder {
+    checks_circles: bool,
+    default: Value,
+    /// Whether to write only ASCII; `None` if `quote` is a function of the script's.
+    ensures_ascii: Option<bool>,
+    quote: Value,
+    indent: Option<Str>,
+    key_separator: Str,
+    item_separator: Str,
+    sorts_keys: bool,
+    skips_keys: bool,
+    allows_nan: bool,
+}
+
+payload!(Encoder, ENCODER, trace: default, quote, indent, key_separator, item_separator);
+
+py_type! {
+    /// A function from a value and a depth of indentation to the pieces of the value's JSON.
+    pub static ENCODER: Encoder = "_json.make_encoder" {
+        methods: [METHODS],
+        slots: { call: |encoder: &Value, args| (ENCODE[0].call)(encoder, args) },
     }
 }
 
+methods! { static METHODS;
+    /// Keep the options. `encoder` quotes a string.
+    fn __new__(
+        _class: &Type, markers: Option<&Dict>, default: Value, encoder: Value, indent: Option<&Str>, key_separator: &Str,
+        item_separator: &Str, sort_keys: bool, skipkeys: bool, allow_nan: bool
+    ) -> Ref<Encoder> {
+        let ours = |function: &NativeFunction| FUNCTIONS.iter().position(|own| std::ptr::eq(own, function.method));
+        Ok(Ref::alloc(Encoder {
+            checks_circles: markers.is_some(), default,
+            ensures_ascii: encoder.cast().and_then(ours).map(|index| index == 0), quote: encoder,
+            indent: indent.cloned(), key_separator: key_separator.clone(), item_separator: item_separator.clone(),
+            sorts_keys: sort_keys, skips_keys: skipkeys, allows_nan: allow_nan,
+        }))
+    }
+}
+
+methods! { static ENCODE;
+    fn _iterencode(encoder: &Ref<Encoder>, obj: &Value, _current_indent_level: isize) -> Tuple {
+        let depth = _current_indent_level.max(0) as usize;
+        let mut writer = Writer { options: encoder, written: Str::empty(), out: Builder::new(), open: Default::default(), depth };
+        writer.value(obj)?;
+        writer.flush().map(|()| Tuple::from([writer.written.into()]))
+    }
+}
+
+functions! { pub static FUNCTIONS;
+    /// The JSON for a string, in ASCII.
+    fn encode_basestring_ascii(string: &Str, /) -> Str { quoted(string, true) }
+    /// The JSON for a string.
+    fn encode_basestring(string: &Str, /) -> Str { quoted(string, false) }
+}
+
+fn quoted(text: &Str, ensures_ascii: bool) -> PyResult<Str> {
+    let mut out = Builder::new();
+    push_quoted(&mut out, text, ensures_ascii).and_then(|()| out.finish())
+}
+
+fn push_quoted(out: &mut Builder, text: &Str, ensures_ascii: bool) -> PyResult<()> {
+    let (mut rest, highest) = (text.as_bytes(), if ensures_ascii { b'~' } else { u8::MAX });
+    out.push("\"")?;
+    loop {
+        let plain = rest.iter().position(|&byte| is_special(byte) || byte > highest).unwrap_or(rest.len());
+        out.push(&rest[..plain])?;
+        let mut codes = Codes::of_str(&rest[plain..]);
+        let Some(code) = codes.next() else { return out.push("\"") };
+        rest = codes.rest();
+        match (ESCAPES.iter().find(|(byte, _)| code == u32::from(*byte)), code.checked_sub(0x10000)) {
+            (Some(&(_, letter)), _) => out.push([b'\\', letter])?,
+            (_, Some(high)) => out.push(format!("\\u{:x}\\u{:x}", 0xD800 | high >> 10, 0xDC00 | high & 0x3FF))?,
+            _ => out.push(format!("\\u{code:04x}"))?,
+        }
+    }
+}
+
+/// Say in an error where it arose.
+#[cold]
+fn within(error: Error, container: &Value, place: &dyn std::fmt::Display) -> Error {
+    error.with_note(format!("when serializing {} {place}", container.ty().dotted_name()))
+}
+
 struct Writer<'a> {
-    default: &'a Value,
-    indent: Option<&'a Str>,
-    item_separator: &'a Str,
-    key_separator: &'a Str,
-    skips_keys: bool,
-    ensures_ascii: bool,
-    allows_nan: bool,
-    sorts_keys: bool,
+    options: &'a Encoder,
     /// The text so far is this and then `out`. It grows in place, so a large document is never held twice.
     written: Str,
     out: Builder,
@@ -57,17 +120,20 @@ impl Writer<'_> {
         if let Some(text) = self.scalar(value)? {
             return self.out.push(text);
         }
-        if !self.open.insert(value.bits()) {
+        if self.options.checks_circles && !self.open.insert(value.bits()) {
             raise!(VALUE_ERROR, "Circular reference detected");
         }
         check_interrupt()?;
         stack::nested(" while encoding a JSON object", || {
             if value.cast::<ListData>().is_some() || value.cast::<TupleData>().is_some() {
-                self.enclosed(b"[]", value.iter()?, |writer, item| writer.value(&item))
+                let items = value.iter()?.enumerate().map(|(index, item)| item.map(|item| (index, item)));
+                self.enclosed(b"[]", items, |writer, (index, item)| {
+                    writer.value(&item).map_err(|error| within(error, value, &format_args!("item {index}")))
+                })
             } else if let Some(dict) = value.cast::<DictData>() {
                 self.object(dict)
             } else {
-                self.value(&self.default.call_on(value)?)
+                self.value(&self.options.default.call_on(value)?).map_err(|error| within(error, value, &"object"))
             }
         })?;
         self.open.remove(&value.bits());
@@ -85,7 +151,7 @@ impl Writer<'_> {
             None if !value.is_a(&FLOAT) => return Ok(None),
             None => match value.to_f64()? {
                 number if number.is_finite() => return as_base(&FLOAT),
-                _ if !self.allows_nan => {
+                _ if !self.options.allows_nan => {
                     raise!(VALUE_ERROR, "Out of range float values are not JSON compliant: {}", value.repr()?)
                 }
                 f64::INFINITY => name!("Infinity"),
@@ -97,26 +163,17 @@ impl Writer<'_> {
     }
 
     fn string(&mut self, text: &Str) -> PyResult<()> {
-        let (mut rest, highest) = (text.as_bytes(), if self.ensures_ascii { b'~' } else { u8::MAX });
-        self.out.push("\"")?;
-        loop {
-            let plain = rest.iter().position(|&byte| is_special(byte) || byte > highest).unwrap_or(rest.len());
-            self.out.push(&rest[..plain])?;
-            let mut codes = Codes::of_str(&rest[plain..]);
-            let Some(code) = codes.next() else { return self.out.push("\"") };
-            rest = codes.rest();
-            match (ESCAPES.iter().find(|(byte, _)| code == u32::from(*byte)), code.checked_sub(0x10000)) {
-                (Some(&(_, letter)), _) => self.out.push([b'\\', letter])?,
-                (_, Some(high)) => {
-                    self.out.push(format!("\\u{:x}\\u{:x}", 0xD800 | high >> 10, 0xDC00 | high & 0x3FF))?
-                }
-                _ => self.out.push(format!("\\u{code:04x}"))?,
-            }
+        if let Some(ensures_ascii) = self.options.ensures_ascii {
+            return push_quoted(&mut self.out, text, ensures_ascii);
+        }
+        match self.options.quote.call_on(text.as_value())?.downcast() {
+            Ok::<Str, _>(quoted) => self.out.push(quoted),
+            Err(other) => raise!(TYPE_ERROR, "encoder() must return a string, not {}", other.type_name()),
         }
     }
 
     fn new_line(&mut self) -> PyResult<()> {
-        let Some(indent) = self.indent else { return Ok(()) };
+        let Some(indent) = &self.options.indent else { return Ok(()) };
         self.out.push("\n")?;
         self.out.push_copies(indent.as_bytes(), self.depth)
     }
@@ -132,7 +189,7 @@ impl Writer<'_> {
         self.depth += 1;
         for item in items {
             if !std::mem::take(&mut is_empty) {
-                self.out.push(self.item_separator)?;
+                self.out.push(&self.options.item_separator)?;
             }
             self.new_line()?;
             write(self, item?)?;
@@ -148,21 +205,24 @@ impl Writer<'_> {
     }
 
     fn object(&mut self, dict: &Dict) -> PyResult<()> {
-        if dict.is_exact() && !self.sorts_keys {
-            return self.members(dict.iter().map(Ok));
+        if dict.is_exact() && !self.options.sorts_keys {
+            return self.members(dict, dict.iter().map(Ok));
         }
         let pairs = Value::from(List::from(dict.as_value().call_method(name!("items"), &[])?.to_buffer()?));
-        if self.sorts_keys {
+        if self.options.sorts_keys {
             pairs.call_method(name!("sort"), &[])?;
         }
-        self.members(pairs.iter()?.map(|pair| match pair?.cast::<TupleData>().map(|pair| pair.items()) {
-            Some([key, value]) => Ok((key.clone(), value.clone())),
-            _ => raise!(VALUE_ERROR, "items must return 2-tuples"),
-        }))
+        self.members(
+            dict,
+            pairs.iter()?.map(|pair| match pair?.cast::<TupleData>().map(|pair| pair.items()) {
+                Some([key, value]) => Ok((key.clone(), value.clone())),
+                _ => raise!(VALUE_ERROR, "items must return 2-tuples"),
+            }),
+        )
     }
 
-    fn members(&mut self, pairs: impl Iterator<Item = PyResult<(Value, Value)>>) -> PyResult<()> {
-        let skips_keys = self.skips_keys;
+    fn members(&mut self, dict: &Dict, pairs: impl Iterator<Item = PyResult<(Value, Value)>>) -> PyResult<()> {
+        let skips_keys = self.options.skips_keys;
         let is_key =
             |key: &Value| key.is_none() || [&crate::types::str::STR, &INT, &FLOAT].iter().any(|ty| key.is_a(ty));
         let kept = pairs.filter(|pair| !skips_keys || pair.as_ref().map_or(true, |(key, _)| is_key(key)));
@@ -171,8 +231,10 @@ impl Writer<'_> {
                 raise!(TYPE_ERROR, "keys must be str, int, float, bool or None, not {}", key.type_name())
             };
             writer.string(&name)?;
-            writer.out.push(writer.key_separator)?;
-            writer.value(&value)
+            writer.out.push(&writer.options.key_separator)?;
+            writer
+                .value(&value)
+                .or_else(|error| Err(within(error, dict.as_value(), &format!("item {}", name.as_value().repr()?))))
         })
     }
 }

@@ -12,7 +12,7 @@ pub static MODULE: NativeModule = NativeModule {
     name: "_json",
     doc: "The reader and the writer under `json`.",
     functions: &[decode::FUNCTIONS, encode::FUNCTIONS],
-    types: &[],
+    types: &[&decode::SCANNER, &encode::ENCODER],
     attributes: None,
 };
 

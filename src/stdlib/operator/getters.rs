@@ -130,8 +130,14 @@ methods! { static CALLER_METHODS;
 }
 
 methods! { static METHODS;
-    /// The object itself, since it never changes.
-    fn __copy__(getter: &Getter) -> &Getter { Ok(getter) }
-    /// The object itself, since it never changes.
-    fn __deepcopy__(getter: &Getter, _memo: &Value, /) -> &Getter { Ok(getter) }
+    /// How to make a copy.
+    fn __reduce__(getter: &Getter) -> Value {
+        let Some((method, args)) = getter.args().split_first().filter(|_| !getter.names.is_empty()) else {
+            return Ok((getter.ty(), &getter.values).into());
+        };
+        let keywords = Args { values: &args.values[args.positional().len()..], names: args.names };
+        let partial = crate::vm::import::module("functools")?.get_attr(name!("partial"))?;
+        let values = [&[getter.ty().into(), method.clone()], keywords.values].concat();
+        Ok((partial.call_with(Args { values: &values, ..keywords })?, Tuple::from_slice(args.positional())?).into())
+    }
 }

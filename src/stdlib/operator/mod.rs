@@ -1,6 +1,6 @@
 //! `operator`: the operators as functions.
 
-mod digests;
+pub mod digests;
 mod getters;
 
 pub use self::getters::item_getter;

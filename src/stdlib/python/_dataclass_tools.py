@@ -86,14 +86,14 @@ def make_dataclass(
 
 def with_slots(cls: Any) -> Any:
     """Make `cls` again with a slot for each field, since slots cannot be added to a finished class."""
-    from _copyreg import slot_names
+    from copyreg import _slotnames  # type: ignore[attr-defined]
 
     if "__slots__" in cls.__dict__:
         raise TypeError(f"{cls.__name__} already specifies __slots__")
     for base in cls.__mro__:
         if hasattr(base.__dict__.get("__slots__"), "__next__"):
             raise TypeError(f"Slots of '{base.__name__}' cannot be determined")
-    names, inherited = [each.name for each in fields(cls)], slot_names(cls)
+    names, inherited = [each.name for each in fields(cls)], _slotnames(cls)
     members = {key: value for key, value in cls.__dict__.items() if key not in (*names, "__dict__", "__weakref__")}
     members["__slots__"] = tuple(name for name in names if name not in inherited)
     members["__qualname__"] = cls.__qualname__

@@ -47,7 +47,7 @@ class LibraryImporter:
 
     @staticmethod
     def get_code(name: str) -> Any:
-        return compile(imp.library_source(name), imp.library_place(name)[0], "exec")
+        return imp.library_code(name)
 
 
 class Postponed:
@@ -58,6 +58,13 @@ class Postponed:
 
     def __getattr__(self, attribute: str) -> Any:
         return getattr(__import__(self.name), attribute)
+
+
+def compile_source(source: Any, file: Any, mode: str, *, dont_inherit: bool, optimize: int) -> Any:
+    """What `importlib` finds when it calls `compile`, so that its imports use our cache."""
+    if type(source) is bytes and type(file) is str and optimize == -1:
+        return imp.compile_module(source, file)
+    return compile(source, file, mode, dont_inherit=dont_inherit, optimize=optimize)
 
 
 def load(name: str, file: str) -> Any:
@@ -83,7 +90,7 @@ def spec_for(name: str, module: Any, external: Any) -> Any:
 def install() -> Any:
     """Fill `sys.meta_path` and `sys.path_hooks`, give each module its spec, and return `importlib._bootstrap`."""
     global bootstrap
-    stand_ins = {"_warnings": Postponed("warnings"), "marshal": Postponed("marshal")}
+    stand_ins = {"_warnings": Postponed("warnings")}
     lent: Any = {name: stand_ins[name] for name in stand_ins.keys() - sys.builtin_module_names - sys.modules.keys()}
     chosen: Any = {name: vars(sys)[name] for name in ("meta_path", "path_hooks") if name in vars(sys)}
     vars(sys).update(meta_path=[], path_hooks=[], path_importer_cache={})
@@ -95,6 +102,7 @@ def install() -> Any:
     finally:
         for name in lent:
             del sys.modules[name]
+    external.compile = compile_source
     sys.meta_path.append(LibraryImporter)
     external._install(bootstrap)
     vars(sys).update(chosen)

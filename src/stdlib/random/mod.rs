@@ -1,4 +1,4 @@
-//! `_random`: the generator behind `random`, with the methods that sit in hot loops. `python/random.py` has the rest.
+//! `_random`: the generator behind `random`, with the methods that sit in hot loops.
 //!
 //! Each method draws the same bits in the same order as CPython's, so a seed gives the same results.
 
@@ -11,6 +11,9 @@ use crate::prelude::*;
 use crate::types::int::IntView;
 use crate::types::list::ListData;
 use crate::types::module::NativeModule;
+use crate::types::supers::SUPER;
+use crate::vm::Frame;
+use crate::vm::library::FOLDER;
 
 pub static MODULE: NativeModule = NativeModule {
     name: "_random",
@@ -176,6 +179,18 @@ methods! { static METHODS;
         Ok(Ref::alloc_as(class, Generator { twister: Box::new(Twister::seeded(&[0])).into(), checked_version: 0.into(), is_patched: Cell::new(false) }))
     }
 
+    /// Have the library's `random.Random` draw its ints with the methods here, which give the same results sooner.
+    @classmethod fn __init_subclass__(class: &Type, ..args) {
+        let file_name = Frame::with_current(|frame| frame.map(|frame| frame.routine().compiled().source.file_name.clone()));
+        if file_name.is_some_and(|file| file.strip_prefix(FOLDER) == Some("/random.py")) {
+            for name in [name!("_randbelow"), name!("randrange"), name!("randint"), name!("choice"), name!("shuffle")] {
+                class.define(name, RANDOM.own(name))?;
+            }
+        }
+        let next = SUPER.as_value().call(&[RANDOM.to_value(), class.into()])?;
+        next.get_attr(name!("__init_subclass__"))?.call_with(args).map(drop)
+    }
+
     /// Seed the generator.
     fn __init__(this: &Random, n: &Value = Value::NONE_REF, /) { this.seed(n) }
 
@@ -201,6 +216,8 @@ methods! { static METHODS;
     fn _randbelow(this: &Random, n: Int) -> Value {
         if n <= Int::ZERO {
             raise!(VALUE_ERROR, "empty range for randrange()");
+        } else if let Some(limit) = n.view().digit().filter(|_| this.overrides_nothing()) {
+            return Ok(this.twister.borrow_mut().below(limit).into());
         }
         loop {
             let candidate = this.as_value().call_method(name!("getrandbits"), &[n.view().bit_length().into()])?;

@@ -196,6 +196,11 @@ methods! { static METHODS;
         Ok(crate::types::dict::proxy(numbers.into()))
     }
 
+    /// How to compile it again.
+    fn __reduce__(pattern: &Pattern) -> Value {
+        Ok((crate::vm::import::module("re")?.get_attr(name!("_compile"))?, (&pattern.source, pattern.flags)).into())
+    }
+
     /// The pattern itself, since it cannot change.
     fn __copy__(pattern: &Value) -> Value { Ok(pattern.clone()) }
 

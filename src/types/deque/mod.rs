@@ -1,6 +1,6 @@
 //! `deque`: a ring buffer of values, with an optional bound on its length.
 
-mod iterator;
+pub mod iterator;
 mod methods;
 
 use std::cell::{Cell, RefCell, RefMut};

@@ -120,7 +120,7 @@ fn shift_digits_left(negative: bool, digits: &[Digit], bits: u64) -> PyResult<In
 }
 
 #[inline(always)]
-pub(super) fn shift_right(a: IntView, count: IntView) -> PyResult<Int> {
+pub fn shift_right(a: IntView, count: IntView) -> PyResult<Int> {
     let bits = shift_count(count)?;
     match a.wide() {
         Some(magnitude) if !a.negative && bits < 128 => Ok((magnitude >> bits).into()),

@@ -16,6 +16,7 @@ mod text;
 use std::cmp::Ordering;
 
 pub use arithmetic::{binary, binary_in_place, div_mod, slot};
+pub use bitwise::shift_right;
 pub use builtins::{BUILTINS, SYS_FUNCTIONS, add_to_sys, limit_str_digits};
 pub use methods::{INT, construct, invert};
 pub use text::{format, parse, repr, split_sign, trim_space, with_ascii};

@@ -43,4 +43,6 @@ methods! { static GETTER_METHODS;
         getter.set_member(0, doc);
         Ok(getter)
     }
+    /// How to make a copy.
+    fn __reduce__(getter: &Ref<TupleGetter>) -> Value { Ok((getter.ty(), (getter.index, getter.as_value().member(0))).into()) }
 }

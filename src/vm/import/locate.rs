@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{builtins, hooks, is_absent, module, sys_attribute};
-use crate::compile::Mode;
+use super::{builtins, cache, hooks, is_absent, module, sys_attribute};
 use crate::prelude::*;
 use crate::types::exception::import_error;
 use crate::types::module::Module;
@@ -154,6 +153,6 @@ impl Origin {
         let bytes = with_descriptor(|| std::fs::read(&file)).map_err(|error| Error::os(error, &[&file_name]))?;
         let source = source::decode(bytes, &file.to_string_lossy())?;
         hooks::wake_for_source(&source.text)?;
-        source::run(&source, Mode::Module, &dict).map(drop)
+        source::run_compiled(&cache::compile_file(&source)?, &dict).map(drop)
     }
 }

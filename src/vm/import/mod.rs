@@ -1,5 +1,6 @@
 //! Finding and loading modules, and the two that are always there: `builtins` and `sys`.
 
+pub mod cache;
 mod hooks;
 mod locate;
 mod locks;

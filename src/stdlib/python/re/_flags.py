@@ -27,6 +27,3 @@ class RegexFlag(IntFlag):
         return "|".join([name if name.startswith("0x") else f"re.{name}" for name in names])
 
     __str__ = __repr__
-
-
-globals().update(RegexFlag.__members__)

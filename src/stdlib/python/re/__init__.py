@@ -11,16 +11,23 @@ _FLAGS = "A ASCII DEBUG DOTALL I IGNORECASE L LOCALE M MULTILINE NOFLAG RegexFla
 _FUNCTIONS = "compile escape findall finditer fullmatch match purge search split sub subn"
 __all__ = ["Match", "Pattern", "PatternError", "error", *_FUNCTIONS.split(), *_FLAGS.split()]
 
+__version__ = "2.2.1"
+
 _LOCALE, _UNICODE, _VERBOSE, _ASCII = 4, 32, 64, 256
-_MOST_CACHED = 512
-_compiled: dict[Any, Pattern] = {}
+_MAXCACHE = 512
+_cache: dict[Any, Pattern] = {}
 _ESCAPES = {ord(special): "\\" + special for special in "\t\n\v\f\r #$&()*+-.?[\\]^{|}~"}
 
 
 def __getattr__(name: str) -> Any:
-    import _lazy
-
-    return _lazy.parts(__name__, {"_regex_flags": _FLAGS})(name)
+    if name in _FLAGS.split():
+        flag_class = __import__("re._flags")._flags.RegexFlag
+        globals().update(flag_class.__members__, RegexFlag=flag_class)
+    elif name in ("_casefix", "_constants", "_parser"):
+        __import__(f"re.{name}")
+    else:
+        raise AttributeError(f"module 're' has no attribute {name!r}", name=name, obj=__import__("re"))
+    return globals()[name]
 
 
 def __dir__() -> list[str]:
@@ -47,16 +54,19 @@ error = PatternError
 def compile(pattern: Any, flags: int = 0) -> Pattern:
     """Return the `Pattern` for a string or for bytes."""
     key = (pattern, flags) if flags else pattern
-    found = _compiled.get(key)
+    found = _cache.get(key)
     if found is not None:
         return found
     if isinstance(pattern, Pattern):
         if flags:
             raise ValueError("cannot process flags argument with a compiled pattern")
         return pattern
-    if len(_compiled) == _MOST_CACHED:
-        del _compiled[next(iter(_compiled))]
-    return _compiled.setdefault(key, _re.compile(pattern, flags))
+    if len(_cache) >= _MAXCACHE:
+        _cache.clear()
+    return _cache.setdefault(key, _re.compile(pattern, flags))
+
+
+_compile = compile  # Pickles name it so.
 
 
 class Scanner:
@@ -93,7 +103,7 @@ class Scanner:
 
 def purge() -> None:
     """Empty the cache of patterns."""
-    _compiled.clear()
+    _cache.clear()
 
 
 def search(pattern: Any, string: Any, flags: int = 0) -> Match | None:
