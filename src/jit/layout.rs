@@ -71,6 +71,7 @@ places! {
 
     TRUTH_SLOT = raw(PAYLOAD + TypeData::SLOTS, Slots, truth) in Setting;
     LEN_SLOT = raw(PAYLOAD + TypeData::SLOTS, Slots, len) in Setting;
+    NEXT_SLOT = raw(PAYLOAD + TypeData::SLOTS, Slots, next) in Setting;
     PROPERTY_GETTER = value(PAYLOAD, PropertyData, getter) in Setting;
     PROPERTY_SETTER = value(PAYLOAD, PropertyData, setter) in Setting;
     WRAPPED = value(PAYLOAD, WrappedData, callable) in Setting;

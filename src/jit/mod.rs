@@ -159,7 +159,7 @@ fn doubled(count: u32, times: u8) -> u32 {
 fn optimised(routine: &RoutineData, entry: Entry) -> Option<build::Built> {
     routine.jit.lend_profile()?;
     let mut built = build::build(routine, entry)?;
-    passes::run(&mut built.graph);
+    passes::run(&mut built.graph)?;
     Some(built)
 }
 

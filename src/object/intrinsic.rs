@@ -10,6 +10,8 @@ pub enum Intrinsic {
     Any,
     Chr,
     DivMod,
+    GetAttr,
+    HasAttr,
     IsInstance,
     Iter,
     Len,
@@ -17,6 +19,7 @@ pub enum Intrinsic {
     Min,
     /// `tuple.__new__`.
     NewTuple,
+    Next,
     Ord,
     Sorted,
     Sum,
@@ -40,6 +43,8 @@ pub enum Intrinsic {
     DequeAppend,
     DequePopLeft,
     DictGet,
+    /// `BaseException.__init__`.
+    InitException,
     /// Of text or of bytes.
     Join,
     ListAppend,

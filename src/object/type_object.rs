@@ -39,6 +39,8 @@ pub mod flag {
     pub const PLAIN_ITERATOR: u32 = 1 << 10;
     /// Error messages leave out its module, as they do for a class.
     pub const NAMED_ALONE: u32 = 1 << 15;
+    /// It is a class that has `object`'s `__eq__`, whatever other comparisons it defines.
+    pub const EQUAL_BY_IDENTITY: u32 = 1 << 24;
     pub const INHERITED: u32 = UNHASHABLE | HAS_DICT | SEQUENCE | MAPPING | MATCHES_SELF;
 }
 

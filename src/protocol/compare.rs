@@ -7,6 +7,7 @@ use crate::object::{poll, stack};
 use crate::prelude::*;
 use crate::types::int::{IntView, hash_i64};
 use crate::types::list::ListData;
+use crate::types::object::OBJECT;
 use crate::types::str::StrData;
 use crate::types::tuple::{MOST_STEPS, TupleData, TupleHash};
 
@@ -95,10 +96,18 @@ impl Value {
         }
     }
 
-    /// The hash of a pooled int, an exact string or a tuple of those. It runs no Python code.
+    /// The hash of a pooled int, an exact string, an object that is hashed by its identity, or a tuple of those.
+    /// It runs no Python code.
     #[inline(always)]
     pub fn quick_hash(&self) -> Option<i64> {
-        let of_atom = |atom: &Value| atom.as_pooled().map(hash_i64).or_else(|| atom.exact::<StrData>().map(Str::hash));
+        #[inline(always)]
+        fn of_atom(atom: &Value) -> Option<i64> {
+            let by_identity = || {
+                let own = atom.object_type()?.slot(|slots| slots.hash)?;
+                std::ptr::fn_addr_eq(own, OBJECT.spec.slots.hash?).then(|| identity_hash(atom))
+            };
+            atom.as_pooled().map(hash_i64).or_else(|| atom.exact::<StrData>().map(Str::hash)).or_else(by_identity)
+        }
         let Some(tuple) = self.exact::<TupleData>().filter(|tuple| tuple.len() <= MOST_STEPS) else {
             return of_atom(self);
         };

@@ -39,7 +39,7 @@ fn kind_of(value: &Value) -> Option<Kind<'_>> {
     let compares_as = |builtin: &StaticType| builtin.spec.slots.compare.is_some_and(|it| std::ptr::fn_addr_eq(it, own));
     match () {
         () if compares_as(&TUPLE) => value.cast::<TupleData>().map(|tuple| Kind::Tuple(tuple.items())),
-        () if compares_as(&OBJECT) => Some(Kind::Unique),
+        () if class.has(flag::EQUAL_BY_IDENTITY) || compares_as(&OBJECT) => Some(Kind::Unique),
         () if compares_as(&STR) => value.cast::<StrData>().map(|text| Kind::Str(text.as_bytes())),
         () if class.is(&INT) => IntView::of_exact(value).map(Kind::Int),
         () if class.is(&FLOAT) => value.as_f64().map(Kind::Float),

@@ -134,17 +134,23 @@ pub(crate) unsafe fn raise(mut error: Error, mut sp: Sp) -> Next {
         if code.kind == CodeKind::Generator {
             error = generator::escaping(error, code);
         }
-        let is_from_rust = ptr::eq(frame.resume.get(), TO_RUST.as_ptr());
+        let resume = frame.resume.get();
         // SAFETY: `sp` is the top of its stack. The top of its caller's is where the result would have gone.
         unsafe {
             cut_stack(frame, sp, 0);
             sp = frame.result.get();
             leave(frame);
         }
-        if is_from_rust {
+        if ptr::eq(resume, TO_RUST.as_ptr()) {
             // SAFETY: the caller left this place for the result.
             unsafe { sp.write(error.0.into()) };
             return Next(&*RAISE_TO_RUST, sp);
+        }
+        #[cfg(feature = "jit")]
+        if ptr::eq(resume, &*super::ops::sequels::AFTER_NEXT) && error.is(&exc::STOP_ITERATION) {
+            // SAFETY: as above.
+            unsafe { sp.write(Value::MISSING) };
+            return Next(resume, sp.wrapping_add(1));
         }
     }
 }

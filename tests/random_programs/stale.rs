@@ -7,7 +7,7 @@ use crate::generator::Rule;
 
 pub const PROGRAM: &str = r#"
 import math
-from collections import deque, namedtuple
+from collections import defaultdict, deque, namedtuple
 from array import array
 
 class Money:
@@ -58,6 +58,28 @@ class Countdown:
         self.n -= 1
         if self.n < 0: raise StopIteration
         return self.n
+class Refused(ValueError):
+    def __init__(self, a=0, b=1):
+        super().__init__(a)
+        self.b = b
+class Doubled:
+    def __get__(self, instance, owner): return owner.__name__ if instance is None else instance.held * 2
+    def __set__(self, instance, value): instance.held = value
+class Proxy:
+    __match_args__ = ("held", "n")
+    real = Doubled()
+    def __init__(self, held): self.held = held
+    def __repr__(self): return "Proxy"
+    def __iter__(self): return self.held
+    def __lt__(self, other): return True
+class Fallback(Proxy):
+    def __getattr__(self, name): return getattr(self.held, name)
+class Watch:
+    def __init__(self, wanted): self.wanted = wanted
+    def __enter__(self): return self
+    def __exit__(self, kind, value, trace):
+        if self.wanted == 2: self.trace = trace and trace.tb_lineno
+        return self.wanted == 1 and kind is not None
 class Word(str): pass
 class Row(list):
     def __getitem__(self, k): return "row"
@@ -74,6 +96,19 @@ def spare(a, b=7, c=9): return a, b, c
 def named(a=4, *, b=3): return a, b
 def gather(*rest, **named): return rest, named
 def pieces(a, b=0): yield a; yield b
+def refuse(a, b=0):
+    if a == b: raise Refused(a, b=b) if a == 1 else Refused(a, b)
+    if not a: raise KeyError
+    return a
+def tidily(a, b):
+    try: return refuse(a, b)
+    finally: a = b
+def trail(error):
+    lines, trace = [], error.__traceback__
+    while trace:
+        lines.append((trace.tb_lineno, sorted(set(trace.tb_frame.f_locals) - {"k"})[:3]))
+        trace = trace.tb_next
+    return type(error).__name__, lines[1:], error.__context__ and trail(error.__context__)
 def closure(k): return lambda a, b=k: (a, b, k)
 def wrap(f): return lambda *rest, **named: f(*rest, **named)
 def opened(value):
@@ -94,8 +129,8 @@ def through(f, x, y):
 def repeat(operate, turns, *arguments):
     for turn in range(turns):
         try: result = operate(*arguments)
-        except Exception as error: result = type(error).__name__
-    print(repr(shown(result))[:200], end="; ")
+        except Exception as error: result = trail(error)
+    print(repr(shown(result))[:300], end="; ")
 def several(turns, x, y):
     for turn in range(turns):
         result = turn, first(x, y)
@@ -137,14 +172,16 @@ pub const RULES: &[Rule] = &[
         "0", "1", "2", "3", "-1", "-7", "2**31", "2**62 - 1", "-2**62", "2**63 + 5", "2**64 - 1", "2**100", "True",
         "0.5", "1e300", "math.nan",
     ]),
-    ("value", 26, &[
+    ("value", 31, &[
         "<number>", "<number>", "'a'", "'é'", "'7'", "'text'", "''", "None", "(1, 2)", "[3, 4]", "[]", "{1: 2, 'a': 3}",
         "{1, 2}", "b'ab'", "bytearray(b'xy')", "1 + 2j", "Money()", "Money(0)", "Debt()", "Slotted()",
         "opened(Money(2))", "Word('w')", "Row([1, 2])", "Pair(1, 2)", "deque([5, 6])", "array('d', [1, 2])",
+        "Proxy(3)", "Fallback(Money())", "Fallback((1, 'a'))", "(1, 2.5)", "defaultdict(int, a=1)",
     ]),
-    ("callee", 18, &[
+    ("callee", 20, &[
         "ordered", "swapped", "spare", "named", "gather", "pieces", "closure(1)", "closure('k')", "wrap(swapped)",
         "Money()", "Money(3).get", "Debt().get", "Money.make", "Debt", "Slotted", "Pair", "min", "divmod",
+        "refuse", "tidily",
     ]),
     ("call", 10, &[
         "return f(x)", "return f(x, y)", "return f(a=x, b=y)", "return f(b=x, a=y)", "return f(x, b=y)", "return f()",
@@ -153,7 +190,7 @@ pub const RULES: &[Rule] = &[
     ("operator", 8, &["+", "+", "-", "/", "//", "&", "|", "^"]),
     ("order", 6, &["< ", "<= ", "==", "!=", ">", ">="]),
     ("operand", 7, &["x", "x", "x", "y", "y", "2", "'a'"]),
-    ("form", 40, &[
+    ("form", 62, &[
         "return x <operator> <operand>", "return <operand> <operator> y", "return x + x", "return x * 2, 3 * x",
         "return (x <operator> y) <operator> <operand>", "return x % 7, x >> 1", "return x << 3, x ** 2",
         "z = x + x; z += y; return z", "z = x + x; z *= 2; return z", "return (x - y) * (x - y) % 1000003",
@@ -166,5 +203,24 @@ pub const RULES: &[Rule] = &[
         "return sum(k for k in x), any(k == y for k in x)", "return isinstance(x, (int, Money)), type(y) is float",
         "return int(x), float(y)", "return divmod(x, y), math.sqrt(y)", "with x as z: return z + y",
         "try: return x[y]\n    except (IndexError, KeyError): return 'caught'",
+        "try: return <risk>\n    except Refused as error: return error.b, error.args, <operand> + y",
+        "try: return <risk>\n    except LookupError: return x <operator> y",
+        "try: return <risk>\n    except Exception as error: return trail(error) if y == 2 else x[0]",
+        "try: return <risk>\n    except KeyError: return <risk>", "try: z = <risk>\n    finally: y = -y\n    return z, y",
+        "with Watch(y) as watch: return <risk>\n    return getattr(watch, 'trace', 0)",
+        "try:\n        with Watch(0): return <risk>\n    except (Refused, IndexError): return 'late'",
+        "for k in range(3):\n        try: y = <risk>\n        except Exception: continue\n    return y",
+        "return (x, y) <order> (y, <operand>)", "return (x, 1) <order> (x, y), (1, 2) <order> x", "return x in [y, 2], y in (x, Money)",
+        "a, *b = x; return a, b", "*a, b, c = x, y, 3; return a, c", "return hasattr(x, 'n'), getattr(y, 'real', None)",
+        "return getattr(x, 'g' + 'et')(y), f'{type(y).__name__}!', x.__class__.__name__",
+        "return next((k for k in x if k != y), 'none'), max((k for k in range(3) if k == y), default=x)",
+        "g = (k for k in (x, y, 0, 1)); return any(g), next(g), list(g)", "return next(k for k in (x, y) if k)",
+        "return [k + y for k in Slotted()], next(Countdown(y))",
+        "match x:\n        case Proxy(a, n=b) | [a, b]: return a, b\n        case Proxy(a): return a\n        case int(a): return -a",
+        "match x, y:\n        case Money(n=1), _: return 1\n        case [a, *b], c: return b, c\n        case {'a': a}, 2: return a",
+        "return {Money: 1, Proxy: 2, int: 3}.get(type(x)), y in {Watch, 1}",
+    ]),
+    ("risk", 7, &[
+        "refuse(x, y)", "refuse(x, x)", "tidily(x, y)", "tidily(y, y)", "x[y]", "[refuse(k) for k in (x, y, 0)]", "{1: x}[y]",
     ]),
 ];

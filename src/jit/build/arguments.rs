@@ -88,17 +88,6 @@ impl Builder {
         self.guard(is_there).map(|()| self.load_from(ENTRY, address, defaults, Ty::VALUE))
     }
 
-    /// The items of a `*` argument that is virtual, or has always been as long.
-    fn unpacked(&mut self, sequence: Id) -> Step<Vec<Id>> {
-        let known = self.known(sequence).and_then(|known| Some(known.exact::<crate::types::tuple::TupleData>()?.len()));
-        let usual = || {
-            self.seen(sequence).number.get().filter(|_| self.is_trusted() && self.seen(sequence).kinds == Kinds::OBJECT)
-        };
-        let count =
-            self.virtual_items(sequence).map(|items| items.len()).or(known).or_else(|| usual()?.try_into().ok());
-        self.all_items(sequence, count.need()?)
-    }
-
     /// The parts of a virtual dict whose keys are known.
     fn keywords_in(&self, dict: Id) -> Step<Vec<Id>> {
         let parts = self.object(dict).filter(|object| object.recipe == Recipe::Dict).need()?.parts.to_vec();
@@ -108,7 +97,7 @@ impl Builder {
     pub(super) fn call_unpacked(&mut self, has_keywords: bool) -> Flow {
         let values = self.top(2 + usize::from(has_keywords));
         let keywords = values.get(2).map(|&dict| self.keywords_in(dict)).transpose()?.unwrap_or_default();
-        let mut arguments = self.unpacked(values[1])?;
+        let mut arguments = self.few_items(values[1])?;
         arguments.extend(keywords.iter().skip(1).step_by(2));
         self.call(values[0], &arguments, &self.constant_keys(&keywords).need()?)
     }
@@ -122,7 +111,7 @@ impl Builder {
         let is_extension = op == Op::ListExtend;
         let mut items = self.virtual_items(self.peek(1 + usize::from(is_extension))).need()?;
         if is_extension {
-            items.extend(self.unpacked(self.peek(1))?);
+            items.extend(self.few_items(self.peek(1))?);
             (items.len() <= MAX_PARTS).need()?;
         }
         let joined = if is_extension { self.new_object(Recipe::List, &items) } else { self.new_tuple(&items) };

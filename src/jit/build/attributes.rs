@@ -1,13 +1,16 @@
 //! Attributes and methods, by the rules of `protocol::attribute`, once the object's class and shape are known.
 
 use super::common::*;
+use super::items::inherits;
 use super::tables::ENTRY;
 use crate::types::class::TYPE;
 use crate::types::complex::COMPLEX;
 use crate::types::descriptor::MemberData;
-use crate::types::function::FunctionData;
+use crate::types::function::{FUNCTION, FunctionData};
 use crate::types::module::{MODULE, ModuleData};
+use crate::types::object::OBJECT;
 use crate::types::property::{CLASS_METHOD, PropertyData, STATIC_METHOD};
+use crate::types::str::StrData;
 use crate::types::supers::{self, SUPER};
 use crate::types::tuple::TUPLE;
 use crate::types::tuple::getter::TupleGetter;
@@ -17,6 +20,16 @@ use crate::types::tuple::getter::TupleGetter;
 enum Storage {
     Shaped(u32),
     Dict(Id),
+}
+
+/// What looking an attribute up comes to.
+pub enum Found {
+    Value(Id),
+    /// A function, and the first argument that it is to be bound to.
+    Method(Id, Id),
+    /// What a function gives for these arguments.
+    Computed(Id, Vec<Id>),
+    Absent,
 }
 
 fn is_data_descriptor(found: &Value) -> bool {
@@ -43,9 +56,10 @@ impl Builder {
     }
 
     fn record_word(&mut self, object: Id, class: &Type, word: usize, ty: Ty) -> Step<Id> {
+        let object = self.unraised(object);
         match self.recipe(object) {
             Some(Recipe::Tuple(_)) if word == 0 => return Ok(self.number(class.first_shape.get().into())),
-            Some(Recipe::Instance(_)) | None => {}
+            Some(Recipe::Instance(_) | Recipe::Error(_)) | None => {}
             Some(_) => _ = self.word(object)?,
         }
         let place = self.in_record(object, class, word)?;
@@ -53,7 +67,8 @@ impl Builder {
     }
 
     fn set_record_word(&mut self, object: Id, class: &Type, word: usize, value: Id, held: Kinds) -> Flow {
-        if matches!(self.recipe(object), Some(Recipe::Instance(_))) && self.set_virtual_part(object, word, value)? {
+        let has_record = matches!(self.recipe(object), Some(Recipe::Instance(_) | Recipe::Error(_)));
+        if has_record && self.set_virtual_part(object, word, value)? {
             return Ok(());
         }
         let object = self.word(object)?;
@@ -79,17 +94,26 @@ impl Builder {
         Ok(shape.map_or(Storage::Dict(word), Storage::Shaped))
     }
 
-    /// The op's answer is an attribute, or a method and the first argument that it is to be bound to.
-    fn answer_attribute(&mut self, found: Id, first: Option<Id>) -> Flow {
-        match (self.op(), first) {
-            (Op::GetAttr { .. }, Some(first)) => {
-                self.ty(found).is(&crate::types::function::FUNCTION).need()?;
-                let method = self.new_object(Recipe::Method, &[found, first]);
-                self.answer(method)
+    /// An attribute that takes no call.
+    pub(super) fn value_of(&mut self, found: Found) -> Step<Id> {
+        match found {
+            Found::Value(value) => Ok(value),
+            Found::Method(function, first) if self.ty(function).is(&FUNCTION) => {
+                Ok(self.new_object(Recipe::Method, &[function, first]))
             }
-            (Op::GetAttr { .. }, None) => self.answer(found),
-            (_, Some(first)) => self.answer_with(&[found, first]),
-            (_, None) => Ok(self.missing()).and_then(|blank| self.answer_with(&[blank, found])),
+            _ => Err(Stop::Decline),
+        }
+    }
+
+    /// The op's answer is an attribute.
+    pub(super) fn answer_attribute(&mut self, found: Found) -> Flow {
+        let blank = Vec::from_iter(matches!(self.op(), Op::LoadMethod { .. }).then(|| self.missing()));
+        match found {
+            Found::Method(function, first) if !blank.is_empty() => self.answer_with(&[function, first]),
+            Found::Computed(function, arguments) => {
+                self.call_function(function, &arguments, &[], &blank, Sequel::Answer)
+            }
+            _ => self.value_of(found).and_then(|value| self.answer_with(&[blank, vec![value]].concat())),
         }
     }
 
@@ -105,30 +129,44 @@ impl Builder {
     }
 
     /// What `class` has under a name, got through an instance or else through the class itself.
-    fn get_inherited(&mut self, class: &Type, name: &Str, instance: Option<Id>) -> Flow {
-        let found = class.lookup(name).need()?;
+    fn get_inherited(&mut self, class: &Type, name: &Str, instance: Option<Id>) -> Step<Found> {
+        let Some(found) = class.lookup(name) else { return instance.map(|_| Found::Absent).need() };
         self.assume_class(found.ty());
+        let bound =
+            |function, first: Option<Id>| first.map_or(Found::Value(function), |it| Found::Method(function, it));
         if found.ty().has(flag::BINDS_SELF) {
-            let method = self.constant(&found);
-            self.answer_attribute(method, instance)
+            Ok(bound(self.constant(&found), instance))
         } else if found.ty().is(&CLASS_METHOD) || found.ty().is(&STATIC_METHOD) {
             let function = self.wrapped(&found, layout::WRAPPED)?;
             let class = self.constant(class.as_value());
-            self.answer_attribute(function, found.ty().is(&CLASS_METHOD).then_some(class))
+            Ok(bound(function, found.ty().is(&CLASS_METHOD).then_some(class)))
+        } else if is_descriptor(&found) {
+            self.ask_descriptor(&found, instance, class)
         } else {
             // One plain value may replace another with no change to the class, so it is read each time.
-            let address = class.locate(name).filter(|_| !is_descriptor(&found)).need()?;
+            let address = class.locate(name).need()?;
             let value = self.load_global(Place::value(address.as_ptr().expose_provenance(), Realm::Global))?;
+            if found.ty().is(class) && self.is_trusted() && !name.as_bytes().first().is_some_and(u8::is_ascii_lowercase)
+            {
+                // A member of an enumeration, or a constant like one.
+                self.guard_is(value, &found)?;
+            }
             self.learn(value, Ty::VALUE);
-            self.answer_attribute(value, None)
+            Ok(Found::Value(self.resolve(value)))
         }
     }
 
+    /// A descriptor whose `__get__` is a Python function.
+    fn ask_descriptor(&mut self, descriptor: &Value, instance: Option<Id>, class: &Type) -> Step<Found> {
+        let get = self.special(descriptor.ty(), name!("__get__")).need()?;
+        let instance = instance.unwrap_or_else(|| self.none());
+        Ok(Found::Computed(get, vec![self.constant(descriptor), instance, self.constant(class.as_value())]))
+    }
+
     /// A class that is an object of a metaclass which leaves this attribute alone.
-    fn plain_class(&mut self, object: Id, metaclass: &Type, name: &Str, hook: &Str) -> Step<Type> {
-        (super::items::inherits(metaclass, &TYPE, hook)
-            && !metaclass.lookup(name).is_some_and(|it| is_data_descriptor(&it)))
-        .need()?;
+    fn plain_class(&mut self, object: Id, metaclass: &Type, name: Option<&Str>, hook: &Str) -> Step<Type> {
+        let own = name.and_then(|name| metaclass.lookup(name));
+        (inherits(metaclass, &TYPE, hook) && !own.is_some_and(|it| is_data_descriptor(&it))).need()?;
         let class: Type = self.identify(object)?.downcast().ok().need()?;
         self.assume_class(&class);
         Ok(class)
@@ -136,48 +174,66 @@ impl Builder {
 
     pub(super) fn get_attr(&mut self, name: &Str) -> Flow {
         let [object] = self.sources()?;
+        self.look_up(object, name).and_then(|found| self.answer_attribute(found))
+    }
+
+    pub(super) fn look_up(&mut self, object: Id, name: &Str) -> Step<Found> {
         let class = self.class(object)?;
-        let inherited = class.lookup(name);
+        match (self.look_up_as_usual(object, &class, name)?, class.lookup(name!("__getattr__"))) {
+            (Found::Absent, Some(_)) => {
+                let fallback = self.special(&class, name!("__getattr__")).need()?;
+                Ok(Found::Computed(fallback, vec![object, self.constant(name.as_value())]))
+            }
+            // An `AttributeError` from the function would have to come back for `__getattr__`.
+            (Found::Computed(..), Some(_)) => Err(Stop::Decline),
+            (found, _) => Ok(found),
+        }
+    }
+
+    fn look_up_as_usual(&mut self, object: Id, class: &Type, name: &Str) -> Step<Found> {
+        let inherited = class.lookup(name).inspect(|found| self.assume_class(found.ty()));
         if class.is_subtype(&TYPE) {
-            let class = self.plain_class(object, &class, name, name!("__getattribute__"))?;
-            return self.get_inherited(&class, name, None);
+            let is_name = name == "__name__" && inherits(class, &TYPE, name);
+            let class = self.plain_class(object, class, (!is_name).then_some(name), name!("__getattribute__"))?;
+            return match is_name {
+                true => Ok(Found::Value(self.constant(class.name().as_value()))),
+                false => self.get_inherited(&class, name, None),
+            };
         } else if class.is(&MODULE) && inherited.is_none() {
-            return self.get_from_module(object, name);
+            return self.get_from_module(object, name).map(Found::Value);
         }
         class.slot(|slots| slots.get_attr.is_none()).need()?;
         if let Some(descriptor) = inherited.as_ref().filter(|found| is_data_descriptor(found)) {
-            return self.get_through(descriptor, object, &class, name);
+            return self.get_through(descriptor, object, class, name);
         }
-        match class.has(flag::HAS_DICT).then(|| self.storage(object, &class)).transpose()? {
+        match class.has(flag::HAS_DICT).then(|| self.storage(object, class)).transpose()? {
             Some(Storage::Shaped(shape)) if let Some(word) = class.word_of(shape, name) => {
-                let value = self.record_word(object, &class, word, Ty::VALUE)?;
-                return self.answer_attribute(value, None);
+                return self.record_word(object, class, word, Ty::VALUE).map(Found::Value);
             }
             Some(Storage::Dict(dict)) => {
                 let key = self.constant(name.as_value());
                 let (address, is_own) = self.find(dict, key)?;
-                self.guard_that(is_own, inherited.is_none() || !self.site().has_missed)?;
+                let has_default = inherited.is_some() || class.lookup(name!("__getattr__")).is_some();
+                self.guard_that(is_own, !has_default || !self.site().has_missed)?;
                 if self.bounds(is_own).only() == Some(1) {
-                    let value = self.load_from(ENTRY, address, dict, Ty::VALUE);
-                    return self.answer_attribute(value, None);
+                    return Ok(Found::Value(self.load_from(ENTRY, address, dict, Ty::VALUE)));
                 }
             }
             _ => {}
         }
-        self.get_inherited(&class, name, Some(object))
+        self.get_inherited(class, name, Some(object))
     }
 
-    fn get_from_module(&mut self, module: Id, name: &Str) -> Flow {
+    fn get_from_module(&mut self, module: Id, name: &Str) -> Step<Id> {
         let dict = self.identify(module)?.cast::<ModuleData>().need()?.dict();
         let own = self.record_word(module, &MODULE, 0, Ty::VALUE)?;
         self.guard_is(own, dict.as_value())?;
         let place = self.place_in(&dict, name).need()?;
         let value = self.load_global(place)?;
-        let value = self.expect(value, Kinds::VALUE)?;
-        self.answer_attribute(value, None)
+        self.expect(value, Kinds::VALUE)
     }
 
-    fn get_through(&mut self, descriptor: &Value, object: Id, class: &Type, name: &Str) -> Flow {
+    fn get_through(&mut self, descriptor: &Value, object: Id, class: &Type, name: &Str) -> Step<Found> {
         let value = if let Some(member) = descriptor.exact::<MemberData>().filter(|it| class.is_subtype(&it.owner)) {
             let value = self.record_word(object, class, member.word, Ty::ANYTHING)?;
             self.expect(value, Kinds::VALUE)?
@@ -188,14 +244,28 @@ impl Builder {
             self.guard(exists).and_then(|()| self.item_at(row, position))?
         } else if class.is(&COMPLEX) && (name == "real" || name == "imag") {
             self.complex_parts(object)[usize::from(name == "imag")]
+        } else if name == "__class__" && inherits(class, &OBJECT, name) {
+            self.constant(class.as_value())
+        } else if name == "args" && inherits(class, &exc::BASE_EXCEPTION, name) {
+            *self.object(self.unraised(object)).and_then(|error| error.parts.last()).need()?
+        } else if descriptor.exact::<PropertyData>().is_some() {
+            return Ok(Found::Computed(self.wrapped(descriptor, layout::PROPERTY_GETTER)?, vec![object]));
         } else {
-            // An `AttributeError` from the getter would have to come back for `__getattr__`.
-            descriptor.exact::<PropertyData>().filter(|_| class.lookup(name!("__getattr__")).is_none()).need()?;
-            matches!(self.op(), Op::GetAttr { .. }).need()?;
-            let getter = self.wrapped(descriptor, layout::PROPERTY_GETTER)?;
-            return self.call_function(getter, &[object], &[], &[], Sequel::Answer);
+            return self.ask_descriptor(descriptor, Some(object), class);
         };
-        self.answer_attribute(value, None)
+        Ok(Found::Value(value))
+    }
+
+    /// `getattr`, with what it is to give for an attribute that is absent; or else `hasattr`.
+    pub(super) fn call_getattr(&mut self, object: Id, name: Id, default: Option<Id>, is_test: bool) -> Flow {
+        let name = self.known(name).and_then(|name| name.exact::<StrData>()?.interned().ok()).need()?;
+        let answer = match (self.look_up(object, &name)?, default) {
+            (Found::Computed(..), _) if is_test || default.is_some() => return Err(Stop::Decline),
+            (found, _) if is_test => self.truth_constant(!matches!(found, Found::Absent)),
+            (Found::Absent, Some(default)) => default,
+            (found, _) => return self.answer_attribute(found),
+        };
+        self.answer(answer)
     }
 
     pub(super) fn set_attr(&mut self, name: &Str) -> Flow {
@@ -209,6 +279,12 @@ impl Builder {
         } else if let Some(property) = class.lookup(name).filter(|found| found.exact::<PropertyData>().is_some()) {
             let setter = self.wrapped(&property, layout::PROPERTY_SETTER)?;
             return self.call_function(setter, &[object, value], &[], &[], Sequel::Answer);
+        } else if let Some(descriptor) = class.lookup(name)
+            && let Some(set) = self.special(descriptor.ty(), name!("__set__"))
+        {
+            self.assume_class(descriptor.ty());
+            let descriptor = self.constant(&descriptor);
+            return self.call_function(set, &[descriptor, object, value], &[], &[], Sequel::Answer);
         }
         self.set_own(object, &class, name, value)
     }
@@ -245,7 +321,7 @@ impl Builder {
 
     /// A number for a class attribute that is a number already, as in `Counter.total += 1`, changes no lookup.
     fn set_on_class(&mut self, object: Id, metaclass: &Type, name: &Str, value: Id) -> Flow {
-        let class = self.plain_class(object, metaclass, name, name!("__setattr__"))?;
+        let class = self.plain_class(object, metaclass, Some(name), name!("__setattr__"))?;
         let is_plain = class.own(name).is_some_and(|old| !is_descriptor(&old)) && !name.as_bytes().starts_with(b"__");
         (class.is_heap() && is_plain && !self.case(value)?.kinds.may_be(Kinds::OBJECT)).need()?;
         let place = Place::value(class.locate(name).need()?.as_ptr().expose_provenance(), Realm::Global);

@@ -19,6 +19,7 @@ impl Builder {
         let op = self.op();
         let mut values = self.top(self.op().stack_effect(false).0 as usize);
         match op {
+            Op::ExitWith { failed: true } => values.extend(self.details_of_failure()?),
             Op::ExitWith { .. } => values.resize(4, self.none()),
             Op::CallMethod { .. } | Op::CallKeywords { method: true, .. } => {
                 let seen = self.seen(values[0]).kinds;
@@ -67,7 +68,7 @@ impl Builder {
         } else if class.is_subtype(&TYPE) {
             let class = self.identify(callee)?.downcast().ok().filter(instantiate::is_called_as_usual).need()?;
             self.assume_class(&class);
-            if class.is_heap() {
+            if class.is_heap() || class.is_subtype(&exc::BASE_EXCEPTION) {
                 self.instantiate(&class, arguments, names)
             } else {
                 self.call_type(&class, arguments, names)
@@ -149,6 +150,9 @@ impl Builder {
         }
         let gains = parameters.iter().chain([&function]).any(|&value| self.object(value).is_some());
         let is_inlined = self.will_inline(routine, gains);
+        if !is_inlined {
+            self.leave_if_handling()?;
+        }
         let inputs = if is_inlined { Vec::new() } else { self.words(&[&[function], &parameters[..]].concat())? };
         self.pop_operands();
         kept.iter().for_each(|&value| self.push(value));
@@ -163,7 +167,15 @@ impl Builder {
     fn instantiate(&mut self, class: &Type, arguments: &[Id], names: &[Value]) -> Flow {
         let class_value = self.constant(class.as_value());
         let has_init = overrides(class, name!("__init__"));
-        if !instantiate::has_default_allocation(class) {
+        if class.is_subtype(&exc::BASE_EXCEPTION) {
+            names.is_empty().need()?;
+            let Some(init) = self.special(class, name!("__init__")) else {
+                return self.plain_error(class, arguments).and_then(|error| self.answer(error));
+            };
+            let held = self.new_tuple(arguments);
+            let error = self.new_error(class, held)?;
+            return self.call_function(init, &[&[error], arguments].concat(), &[], &[error], Sequel::Init);
+        } else if !instantiate::has_default_allocation(class) {
             let new = class.lookup(name!("__new__")).filter(|_| !has_init && names.is_empty()).need()?;
             let new =
                 if new.ty().is(&STATIC_METHOD) { self.wrapped(&new, layout::WRAPPED)? } else { self.constant(&new) };

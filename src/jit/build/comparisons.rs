@@ -2,10 +2,11 @@
 
 use super::common::*;
 use super::operators::REAL;
+use crate::jit::profile::MAX_COMPARED;
 use crate::types::class::TYPE;
 use crate::types::class::dunder::comparison_name;
 use crate::types::object::{OBJECT, overrides};
-use crate::types::tuple::TupleData;
+use crate::types::tuple::{TUPLE, TupleData};
 
 /// The most items of a constant or a virtual sequence that `in` tries one by one.
 const MAX_CHOICES: usize = 8;
@@ -120,6 +121,8 @@ impl Builder {
             return Ok(self.compare_ints(op, a, b));
         } else if self.is_text(left) && self.is_text(right) {
             return self.compare_text(op, left, right);
+        } else if one.is(&TUPLE) && other.is(&TUPLE) && self.operands.len() == 2 {
+            return self.compare_tuples(op, left, right);
         }
         let is_by_identity = |class: &Type| {
             class.is_laid_out_as(&OBJECT)
@@ -138,6 +141,34 @@ impl Builder {
             .need()?;
         let is_same = self.identical(left, right)?;
         Ok(if op == Comparison::Eq { is_same } else { self.not(is_same) })
+    }
+
+    /// The op's operands are tuples. They are compared in line if they are short, and as long as each other.
+    fn compare_tuples(&mut self, op: Comparison, left: Id, right: Id) -> Step<Id> {
+        let [len, other_len] = [0, 1].map(|index| self.site().operands.get(index).and_then(|seen| seen.number.get()));
+        let is_comparison = matches!(self.op(), Op::Compare { .. } | Op::JumpIfCompare { .. });
+        let is_fit = is_comparison && len == other_len && self.is_trusted() && !self.site().is_awkward;
+        let len = len.filter(|&len| is_fit && len as usize <= MAX_COMPARED).need()? as usize;
+        let pairs = Vec::from_iter(self.all_items(left, len)?.into_iter().zip(self.all_items(right, len)?));
+        self.operands.extend(pairs.iter().flat_map(|&(one, other)| [one, other]));
+        let deciding = if op.is_equality() { Comparison::Ne } else { op };
+        let mut holds = self.truth_constant(deciding.accepts(std::cmp::Ordering::Equal));
+        for (one, other) in pairs.into_iter().rev() {
+            // A container finds a NaN by its identity.
+            for item in [one, other] {
+                if self.case(item)?.kinds.may_be(Kinds::ANY_FLOAT) {
+                    (!self.seen(item).kinds.may_be(Kinds::BOXED_FLOAT)).need()?;
+                    self.expect(item, Kinds::FLOAT)?;
+                }
+            }
+            let differ = self.plain_comparison(Comparison::Ne, one, other)?;
+            let decides = self.plain_comparison(deciding, one, other)?;
+            let are_equal = self.not(differ);
+            let by_these = self.combine(BinaryOp::And, differ, decides);
+            let by_later = self.combine(BinaryOp::And, are_equal, holds);
+            holds = self.combine(BinaryOp::Or, by_these, by_later);
+        }
+        Ok(if op == Comparison::Eq { self.not(holds) } else { holds })
     }
 
     pub(super) fn comparison(&mut self, op: Comparison) -> Flow {
@@ -179,11 +210,15 @@ impl Builder {
         let choices =
             items.map(|items| Vec::from_iter(items.iter().take(MAX_CHOICES + 1).map(|item| self.constant(item))));
         let choices = choices.or_else(|| self.virtual_items(container).filter(|_| !class.is_heap()));
-        let is_in = match (constant, choices.filter(|choices| choices.len() <= MAX_CHOICES)) {
+        // A container finds a NaN by its identity.
+        let is_simple = |&choice: &Id| {
+            let is_unique = self.ty(choice).exact_class().is_some_and(|it| it.class().has(flag::EQUAL_BY_IDENTITY));
+            is_unique || self.is_atom(choice) && !self.kinds(choice).may_be(Kinds::ANY_FLOAT)
+        };
+        let choices = choices.filter(|choices| choices.len() <= MAX_CHOICES && choices.iter().all(is_simple));
+        let is_in = match (constant, choices) {
             (Some(constant), _) if self.is_character(item) => self.test_character(item, |it| constant.contains(it))?,
             (_, Some(choices)) => choices.into_iter().try_fold(self.truth_constant(false), |any, choice| {
-                // A container finds a NaN by its identity.
-                (self.is_atom(choice) && !self.kinds(choice).may_be(Kinds::ANY_FLOAT)).need()?;
                 self.plain_comparison(Comparison::Eq, item, choice).map(|one| self.combine(BinaryOp::Or, any, one))
             })?,
             _ => self.is_in_table(item, container, &class)?,

@@ -3,6 +3,7 @@
 use super::common::*;
 use crate::jit::ir::Leaf;
 use crate::types::complex::COMPLEX;
+use crate::types::float::{CLEAR_OF_A_TIE, USUAL_SQUARES};
 
 /// The ints that a float holds exactly.
 const EXACT: Bounds = Bounds::new(-1 << 53, 1 << 53);
@@ -98,11 +99,14 @@ impl Builder {
         let product = self.float_arithmetic(BinaryOp::Mul, base, base);
         let negated = self.float_op(Kind::Math(Math::Negate), &[product]);
         let error = self.float_op(Kind::Math(Math::MultiplyAdd), &[base, base, negated]);
-        let margin = self.float_constant(0.5 / crate::types::float::CLEAR_OF_A_TIE);
+        let margin = self.float_constant(0.5 / CLEAR_OF_A_TIE);
         let nudged = self.float_op(Kind::Math(Math::MultiplyAdd), &[error, margin, product]);
         let is_clear = self.condition(Kind::Compare(Comparison::Eq), &[nudged, product]);
-        let is_normal = self.compare_with_float(Comparison::Gt, product, 1e-200);
-        let agrees = self.combine(BinaryOp::And, is_clear, is_normal);
+        let limits = [(Comparison::Gt, USUAL_SQUARES.start), (Comparison::Lt, USUAL_SQUARES.end)];
+        let agrees = limits.into_iter().fold(is_clear, |agrees, (op, limit)| {
+            let is_within = self.compare_with_float(op, product, limit);
+            self.combine(BinaryOp::And, agrees, is_within)
+        });
         self.choose(agrees, |_| Ok(product), |this| this.finite(leaf::FLOAT_POWER, &[base, two]))
     }
 

@@ -18,6 +18,8 @@ enum Fold {
     Sum,
     /// `any` or `all`: it ends at an item that has this truth.
     Find(bool),
+    /// `next`.
+    First,
     Best(Comparison),
     /// It starts by making a list of them.
     Collect,
@@ -61,18 +63,22 @@ impl Builder {
     fn fold_of(intrinsic: Option<Intrinsic>) -> Fold {
         match intrinsic {
             Some(Intrinsic::Sum) => Fold::Sum,
+            Some(Intrinsic::Next) => Fold::First,
             Some(Intrinsic::Any | Intrinsic::All) => Fold::Find(intrinsic == Some(Intrinsic::Any)),
             Some(Intrinsic::Min | Intrinsic::Max) => Fold::Best(folds::beats(intrinsic)),
             _ => Fold::Collect,
         }
     }
 
-    /// The op calls a built-in that drains its last operand. `intrinsic` is `None` for one that makes a list of it.
+    /// The op calls a built-in that drains its last operand, or the one before a default.
+    /// `intrinsic` is `None` for one that makes a list of it.
     pub(super) fn drain(&mut self, generator: Id, intrinsic: Option<Intrinsic>) -> Flow {
         let Some(Recipe::Generator(routine, None)) = self.recipe(generator) else { return Err(Stop::Decline) };
-        let is_plain_call =
-            matches!(self.op(), Op::Call { .. } | Op::CallMethod { .. }) && self.peek(1) == self.resolve(generator);
+        let is_plain_call = matches!(self.op(), Op::Call { .. } | Op::CallMethod { .. } | Op::CallKeywords { .. })
+            && (self.peek(1) == self.resolve(generator)) != (self.peek(2) == self.resolve(generator));
         let fold = Builder::fold_of(intrinsic);
+        // These may stop early, and then count the generator as finished.
+        (!matches!(fold, Fold::Find(_) | Fold::First) || self.references_to(self.resolve(generator)) == 1).need()?;
         (is_plain_call && self.is_trusted() && Builder::fold_of(self.folding(self.state.frames.len() - 1, 0)) == fold)
             .need()?;
         let kinds = kinds_at(outlets(routine.routine(), |op| matches!(op, Op::Yield { .. })));
@@ -81,6 +87,7 @@ impl Builder {
             Fold::Sum if kinds.within(Kinds::INT | Kinds::BOOL) => self.number(0),
             Fold::Best(_) if kinds == Kinds::INT => self.number(0),
             Fold::Find(_) if kinds.within(Kinds::IMMEDIATE) => self.none(),
+            Fold::First => self.none(),
             Fold::Collect => self.new_object(Recipe::List, &[]),
             _ => return Err(Stop::Decline),
         };
@@ -120,6 +127,7 @@ impl Builder {
         let is_real = self.kinds(so_far).may_be(Kinds::ANY_FLOAT);
         let next = match fold {
             Fold::Collect => self.append(so_far, item).map(|()| so_far)?,
+            Fold::First => return self.leave_with(item),
             Fold::Find(wanted) => {
                 let truth = self.case(item).and_then(|_| self.plain_truth(item))?;
                 let decide = |this: &mut Self| Ok(this.truth_constant(wanted)).and_then(|truth| this.leave_with(truth));
@@ -154,8 +162,14 @@ impl Builder {
 
     /// The op is a `return` of a generator that is being drained.
     pub(super) fn end_fold(&mut self) -> Flow {
-        let (fold, _, [has_item, lost, so_far]) = self.fold_state();
+        let (fold, start, [has_item, lost, so_far]) = self.fold_state();
+        let generator = self.state.values[self.state.frame().generator()];
+        let default = Some(self.state.values[start - 1]).filter(|&last| last != generator);
         let answer = match fold {
+            Fold::First => default.map_or_else(|| self.exit(Cause::Unsupported), Ok)?,
+            Fold::Best(_) if let Some(default) = default => {
+                return self.branch(has_item, true, |this| this.leave_with(so_far), |this| this.leave_with(default));
+            }
             Fold::Find(wanted) => self.truth_constant(!wanted),
             Fold::Best(_) => self.guard(has_item).map(|()| so_far)?,
             Fold::Sum if self.kinds(so_far).may_be(Kinds::ANY_FLOAT) => {

@@ -36,10 +36,10 @@ impl Builder {
         values.iter().for_each(|&value| self.push(value));
     }
 
-    /// The values of a frame that has been called: its function, no generator, its parameters and its other locals.
+    /// The values of a frame that has been called: its function, no generator, no exception, its parameters and its other locals.
     pub(super) fn called_frame(&mut self, routine: &RoutineData, function: Id, parameters: &[Id]) -> Vec<Id> {
-        let mut values = [&[function, self.none()], parameters].concat();
-        values.resize(2 + routine.compiled().locals.len(), self.missing());
+        let mut values = [&[function, self.none(), self.none()], parameters].concat();
+        values.resize(3 + routine.compiled().locals.len(), self.missing());
         values
     }
 
@@ -85,7 +85,7 @@ impl Builder {
                 }
                 let taken = flow::written_in(code, self.extent.clone());
                 let frame = self.emit(Kind::Input(0), &[], Rep::Int, Ty::RAW);
-                let values = vec![self.load(layout::FRAME_FUNCTION, frame, any_function), self.none()];
+                let values = vec![self.load(layout::FRAME_FUNCTION, frame, any_function), self.none(), self.none()];
                 ([values, self.take_over(frame, 0, &taken, depth, Realm::Fixed)].concat(), Some(taken), op)
             }
         };
@@ -95,6 +95,7 @@ impl Builder {
 
     /// Have the interpreter go on with the op, in the region's own frame.
     pub(super) fn hand_back(&mut self) -> Flow {
+        self.leave_if_handling()?;
         let frame = self.pure(Kind::Input(0), &[], Rep::Int, Ty::RAW);
         let top = self.write_back(frame, 0)?;
         let instruction = self.address(self.routine().instruction(self.position()));
@@ -104,16 +105,20 @@ impl Builder {
         Ok(())
     }
 
-    /// End the innermost frame, and hold its locals until here, so that they are finalized in their usual order.
-    pub(super) fn pop_frame(&mut self) -> FrameState {
-        let frame = self.state.frames.pop().expect("a path is in a frame");
-        let values = self.state.values.split_off(frame.base);
+    /// Hold values until here and then let go of them, the last first, so that they are finalized in their usual order.
+    pub(super) fn let_go_of_all(&mut self, values: &[Id]) {
         let is_kept = |&value: &Id| self.graph[value].is_counted() && self.may_be_last_reference(value);
         let kept = Vec::from_iter(values.iter().rev().copied().filter(is_kept));
         if kept.len() > 1 {
             self.perform(Kind::Keep, &kept);
         }
-        values.into_iter().for_each(|value| self.let_go(value));
+        values.iter().for_each(|&value| self.let_go(value));
+    }
+
+    pub(super) fn pop_frame(&mut self) -> FrameState {
+        let frame = self.state.frames.pop().expect("a path is in a frame");
+        let values = self.state.values.split_off(frame.base);
+        self.let_go_of_all(&values);
         frame
     }
 
@@ -181,9 +186,13 @@ impl Builder {
         for edge in self.run_frame(0)? {
             self.take_up(edge);
             let result = self.pop();
-            self.pop_frame();
-            self.push(result);
-            let flow = self.take_result(sequel);
+            let flow = if matches!(self.op(), Op::Return { .. }) {
+                self.pop_frame();
+                self.push(result);
+                self.take_result(sequel)
+            } else {
+                self.unwind_frame(result)
+            };
             self.settle(flow)?;
         }
         Ok(())
@@ -194,7 +203,8 @@ impl Builder {
         (self.state.resume, self.state.has_acted) = (Resume::After(sequel), false);
         let result = self.peek(1);
         match sequel {
-            Sequel::Answer | Sequel::Generator => {}
+            Sequel::Answer | Sequel::Generator | Sequel::Next => {}
+            Sequel::Iter => self.expect_iterator(result)?,
             Sequel::Init => {
                 self.expect(result, Kinds::NONE)?;
                 self.discard(1);

@@ -12,13 +12,14 @@ use crate::vm::routine::RoutineData;
 impl Builder {
     pub(super) fn new_generator(&mut self, routine: &RoutineData, function: Id, parameters: &[Id]) -> Step<Id> {
         let mut parts = self.called_frame(routine, function, parameters);
-        parts.remove(1);
+        parts.drain(1..3);
         let generator = self.new_object(Recipe::Generator(Kept::of_routine(routine), None), &parts);
         // Dropping such a one runs code.
         if routine.needs_closing.get() { self.word(generator) } else { Ok(generator) }
     }
 
     pub(super) fn yield_value(&mut self) -> Flow {
+        self.leave_if_handling()?;
         match (self.op(), self.state.frames.len()) {
             (Op::YieldFrom, 1) => return self.hand_back(),
             (Op::YieldFrom, _) => return self.exit(Cause::Unsupported),
@@ -74,7 +75,7 @@ impl Builder {
         let mut values = object.parts.to_vec();
         object.recipe = Recipe::RunningGenerator(routine);
         object.parts.truncate(1);
-        values.insert(1, generator);
+        values.splice(1..1, [generator, self.none()]);
         self.push_frame(routine.routine(), &values, sequel, None);
     }
 
@@ -128,8 +129,10 @@ impl Builder {
         let taken = flow::written_in(routine.compiled(), 0..=u32::MAX);
         let function =
             self.load(layout::GENERATOR_FUNCTION, generator, Ty::instance(&crate::types::function::FUNCTION));
-        let values =
-            [vec![function, generator], self.take_over(generator, FRAME_OFFSET, &taken, depth, Realm::Generator)];
+        let values = [
+            vec![function, generator, self.none()],
+            self.take_over(generator, FRAME_OFFSET, &taken, depth, Realm::Generator),
+        ];
         let running = self.number(State::Running as i128);
         self.store(layout::GENERATOR_STATE, generator, running, None)?;
         // Whoever looks at its frame meanwhile is sent to this activation.

@@ -10,6 +10,9 @@ use crate::types::slice::SLICE;
 use crate::types::str::STR;
 use crate::types::tuple::TUPLE;
 
+/// The most lengths that an op which takes a whole sequence apart has code for.
+const MAX_LENS: u32 = 3;
+
 /// Items that lie in a row.
 #[derive(Clone, Copy)]
 pub struct Row {
@@ -118,8 +121,18 @@ impl Builder {
         if row.is_text { self.character(item) } else { Ok(item) }
     }
 
+    /// The arguments of the op's `IndexError` for a built-in type, which is asked for them.
+    fn complaint_of(&mut self, builtin: &Type) -> Option<Id> {
+        let empty = self.site().has_missed.then(|| builtin.as_value().call(&[]))?.ok()?;
+        let error = match self.op() {
+            Op::SetItem { .. } => empty.set_item(&0.into(), 0.into()).err()?,
+            _ => empty.get_item(&0.into()).err()?,
+        };
+        Some(self.constant(error.0.args.get().as_value()))
+    }
+
     /// The position that an index stands for, which is guarded to exist.
-    fn position_in(&mut self, row: Row, index: Id) -> Step<Id> {
+    fn position_in(&mut self, row: Row, builtin: &Type, index: Id) -> Step<Id> {
         let has_been_negative = self.seen(index).bounds.low < 0 || !self.is_trusted() || self.site().has_missed;
         let number = self.int(index)?;
         let mut position = self.narrow(number, Bounds::WORD)?;
@@ -131,7 +144,8 @@ impl Builder {
             position = self.wrapping(BinaryOp::Add, position, wrap, Bounds::WORD);
         }
         let exists = self.is_below(position, row.len);
-        self.guard_or_raise(exists, &exc::INDEX_ERROR).map(|()| position)
+        let complaint = self.complaint_of(builtin);
+        self.guard_or_raise(exists, &exc::INDEX_ERROR, complaint).map(|()| position)
     }
 
     pub(super) fn is_below(&mut self, index: Id, len: Id) -> Id {
@@ -169,7 +183,7 @@ impl Builder {
             return self.call_runtime(slow::for_op(self.op()).need()?, &[container, key], true, ty);
         }
         let row = self.row(container, &class)?;
-        let position = self.position_in(row, key)?;
+        let position = self.position_in(row, builtin, key)?;
         let item = self.item_at(row, position)?;
         self.answer(item)
     }
@@ -182,13 +196,13 @@ impl Builder {
             return self.call_special(&class, name, &[container, key, value], &[], Sequel::Answer);
         }
         let is_mutable = |builtin: &&Type| builtin.lookup(name).is_some();
-        if self.sequence_type(&class, name).filter(is_mutable).is_none() {
+        let Some(builtin) = self.sequence_type(&class, name).filter(is_mutable) else {
             return self.set_entry(container, &class, key, value);
-        }
+        };
         self.case(key)?.kinds.within(Kinds::ANY_INT | Kinds::BOOL).need()?;
         let container = self.word(container)?;
         let row = self.row(container, &class)?;
-        let position = self.position_in(row, key)?;
+        let position = self.position_in(row, builtin, key)?;
         let (place, base) = self.locate(row, position)?;
         let number = match place.format {
             Format::Value => {
@@ -224,6 +238,32 @@ impl Builder {
     pub(super) fn unpack(&mut self, count: usize) -> Flow {
         let [sequence] = self.sources()?;
         let mut items = self.all_items(sequence, count)?;
+        items.reverse();
+        self.answer_with(&items)
+    }
+
+    /// The items of a tuple or a list, on a path for each of the few lengths that it has had.
+    pub(super) fn few_items(&mut self, sequence: Id) -> Step<Vec<Id>> {
+        let class = self.class(sequence)?;
+        (class.is_subtype(&LIST) || class.is_subtype(&TUPLE)).need()?;
+        let len = self.row(sequence, &class)?.len;
+        let seen = self.seen(sequence).lens;
+        let count = match self.bounds(len).only() {
+            Some(only) => only,
+            None => {
+                (seen.count_ones() <= MAX_LENS && seen.leading_zeros() > 0).need()?;
+                let lens = Vec::from_iter((0..i128::from(u16::BITS)).filter(|len| seen >> len & 1 != 0));
+                self.one_of(&lens, false, |this, count| Ok(this.lies_within(len, Bounds::exactly(count))))?
+            }
+        };
+        self.all_items(sequence, count as usize)
+    }
+
+    pub(super) fn unpack_star(&mut self, before: usize, after: usize) -> Flow {
+        let mut items = self.few_items(self.peek(1))?;
+        let starred = before..items.len().checked_sub(after).filter(|&end| end >= before).need()?;
+        let list = self.new_object(Recipe::List, &items[starred.clone()]);
+        items.splice(starred, [list]);
         items.reverse();
         self.answer_with(&items)
     }

@@ -91,11 +91,22 @@ impl Builder {
         let is_generator = |method: Value| {
             method.exact::<FunctionData>().is_some_and(|it| it.routine.get().compiled().kind == CodeKind::Generator)
         };
-        if class.is_heap() && class.lookup(name).is_some_and(is_generator) {
-            return self.call_special(&class, name, &[iterable], &[], Sequel::Answer);
+        if self.special(&class, name).is_some() {
+            let sequel = if class.lookup(name).is_some_and(is_generator) { Sequel::Answer } else { Sequel::Iter };
+            return self.call_special(&class, name, &[iterable], &[], sequel);
         }
         let iterator = self.iterator_of(iterable)?;
         self.answer(iterator)
+    }
+
+    pub(super) fn expect_iterator(&mut self, value: Id) -> Flow {
+        if self.ty(value).exact_class().is_some() {
+            return self.class(value)?.slot(|slots| slots.next.is_some()).need();
+        }
+        let object = self.expect(value, Kinds::ON_HEAP).and_then(|object| self.word(object))?;
+        let class = self.load(layout::CLASS_NOW, object, Ty::RAW);
+        let next = self.load(layout::NEXT_SLOT, class, Ty::RAW);
+        self.narrow(next, Bounds::new(1, i128::MAX)).map(drop)
     }
 
     /// A part of an iterator, which is the next operand in the op's profile.
@@ -319,6 +330,11 @@ impl Builder {
             return self.resume(iterator);
         } else if is_item_iterator(&class) {
             return self.step_in_items(self.resolve(iterator));
+        } else if let Some(method) = self.special(&class, name!("__next__")) {
+            let routine = self.routine_of(method, self.seen(method))?;
+            let is_fit = routine.compiled().kind == CodeKind::Function && routine.direct_arity.get() == 1;
+            (is_fit && self.will_inline(routine, true)).need()?;
+            return self.inline(routine, method, &[iterator], Sequel::Next);
         }
         let cursor = self.cursor(iterator, &mut Vec::new())?;
         let flow = self.step(&cursor, &mut ends).and_then(|item| self.answer(item));

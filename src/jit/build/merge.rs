@@ -230,7 +230,6 @@ impl Builder {
         for (index, mut edge) in edges.into_iter().enumerate() {
             state.needs_poll |= edge.state.needs_poll;
             state.has_acted |= edge.state.has_acted;
-            state.caught.iter_mut().zip(&edge.state.caught).for_each(|(all, one)| all.has_acted |= one.has_acted);
             state.last_release = state.last_release.max(edge.state.last_release);
             let arguments = Vec::from_iter(columns.iter().map(|column| column[index]));
             self.on_edge(&mut edge, |this| this.jump_with(block, &arguments))?;

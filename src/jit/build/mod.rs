@@ -30,6 +30,7 @@ mod objects;
 mod operators;
 mod ops;
 mod paths;
+mod patterns;
 mod slow;
 mod state;
 mod tables;
@@ -136,7 +137,7 @@ struct Builder {
 
 pub fn build(routine: &RoutineData, entry: Entry) -> Option<Built> {
     // Each try that is given up has marked what it could not do.
-    [true, true, true, false].into_iter().find_map(|may_inline| {
+    [true, true, true, true, true, false].into_iter().find_map(|may_inline| {
         let first = Block {
             parameters: Vec::new(),
             nodes: Vec::new(),

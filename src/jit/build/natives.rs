@@ -31,6 +31,11 @@ impl Builder {
             {
                 return self.best_by_key(iterable, key);
             }
+            (Some(Intrinsic::Min | Intrinsic::Max), &[generator, _], [name])
+                if name.exact::<StrData>().is_some_and(|it| it == "default") =>
+            {
+                return self.drain(generator, known);
+            }
             _ => names.is_empty().need()?,
         }
         if is_descriptor {
@@ -85,6 +90,15 @@ impl Builder {
                 return self.extreme(crate::jit::runtime::folds::beats(Some(intrinsic)), first, others);
             }
             (Sum | Any | All | Min | Max, &[generator]) => return self.drain(generator, Some(intrinsic)),
+            (Next, &[iterator]) if self.class(iterator)?.is_heap() => {
+                let class = self.class(iterator)?;
+                return self.call_special(&class, name!("__next__"), arguments, &[], Sequel::Answer);
+            }
+            (Next, &[generator] | &[generator, _]) => return self.drain(generator, Some(intrinsic)),
+            (GetAttr, &[object, name, ref default @ ..]) if default.len() < 2 => {
+                return self.call_getattr(object, name, default.first().copied(), false);
+            }
+            (HasAttr, &[object, name]) => return self.call_getattr(object, name, None, true),
             (Sorted, &[generator]) => return self.drain(generator, None),
             (Ord, &[text]) => self.is_character(text).need().and_then(|()| self.character_code(text))?,
             (Chr, &[code]) => {
@@ -93,8 +107,9 @@ impl Builder {
             }
             (DivMod, &[left, right]) => {
                 (self.case(left)?.kinds | self.case(right)?.kinds).within(Kinds::ANY_INT).need()?;
-                let results = [self.on_ints(BinaryOp::FloorDiv, left, right), self.on_ints(BinaryOp::Mod, left, right)];
-                self.new_tuple(&[results[0]?, results[1]?])
+                let quotient = self.on_ints(BinaryOp::FloorDiv, left, right)?;
+                let remainder = self.on_ints(BinaryOp::Mod, left, right)?;
+                self.new_tuple(&[quotient, remainder])
             }
             (IsInstance, &[object, classes]) => self.is_instance(object, classes).map(|is| self.truth_constant(is))?,
             (Iter, &[iterable]) => self.iterator_of(iterable)?,
@@ -190,7 +205,7 @@ impl Builder {
         self.branch(wins, false, go_on(first), go_on(*other))
     }
 
-    fn is_instance(&mut self, object: Id, classes: Id) -> Step<bool> {
+    pub(super) fn is_instance(&mut self, object: Id, classes: Id) -> Step<bool> {
         let choices = match self.virtual_items(classes) {
             Some(items) if self.ty(classes).is(&TUPLE) => {
                 items.iter().map(|&item| self.known(item)).collect::<Option<_>>().need()?
@@ -255,6 +270,11 @@ impl Builder {
                 (self.seen(this).bounds.low >= 0 && self.is_trusted() && self.graph[number].rep == Rep::Int).need()?;
                 let number = self.narrow(number, Bounds::NOT_NEGATIVE)?;
                 self.pure(Kind::Math(Math::BitLength), &[number], Rep::Int, Ty::int(Bounds::new(0, 63)))
+            }
+            (InitException, _) if matches!(self.recipe(this), Some(Recipe::Error(_))) => {
+                let arguments = self.new_tuple(arguments);
+                let last = self.object(this).need()?.parts.len() - 1;
+                self.set_virtual_part(this, last, arguments)?.need().map(|()| self.none())?
             }
             (SetAttribute, &[name, value]) if !class.is_subtype(&TYPE) => {
                 let name = self.known(name).need()?;

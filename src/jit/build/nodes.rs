@@ -1,7 +1,7 @@
 //! Emitting nodes: constants, pure operations that are numbered, conditions, and guards.
 
 use super::common::*;
-use crate::jit::ir::{BASE, Block, Inputs, Zero};
+use crate::jit::ir::{BASE, Block, Inputs};
 use crate::types::int::IntView;
 
 impl Builder {
@@ -18,7 +18,6 @@ impl Builder {
         let id = self.graph.add(self.block, kind, inputs, rep, ty);
         self.graph[self.block].nodes.push(id);
         self.state.has_acted |= kind.acts();
-        self.state.caught.iter_mut().for_each(|caught| caught.has_acted |= kind.acts());
         self.forget_what_changes(id);
         id
     }
@@ -29,11 +28,6 @@ impl Builder {
 
     /// A node that may leave with the state as it is now.
     pub(super) fn emit_with_exit(&mut self, kind: Kind, inputs: &[Id], rep: Rep, ty: Ty) -> Id {
-        let may_raise = matches!(kind, Kind::Call(_)) || matches!(kind, Kind::Leaf(leaf) if leaf.zero == Zero::Raises);
-        if let Some(caught) = self.state.caught.as_ref().filter(|caught| caught.has_acted || may_raise) {
-            caught.site.is_not_caught.set(true);
-            self.fuel = 0;
-        }
         let snapshot = self.snapshot();
         let id = self.emit(kind, inputs, rep, ty);
         self.graph[id].snapshot = Some(snapshot);

@@ -13,11 +13,14 @@ impl Recipe {
         let class: &Type = match self {
             Recipe::Tuple(class)
             | Recipe::Instance(class)
+            | Recipe::Error(class)
             | Recipe::SequenceIterator(class)
             | Recipe::Reversed(class) => {
                 return Ty::instance(&class.class());
             }
             Recipe::Arithmetic(_) => return Ty::of_kinds(Kinds::ANY_INT),
+            Recipe::Raised(..) => return Ty::of_kinds(Kinds::OBJECT),
+            Recipe::Traceback => &crate::upcalls::TRACEBACK,
             Recipe::List => &list::LIST,
             Recipe::Dict => &dict::DICT,
             Recipe::Cell => &cell::CELL,
@@ -92,7 +95,9 @@ impl Builder {
     pub(super) fn set_virtual_part(&mut self, object: Id, index: usize, value: Id) -> Step<bool> {
         let object = self.resolve(object);
         let value = self.resolve(value);
-        if self.state.objects_in(&[value]).iter().any(|(id, _)| *id == object) {
+        // An exit makes the frames in order, and a raised exception with the one that handles it.
+        let is_unfit = |(id, part): &(Id, Virtual)| *id == object || matches!(part.recipe, Recipe::Raised(..));
+        if self.state.objects_in(&[value]).iter().any(is_unfit) {
             self.word(object)?;
         }
         if self.object(object).is_none() {
@@ -145,6 +150,7 @@ impl Builder {
                 routine.routine().jit.is_not_inlined.set(true);
                 return Err(Stop::Abandon);
             }
+            Recipe::Raised(..) => return self.give_up_catching(),
             _ if recipe.place(0).is_some() => self.allocate(recipe, &parts)?,
             _ => {
                 let words = self.words(&parts)?;

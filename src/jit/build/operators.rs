@@ -28,6 +28,7 @@ impl Builder {
             _ if is_complex && [one, other].iter().all(|ty| ty.is(&COMPLEX) || ty.kinds.within(REAL)) => {
                 self.on_complex(op, left, right)
             }
+            BinaryOp::Add => self.joined_constants(&[left, right]),
             _ => Err(Stop::Decline),
         };
         match result {

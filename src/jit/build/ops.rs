@@ -2,7 +2,7 @@
 
 use super::common::*;
 use super::objects::MAX_PARTS;
-use crate::compile::{ChildId, UnaryOp};
+use crate::compile::{ChildId, Conversion, UnaryOp};
 
 impl Builder {
     /// The op's fast form.
@@ -24,6 +24,9 @@ impl Builder {
             Is { .. } | JumpIfIs { .. } => return self.identity(),
             JumpUnlessCaught { target } => return self.jump_unless_caught(target.0),
             LeaveHandler => return self.leave_handler(),
+            LoadHandled => return self.handled_here().and_then(|(raised, _)| self.answer(raised)),
+            Raise { cause: false } => return self.raise(),
+            Propagate => return self.propagate(),
             Return { .. } => return self.return_value(),
             Yield { .. } | YieldFrom => return self.yield_value(),
             BuildTuple { len } | BuildList { len } if len as usize <= MAX_PARTS => return self.build_sequence(len),
@@ -48,13 +51,23 @@ impl Builder {
             GetItem { .. } => self.get_item(),
             SetItem { .. } => self.set_item(),
             Unpack { len, .. } => self.unpack(len as usize),
+            UnpackStar { before, after } => self.unpack_star(before as usize, after as usize),
+            MatchSequence => self.match_flag(flag::SEQUENCE),
+            MatchMapping => self.match_flag(flag::MAPPING),
+            GetLen => self.match_len(),
+            MatchClass { positional, names } => self.match_class(positional as usize, names),
             ListAppend { .. } | SetAdd { .. } | DictInsert { .. } => self.add_to_display(op),
+            BuildString { len } => self.joined_constants(&self.top(len as usize)).and_then(|text| self.answer(text)),
+            Format { conversion: Conversion::None, spec: false } => {
+                let value = self.peek(1);
+                self.case(value)?.is(&crate::types::str::STR).need().and_then(|()| self.answer(value))
+            }
             BuildDict { len } => self.build_dict(len as usize),
             MergeKeywords | ListExtend | ListToTuple => self.join_arguments(op),
             GetAttr { name, .. } | LoadMethod { name, .. } => self.get_attr(self.name(name)),
             SetAttr { name, .. } => self.set_attr(self.name(name)),
             LoadSuperMethod { name } => self.load_super_method(self.name(name)),
-            Call { .. } | CallMethod { .. } | CallKeywords { .. } | ExitWith { failed: false } => {
+            Call { .. } | CallMethod { .. } | CallKeywords { .. } | ExitWith { .. } => {
                 let (callee, arguments, names) = self.call_operands()?;
                 self.call(callee, &arguments, &names)
             }

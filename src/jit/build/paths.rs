@@ -36,7 +36,7 @@ pub struct Scope {
     pub forks: Vec<Edge>,
     /// The heads of the loops that are being built, and the paths that have come back to each.
     pub loops: Vec<(u32, Vec<Edge>)>,
-    /// Paths that are at a `return` or a `yield` of an inlined frame, with its value on the stack.
+    /// Paths that are at a `return` or a `yield` of an inlined frame, with its value on the stack; or else with an exception.
     pub results: Vec<Edge>,
 }
 
@@ -63,9 +63,7 @@ impl Builder {
             return self.exit(Cause::Unvisited);
         }
         let Some(head) = &self.site().head else { return self.wait((target, Beside::At), self.variant()) };
-        if self.state.caught.is_some() {
-            return self.exit(Cause::Unsupported);
-        }
+        self.leave_if_handling()?;
         self.bet_on_locals(head)?;
         let start = *head.ops.start();
         let end = *head.ops.end();
@@ -88,7 +86,7 @@ impl Builder {
     }
 
     /// Paths stay apart while they hold different methods that are about to be called, different answers to a test,
-    /// or a long int that one has read and may only be putting back.
+    /// different exceptions, or a long int that one has read and may only be putting back.
     fn variant(&self) -> u64 {
         let stack = &self.state.values[self.state.frame().first_local() + self.code().locals.len()..];
         let is_tested = matches!(self.op(), Op::JumpIf { test: Src::Stack, .. } | Op::JumpIfOrPop { .. });
@@ -99,7 +97,7 @@ impl Builder {
             (is_read_long || is_constant && (is_method || is_tested && index + 1 == stack.len()))
                 && self.graph.nodes.len() < MAX_NODES / 2
         };
-        let caught = self.state.caught.as_ref().map_or(0, |caught| std::rc::Rc::as_ptr(&caught.before).addr() as u64);
+        let caught = self.being_handled().map_or(0, |raised| u64::from(raised.0));
         stack
             .iter()
             .enumerate()
@@ -168,7 +166,7 @@ impl Builder {
     }
 
     pub(super) fn poll_if_needed(&mut self) {
-        if self.state.caught.is_none() && std::mem::take(&mut self.state.needs_poll) {
+        if std::mem::take(&mut self.state.needs_poll) {
             self.emit_with_exit(Kind::Poll, &[], Rep::Word, Ty::NOTHING);
         }
     }

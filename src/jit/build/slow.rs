@@ -60,6 +60,9 @@ impl Builder {
 
     /// End the op with a function of `runtime::slow`.
     pub(super) fn call_runtime(&mut self, slow: Slow, inputs: &[Id], is_pure: bool, ty: Ty) -> Flow {
+        if !is_pure {
+            self.leave_if_handling()?;
+        }
         let mut inputs = self.words(inputs)?;
         let answers = slow.has_several_answers.then(|| self.op().stack_effect(false).1).map(u8::try_from).transpose();
         let Ok(answers) = answers else { return self.exit(Cause::Unsupported) };

@@ -39,7 +39,6 @@ pub struct State {
     pub needs_poll: bool,
     /// No object has lost a reference from memory since this node.
     pub last_release: Id,
-    pub caught: Option<super::catching::Caught>,
 }
 
 impl Default for State {
@@ -54,7 +53,6 @@ impl Default for State {
             has_acted: false,
             needs_poll: false,
             last_release: Id(0),
-            caught: None,
         }
     }
 }
@@ -173,13 +171,6 @@ impl Builder {
     }
 
     pub(super) fn snapshot(&mut self) -> u32 {
-        let snapshot =
-            self.state.caught.as_ref().map_or_else(|| self.describe_state(), |caught| (*caught.before).clone());
-        self.graph.snapshots.push(snapshot);
-        self.graph.snapshots.len() as u32 - 1
-    }
-
-    pub(super) fn describe_state(&self) -> Snapshot {
         let State { frames, values, resume, .. } = &self.state;
         let objects = self.state.objects_in(values);
         let all = values.iter().chain(objects.iter().flat_map(|(_, object)| &object.parts)).copied();
@@ -187,7 +178,16 @@ impl Builder {
             Vec::from_iter(all.filter(|&id| !matches!(self.graph[id].kind, Kind::Constant(_) | Kind::Virtual)));
         uses.sort_unstable();
         uses.dedup();
-        Snapshot { frames: frames.clone(), values: values.clone(), objects, resume: *resume, uses }
+        let snapshot = Snapshot { frames: frames.clone(), values: values.clone(), objects, resume: *resume, uses };
+        self.graph.snapshots.push(snapshot);
+        self.graph.snapshots.len() as u32 - 1
+    }
+
+    /// How many variables, places on a stack and parts hold a virtual object. Nothing else can.
+    pub(super) fn references_to(&self, object: Id) -> usize {
+        let objects = self.state.objects_in(&self.state.values);
+        let parts = objects.iter().flat_map(|(_, object)| &object.parts);
+        self.state.values.iter().chain(parts).filter(|&&value| value == object).count()
     }
 
     pub(super) fn push(&mut self, value: Id) {

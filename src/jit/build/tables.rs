@@ -5,6 +5,7 @@ use super::items::inherits;
 use super::objects::MAX_PARTS;
 use crate::types::deque::DEQUE;
 use crate::types::dict::DICT;
+use crate::types::dict::default::DEFAULT_DICT;
 use crate::types::set::{FROZENSET, SET};
 use crate::types::str::StrData;
 
@@ -26,7 +27,7 @@ impl Builder {
     }
 
     pub(super) fn get_entry(&mut self, dict: Id, class: &Type, key: Id) -> Flow {
-        inherits(class, &DICT, name!("__getitem__")).need()?;
+        [&DICT, &DEFAULT_DICT].iter().any(|builtin| inherits(class, builtin, name!("__getitem__"))).need()?;
         let (address, is_there) = self.find(dict, key)?;
         let take = |this: &mut Self| {
             let value = this.load_from(ENTRY, address, dict, Ty::VALUE);
@@ -36,7 +37,8 @@ impl Builder {
             return self.branch(is_there, true, take, |_| Err(Stop::Decline));
         }
         if class.is(&DICT) {
-            self.guard_or_raise(is_there, &exc::KEY_ERROR)?
+            let arguments = self.new_tuple(&[key]);
+            self.guard_or_raise(is_there, &exc::KEY_ERROR, Some(arguments))?
         } else {
             self.guard(is_there)?
         }
@@ -78,6 +80,9 @@ impl Builder {
         let name = name!("__contains__");
         if inherits(class, &DICT, name) {
             return self.find(table, key).map(|(_, is_there)| is_there);
+        } else if leaf::is_searched(class) {
+            let words = self.has_been_plain().and_then(|()| self.words(&[table, key]))?;
+            return self.verdict(leaf::IS_IN_SEQUENCE, &words);
         }
         (inherits(class, &SET, name) || inherits(class, &FROZENSET, name)).need().and(self.has_been_plain())?;
         let words = self.words(&[table, key])?;

@@ -76,6 +76,14 @@ impl Builder {
         Ok(self.lies_within(bit, Bounds::exactly(1)))
     }
 
+    /// Short constant strings, joined. A visitor names its methods so.
+    pub(super) fn joined_constants(&mut self, pieces: &[Id]) -> Step<Id> {
+        let is_short = |piece: &Value| piece.exact::<StrData>().is_some_and(|it| it.as_bytes().len() <= MAX_CONSTANT);
+        let pieces =
+            pieces.iter().map(|&piece| self.known(piece).filter(is_short)).collect::<Option<Vec<_>>>().need()?;
+        Str::concat(&pieces).ok().map(|joined| self.constant(joined.as_value())).need()
+    }
+
     /// Whether a string is the same text as a short constant.
     fn equals_text(&mut self, text: Id, constant: &[u8]) -> Step<Id> {
         let text = self.word(text)?;

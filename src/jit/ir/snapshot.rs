@@ -8,8 +8,8 @@ use super::Id;
 use crate::jit::layout::Kept;
 use crate::vm::ops::sequels::Sequel;
 
-/// One frame of the chain. Among a state's values, from `base`, lie its function, its generator or `None`, its locals
-/// and its stack.
+/// One frame of the chain. Among a state's values, from `base`, lie its function, its generator or `None`, the
+/// virtual exception that it is handling or `None`, its locals and its stack.
 #[derive(Clone)]
 pub struct FrameState {
     pub routine: Kept,
@@ -31,8 +31,12 @@ impl FrameState {
         self.base + 1
     }
 
-    pub fn first_local(&self) -> usize {
+    pub fn handled(&self) -> usize {
         self.base + 2
+    }
+
+    pub fn first_local(&self) -> usize {
+        self.base + 3
     }
 }
 
@@ -55,6 +59,13 @@ pub enum Recipe {
     Dict,
     /// Of this class, from the words of its record.
     Instance(Kept),
+    /// An exception of this class that has not been raised, from the words of its record and then its arguments.
+    Error(Kept),
+    /// The exception that is its first part, once that has reached this op of this routine. If it has ended that frame,
+    /// the function and the locals follow. Only an exit can make it, since its traceback needs the frame that handles it.
+    Raised(Kept, u32),
+    /// From such an exception.
+    Traceback,
     Cell,
     /// Of this routine, from its closure, its defaults, its keyword defaults and its `__annotate__`, each perhaps `None`.
     Function(Kept),
@@ -104,5 +115,13 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn innermost(&self) -> &FrameState {
         self.frames.last().expect("a snapshot has a frame")
+    }
+
+    pub fn object(&self, value: Id) -> Option<&Virtual> {
+        self.objects.iter().find(|(id, _)| *id == value).map(|(_, object)| object)
+    }
+
+    pub fn is_handling(&self) -> bool {
+        self.frames.iter().any(|frame| self.object(self.values[frame.handled()]).is_some())
     }
 }

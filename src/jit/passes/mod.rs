@@ -10,7 +10,12 @@ use super::ir::Graph;
 
 type Pass = fn(&mut Graph);
 
-pub fn run(graph: &mut Graph) {
+/// `None` if the builder has gone wrong. Tests stop at that; a user's program goes on in the interpreter.
+pub fn run(graph: &mut Graph) -> Option<()> {
+    let is_tested = cfg!(debug_assertions) || super::is_eager();
+    if !is_tested {
+        verify::check(graph, false).ok()?;
+    }
     let passes: [(&str, Pass); 5] = [
         ("build", |_| ()),
         ("dead", dead::remove),
@@ -22,10 +27,9 @@ pub fn run(graph: &mut Graph) {
     for (name, pass) in passes {
         pass(graph);
         is_counted |= name == "counts";
-        if (cfg!(debug_assertions) || super::is_eager())
-            && let Err(fault) = verify::check(graph, is_counted)
-        {
+        if is_tested && let Err(fault) = verify::check(graph, is_counted) {
             panic!("after {name}: {fault}\n{graph}");
         }
     }
+    Some(())
 }

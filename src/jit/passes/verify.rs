@@ -1,4 +1,4 @@
-//! Checks the graph after each pass, in a debug build or when the compiler is being tested.
+//! Checks the graph: as it is built, and in a debug build or when the compiler is being tested, after each pass.
 
 use std::collections::BTreeMap;
 

@@ -6,7 +6,7 @@ mod seen;
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
-pub use self::observe::observe;
+pub use self::observe::{MAX_COMPARED, observe};
 pub use self::seen::{Seen, Target};
 use super::flow::{self, LocalSet};
 use super::ir::{Bounds, Kinds};
@@ -29,7 +29,8 @@ pub struct Head {
 #[derive(Default)]
 pub struct Site {
     pub samples: u32,
-    /// What the op takes from the stack, or else its sources. After a loop's iterator come those that it draws on.
+    /// What the op takes from the stack, or else its sources. After a loop's iterator come those that it draws on,
+    /// and after two tuples that are compared, their items in pairs.
     pub operands: Vec<Seen>,
     /// Of an operator on ints.
     pub result: Bounds,
@@ -37,8 +38,10 @@ pub struct Site {
     pub replaced: Kinds,
     /// A table has not had the key, or a sequence the index.
     pub has_missed: bool,
-    /// The `except` block for that does more than compiled code can.
+    /// It starts a handler that lets its exception escape.
     pub is_not_caught: Cell<bool>,
+    /// It lies in a handler of its own function.
+    pub is_handling: bool,
     /// It has been given something that its fast form would refuse.
     pub is_awkward: bool,
     /// A built-in has been waiting to take what the op yields.

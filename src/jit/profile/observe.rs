@@ -18,10 +18,13 @@ use crate::types::list::ListData;
 use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
 use crate::types::reversed::ReversedData;
 use crate::types::set::SetData;
+use crate::types::tuple::TupleData;
 use crate::vm::dispatch::{Instruction, Sp};
 use crate::vm::frame::Frame;
 
 const MAX_OPERANDS: usize = 12;
+/// The most items of tuples that are compared in line.
+pub const MAX_COMPARED: usize = 4;
 
 type Operands = SmallVec<[Value; 4]>;
 
@@ -41,6 +44,7 @@ pub unsafe fn observe(instruction: &Instruction, sp: Sp, frame: &Frame) -> bool 
         EPOCH.set(site.learnt_at);
     }
     site.depth = stack.len();
+    site.is_handling = frame.handling() > 0;
     site.samples = site.samples.saturating_add(1);
     site.samples < SAMPLES
 }
@@ -73,6 +77,11 @@ fn operands(mut op: Op, stack: &[Value], frame: &Frame) -> Operands {
     );
     if let (Op::ForIter { .. }, [.., iterator]) = (op, stack) {
         add_drawn_on(iterator, &mut values);
+    } else if let (Op::Compare { .. } | Op::JumpIfCompare { .. }, [left, right]) = (op, &values[..])
+        && let [Some(left), Some(right)] = [left, right].map(|tuple| tuple.exact::<TupleData>().cloned())
+    {
+        let pairs = left.items().iter().zip(right.items()).take(MAX_COMPARED);
+        values.extend(pairs.flat_map(|(one, other)| [one.clone(), other.clone()]));
     }
     values
 }
@@ -140,9 +149,12 @@ impl Site {
                     self.result = self.result.union(result_of(op, left, right).unwrap_or(Bounds::ANY)).widened();
                 }
             }
-            (Compare { op, .. } | JumpIfCompare { op, .. }, [left, right]) => {
+            (Compare { op, .. } | JumpIfCompare { op, .. }, [left, right, ..]) => {
                 let is_long = |value: &Value| value.cast::<ListData>().is_some_and(|list| list.len() > 1000);
                 self.is_awkward |= is_long(left) || leaf::quick_comparison(left, right, op).is_none();
+            }
+            (In { .. } | JumpIfIn { .. }, [item, sequence]) if leaf::is_searched(sequence.ty()) => {
+                self.is_awkward |= leaf::is_in_sequence(sequence, item).is_none();
             }
             (GetItem { .. }, [table, key]) | (In { .. } | JumpIfIn { .. }, [key, table]) => {
                 _ = self.see_lookup(table, key)

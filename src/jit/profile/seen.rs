@@ -123,6 +123,8 @@ pub struct Seen {
     pub bounds: Bounds,
     /// An int itself, a sequence's length, a range iterator's step, an array's code, or how many a `zip` draws on.
     pub number: Steady<i128>,
+    /// A bit for each length of a list or a tuple. The last stands for all that are longer too.
+    pub lens: u16,
     /// It has been text that is not ASCII.
     pub has_wide_text: bool,
     has_other_than_character: bool,
@@ -160,7 +162,7 @@ impl Seen {
 
     fn summary(&self) -> impl PartialEq + use<> {
         let cases = (self.classes.len(), self.has_more_classes, self.targets.len(), self.has_more_targets);
-        (self.kinds, cases, self.bounds, self.number, self.has_wide_text, self.has_other_than_character)
+        (self.kinds, cases, self.bounds, self.number, self.lens, self.has_wide_text, self.has_other_than_character)
     }
 
     /// Take note of a value, and say whether it was news.
@@ -183,6 +185,11 @@ impl Seen {
 
     fn see_int(&mut self, number: Option<i128>) {
         self.bounds = self.bounds.union(number.map_or(Bounds::ANY, Bounds::exactly)).widened();
+    }
+
+    fn see_len(&mut self, len: usize) {
+        self.number.see(len as i128);
+        self.lens |= 1 << len.min(u16::BITS as usize - 1);
     }
 
     fn see_class(&mut self, object: &Value) {
@@ -208,9 +215,9 @@ impl Seen {
             None => {}
         }
         if let Some(tuple) = object.cast::<TupleData>() {
-            self.number.see(tuple.len() as i128);
+            self.see_len(tuple.len());
         } else if let Some(list) = object.cast::<ListData>() {
-            self.number.see(list.len() as i128);
+            self.see_len(list.len());
         } else if let Some(array) = object.cast::<ArrayData>() {
             self.number.see(u32::from(array.element.code).into());
         } else if let Some(zip) = object.exact::<Lockstep>() {

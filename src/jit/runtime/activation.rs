@@ -12,14 +12,16 @@ use smallvec::SmallVec;
 
 use super::calls::{PENDING, Pending};
 use super::take_raised;
-use crate::jit::ir::{Cause, FrameState, Id, Rep, Resume, Snapshot};
+use crate::jit::ir::{Cause, FrameState, Id, Recipe, Rep, Resume, Snapshot, Virtual};
 use crate::jit::layout::{self, Kept};
 use crate::jit::region::{Exit, Home, Region};
 use crate::prelude::*;
+use crate::types::exception::Exception;
 use crate::vm::dispatch::{Next, Sp};
 use crate::vm::frame::{CALLS, Frame};
 use crate::vm::generator::GeneratorData;
 use crate::vm::ops::sequels::{self, Sequel};
+use crate::vm::traceback;
 
 /// It lies on the native stack. The row of a call's inputs follows it, and then the homes of the snapshots' values.
 #[repr(C)]
@@ -46,6 +48,7 @@ pub struct Rebuilt {
 struct Rebuilder<'a> {
     activation: &'a Activation,
     region: &'a Region,
+    snapshot: &'a Snapshot,
     /// The objects that have been made, each of which is made once.
     made: SmallVec<[(Id, Value); 8]>,
     held: Vec<Value>,
@@ -66,8 +69,9 @@ impl Activation {
     /// # Safety
     /// The code is at this exit.
     unsafe fn rebuild(&self, exit: &Exit) -> Rebuilt {
+        let snapshot = exit.snapshot();
         let mut rebuilder =
-            Rebuilder { activation: self, region: exit.region(), made: SmallVec::new(), held: Vec::new() };
+            Rebuilder { activation: self, region: exit.region(), snapshot, made: SmallVec::new(), held: Vec::new() };
         // SAFETY: the caller's promise.
         unsafe { rebuilder.frames(exit.snapshot(), exit.cause == Cause::Called) }
     }
@@ -104,7 +108,8 @@ impl Rebuilder<'_> {
         let made = self.made.iter().find(|(made, _)| *made == id).map(|(_, value)| value.clone());
         let value = match rep {
             _ if let Some(made) = made => return made,
-            Rep::Word => unreachable!("a virtual object is made before it is used"),
+            // SAFETY: the caller's promise.
+            Rep::Word => unsafe { self.make(id) },
             Rep::Char => return layout::characters()[bits as usize].clone(),
             Rep::Bool => return (bits != 0).into(),
             Rep::Int | Rep::Wide => Value::from(bits),
@@ -115,14 +120,49 @@ impl Rebuilder<'_> {
     }
 
     /// # Safety
+    /// As for [`Rebuilder::value`], of a virtual object.
+    unsafe fn make(&mut self, id: Id) -> Value {
+        let object = self.snapshot.object(id).expect("a value that has no home is virtual");
+        // SAFETY: the caller's promise.
+        unsafe {
+            let parts = SmallVec::<[Value; 8]>::from_iter(object.parts.iter().map(|&part| self.value(part)));
+            object.recipe.make(parts.into_iter())
+        }
+    }
+
+    /// Give a virtual exception the traceback that it has at a frame, with a frame for each that it has ended.
+    ///
+    /// # Safety
+    /// As for [`Rebuilder::value`], and the frame is that of the exception's routine.
+    unsafe fn trace(&mut self, raised: &Virtual, frame: &Frame) -> Exception {
+        let inner = self.snapshot.object(raised.parts[0]).filter(|it| matches!(it.recipe, Recipe::Raised(..)));
+        // SAFETY: the caller's promise. A frame that has ended has its function and its locals among the parts.
+        let exception = unsafe {
+            match inner.map(|inner| (inner, inner.recipe)) {
+                Some((inner, Recipe::Raised(routine, _))) => {
+                    let function = self.value(inner.parts[1]).downcast().ok().expect("it is a function");
+                    let callee = Frame::apart(&function, routine.routine());
+                    callee.back.set(frame);
+                    callee.locals().iter().zip(&inner.parts[2..]).for_each(|(local, &id)| local.set(self.value(id)));
+                    let exception = self.trace(inner, callee);
+                    callee.pop();
+                    exception
+                }
+                _ => Error::raised(self.value(raised.parts[0]).downcast().ok().expect("it is an exception")).0,
+            }
+        };
+        if let Recipe::Raised(routine, op) = raised.recipe {
+            frame.ip.set(routine.routine().instruction(op));
+            traceback::extend(&exception, frame, routine.routine().compiled().positions[op as usize]);
+        }
+        exception
+    }
+
+    /// # Safety
     /// The code is at this snapshot.
     unsafe fn frames(&mut self, snapshot: &Snapshot, is_running: bool) -> Rebuilt {
         // SAFETY: the caller's promise. The builder has followed the code, so each frame gets a state that it can be in.
         unsafe {
-            for (id, object) in &snapshot.objects {
-                let parts = SmallVec::<[Value; 8]>::from_iter(object.parts.iter().map(|&part| self.value(part)));
-                self.made.push((*id, object.recipe.make(parts.into_iter())));
-            }
             let mut outermost = ptr::null();
             let mut caller = self.activation.back;
             let mut sp = ptr::null_mut();
@@ -137,6 +177,10 @@ impl Rebuilder<'_> {
                     frame.result.set(sp);
                 } else {
                     outermost = frame;
+                }
+                if let Some(raised) = snapshot.object(snapshot.values[state.handled()]) {
+                    frame.ip.set(state.routine.routine().instruction(state.op));
+                    frame.start_handling(self.trace(raised, frame));
                 }
                 sp = self.fill(frame, state, &snapshot.values[state.first_local()..end], is_running);
                 caller = frame;
@@ -223,6 +267,7 @@ pub unsafe extern "C" fn leave(activation: &Activation, exit: &Exit) -> Next {
         let has_raised = raised.is_some();
         let resume = snapshot.resume;
         match (raised, exit.answers) {
+            (Some(error), _) if snapshot.is_handling() => push(Error::raised(error.0).0.into()),
             (Some(error), _) => push(error.0.into()),
             (None, Some(count)) => (0..count.into()).for_each(|index| push(activation.row().add(index).read())),
             (None, None) if is_call => push(Value::from_bits(activation.answer)),

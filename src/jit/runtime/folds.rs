@@ -9,6 +9,7 @@ use crate::types::list::ListData;
 use crate::types::native_function::NativeFunctionData;
 use crate::vm::dispatch::{self, Exit, Instruction, Ip, Next, Sp};
 use crate::vm::frame::{CALLS, Frame};
+use crate::vm::generator::GeneratorData;
 use crate::vm::unwind;
 
 /// What runs when the generator that a built-in drains has yielded, and when it has returned.
@@ -63,13 +64,18 @@ pub fn beats(intrinsic: Option<Intrinsic>) -> Comparison {
 }
 
 fn finish(values: &[Value], has_yielded: bool) -> PyResult {
-    let [callee, receiver @ .., generator, has_item, lost, so_far, result] = values else { unreachable!() };
+    let [callee, operands @ .., has_item, lost, so_far, result] = values else { unreachable!() };
+    let place = operands.iter().position(|operand| operand.exact::<GeneratorData>().is_some());
+    let (receiver, [generator, default @ ..]) = operands.split_at(place.unwrap_or(0)) else { unreachable!() };
     let has_item = has_item.is(&Value::TRUE);
     let first = has_yielded.then(|| result.clone());
     let intrinsic = intrinsic_of(callee);
     if intrinsic == Some(Intrinsic::Sum) {
         let total = if has_item { so_far.clone() } else { 0.into() };
         return sum_from(total, lost.as_f64().unwrap_or_default(), first, generator.iter()?);
+    } else if intrinsic == Some(Intrinsic::Next) {
+        let returned = if result.is_none() { &[] } else { std::slice::from_ref(result) };
+        return first.or(default.first().cloned()).ok_or_else(|| Error::with_args(&exc::STOP_ITERATION, returned));
     }
     let mut items = first.map(Ok).into_iter().chain(generator.iter()?);
     if let Some(list) = so_far.exact::<ListData>() {
@@ -81,7 +87,10 @@ fn finish(values: &[Value], has_yielded: bool) -> PyResult {
         return Ok(items.find_map(|item| decides(item).transpose()).transpose()?.unwrap_or(!wanted).into());
     }
     let best = has_item.then(|| (so_far.clone(), so_far.clone()));
-    best_of(callee, best, items.map(|item| item.map(|item| (item.clone(), item))))
+    match default {
+        [default] if !has_item && !has_yielded => Ok(default.clone()),
+        _ => best_of(callee, best, items.map(|item| item.map(|item| (item.clone(), item)))),
+    }
 }
 
 fn finish_keyed(values: &[Value]) -> PyResult {

@@ -7,9 +7,10 @@ use crate::prelude::*;
 use crate::types::deque::DequeData;
 use crate::types::dict::iterator::DictIterator;
 use crate::types::dict::{DictData, Entry};
-use crate::types::list::ListData;
+use crate::types::list::{LIST, ListData};
+use crate::types::sequence::first_candidate;
 use crate::types::set::{self, Set, SetData};
-use crate::types::tuple::TupleData;
+use crate::types::tuple::{TUPLE, TupleData};
 use crate::types::{complex, float, int};
 use crate::vm::frame::Frame;
 use crate::vm::generator::Generator;
@@ -64,6 +65,24 @@ pub fn place_in_set(set: &Set, key: &Value) -> Option<(i64, set::Place)> {
     Some((hash, set.table.borrow().find(hash, key)?))
 }
 
+/// Whether `in` looks through an instance's items in turn.
+pub fn is_searched(class: &Type) -> bool {
+    class.is(&LIST) || class.is(&TUPLE)
+}
+
+/// `None` if only Python code can tell, or Ctrl-C would have to wait for the search.
+#[inline(always)]
+pub fn is_in_sequence(sequence: &Value, item: &Value) -> Option<bool> {
+    let search = |items: &[Value]| match (items.len() <= 1000).then(|| first_candidate(items, item))? {
+        Some((_, Some(_doubtful))) => None,
+        found => Some(found.is_some()),
+    };
+    match sequence.exact::<ListData>() {
+        Some(list) => search(&list.borrow()),
+        None => search(sequence.exact::<TupleData>()?.items()),
+    }
+}
+
 pub fn quick_comparison(left: &Value, right: &Value, op: Comparison) -> Option<bool> {
     // Only a container is sure to equal itself.
     let is_container = |value: &Value| value.exact::<TupleData>().is_some() || value.exact::<ListData>().is_some();
@@ -115,6 +134,9 @@ leaves! {
     fn(global: &mut Value, right: Borrowed, op: usize) -> u64 { word(update(global, &right, op)) }
     COMPARE { zero: Zero::Declines, ..EVENT } fn(left: Borrowed, right: Borrowed, op: usize) -> usize {
         verdict(quick_comparison(&left, &right, Comparison::ALL[op]))
+    }
+    IS_IN_SEQUENCE { zero: Zero::Declines, ..EVENT } fn(sequence: Borrowed, item: Borrowed) -> usize {
+        verdict(is_in_sequence(&sequence, &item))
     }
     TEXTS_EQUAL { ..PURE } fn(left: Borrowed<Str>, right: Borrowed<Str>) -> usize { verdict(Some(left == right)) }
 

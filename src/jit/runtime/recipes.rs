@@ -6,6 +6,7 @@ use crate::jit::ir::Recipe;
 use crate::prelude::*;
 use crate::types::adapters::{EnumerateData, Lockstep};
 use crate::types::cell::CellObject;
+use crate::types::exception::{Exception, ExceptionData};
 use crate::types::function::{BoundMethodData, Function};
 use crate::types::iterator::IndexIteratorData;
 use crate::types::object::Instance;
@@ -59,6 +60,14 @@ impl Recipe {
                 instance.record().iter().zip(parts).for_each(|(word, part)| word.set(part));
                 instance
             }
+            Recipe::Error(class) => {
+                let error = Exception::new(&class.class(), Tuple::empty());
+                error.as_value().record().iter().take(len - 1).for_each(|word| word.set(next()));
+                error.args.set(part_as(next()));
+                error.into()
+            }
+            Recipe::Raised(..) => next(),
+            Recipe::Traceback => part_as::<ExceptionData>(next()).traceback.get(),
             Recipe::Cell => CellObject::new(next()).into(),
             Recipe::Function(routine) => {
                 let function = Function::new(part_as(routine.value()), part_as(next()));

@@ -40,6 +40,7 @@ functions! { pub static FUNCTIONS;
     fn issubclass(cls: &Value, class_or_tuple: &Value, /) -> bool { is_subclass(cls, class_or_tuple) }
 
     /// The attribute of that name, or the default if there is none.
+    #[intrinsic(GetAttr)]
     fn getattr(obj: &Value, name: &Value, default?: Value, /) -> Value {
         match default {
             Some(default) => Ok(obj.try_get_attr(attribute_name(name)?)?.unwrap_or(default)),
@@ -47,6 +48,7 @@ functions! { pub static FUNCTIONS;
         }
     }
     /// Whether the object has an attribute of that name.
+    #[intrinsic(HasAttr)]
     fn hasattr(obj: &Value, name: &Value, /) -> bool { Ok(obj.try_get_attr(attribute_name(name)?)?.is_some()) }
     /// Set the attribute of that name.
     fn setattr(obj: &Value, name: &Value, value: Value, /) { obj.set_attr(attribute_name(name)?, value) }

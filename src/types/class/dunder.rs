@@ -305,6 +305,7 @@ pub(super) fn update_slots(ty: &Type) {
         }
     }
     FINALIZERS_MAY_EXIST.update(|may| may || slots.finalize.is_some());
+    ty.set_flag(flag::EQUAL_BY_IDENTITY, !crate::types::object::overrides(ty, name!("__eq__")));
     ty.set_slots(slots);
     ty.python_operators.set(python_operators);
 }
@@ -351,7 +352,10 @@ fn compare_by_method(this: &Value, other: &Value, op: Comparison) -> PyResult {
 }
 
 fn iter_by_method(this: &Value) -> PyResult {
-    let iterator = send_unless_none(this, name!("__iter__"), &[], "iterable")?;
+    iter_answer(send_unless_none(this, name!("__iter__"), &[], "iterable")?)
+}
+
+pub fn iter_answer(iterator: Value) -> PyResult {
     if !iterator.is_iterator() {
         raise!(TYPE_ERROR, "iter() returned non-iterator of type '{}'", iterator.type_name());
     }

@@ -155,6 +155,7 @@ methods! { pub static METHODS;
     @getter fn __name__(class: &Type) -> Str { Ok(class.name()) }
     @setter fn __name__(class: &Type, name?: &Value) {
         let name = required_as(class, "__name__", "string", name)?;
+        crate::upcalls::report_change(class.as_value().bits());
         check_name(&name).map(|()| class.class().name.set(name))
     }
     @getter fn __qualname__(class: &Type) -> Str { Ok(class.qualname()) }

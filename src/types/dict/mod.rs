@@ -1,6 +1,6 @@
 //! `dict`: a hash table that keeps its keys in the order of insertion.
 
-mod default;
+pub mod default;
 pub mod iterator;
 pub mod methods;
 mod ordered;

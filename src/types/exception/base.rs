@@ -45,6 +45,7 @@ methods! { pub static METHODS;
     fn __new__(class: &Type, *args, **_keywords) -> Exception { Ok(Exception::new(class, Tuple::from_slice(args)?)) }
 
     /// Hold the arguments.
+    #[intrinsic(InitException)]
     fn __init__(exception: &Exception, *args, **keywords) {
         if !keywords.is_empty() {
             raise!(TYPE_ERROR, "{}() takes no keyword arguments", exception.ty().name());

@@ -159,9 +159,11 @@ pub fn floor_div_mod(a: f64, b: f64) -> PyResult<(f64, f64)> {
 }
 
 /// The share of the last place by which a product may be off, for `pow` to round in the same way.
-pub const CLEAR_OF_A_TIE: f64 = 0.45;
+pub const CLEAR_OF_A_TIE: f64 = 0.484;
+/// The squares of which that holds.
+pub const USUAL_SQUARES: std::ops::Range<f64> = 1e-30..1e30;
 
-/// `base ** 2`, exactly as `pow` gives it. That is off by at most 0.54 of the last place, so it agrees
+/// `base ** 2`, exactly as `pow` gives it. For those, it is off by at most 0.515 of the last place, so it agrees
 /// with the product unless the true square lies nearly halfway between two floats.
 #[inline]
 fn square(base: f64) -> f64 {
@@ -172,7 +174,7 @@ fn square(base: f64) -> f64 {
     let low = base - high;
     let error = high * high - product + 2.0 * high * low + low * low;
     let last_place = product - f64::from_bits(product.to_bits().saturating_sub(1));
-    let is_clear = (1e-200..1e200).contains(&product) && error.abs() < CLEAR_OF_A_TIE * last_place;
+    let is_clear = USUAL_SQUARES.contains(&product) && error.abs() < CLEAR_OF_A_TIE * last_place;
     if is_clear { product } else { base.powf(std::hint::black_box(2.0)) }
 }
 

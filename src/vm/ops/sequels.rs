@@ -25,6 +25,9 @@ pub enum Sequel {
     Init,
     Truth,
     Len,
+    Iter,
+    /// Its `StopIteration` ends the caller's loop.
+    Next,
     /// Under this lie the class and a tuple of its arguments.
     New,
     /// Under these lie the two operands.
@@ -67,6 +70,8 @@ impl Sequel {
             Sequel::Init => &*AFTER_INIT,
             Sequel::Truth => continuation!(after_truth),
             Sequel::Len => continuation!(after_len),
+            Sequel::Iter => continuation!(after_iter),
+            Sequel::Next => &*AFTER_NEXT,
             Sequel::New => continuation!(after_new),
             Sequel::Operator => &*AFTER_OPERATOR,
             Sequel::Reflected => continuation!(after_reflected),
@@ -80,6 +85,8 @@ impl Sequel {
 
 /// Do the frame's instruction from its start, without its hook, which would lead straight back to compiled code.
 pub(crate) static REDO: Global<Instruction> = Global::new(Instruction::continuation(redo));
+/// Unwinding knows it by its address.
+pub(crate) static AFTER_NEXT: Global<Instruction> = Global::new(Instruction::continuation(after_next));
 /// Raise the exception that is on top of the stack.
 pub(crate) static RAISE: Global<Instruction> = Global::new(Instruction::continuation(raise_top));
 
@@ -93,6 +100,13 @@ unsafe fn redo(_: Ip, sp: Sp, frame: *const Frame) -> Exit {
         let handler = if next.0 == ip { &(*ip).unhooked } else { &(*next.0).handler };
         handler.get()(next.0, next.1, CALLS.current.get())
     }
+}
+
+/// # Safety
+/// The frame is at a `for`, and the value under `sp` is its item, or `MISSING`.
+unsafe fn after_next(_: Ip, sp: Sp, frame: *const Frame) -> Exit {
+    // SAFETY: the caller's promise.
+    unsafe { after_answer((*frame).ip.get(), sp, frame) }
 }
 
 /// # Safety
@@ -156,6 +170,11 @@ general! {
     fn after_len(cx) {
         let len = dunder::len_answer(&cx.pop())?;
         finish(cx, len.into())
+    }
+
+    fn after_iter(cx) {
+        let iterator = dunder::iter_answer(cx.pop())?;
+        cx.push(iterator)
     }
 
     fn after_new(cx) {

@@ -33,7 +33,7 @@ py_type! {
 }
 
 /// Record that the exception has reached `position` in `frame`.
-pub(super) fn extend(exception: &Exception, frame: &Frame, position: Position) {
+pub(crate) fn extend(exception: &Exception, frame: &Frame, position: Position) {
     let next = Field::new(exception.traceback.get().downcast().ok());
     exception
         .traceback

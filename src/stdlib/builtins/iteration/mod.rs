@@ -113,6 +113,7 @@ functions! { pub static FUNCTIONS;
     }
 
     /// An iterator's next item; or `default`, if that is given and there is none.
+    #[intrinsic(Next)]
     fn next(iterator: &Value, default?: Value, /) -> Value {
         match (default, iterator.ty().slot(|slots| slots.next)) {
             // Straight from the slot, so that a `StopIteration` keeps its value.
