@@ -15,7 +15,7 @@ use crate::types::bytearray::{self, ByteArrayData};
 use crate::types::bytes::{self, BytesData};
 use crate::types::cell::CellData;
 use crate::types::complex::Complex;
-use crate::types::dict::Entry;
+use crate::types::dict::{DictData, Entry, Table};
 use crate::types::float::FloatData;
 use crate::types::function::{BoundMethodData, FunctionData};
 use crate::types::int::IntData;
@@ -178,17 +178,30 @@ impl Vector {
     }
 
     /// The order of a `Buffer`'s three words is its library's business, so it is read off one.
-    fn of_buffer<T: Default>(offset: usize) -> Vector {
+    fn parts_of_buffer<T>(item: T) -> [usize; 3] {
         let mut buffer = Buffer::with_capacity_in(2, Heap);
-        buffer.push(T::default());
+        buffer.push(item);
         const { assert!(size_of::<Buffer<T>>() == 3 * WORD) };
         // SAFETY: it is three words with no padding.
         let words: [usize; 3] = unsafe { std::mem::transmute_copy(&buffer) };
         let find =
             |word| words.iter().position(|&found| found == word).expect("it has an address, a length and a capacity");
-        let parts = [buffer.as_ptr().addr(), buffer.len(), buffer.capacity()].map(|word| find(word) * WORD);
-        Vector::inside(offset, RefCell::new(buffer), parts)
+        [buffer.as_ptr().addr(), buffer.len(), buffer.capacity()].map(|word| find(word) * WORD)
     }
+
+    fn of_buffer<T: Default>(offset: usize) -> Vector {
+        Vector::inside(offset, RefCell::new(Buffer::<T>::new_in(Heap)), Vector::parts_of_buffer(T::default()))
+    }
+}
+
+/// Where a dict's entries are, how many there are with the holes, and how many without.
+pub fn dict() -> [Place; 3] {
+    let [entries, len] = Table::PARTS;
+    let [first, count, _] = Vector::parts_of_buffer(Entry { hash: 0, key: Value::NONE, value: Value::NONE });
+    let parts = [entries + first, entries + count, len];
+    let Vector { items, len: count, capacity: len } =
+        Vector::inside(offset_of!(DictData, table), RefCell::new(Table::default()), parts);
+    [items, count, as_number(len, Format::Unsigned(4))].map(|place| Place { realm: Realm::Table, ..place })
 }
 
 pub fn list() -> Vector {

@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 use super::reference::view;
 use super::{Global, Header, Mark, Type, Value, heap, per_interpreter, poll, record, weak};
 use crate::types::str::Str;
-use crate::types::tuple::TupleData;
+use crate::types::tuple::{TUPLE, Tuple};
 
 /// How deep freeing recurses before it leaves the rest of a chain for later.
 const MAX_DEPTH: usize = 64;
@@ -34,15 +34,61 @@ pub unsafe fn destroy(object: NonNull<Header>) {
     // SAFETY: nothing else can reach the object.
     unsafe {
         let ty: &Type = &*object.as_ref().ty.get();
-        let owns_nothing = |tuple: &TupleData| tuple.items().iter().all(|item| item.header().is_none());
-        if view(object).exact().is_some_and(Str::owns_nothing)
-            || ty.owns_nothing()
-            || view(object).exact().is_some_and(|tuple| owns_nothing(tuple))
-        {
+        if ty.is_only_a_record() && object.as_ref().size_class() != 0 && !object.as_ref().has(Mark::Weak) {
+            destroy_instance(object)
+        } else if ty.owns_nothing() || view(object).exact().is_some_and(Str::owns_nothing) {
             heap::free_object(object)
+        } else if ty.is(&TUPLE) {
+            destroy_tuple(object)
         } else {
             destroy_owner(object)
         }
+    }
+}
+
+/// Give up the reference that a dying object holds. Only a part that dies too counts towards the depth.
+///
+/// # Safety
+/// The value is not used again.
+#[inline(always)]
+unsafe fn release_part(part: &Value) {
+    /// # Safety
+    /// As for [`destroy`].
+    #[inline(never)]
+    unsafe fn destroy_part(part: NonNull<Header>) {
+        // SAFETY: the caller's promise.
+        unsafe { nested(part, || destroy(part)) }
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        if part.header().is_some_and(|header| header.release()) {
+            destroy_part(part.pointer());
+        }
+    }
+}
+
+/// # Safety
+/// As for [`destroy`], of an object that is only a record, in a block of the free lists.
+#[inline(never)]
+unsafe fn destroy_instance(object: NonNull<Header>) {
+    // SAFETY: the caller's promise. The record takes the rest of the block.
+    unsafe {
+        let words = (heap::block_size(object) - size_of::<Header>()) / size_of::<Value>();
+        std::slice::from_raw_parts(object.add(1).cast().as_ptr(), words).iter().for_each(|word| release_part(word));
+        let class = ManuallyDrop::into_inner(object.as_ref().ty.get().read());
+        heap::free_object(object);
+        drop(class);
+    }
+}
+
+/// # Safety
+/// As for [`destroy`], of an exact tuple.
+#[inline(never)]
+unsafe fn destroy_tuple(object: NonNull<Header>) {
+    // SAFETY: the caller's promise. The last item goes first, as in CPython.
+    unsafe {
+        Tuple::borrow_unchecked(&view(object)).items().iter().rev().for_each(|item| release_part(item));
+        heap::free_object(object);
     }
 }
 
@@ -58,26 +104,37 @@ unsafe fn destroy_owner(object: NonNull<Header>) {
         if object.as_ref().has(Mark::Weak) {
             weak::forget(&view(object));
         }
-        let depth = DEPTH.get();
-        if depth == MAX_DEPTH {
-            HAS_POSTPONED.set(true);
-            return POSTPONED.borrow_mut().push(object);
-        }
-        DEPTH.set(depth + 1);
-        drop_contents(object);
-        free_block(object);
-        if depth == 0 && HAS_POSTPONED.get() {
-            destroy_postponed();
-        }
-        DEPTH.set(depth);
+        nested(object, || {
+            drop_contents(object);
+            free_block(object);
+        })
     }
+}
+
+/// Free an object by `work`, or leave it for later if freeing has recursed too deep.
+///
+/// # Safety
+/// As for [`destroy`].
+#[inline(always)]
+unsafe fn nested(object: NonNull<Header>, work: impl FnOnce()) {
+    let depth = DEPTH.get();
+    if depth == MAX_DEPTH {
+        HAS_POSTPONED.set(true);
+        return POSTPONED.borrow_mut().push(object);
+    }
+    DEPTH.set(depth + 1);
+    work();
+    if depth == 0 && HAS_POSTPONED.get() {
+        destroy_postponed();
+    }
+    DEPTH.set(depth);
 }
 
 #[cold]
 fn destroy_postponed() {
     while let Some(object) = { POSTPONED.borrow_mut().pop() } {
         // SAFETY: it was postponed on its way here.
-        unsafe { destroy_owner(object) };
+        unsafe { destroy(object) };
     }
     HAS_POSTPONED.set(false);
 }

@@ -43,6 +43,9 @@ pub enum Intrinsic {
     DequeAppend,
     DequePopLeft,
     DictGet,
+    DictItems,
+    DictKeys,
+    DictValues,
     /// `BaseException.__init__`.
     InitException,
     /// Of text or of bytes.

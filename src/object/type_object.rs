@@ -74,6 +74,8 @@ pub struct TypeData {
     pub python_operators: Cell<u32>,
     /// Freeing an instance only gives its block back.
     owns_nothing: bool,
+    /// An instance is a header and a record, and has no finalizer.
+    is_only_a_record: Cell<bool>,
     pub layout: &'static Layout,
     slots: UnsafeCell<Slots>,
     /// The declaration of this type, or of the built-in type that gives a class its layout.
@@ -99,6 +101,7 @@ impl TypeData {
             first_shape: Cell::new(0),
             python_operators: Cell::new(0),
             owns_nothing: false,
+            is_only_a_record: Cell::new(false),
             layout: base.layout,
             slots: UnsafeCell::new(base.slot(|slots| *slots)),
             spec: base.spec,
@@ -113,6 +116,8 @@ impl TypeData {
     }
 
     pub fn set_slots(&self, slots: Slots) {
+        let has_no_payload = self.layout.fixed_size() == Some(size_of::<Header>()) && self.layout.drop.is_none();
+        self.is_only_a_record.set(self.has_record() && has_no_payload && slots.finalize.is_none());
         // SAFETY: as in `slot`.
         unsafe { *self.slots.get() = slots };
     }
@@ -155,6 +160,11 @@ impl TypeData {
         assert!(self.is_heap());
         self.first_shape.set(shape);
         self.record_size.set(8 * (1 + self.member_count + capacity));
+    }
+
+    #[inline(always)]
+    pub(super) fn is_only_a_record(&self) -> bool {
+        self.is_only_a_record.get()
     }
 
     #[inline(always)]
@@ -205,6 +215,7 @@ impl StaticType {
             first_shape: Cell::new(0),
             python_operators: Cell::new(0),
             owns_nothing: !has_record && spec.layout.drop.is_none() && slots.finalize.is_none(),
+            is_only_a_record: Cell::new(false),
             layout: spec.layout,
             slots: UnsafeCell::new(slots),
             spec,

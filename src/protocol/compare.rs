@@ -5,6 +5,9 @@ use std::cmp::Ordering;
 use super::equality;
 use crate::object::{poll, stack};
 use crate::prelude::*;
+use crate::types::class::dunder::comparison_name;
+use crate::types::complex::COMPLEX;
+use crate::types::function::FunctionData;
 use crate::types::int::{IntView, hash_i64};
 use crate::types::list::ListData;
 use crate::types::object::OBJECT;
@@ -96,18 +99,22 @@ impl Value {
         }
     }
 
-    /// The hash of a pooled int, an exact string, an object that is hashed by its identity, or a tuple of those.
+    /// The hash of a short number, an exact string, an object that is hashed by its identity, or a tuple of those.
     /// It runs no Python code.
     #[inline(always)]
     pub fn quick_hash(&self) -> Option<i64> {
-        #[inline(always)]
-        fn of_atom(atom: &Value) -> Option<i64> {
-            let by_identity = || {
-                let own = atom.object_type()?.slot(|slots| slots.hash)?;
-                std::ptr::fn_addr_eq(own, OBJECT.spec.slots.hash?).then(|| identity_hash(atom))
-            };
-            atom.as_pooled().map(hash_i64).or_else(|| atom.exact::<StrData>().map(Str::hash)).or_else(by_identity)
+        #[inline(never)]
+        fn of_other(atom: &Value) -> Option<i64> {
+            let own = atom.ty().slot(|slots| slots.hash)?;
+            let is_short_int = || IntView::of_exact(atom).and_then(IntView::to_i128).is_some();
+            if std::ptr::fn_addr_eq(own, OBJECT.spec.slots.hash?) {
+                return Some(identity_hash(atom));
+            }
+            (atom.header().is_none() || atom.ty().is(&COMPLEX) || is_short_int()).then(|| own(atom).ok())?
         }
+        let of_atom = |atom: &Value| {
+            atom.as_pooled().map(hash_i64).or_else(|| atom.exact::<StrData>().map(Str::hash)).or_else(|| of_other(atom))
+        };
         let Some(tuple) = self.exact::<TupleData>().filter(|tuple| tuple.len() <= MOST_STEPS) else {
             return of_atom(self);
         };
@@ -147,6 +154,14 @@ impl Value {
     /// What a comparison operator gives, which may be any object.
     pub fn compare(&self, other: &Value, op: Comparison) -> PyResult {
         check_interrupt()?;
+        // A heap or a sort asks one method of one class again and again. Its frames count towards the recursion limit.
+        if let Some(class) = self.object_type().filter(|class| class.is_heap() && other.ty().is(class))
+            && let Some(method) = class.lookup(comparison_name(op))
+            && let Some(function) = method.exact::<FunctionData>()
+        {
+            let answer = crate::upcalls::call_function(function, Some(self), Args::new(std::slice::from_ref(other)))?;
+            return if answer.is_not_implemented() { self.compare_declined(other, op, true) } else { Ok(answer) };
+        }
         stack::nested(" in comparison", || {
             let right_first = !self.ty().is(other.ty()) && other.is_a(self.ty());
             if right_first && let Some(answer) = ask(other, self, op.swapped())? {

@@ -3,6 +3,7 @@
 use crate::object::{StaticType, poll};
 use crate::prelude::*;
 use crate::types::bytes::{BYTES, Bytes};
+use crate::types::complex::Complex;
 use crate::types::float::{self, FLOAT};
 use crate::types::int::{INT, IntView};
 use crate::types::list::{LIST, ListData};
@@ -19,6 +20,8 @@ pub(super) const DEPTH: u32 = 3;
 enum Kind<'a> {
     Int(IntView<'a>),
     Float(f64),
+    /// One that is not real.
+    Complex(Complex),
     Str(&'a [u8]),
     Bytes(&'a [u8]),
     Tuple(&'a [Value]),
@@ -45,7 +48,7 @@ fn kind_of(value: &Value) -> Option<Kind<'_>> {
         () if class.is(&FLOAT) => value.as_f64().map(Kind::Float),
         () if class.is(&BYTES) => <Bytes as text::Text>::of(value).map(|bytes| Kind::Bytes(bytes.items())),
         () if class.is(&LIST) => value.cast::<ListData>().map(Kind::List),
-        () => None,
+        () => value.exact::<Complex>().map(|it| if it.im == 0.0 { Kind::Float(it.re) } else { Kind::Complex(**it) }),
     }
 }
 
@@ -88,6 +91,7 @@ fn equals_kind(left: &Value, right: &Value, right_kind: Kind, depth: u32) -> Opt
         }
         (Kind::Int(left), Kind::Int(right)) => Some(left.compare(right).is_eq()),
         (Kind::Float(left), Kind::Float(right)) => Some(left == right),
+        (Kind::Complex(left), Kind::Complex(right)) => Some(left == right),
         (Kind::Float(number), Kind::Int(_)) => float_equals(number, right),
         (Kind::Int(_), Kind::Float(number)) => float_equals(number, left),
         (Kind::List(_), Kind::List(_)) if poll::must_stop() => None,

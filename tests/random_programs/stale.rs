@@ -54,6 +54,7 @@ class Slotted:
     def __hash__(self): return 6
 class Countdown:
     def __init__(self, n): self.n = n
+    def __iter__(self): return self
     def __next__(self):
         self.n -= 1
         if self.n < 0: raise StopIteration
@@ -190,7 +191,7 @@ pub const RULES: &[Rule] = &[
     ("operator", 8, &["+", "+", "-", "/", "//", "&", "|", "^"]),
     ("order", 6, &["< ", "<= ", "==", "!=", ">", ">="]),
     ("operand", 7, &["x", "x", "x", "y", "y", "2", "'a'"]),
-    ("form", 62, &[
+    ("form", 67, &[
         "return x <operator> <operand>", "return <operand> <operator> y", "return x + x", "return x * 2, 3 * x",
         "return (x <operator> y) <operator> <operand>", "return x % 7, x >> 1", "return x << 3, x ** 2",
         "z = x + x; z += y; return z", "z = x + x; z *= 2; return z", "return (x - y) * (x - y) % 1000003",
@@ -218,6 +219,10 @@ pub const RULES: &[Rule] = &[
         "return [k + y for k in Slotted()], next(Countdown(y))",
         "match x:\n        case Proxy(a, n=b) | [a, b]: return a, b\n        case Proxy(a): return a\n        case int(a): return -a",
         "match x, y:\n        case Money(n=1), _: return 1\n        case [a, *b], c: return b, c\n        case {'a': a}, 2: return a",
+        "try: return int(x), int(y)\n    except ValueError as error: return error.args if y == 2 else y",
+        "d = {1: x, y: 2, 'b': 3}; del d[1]; return [k for k in d], [(k, v) for k, v in zip(d.items(), d.values())]",
+        "d = {1: 1, 2: 2, 3: 3}\n    for k in d.keys():\n        if k == x: d[y] = 0\n        if k == y: del d[k]\n    return d",
+        "return [v for v in x.values()], len(x), sum(1 for k, v in x.items() if v)", "return {x: 1, 0.5: 2, None: 3, 1j: 4}.get(y), (x, y) in {(1, True)}",
         "return {Money: 1, Proxy: 2, int: 3}.get(type(x)), y in {Watch, 1}",
     ]),
     ("risk", 7, &[

@@ -213,8 +213,7 @@ impl Builder {
             Some(Storage::Dict(dict)) => {
                 let key = self.constant(name.as_value());
                 let (address, is_own) = self.find(dict, key)?;
-                let has_default = inherited.is_some() || class.lookup(name!("__getattr__")).is_some();
-                self.guard_that(is_own, !has_default || !self.site().has_missed)?;
+                self.guard_that(is_own, !self.site().has_missed)?;
                 if self.bounds(is_own).only() == Some(1) {
                     return Ok(Found::Value(self.load_from(ENTRY, address, dict, Ty::VALUE)));
                 }
@@ -247,7 +246,8 @@ impl Builder {
         } else if name == "__class__" && inherits(class, &OBJECT, name) {
             self.constant(class.as_value())
         } else if name == "args" && inherits(class, &exc::BASE_EXCEPTION, name) {
-            *self.object(self.unraised(object)).and_then(|error| error.parts.last()).need()?
+            let arguments = *self.object(self.unraised(object)).and_then(|error| error.parts.last()).need()?;
+            if self.recipe(arguments) == Some(Recipe::Complaint) { self.word(arguments)? } else { arguments }
         } else if descriptor.exact::<PropertyData>().is_some() {
             return Ok(Found::Computed(self.wrapped(descriptor, layout::PROPERTY_GETTER)?, vec![object]));
         } else {

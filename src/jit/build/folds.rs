@@ -197,7 +197,11 @@ impl Builder {
         let is_fit = routine.direct_arity.get() == 1 && matches!(kinds, Kinds::INT | Kinds::FLOAT);
         (is_fit && self.will_inline(routine, true)).need()?;
         let iterator = self.iterator_of(iterable)?;
-        matches!(self.recipe(iterator), Some(Recipe::SequenceIterator(_) | Recipe::RangeIterator)).need()?;
+        matches!(
+            self.recipe(iterator),
+            Some(Recipe::SequenceIterator(_) | Recipe::RangeIterator | Recipe::DictIterator(_))
+        )
+        .need()?;
         let place = self.state.values.len() - 2;
         self.state.values[place] = iterator;
         let best_key = if kinds == Kinds::INT { self.number(0) } else { self.float_constant(0.0) };

@@ -165,13 +165,19 @@ impl Builder {
             return Some("it has not run yet");
         };
         let copies = self.state.frames.iter().filter(|frame| std::ptr::eq(frame.routine.routine(), routine)).count();
+        // In a generator of its own, it could not run the next one in place.
+        let is_in_own_generator = self.state.frames.iter().map(|frame| frame.routine.routine()).any(|running| {
+            let children = 0..routine.compiled().children.len();
+            running.compiled().kind == CodeKind::Generator
+                && children.into_iter().any(|child| std::ptr::eq(&**routine.child(child), running))
+        });
         let is_small = size.ops <= SMALL;
         Some(match () {
             () if size.ops == 0 => "it has not run yet",
             () if routine.jit.is_not_inlined.get() || size.has_unsupported => "it often needs the interpreter",
             () if !self.may_inline || self.state.frames.len() == MAX_DEPTH => "the region is too deep",
             () if self.graph.nodes.len() > MAX_NODES / if size.ops <= TINY { 2 } else { 3 } => "the region is full",
-            () if copies > usize::from(is_small && !size.has_loop) => "it is recursive",
+            () if is_in_own_generator || copies > usize::from(is_small && !size.has_loop) => "it is recursive",
             () if size.ops > LARGE => "it is too large",
             () if size.has_loop && !is_small && !gains => "its loop is worth a call",
             () if size.ops > TINY && !self.site().is_hot() && !gains => "the call is rare",

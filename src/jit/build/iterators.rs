@@ -8,7 +8,8 @@ use super::paths::Edge;
 use crate::compile::CodeKind;
 use crate::jit::ir::Virtual;
 use crate::types::adapters::{ENUMERATE, ZIP};
-use crate::types::dict::iterator::is_item_iterator;
+use crate::types::dict::iterator::Part;
+use crate::types::dict::{DICT, ORDERED_DICT};
 use crate::types::function::FunctionData;
 use crate::types::list::LIST;
 use crate::types::range::{RANGE, RANGE_ITERATOR};
@@ -31,6 +32,8 @@ enum Cursor {
         index: Id,
         is_backwards: bool,
     },
+    /// The number of its next entry, and whether there is one.
+    Dict(Id, Part, [Id; 2]),
     Ended,
     Enumerate {
         iterator: Id,
@@ -51,6 +54,10 @@ impl Builder {
         } else if class.is(&RANGE) {
             let parts = [0, 1, 2].map(|index| self.part(iterable, index, layout::RANGE_PARTS[index], Ty::VALUE));
             return self.new_range(Recipe::RangeIterator, parts);
+        } else if let Some(Virtual { recipe: Recipe::DictView(part), parts }) = self.object(iterable).cloned() {
+            return self.new_dict_iterator(parts[0], part);
+        } else if inherits(&class, &DICT, name!("__iter__")) && !class.is_subtype(&ORDERED_DICT) {
+            return self.new_dict_iterator(iterable, Part::Keys);
         }
         let mut sequences = layout::SEQUENCE_ITERATORS.iter();
         let (_, iterator) = sequences.find(|(builtin, _)| inherits(&class, builtin, name!("__iter__"))).need()?;
@@ -143,6 +150,14 @@ impl Builder {
                 Err(Stop::Decline) if self.is_text(sequence) => self.word(iterator).map(Cursor::Plain),
                 row => Ok(Cursor::Sequence { iterator, row: row?, index: self.small_int(index)?, is_backwards }),
             }
+        } else if let Some(Virtual { recipe: Recipe::DictIterator(part), parts }) = self.object(iterator).cloned() {
+            match self.kinds(parts[0]) {
+                Kinds::NONE => Ok(Cursor::Ended),
+                Kinds::OBJECT => {
+                    Ok(Cursor::Dict(iterator, part, self.next_entry([0, 1, 2, 3].map(|index| parts[index]))?))
+                }
+                _ => self.word(iterator).map(Cursor::Plain),
+            }
         } else if class.is(&ENUMERATE) {
             let source = self.source(iterator, 0, layout::ENUMERATED);
             let source = self.cursor(source, stepped)?.into();
@@ -234,6 +249,15 @@ impl Builder {
         if goes_on { Ok(()) } else { Err(Stop::Ended) }
     }
 
+    /// The same, with something to do first on that path.
+    fn go_on_or_end(&mut self, has_item: Id, ends: &mut Vec<Edge>, finish: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let earlier_ends = ends.len();
+        let goes_on = self.go_on_if(has_item, ends);
+        let here = self.block;
+        ends.get_mut(earlier_ends).map(|end| self.on_edge(end, finish)).transpose()?;
+        goes_on.map(|()| self.block = here)
+    }
+
     fn step(&mut self, cursor: &Cursor, ends: &mut Vec<Edge>) -> Step<Id> {
         match *cursor {
             Cursor::Ended => {
@@ -264,6 +288,23 @@ impl Builder {
             Cursor::Sequence { iterator, row, index, is_backwards } => {
                 self.step_in(iterator, row, index, is_backwards, ends)
             }
+            Cursor::Dict(iterator, part, [number, exists]) => {
+                let parts = self.object(iterator).ok_or(Stop::Abandon)?.parts.clone();
+                self.go_on_or_end(exists, ends, |this| {
+                    Ok(this.none()).and_then(|none| this.set_virtual_part(iterator, 0, none)).map(drop)
+                })?;
+                let [key, value] = self.entry_at(parts[0], number, Ty::VALUE);
+                let following = self.compute_with(BinaryOp::Add, number, 1);
+                let left = self.small_int(parts[3]).map(|left| self.compute_with(BinaryOp::Sub, left, 1))?;
+                self.learn(left, Ty::int(Bounds::LENGTH));
+                self.set_virtual_part(iterator, 1, following)?;
+                self.set_virtual_part(iterator, 3, left)?;
+                Ok(match part {
+                    Part::Keys => self.resolve(key),
+                    Part::Values => self.resolve(value),
+                    Part::Items => self.new_tuple(&[key, value]),
+                })
+            }
             Cursor::Enumerate { iterator, ref source, count } => {
                 let item = self.step(source, ends)?;
                 let following = self.compute_with(BinaryOp::Add, count, 1);
@@ -290,21 +331,15 @@ impl Builder {
         };
         let position = if is_backwards { self.compute_with(BinaryOp::Sub, index, 1) } else { index };
         let has_item = self.is_below(position, row.len);
-        let earlier_ends = ends.len();
-        let goes_on = self.go_on_if(has_item, ends);
-        let here = self.block;
         // An iterator that has ended lets go of its sequence.
-        if let Some(end) = ends.get_mut(earlier_ends) {
-            self.on_edge(end, |this| {
-                let none = this.none();
-                let zero = this.number(0);
-                if !this.set_virtual_part(iterator, 0, none)? {
-                    this.store(places[0], iterator, none, Some(row.sequence))?;
-                }
-                if is_backwards { this.set_count(iterator, 1, places[1], zero) } else { Ok(()) }
-            })?;
-        }
-        goes_on.map(|()| self.block = here)?;
+        self.go_on_or_end(has_item, ends, |this| {
+            let none = this.none();
+            let zero = this.number(0);
+            if !this.set_virtual_part(iterator, 0, none)? {
+                this.store(places[0], iterator, none, Some(row.sequence))?;
+            }
+            if is_backwards { this.set_count(iterator, 1, places[1], zero) } else { Ok(()) }
+        })?;
         let item = self.item_at(row, position)?;
         let following = self.compute_with(BinaryOp::Add, index, 1);
         self.set_count(iterator, 1, places[1], if is_backwards { position } else { following }).map(|()| item)
@@ -328,7 +363,7 @@ impl Builder {
         let class = self.class(iterator)?;
         if class.is(&GENERATOR) {
             return self.resume(iterator);
-        } else if is_item_iterator(&class) {
+        } else if class.is(Part::Items.iterator_type()) && self.object(iterator).is_none() {
             return self.step_in_items(self.resolve(iterator));
         } else if let Some(method) = self.special(&class, name!("__next__")) {
             let routine = self.routine_of(method, self.seen(method))?;

@@ -10,7 +10,8 @@ use crate::types::boolean::BOOL;
 use crate::types::class::TYPE;
 use crate::types::complex::COMPLEX;
 use crate::types::deque::DEQUE;
-use crate::types::dict::DICT;
+use crate::types::dict::iterator::Part;
+use crate::types::dict::{DICT, ORDERED_DICT};
 use crate::types::float::FLOAT;
 use crate::types::int::INT;
 use crate::types::list::LIST;
@@ -251,6 +252,14 @@ impl Builder {
                 let default = default.first().copied().unwrap_or_else(|| self.none());
                 return self.get_or(this, key, default);
             }
+            (DictKeys | DictValues | DictItems, []) if class.is_subtype(&DICT) && !class.is_subtype(&ORDERED_DICT) => {
+                let part = match intrinsic {
+                    DictKeys => Part::Keys,
+                    DictValues => Part::Values,
+                    _ => Part::Items,
+                };
+                self.new_object(Recipe::DictView(part), &[this])
+            }
             (ListPop, []) | (DequePopLeft, []) | (DequeAppend, [_]) if class.is(&LIST) || class.is(&DEQUE) => {
                 let (leaf, ty) = match intrinsic {
                     ListPop => (leaf::POP, Ty::VALUE),
@@ -340,10 +349,19 @@ impl Builder {
         match self.case(value)?.kinds {
             kinds if kinds.within(Kinds::ANY_INT) => Ok(value),
             kinds if kinds.within(Kinds::ANY_FLOAT) => self.real(value).and_then(|number| self.truncated(number)),
-            _ if self.is_character(value) && self.is_trusted() => {
+            _ if self.is_character(value) && self.is_trusted() && !self.site().has_missed => {
                 let code = self.character_code(value)?;
                 let digit = self.narrow(code, Bounds::new(b'0'.into(), b'9'.into()))?;
                 Ok(self.compute_with(BinaryOp::Sub, digit, b'0'.into()))
+            }
+            _ if self.is_text(value) => {
+                (self.is_trusted() && !self.site().is_awkward).need()?;
+                let text = self.word(value)?;
+                let number = self.leaf(leaf::PARSE_INT, &[text], Ty::of_kinds(Kinds::ANY_INT | Kinds::MISSING))?;
+                let is_number = self.has_kind(number, Kinds::VALUE);
+                let failed_call = [self.constant(INT.as_value()), text];
+                let complaint = self.new_object(Recipe::Complaint, &failed_call);
+                self.guard_or_raise(is_number, &exc::VALUE_ERROR, Some(complaint)).map(|()| number)
             }
             _ => self.int(value),
         }

@@ -7,6 +7,9 @@ use std::collections::BTreeMap;
 use super::MAX_NODES;
 use super::common::*;
 use super::state::State;
+use crate::types::class::TYPE;
+use crate::types::function::FUNCTION;
+use crate::types::str::STR;
 
 /// A path that is waiting: a block that has no end yet, and what is known there.
 #[derive(Clone)]
@@ -85,14 +88,17 @@ impl Builder {
         Ok(())
     }
 
-    /// Paths stay apart while they hold different methods that are about to be called, different answers to a test,
+    /// Paths stay apart while they hold different methods that are about to be called, or the classes and names that
+    /// lead to them; different answers to a test,
     /// different exceptions, or a long int that one has read and may only be putting back.
     fn variant(&self) -> u64 {
         let stack = &self.state.values[self.state.frame().first_local() + self.code().locals.len()..];
         let is_tested = matches!(self.op(), Op::JumpIf { test: Src::Stack, .. } | Op::JumpIfOrPop { .. });
         let tells = |&(index, &value): &(usize, &Id)| {
             let is_constant = matches!(self.graph[value].kind, Kind::Constant(_));
-            let is_method = self.graph[value].ty.is(&crate::types::function::FUNCTION);
+            let ty = self.graph[value].ty;
+            let is_method =
+                ty.is(&FUNCTION) || ty.is(&STR) || ty.exact_class().is_some_and(|it| it.class().is_subtype(&TYPE));
             let is_read_long = matches!(self.graph[value].kind, Kind::Load(_)) && self.kinds(value) == Kinds::ANY_INT;
             (is_read_long || is_constant && (is_method || is_tested && index + 1 == stack.len()))
                 && self.graph.nodes.len() < MAX_NODES / 2

@@ -4,8 +4,9 @@ use super::common::*;
 use super::items::inherits;
 use super::objects::MAX_PARTS;
 use crate::types::deque::DEQUE;
-use crate::types::dict::DICT;
 use crate::types::dict::default::DEFAULT_DICT;
+use crate::types::dict::iterator::Part;
+use crate::types::dict::{DICT, Entry};
 use crate::types::set::{FROZENSET, SET};
 use crate::types::str::StrData;
 
@@ -90,11 +91,60 @@ impl Builder {
     }
 
     pub(super) fn table_len(&mut self, table: Id, class: &Type) -> Step<Id> {
-        let lens =
-            [(&DICT, leaf::DICT_LEN), (&SET, leaf::SET_LEN), (&FROZENSET, leaf::SET_LEN), (&DEQUE, leaf::DEQUE_LEN)];
+        if inherits(class, &DICT, name!("__len__")) {
+            return self.dict_len(table);
+        }
+        let lens = [(&SET, leaf::SET_LEN), (&FROZENSET, leaf::SET_LEN), (&DEQUE, leaf::DEQUE_LEN)];
         let (_, len) = lens.into_iter().find(|(builtin, _)| inherits(class, builtin, name!("__len__"))).need()?;
         let table = self.word(table)?;
         self.leaf(len, &[table], Ty::int(Bounds::LENGTH))
+    }
+
+    fn dict_len(&mut self, dict: Id) -> Step<Id> {
+        let [_, _, len] = layout::dict();
+        self.word(dict).map(|dict| self.load(len, dict, Ty::int(Bounds::new(0, u32::MAX.into()))))
+    }
+
+    pub(super) fn new_dict_iterator(&mut self, dict: Id, part: Part) -> Step<Id> {
+        let len = self.dict_len(dict)?;
+        let first = self.number(0);
+        Ok(self.new_object(Recipe::DictIterator(part), &[dict, first, len, len]))
+    }
+
+    /// The key and the value of the entry with this number, which exists.
+    pub(super) fn entry_at(&mut self, dict: Id, number: Id, ty: Ty) -> [Id; 2] {
+        let [entries, ..] = layout::dict();
+        let start = self.load(entries, dict, Ty::RAW);
+        let word = self.compute_with(BinaryOp::Mul, number, (size_of::<Entry>() / layout::WORD) as i128);
+        let entry = self.element(start, word, layout::WORD as u8);
+        let pair = layout::ENTRY_PARTS.map(|place| self.load_from(place, entry, dict, ty));
+        pair.into_iter().for_each(|loaded| self.learn(loaded, ty));
+        pair
+    }
+
+    /// The number of a virtual iterator's next entry, and whether there is one. The dict is guarded not to have changed.
+    pub(super) fn next_entry(&mut self, [dict, from, len, left]: [Id; 4]) -> Step<[Id; 2]> {
+        let now = self.dict_len(dict)?;
+        let [from, len, left] = [self.small_int(from)?, self.small_int(len)?, self.small_int(left)?];
+        let is_unchanged = self.compare_ints(Comparison::Eq, now, len);
+        self.guard(is_unchanged)?;
+        let from = self.narrow(from, Bounds::LENGTH)?;
+        let count = self.load(layout::dict()[1], dict, Ty::int(Bounds::LENGTH));
+        let has_more = self.compare_ints(Comparison::Lt, from, count);
+        let past_holes = |this: &mut Self| {
+            let [key, _] = this.entry_at(dict, from, Ty::ANYTHING);
+            let is_in_use = this.has_kind(key, Kinds::VALUE);
+            this.choose(
+                is_in_use,
+                |_| Ok(from),
+                |this| this.leaf(leaf::SKIP_HOLES, &[dict, from], Ty::int(Bounds::LENGTH)),
+            )
+        };
+        let number = self.choose(has_more, past_holes, |_| Ok(from))?;
+        let exists = self.compare_ints(Comparison::Lt, number, count);
+        let has_none_left = self.lies_within(left, Bounds::new(i128::MIN, 0));
+        let is_surplus = self.combine(BinaryOp::And, exists, has_none_left);
+        self.guard_that(is_surplus, false).map(|()| [number, exists])
     }
 
     /// The keys of a virtual dict's parts, if each is a constant string.

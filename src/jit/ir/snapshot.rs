@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Id;
 use crate::jit::layout::Kept;
+use crate::types::dict::iterator::Part;
 use crate::vm::ops::sequels::Sequel;
 
 /// One frame of the chain. Among a state's values, from `base`, lie its function, its generator or `None`, the
@@ -64,7 +65,9 @@ pub enum Recipe {
     /// The exception that is its first part, once that has reached this op of this routine. If it has ended that frame,
     /// the function and the locals follow. Only an exit can make it, since its traceback needs the frame that handles it.
     Raised(Kept, u32),
-    /// From such an exception.
+    /// The arguments of the exception that a function raises for an argument that never changes, from those two.
+    Complaint,
+    /// From a raised exception.
     Traceback,
     Cell,
     /// Of this routine, from its closure, its defaults, its keyword defaults and its `__annotate__`, each perhaps `None`.
@@ -79,6 +82,10 @@ pub enum Recipe {
     /// Of this class, from a sequence and an index. So is the next, from how many items are left.
     SequenceIterator(Kept),
     Reversed(Kept),
+    /// From a dict.
+    DictView(Part),
+    /// From a dict or `None`, the number of the next entry, the size that the dict must keep, and how many are left.
+    DictIterator(Part),
     /// From an iterator and a count.
     Enumerate,
     /// From a tuple of iterators.

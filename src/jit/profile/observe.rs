@@ -12,12 +12,13 @@ use crate::prelude::*;
 use crate::types::adapters::{EnumerateData, Lockstep};
 use crate::types::descriptor::MemberData;
 use crate::types::dict::DictData;
-use crate::types::int::IntView;
+use crate::types::int::{INT, IntView};
 use crate::types::iterator::IndexIteratorData;
 use crate::types::list::ListData;
 use crate::types::native_function::{MethodDescriptorData, NativeFunctionData};
 use crate::types::reversed::ReversedData;
 use crate::types::set::SetData;
+use crate::types::str::StrData;
 use crate::types::tuple::TupleData;
 use crate::vm::dispatch::{Instruction, Sp};
 use crate::vm::frame::Frame;
@@ -215,6 +216,11 @@ impl Site {
     }
 
     fn see_call(&mut self, callee: &Value, arguments: &[Value]) {
+        if let ([text], true) = (arguments, callee.is(INT.as_value())) {
+            let number = text.exact::<StrData>().map(leaf::parsed_int);
+            self.is_awkward |= matches!(number, Some(None));
+            self.has_missed |= number.flatten().is_some_and(|number| number.is_missing());
+        }
         let (method, this, arguments) =
             match (callee.exact::<NativeFunctionData>(), callee.exact::<MethodDescriptorData>(), arguments) {
                 (Some(native), ..) => (native.method, &native.this, arguments),
@@ -223,6 +229,9 @@ impl Site {
             };
         match (method.intrinsic, arguments) {
             (Some(Intrinsic::DictGet | Intrinsic::SetAdd), [key, ..]) => _ = self.see_lookup(this, key),
+            (Some(Intrinsic::GetAttr | Intrinsic::HasAttr), [object, name, ..]) => {
+                _ = name.exact::<StrData>().map(|name| self.see_attribute(object, name))
+            }
             (Some(Intrinsic::Chr), [code]) => self.is_awkward |= code.as_pooled() > Some(127),
             _ => {}
         }

@@ -83,6 +83,13 @@ pub fn is_in_sequence(sequence: &Value, item: &Value) -> Option<bool> {
     }
 }
 
+/// `int(text)`, or `MISSING` if that is no number; `None` for text that is long, or not ASCII.
+#[inline(always)]
+pub fn parsed_int(text: &Str) -> Option<Value> {
+    let digits = Some(text.as_bytes()).filter(|digits| text.is_ascii() && digits.len() < 100)?;
+    Some(int::text::parse(digits, 10).ok()?.map_or(Value::MISSING, Value::from))
+}
+
 pub fn quick_comparison(left: &Value, right: &Value, op: Comparison) -> Option<bool> {
     // Only a container is sure to equal itself.
     let is_container = |value: &Value| value.exact::<TupleData>().is_some() || value.exact::<ListData>().is_some();
@@ -135,6 +142,9 @@ leaves! {
     COMPARE { zero: Zero::Declines, ..EVENT } fn(left: Borrowed, right: Borrowed, op: usize) -> usize {
         verdict(quick_comparison(&left, &right, Comparison::ALL[op]))
     }
+    PARSE_INT { zero: Zero::Declines, ..GIVES_VALUE } fn(text: Borrowed<Str>) -> u64 {
+        parsed_int(&text).map_or(0, Value::into_bits)
+    }
     IS_IN_SEQUENCE { zero: Zero::Declines, ..EVENT } fn(sequence: Borrowed, item: Borrowed) -> usize {
         verdict(is_in_sequence(&sequence, &item))
     }
@@ -179,7 +189,12 @@ leaves! {
         }
         .into()
     }
-    DICT_LEN { ..OF_TABLE } fn(dict: Borrowed<Dict>) -> usize { dict.len() }
+    /// The number of the first entry from this one on that is no hole, or else how many there are.
+    SKIP_HOLES { ..OF_TABLE } fn(dict: Borrowed<Dict>, from: usize) -> usize {
+        let table = dict.table.borrow();
+        let mut after = from;
+        if table.next_entry(&mut after).is_some() { after - 1 } else { table.entries().len() }
+    }
     SET_LEN { ..OF_TABLE } fn(set: Borrowed<Set>) -> usize { set.len() }
     DEQUE_LEN { ..OF_TABLE } fn(deque: Borrowed<Ref<DequeData>>) -> usize { deque.items.borrow().len() }
 

@@ -3,9 +3,12 @@
 use std::cell::Cell;
 
 use crate::jit::ir::Recipe;
+use crate::object::buffer::filled_with;
 use crate::prelude::*;
 use crate::types::adapters::{EnumerateData, Lockstep};
 use crate::types::cell::CellObject;
+use crate::types::dict::iterator::DictIterator;
+use crate::types::dict::view::View;
 use crate::types::exception::{Exception, ExceptionData};
 use crate::types::function::{BoundMethodData, Function};
 use crate::types::iterator::IndexIteratorData;
@@ -20,7 +23,13 @@ use crate::vm::generator::{self, State};
 /// `parts` are `count` values that suit the recipe, and the caller gives up its references to them.
 pub unsafe extern "C" fn make(recipe: &Recipe, parts: *const Value, count: usize) -> u64 {
     // SAFETY: the caller's promise; each is read once.
-    unsafe { recipe.make((0..count).map(|index| parts.add(index).read())).into_bits() }
+    let part = |index: usize| unsafe { parts.add(index).read() };
+    if matches!(recipe, Recipe::List) {
+        return filled_with(count, part)
+            .map_or_else(|_| crate::vm::out_of_memory(), |items| Value::from(List::from(items)).into_bits());
+    }
+    // SAFETY: the caller's promise.
+    unsafe { recipe.make((0..count).map(part)).into_bits() }
 }
 
 fn part_as<T: Payload>(part: Value) -> Ref<T> {
@@ -36,6 +45,7 @@ impl Recipe {
     ///
     /// # Safety
     /// A generator's parts are a state that its code can be in.
+    #[inline(never)]
     pub(super) unsafe fn make(self, parts: impl ExactSizeIterator<Item = Value>) -> Value {
         // SAFETY: the caller's promise.
         unsafe { self.try_make(parts) }.unwrap_or_else(|_| crate::vm::out_of_memory())
@@ -67,6 +77,14 @@ impl Recipe {
                 error.into()
             }
             Recipe::Raised(..) => next(),
+            Recipe::Complaint => {
+                next().call_on(&next()).map_or_else(|error| error.0.args.get().into(), |_| Tuple::empty().into())
+            }
+            Recipe::DictView(part) => View::new(part.view_type(), &part_as(next()), part).into(),
+            Recipe::DictIterator(part) => {
+                let dict = next().downcast().ok();
+                DictIterator::resumed(dict, part, [(); 3].map(|()| number(next()) as usize)).into()
+            }
             Recipe::Traceback => part_as::<ExceptionData>(next()).traceback.get(),
             Recipe::Cell => CellObject::new(next()).into(),
             Recipe::Function(routine) => {

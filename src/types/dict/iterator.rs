@@ -3,11 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 
+use super::view::{DICT_ITEMS, DICT_KEYS, DICT_VALUES};
 use super::{Entry, ORDERED_DICT, Table};
 use crate::object::StaticType;
 use crate::prelude::*;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     Keys,
     Values,
@@ -15,6 +16,14 @@ pub enum Part {
 }
 
 impl Part {
+    pub fn view_type(self) -> &'static Type {
+        [&DICT_KEYS, &DICT_VALUES, &DICT_ITEMS][self as usize]
+    }
+
+    pub fn iterator_type(self) -> &'static Type {
+        TYPES[self as usize]
+    }
+
     #[inline(always)]
     pub fn of(self, entry: &Entry) -> Value {
         match self {
@@ -67,11 +76,6 @@ iterator_types! {
     ORDERED_ITERATOR = "odict_iterator"
 }
 
-#[cfg(feature = "jit")]
-pub fn is_item_iterator(class: &Type) -> bool {
-    class.is(&ITEM_ITERATOR)
-}
-
 impl DictIterator {
     pub fn forwards(dict: &Dict, part: Part) -> DictIterator {
         DictIterator::new(dict, part, false)
@@ -79,6 +83,22 @@ impl DictIterator {
 
     pub fn backwards(dict: &Dict, part: Part) -> DictIterator {
         DictIterator::new(dict, part, true)
+    }
+
+    /// One that compiled code has been stepping forwards, in a dict that is not an `OrderedDict`.
+    #[cfg(feature = "jit")]
+    pub fn resumed(dict: Option<Dict>, part: Part, counts: [usize; 3]) -> DictIterator {
+        let [index, len, remaining] = counts.map(Cell::new);
+        let data = DictIteratorData {
+            dict: RefCell::new(dict),
+            index,
+            len,
+            remaining,
+            order: None,
+            part,
+            is_backwards: false,
+        };
+        Ref::alloc_as(part.iterator_type(), data)
     }
 
     #[inline]

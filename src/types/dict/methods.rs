@@ -136,10 +136,13 @@ methods! { pub static METHODS;
     }
 
     /// A live, set-like view of the keys.
+    #[intrinsic(DictKeys)]
     fn keys(dict: &Dict) -> View { Ok(View::new(&DICT_KEYS, dict, Part::Keys)) }
     /// A live view of the values.
+    #[intrinsic(DictValues)]
     fn values(dict: &Dict) -> View { Ok(View::new(&DICT_VALUES, dict, Part::Values)) }
     /// A live, set-like view of the pairs of key and value.
+    #[intrinsic(DictItems)]
     fn items(dict: &Dict) -> View { Ok(View::new(&DICT_ITEMS, dict, Part::Items)) }
     /// An iterator from the newest key to the oldest.
     fn __reversed__(dict: &Dict) -> DictIterator { Ok(DictIterator::backwards(dict, Part::Keys)) }

@@ -85,6 +85,10 @@ fn slot_for(hash: i64, number: usize, mask: usize) -> u32 {
 }
 
 impl Table {
+    /// Where its entries and its length lie.
+    #[cfg(feature = "jit")]
+    pub const PARTS: [usize; 2] = [std::mem::offset_of!(Table, entries), std::mem::offset_of!(Table, len)];
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len as usize
@@ -254,7 +258,12 @@ impl Table {
 
     /// Make room for `more` entries.
     pub fn reserve(&mut self, more: usize) -> PyResult<()> {
-        if more > self.room as usize { self.rebuild(self.len().saturating_add(more)) } else { Ok(()) }
+        if more <= self.room as usize {
+            return Ok(());
+        } else if self.entries.capacity() > 0 || more > MAX_UNINDEXED || self.is_watched {
+            return self.rebuild(self.len().saturating_add(more));
+        }
+        make_room(&mut self.entries, more).map(|()| self.room = more as u32)
     }
 
     pub fn shrink(&mut self) -> PyResult<()> {

@@ -47,7 +47,9 @@ pub const INFINITY_HASH: u64 = 314_159;
 /// The hash of a float, which for a NaN is that of the `object` it is in.
 #[inline]
 pub fn hash(number: f64, object: &Value) -> i64 {
-    if number.is_nan() {
+    if number as i32 as f64 == number {
+        return crate::types::int::hash_i64(number as i64);
+    } else if number.is_nan() {
         return crate::protocol::identity_hash(object);
     }
     // Modulo `2**61 - 1`, a power of two rotates the 61 bits.

@@ -11,7 +11,7 @@ mod builtins;
 mod conversion;
 mod methods;
 mod power;
-mod text;
+pub mod text;
 
 use std::cmp::Ordering;
 
