@@ -25,10 +25,12 @@ mod itertools;
 mod json;
 mod marshal;
 mod math;
+mod mmap;
 mod operator;
 pub mod posix;
 mod random;
 mod re;
+mod socket;
 mod string;
 mod structs;
 pub mod sys;
@@ -71,17 +73,25 @@ static NATIVE: &[&NativeModule] = &[
     &json::MODULE,
     &marshal::MODULE,
     &math::MODULE,
+    &mmap::MODULE,
     &operator::MODULE,
     &operator::PRIVATE_MODULE,
     &posix::MODULE,
     &posix::errno::MODULE,
+    &posix::fcntl::MODULE,
+    &posix::limits::RESOURCE,
+    &posix::locale::MODULE,
     &posix::select::MODULE,
+    &posix::semaphore::MODULE,
+    &posix::semaphore::SHARED_MEMORY,
     &posix::signal::MODULE,
     &posix::spawn::MODULE,
+    &posix::terminal::TERMIOS,
     &posix::users::GRP,
     &posix::users::PWD,
     &random::MODULE,
     &re::MODULE,
+    &socket::MODULE,
     &string::MODULE,
     &structs::MODULE,
     &sys::MODULE,

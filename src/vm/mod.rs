@@ -37,7 +37,8 @@ pub use flags::{Flags, flags};
 pub use frame::Frame;
 pub use import::{builtin, sys_attribute};
 pub use reports::{
-    out_of_memory, report_ignored, report_unraisable, show_unraisable, shown, warn, warn_at, write_to_stderr,
+    out_of_memory, report_ignored, report_unraisable, show_unraisable, shown, warn, warn_at, warn_of_leak,
+    write_to_stderr,
 };
 pub use thread::Thread;
 

@@ -41,8 +41,16 @@ pub fn warn(category: &Type, message: &str) -> PyResult<()> {
     };
     let Some((module, source, line)) = Frame::with_current(|frame| frame.map(place)) else { return Ok(()) };
     let is_in_main = module.is_some_and(|module| module.is(name!("__main__").as_value()));
-    let is_hidden = category.is(&exc::RESOURCE_WARNING) || category.is(&exc::DEPRECATION_WARNING) && !is_in_main;
+    let is_hidden = category.is(&exc::DEPRECATION_WARNING) && !is_in_main;
     if is_hidden { Ok(()) } else { warn_at(category, message, &source, line) }
+}
+
+/// Warn that something was dropped without being closed. Only the filters of `warnings` can have that shown.
+pub fn warn_of_leak(kind: &str, object: &Value) -> PyResult<()> {
+    match warnings_module()? {
+        Some(_) => warn(&exc::RESOURCE_WARNING, &format!("unclosed {kind}{}", shown(object))),
+        None => Ok(()),
+    }
 }
 
 pub fn warn_at(category: &Type, message: &str, source: &Source, line: u32) -> PyResult<()> {

@@ -20,7 +20,8 @@ per_interpreter! {
     pub static HANDLERS: Dict = Dict::new();
 }
 
-pub extern "C" fn mark_pending(signal: c_int) {
+/// A signal's handler may call this.
+pub fn mark_pending(signal: c_int) {
     PENDING.fetch_or(1 << (signal - 1), Relaxed);
     poll::request();
 }

@@ -53,7 +53,12 @@ pub fn next_line(stream: &Value) -> PyResult<Option<Value>> {
 
 /// A stream that cannot even say whether it is closed was never set up, or has been detached.
 fn finalize(stream: &Value) -> PyResult<()> {
-    if layer::is_closed(stream).unwrap_or(true) { Ok(()) } else { layer::close(stream) }
+    if layer::is_closed(stream).unwrap_or(true) {
+        return Ok(());
+    }
+    let is_leaked = layer::file_under(stream).is_some_and(|file| file.owns_descriptor.get());
+    let warned = if is_leaked { crate::vm::warn_of_leak("file ", stream) } else { Ok(()) };
+    layer::close(stream).and(warned)
 }
 
 fn has_been_closed(stream: &Value) -> PyResult<bool> {

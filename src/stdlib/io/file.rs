@@ -26,7 +26,7 @@ pub struct FileData {
     /// `None` once it is closed.
     descriptor: Cell<Option<i32>>,
     pub mode: Cell<Mode>,
-    owns_descriptor: Cell<bool>,
+    pub owns_descriptor: Cell<bool>,
     is_seekable: Cell<Option<bool>>,
     /// What the system said of the file when it was opened.
     pub is_device: Cell<bool>,

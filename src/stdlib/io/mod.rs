@@ -6,7 +6,7 @@
 //!
 //! Any layer may be a script's own object, so each reaches the next through `layer`, and holds no borrow meanwhile.
 
-mod base;
+pub mod base;
 mod buffered;
 mod builtins;
 mod bytes_io;

@@ -5,13 +5,16 @@ use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, IntoRawFd};
 
 use nix::libc;
-use rustix::fs::{self, CWD, OFlags, SeekFrom};
+use rustix::fs::{self, CWD, OFlags};
 use rustix::io::{Errno, FdFlags};
 
-use super::status::{TERMINAL_SIZE, stat_result};
+use super::arguments::{File, Id, Small, c_int, numeric_call};
+use super::status::{stat_result, statvfs_result};
 use super::{mode_of, zeros};
 use crate::prelude::*;
-use crate::stdlib::io::syscall::{blocking, checked};
+use crate::stdlib::io::base::target_bytes;
+use crate::stdlib::io::syscall::{blocking, checked, seek};
+use crate::types::buffer::pinned_for_writing;
 use crate::types::bytes::{Bytes, frozen_bytes};
 use crate::vm::housekeeping::with_descriptor;
 
@@ -19,11 +22,6 @@ pub fn descriptor(number: isize) -> PyResult<BorrowedFd<'static>> {
     let number = i32::try_from(number).ok().filter(|&number| number >= 0).ok_or(io::Error::from(Errno::BADF))?;
     // SAFETY: the number is not -1, and it goes only to the kernel, which refuses one that is not open.
     Ok(unsafe { BorrowedFd::borrow_raw(number) })
-}
-
-/// A descriptor's number, from itself or from a file.
-pub fn number_of(file: &Value) -> PyResult<isize> {
-    if file.has_index() { file.to_isize() } else { file.call_method(name!("fileno"), &[])?.to_isize() }
 }
 
 /// The folder that a relative path starts from.
@@ -49,10 +47,37 @@ fn close(descriptor: BorrowedFd) -> rustix::io::Result<()> {
     unsafe { rustix::io::try_close(descriptor.as_raw_fd()) }
 }
 
+fn read_into_each(fd: isize, buffers: &[Value], offset: Option<isize>) -> PyResult<usize> {
+    let buffers = buffers.iter().map(|buffer| pinned_for_writing(buffer, "readinto")).collect::<PyResult<Vec<_>>>()?;
+    let mut bytes = zeros(buffers.iter().map(|buffer| Ok(target_bytes(buffer)?.len() as isize)).sum::<PyResult<_>>()?)?;
+    let room = &mut bytes[..];
+    let count = on_descriptor(fd, |fd| match offset {
+        Some(offset) => rustix::io::pread(fd, &mut *room, offset as u64),
+        None => rustix::io::read(fd, &mut *room),
+    })?;
+    let mut rest = &bytes[..count];
+    buffers
+        .iter()
+        .try_for_each(|buffer| Ok(io::Read::read(&mut rest, &mut target_bytes(buffer)?).map(drop)?))
+        .map(|()| count)
+}
+
+fn write_each(fd: isize, buffers: &Value, offset: Option<isize>) -> PyResult<usize> {
+    let buffers = buffers.to_buffer()?.iter().map(frozen_bytes).collect::<PyResult<Vec<_>>>()?;
+    let parts = Vec::from_iter(buffers.iter().map(|bytes| io::IoSlice::new(bytes.items())));
+    on_descriptor(fd, |fd| match offset {
+        Some(offset) => rustix::io::pwritev(fd, &parts, offset as u64),
+        None => rustix::io::writev(fd, &parts),
+    })
+}
+
 functions! { pub static FUNCTIONS;
     /// Read up to `length` bytes.
     fn read(fd: isize, length: isize, /) -> Bytes {
-        let mut buffer = zeros(length)?;
+        if length < 0 {
+            return Err(io::Error::from(Errno::INVAL).into());
+        }
+        let mut buffer = zeros(length.min(i32::MAX as isize))?;
         let count = on_descriptor(fd, |fd| rustix::io::read(fd, &mut buffer[..]))?;
         Bytes::new(&buffer[..count])
     }
@@ -65,29 +90,12 @@ functions! { pub static FUNCTIONS;
     }
 
     /// Move in a file, from its start (0), from here (1) or from its end (2).
-    fn lseek(fd: isize, position: isize, whence: isize, /) -> usize {
-        let target = match whence {
-            0 => SeekFrom::Start(position as u64),
-            1 => SeekFrom::Current(position as i64),
-            2 => SeekFrom::End(position as i64),
-            _ => return Err(io::Error::from(rustix::io::Errno::INVAL).into()),
-        };
-        on_descriptor(fd, |fd| fs::seek(fd, target)).map(|position| position as usize)
+    fn lseek(fd: isize, position: isize, whence: Small, /) -> i64 {
+        Ok(seek(c_int(fd)?, position as i64, whence.0)?)
     }
 
     /// The status of an open file.
     fn fstat(fd: isize) -> Value { on_descriptor(fd, |fd| fs::fstat(fd)).and_then(stat_result) }
-
-    /// Whether a descriptor is a terminal.
-    fn isatty(fd: isize, /) -> bool {
-        Ok(on_descriptor(fd, |fd| Ok(rustix::termios::isatty(fd))).unwrap_or(false))
-    }
-
-    /// The size of the terminal that standard output, or another descriptor, leads to.
-    fn get_terminal_size(fd: isize = 1, /) -> Value {
-        let size = on_descriptor(fd, |fd| rustix::termios::tcgetwinsize(fd))?;
-        crate::types::tuple::structure::make(&TERMINAL_SIZE, &[size.ws_col, size.ws_row].map(|it| u32::from(it).into()))
-    }
 
     /// Close a descriptor.
     fn close(fd: isize) { on_descriptor(fd, close) }
@@ -125,7 +133,38 @@ functions! { pub static FUNCTIONS;
     }
 
     /// Wait until a file's contents are on the disk.
-    fn fsync(fd: &Value) { on_descriptor(number_of(fd)?, |fd| fs::fsync(fd)) }
+    fn fsync(fd: File) { numeric_call!(fsync(fd.0)).map(drop) }
+
+    /// Have everything written to the disks.
+    fn sync() {
+        crate::vm::threads::unlocked(fs::sync);
+        Ok(())
+    }
+
+    /// Read into a buffer, and say how many bytes there were.
+    fn readinto(fd: isize, buffer: &Value, /) -> usize { read_into_each(fd, std::slice::from_ref(buffer), None) }
+    /// Read into one buffer after another, and say how many bytes there were.
+    fn readv(fd: isize, buffers: &Value, /) -> usize { read_into_each(fd, &buffers.to_buffer()?, None) }
+    /// As `readv`, at an offset and without moving.
+    fn preadv(fd: isize, buffers: &Value, offset: isize, /) -> usize { read_into_each(fd, &buffers.to_buffer()?, Some(offset)) }
+    /// Write some of the bytes of several buffers, and say how many.
+    fn writev(fd: isize, buffers: &Value, /) -> usize { write_each(fd, buffers, None) }
+    /// As `writev`, at an offset and without moving.
+    fn pwritev(fd: isize, buffers: &Value, offset: isize, /) -> usize { write_each(fd, buffers, Some(offset)) }
+
+    /// Close the descriptors from `fd_low` up to `fd_high` that are open.
+    fn closerange(fd_low: Small, fd_high: Small, /) {
+        super::spawn::close_range(fd_low.0.max(0), fd_high.0);
+        Ok(())
+    }
+    /// Lock, test or unlock so many bytes of a file from its position.
+    fn lockf(fd: Small, command: Small, length: isize, /) { numeric_call!(lockf(fd.0, command.0, length)).map(drop) }
+    /// Change the working directory to an open one.
+    fn fchdir(fd: File) { numeric_call!(fchdir(fd.0)).map(drop) }
+    /// Set the owner and the group of an open file. -1 leaves one as it is.
+    fn fchown(fd: Small, uid: Id, gid: Id) { numeric_call!(fchown(fd.0, uid.0, gid.0)).map(drop) }
+    /// The status of the file system that an open file lies on.
+    fn fstatvfs(fd: isize, /) -> Value { on_descriptor(fd, |fd| fs::fstatvfs(fd)).and_then(statvfs_result) }
 
     /// Cut or extend an open file to a length.
     fn ftruncate(fd: isize, length: isize, /) { on_descriptor(fd, |fd| fs::ftruncate(fd, length as u64)) }

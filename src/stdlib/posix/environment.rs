@@ -9,9 +9,20 @@ use nix::libc;
 
 use super::Path;
 use crate::prelude::*;
+use crate::types::bytes::Bytes;
+use crate::vm::threads::unlocked;
 
 pub fn c_string(text: &Value) -> PyResult<CString> {
     CString::new(Path::unchecked(text)?.native.into_vec()).map_err(|_| error!(VALUE_ERROR, "embedded null byte"))
+}
+
+/// The variables as they are now.
+pub fn snapshot() -> PyResult<Dict> {
+    let variables = Dict::new();
+    for (name, value) in env::vars_os() {
+        variables.get_or_insert(Bytes::new(name.as_bytes())?.as_value(), Bytes::new(value.as_bytes())?.as_value())?;
+    }
+    Ok(variables)
 }
 
 fn change(name: &CString, value: Option<CString>) -> PyResult<()> {
@@ -19,8 +30,8 @@ fn change(name: &CString, value: Option<CString>) -> PyResult<()> {
         return Err(io::Error::from_raw_os_error(libc::EINVAL).into());
     }
     let name = OsStr::from_bytes(name.as_bytes());
-    // SAFETY: Rust's own readers take a lock, and our calls of the C library are on this thread. As with CPython, a
-    // program that embeds us must keep its other threads out of `getenv`.
+    // SAFETY: Rust's own readers take a lock, and other threads of Python wait for theirs. As with CPython, a
+    // program must not change a variable while another thread is in `getenv`, as one that looks up a host may be.
     unsafe {
         match value {
             Some(value) => env::set_var(name, OsStr::from_bytes(value.as_bytes())),
@@ -40,6 +51,9 @@ functions! { pub static FUNCTIONS;
         change(&name, Some(c_string(value)?))
     }
 
+    /// The variables as they are now.
+    fn _create_environ() -> Dict { snapshot() }
+
     /// Undo `putenv`.
     fn unsetenv(name: &Value, /) { change(&c_string(name)?, None) }
 
@@ -48,6 +62,6 @@ functions! { pub static FUNCTIONS;
         let command = c_string(command)?;
         crate::stdlib::io::pay_owed_flush()?;
         // SAFETY: it only reads the C string.
-        Ok(unsafe { libc::system(command.as_ptr()) })
+        Ok(unlocked(|| unsafe { libc::system(command.as_ptr()) }))
     }
 }

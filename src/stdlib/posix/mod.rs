@@ -1,22 +1,33 @@
 //! `posix`: the system calls under `os`.
 
+pub mod arguments;
 mod descriptors;
 mod environment;
 pub mod errno;
+pub mod fcntl;
 mod folders;
 mod fork;
+mod identity;
+pub mod limits;
+#[cfg(target_os = "linux")]
+mod linux;
+pub mod locale;
 mod paths;
 mod process;
 pub mod select;
+pub mod semaphore;
 pub mod signal;
 pub mod spawn;
 mod status;
+pub mod terminal;
 pub mod users;
 
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::{env, io};
 
+pub use descriptors::descriptor;
+pub use environment::c_string;
 pub use process::native_thread_id;
 use rustix::fs::Mode;
 
@@ -25,7 +36,7 @@ use crate::types::bytes::common::resize;
 use crate::types::bytes::{Bytes, bytes_like};
 use crate::types::module::NativeModule;
 use crate::types::text::Text;
-use status::{STAT_RESULT, STATVFS_RESULT, TERMINAL_SIZE, TIMES_RESULT, UNAME_RESULT};
+use status::{STAT_RESULT, STATVFS_RESULT, TERMINAL_SIZE, TIMES_RESULT, UNAME_RESULT, WAITID_RESULT};
 
 pub static MODULE: NativeModule = NativeModule {
     name: "posix",
@@ -36,9 +47,22 @@ pub static MODULE: NativeModule = NativeModule {
         descriptors::FUNCTIONS,
         process::FUNCTIONS,
         fork::FUNCTIONS,
+        identity::FUNCTIONS,
+        terminal::FUNCTIONS,
+        limits::FUNCTIONS,
+        #[cfg(target_os = "linux")]
+        linux::FUNCTIONS,
         environment::FUNCTIONS,
     ],
-    types: &[&STAT_RESULT, &STATVFS_RESULT, &TERMINAL_SIZE, &TIMES_RESULT, &UNAME_RESULT, &folders::DIR_ENTRY],
+    types: &[
+        &STAT_RESULT,
+        &STATVFS_RESULT,
+        &TERMINAL_SIZE,
+        &TIMES_RESULT,
+        &UNAME_RESULT,
+        &WAITID_RESULT,
+        &folders::DIR_ENTRY,
+    ],
     attributes: Some(add_attributes),
 };
 
@@ -51,15 +75,14 @@ macro_rules! define_constants {
 pub(crate) use define_constants;
 
 /// From these, `os` learns which functions take a descriptor, `dir_fd` or `follow_symlinks`.
-const ABILITIES: &str = "FACCESSAT FCHDIR FCHMOD FCHMODAT FCHOWN FCHOWNAT FDOPENDIR FSTATAT FTRUNCATE FUTIMENS LINKAT \
-    LSTAT MKDIRAT OPENAT READLINKAT RENAMEAT SYMLINKAT UNLINKAT UTIMENSAT";
+const ABILITIES: &str = "FACCESSAT FCHDIR FCHMOD FCHMODAT FCHOWN FCHOWNAT FDOPENDIR FPATHCONF FSTATAT FSTATVFS FTRUNCATE FUTIMENS LINKAT \
+    LCHOWN LSTAT MKDIRAT MKFIFOAT MKNODAT OPENAT READLINKAT RENAMEAT SYMLINKAT UNLINKAT UTIMENSAT";
 
 fn add_attributes(module: &Dict) -> PyResult<()> {
-    let environ = Dict::new();
-    for (name, value) in env::vars_os() {
-        environ.insert(Bytes::new(name.as_bytes())?.into(), Bytes::new(value.as_bytes())?.into())?;
-    }
-    module.define("environ", environ)?;
+    module.define("environ", environment::snapshot()?)?;
+    limits::add_names(module)?;
+    #[cfg(target_os = "linux")]
+    linux::add_constants(module)?;
     module.define("error", exc::OS_ERROR.as_value())?;
     let abilities = ABILITIES.split_whitespace().map(|name| Str::from(format!("HAVE_{name}")).into());
     module.define("_have_functions", List::collect(abilities)?)?;
@@ -71,7 +94,9 @@ fn add_attributes(module: &Dict) -> PyResult<()> {
         .zip(64..)
         .try_for_each(|(name, status)| module.define(&format!("EX_{name}"), status))?;
     define_constants!(module: F_OK R_OK W_OK X_OK WNOHANG WUNTRACED WCONTINUED O_RDONLY O_WRONLY O_RDWR O_ACCMODE O_APPEND
-        O_CREAT O_EXCL O_TRUNC O_CLOEXEC O_DIRECTORY O_NOFOLLOW O_NONBLOCK O_NOCTTY O_SYNC O_DSYNC)
+        O_CREAT O_EXCL O_TRUNC O_CLOEXEC O_DIRECTORY O_NOFOLLOW O_NONBLOCK O_NOCTTY O_SYNC O_DSYNC O_ASYNC O_NDELAY
+        WEXITED WNOWAIT WSTOPPED P_ALL P_PGID P_PID CLD_CONTINUED CLD_DUMPED CLD_EXITED CLD_KILLED CLD_STOPPED CLD_TRAPPED
+        F_LOCK F_TEST F_TLOCK F_ULOCK PRIO_PGRP PRIO_PROCESS PRIO_USER SEEK_DATA SEEK_HOLE ST_NOSUID ST_RDONLY)
 }
 
 /// What `os.fspath` gives: a string or bytes.
@@ -80,7 +105,8 @@ pub fn fspath(value: &Value) -> PyResult {
     if is_text(value) {
         return Ok(value.clone());
     }
-    match (value.call_special(name!("__fspath__"), &[])?, value.type_name()) {
+    let method = value.special(name!("__fspath__"))?.filter(|method| !method.is_none());
+    match (method.map(|method| method.call(&[])).transpose()?, value.type_name()) {
         (Some(path), _) if is_text(&path) => Ok(path),
         (Some(other), class) => {
             raise!(TYPE_ERROR, "expected {class}.__fspath__() to return str or bytes, not {}", other.type_name())
@@ -123,12 +149,13 @@ impl Path {
 
     /// A name from the system, as bytes if this path was.
     fn alike(&self, name: &[u8]) -> PyResult {
-        Ok(if Str::of(&self.given).is_some() {
-            Str::from_os(OsStr::from_bytes(name))?.into()
-        } else {
-            Bytes::new(name)?.into()
-        })
+        Ok(if Str::of(&self.given).is_some() { text(name)?.into() } else { Bytes::new(name)?.into() })
     }
+}
+
+/// Bytes from the system, as text.
+pub fn text(bytes: &[u8]) -> PyResult<Str> {
+    Str::from_os(OsStr::from_bytes(bytes))
 }
 
 fn mode_of(bits: isize) -> Mode {

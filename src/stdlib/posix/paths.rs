@@ -1,18 +1,18 @@
 //! Calls on files by name. A relative path starts from `dir_fd`, and some take a descriptor in place of the path.
 
 use std::env;
-use std::os::fd::IntoRawFd;
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::ffi::OsStrExt;
 
 use rustix::fs::{self, Access, AtFlags, Gid, OFlags, Timespec, Timestamps, Uid};
 
+use super::arguments::Id;
 use super::descriptors::{base, on_descriptor};
-use super::status::{STATVFS_RESULT, stat_result};
-use super::{Path, fspath, mode_of};
+use super::status::{stat_result, statvfs_result};
+use super::{Path, c_string, fspath, mode_of};
 use crate::prelude::*;
-use crate::stdlib::io::syscall::opening;
+use crate::stdlib::io::syscall::{checked, opening};
 use crate::types::bytes::Bytes;
-use crate::types::tuple::structure;
 
 pub fn following(follow_symlinks: bool) -> AtFlags {
     if follow_symlinks { AtFlags::empty() } else { AtFlags::SYMLINK_NOFOLLOW }
@@ -61,10 +61,20 @@ fn rename(function: &str, src: &Value, dst: &Value, [src_dir_fd, dst_dir_fd]: [O
     Path::new(src, function)?.run_with(&Path::new(dst, function)?, |old, new| fs::renameat(from, old, to, new))
 }
 
-/// The number of a user or a group, where -1 leaves it as it is.
-fn owner(id: isize) -> PyResult<Option<u32>> {
-    let id = if id == -1 { Ok(u32::MAX) } else { u32::try_from(id) };
-    Ok(Some(id.map_err(|_| error!(OVERFLOW_ERROR, "uid or gid is out of range"))?).filter(|&id| id != u32::MAX))
+fn change_owner(path: &Value, ids: [Id; 2], dir_fd: Option<isize>, follow_symlinks: bool) -> PyResult<()> {
+    let [user, group] = ids.map(|id| Some(id.0).filter(|&id| id != u32::MAX));
+    let (user, group, base) = (user.map(Uid::from_raw), group.map(Gid::from_raw), base(dir_fd)?);
+    match as_descriptor(path)? {
+        Some(fd) => on_descriptor(fd, |fd| fs::fchown(fd, user, group)),
+        None => Path::new(path, "chown")?.run(|path| fs::chownat(base, path, user, group, following(follow_symlinks))),
+    }
+}
+
+#[allow(unsafe_code)]
+fn make_node(path: &Value, mode: isize, device: isize, dir_fd: Option<isize>) -> PyResult<()> {
+    let (base, path) = (base(dir_fd)?, c_string(path)?);
+    // SAFETY: it only reads the C string.
+    Ok(checked(unsafe { nix::libc::mknodat(base.as_raw_fd(), path.as_ptr(), mode as _, device as _) }).map(drop)?)
 }
 
 functions! { pub static FUNCTIONS;
@@ -98,12 +108,10 @@ functions! { pub static FUNCTIONS;
 
     /// The status of the file system that a path lies on.
     fn statvfs(path: &Value) -> Value {
-        let it = Path::new(path, "statvfs")?.run(|path| fs::statvfs(path))?;
-        let fields = [
-            it.f_bsize, it.f_frsize, it.f_blocks, it.f_bfree, it.f_bavail, it.f_files, it.f_ffree, it.f_favail,
-            it.f_flag.bits(), it.f_namemax, it.f_fsid,
-        ];
-        structure::make(&STATVFS_RESULT, &fields.map(Value::from))
+        statvfs_result(match as_descriptor(path)? {
+            Some(fd) => on_descriptor(fd, |fd| fs::fstatvfs(fd))?,
+            None => Path::new(path, "statvfs")?.run(|path| fs::statvfs(path))?,
+        })
     }
 
     /// Whether the path exists, or allows what `R_OK`, `W_OK` and `X_OK` ask.
@@ -129,15 +137,15 @@ functions! { pub static FUNCTIONS;
     }
 
     /// Set the owner and the group of a file. -1 leaves one as it is.
-    fn chown(path: &Value, uid: isize, gid: isize, *, dir_fd: Option<isize> = None, follow_symlinks: bool = true) {
-        let user = owner(uid)?.map(Uid::from_raw);
-        let group = owner(gid)?.map(Gid::from_raw);
-        let base = base(dir_fd)?;
-        match as_descriptor(path)? {
-            Some(fd) => on_descriptor(fd, |fd| fs::fchown(fd, user, group)),
-            None => Path::new(path, "chown")?.run(|path| fs::chownat(base, path, user, group, following(follow_symlinks))),
-        }
+    fn chown(path: &Value, uid: Id, gid: Id, *, dir_fd: Option<isize> = None, follow_symlinks: bool = true) {
+        change_owner(path, [uid, gid], dir_fd, follow_symlinks)
     }
+
+    /// As `chown`, but of a symbolic link itself.
+    fn lchown(path: &Value, uid: Id, gid: Id) { change_owner(path, [uid, gid], None, false) }
+
+    /// Make a folder the root of this process's file system.
+    fn chroot(path: &Value) { Path::new(path, "chroot")?.run(|path| rustix::process::chroot(path)) }
 
     /// Set when a file was last read and written, by default to now.
     fn utime(
@@ -167,9 +175,20 @@ functions! { pub static FUNCTIONS;
     }
 
     /// Make a named pipe.
-    fn mkfifo(path: &Value, mode: isize = 0o666) {
-        Path::new(path, "mkfifo")?.run(|path| nix::unistd::mkfifo(path, nix::sys::stat::Mode::from_bits_retain(mode as _)))
+    fn mkfifo(path: &Value, mode: isize = 0o666, *, dir_fd: Option<isize> = None) {
+        make_node(path, mode | nix::libc::S_IFIFO as isize, 0, dir_fd)
     }
+
+    /// Make a file of the kind that `mode` says.
+    fn mknod(path: &Value, mode: isize = 0o600, device: isize = 0, *, dir_fd: Option<isize> = None) {
+        make_node(path, mode, device, dir_fd)
+    }
+    /// The number of a device, from its two parts.
+    fn makedev(major: Id, minor: Id, /) -> u64 { Ok(fs::makedev(major.0, minor.0) as _) }
+    /// The first of those parts.
+    fn major(device: isize, /) -> u32 { Ok(fs::major(device as _)) }
+    /// The second.
+    fn minor(device: isize, /) -> u32 { Ok(fs::minor(device as _)) }
 
     /// Remove an empty folder.
     fn rmdir(path: &Value, *, dir_fd: Option<isize> = None) { unlink(path, "rmdir", dir_fd, AtFlags::REMOVEDIR) }

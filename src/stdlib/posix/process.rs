@@ -8,15 +8,16 @@ use std::os::unix::ffi::OsStrExt;
 
 use nix::{libc, unistd};
 
+use super::arguments::{Small, c_int, numeric_call};
 use super::environment::c_string;
-use super::status::{TIMES_RESULT, UNAME_RESULT};
+use super::limits::{no_usage, usage};
+use super::status::{TIMES_RESULT, UNAME_RESULT, WAITID_RESULT};
 use super::{Path, mode_of, zeros};
 use crate::prelude::*;
 use crate::stdlib::io::pay_owed_flush;
 use crate::stdlib::io::syscall::{blocking, checked};
 use crate::types::bytes::Bytes;
 use crate::types::tuple::structure;
-use crate::vm::housekeeping::with_descriptor;
 use crate::vm::signals::handle_signals;
 
 fn exit_now(status: i32) {
@@ -32,28 +33,25 @@ pub fn native_thread_id() -> u64 {
     return crate::vm::threads::ident() as u64;
 }
 
-fn c_int(number: isize) -> PyResult<i32> {
-    number.try_into().map_err(|_| error!(OVERFLOW_ERROR, "Python int too large to convert to C int"))
+/// Wait for a child, and give its number, its status and what it has used.
+fn wait(pid: i32, options: Small) -> PyResult<(i32, i32, libc::rusage)> {
+    let (mut status, mut used) = (0, no_usage());
+    // SAFETY: it writes only those two.
+    let child = blocking(|| checked(unsafe { libc::wait4(pid, &mut status, options.0, &mut used) }))??;
+    Ok((child, status, used))
 }
 
-fn kill(pid: i32, signal: isize) -> PyResult<()> {
-    let signal = c_int(signal)?;
-    // SAFETY: it takes only numbers.
-    blocking(|| checked(unsafe { libc::kill(pid, signal) }))??;
-    handle_signals()
-}
-
-fn wait(pid: i32, options: i32) -> PyResult<(i32, i32)> {
-    let mut status = 0;
-    // SAFETY: it writes only the status.
-    let child = blocking(|| checked(unsafe { libc::waitpid(pid, &mut status, options) }))??;
-    Ok((child, status))
+fn wait_with_usage(pid: i32, options: Small) -> PyResult<(i32, i32, Value)> {
+    wait(pid, options).and_then(|(child, status, used)| Ok((child, status, usage(&used)?)))
 }
 
 fn execute(path: &Value, argv: &Value, environment: Option<Vec<CString>>) -> PyResult<()> {
     let argv = argv.to_buffer()?.iter().map(c_string).collect::<PyResult<Vec<_>>>()?;
     if argv.is_empty() {
         raise!(VALUE_ERROR, "execv() arg 2 must not be empty");
+    }
+    if argv[0].is_empty() {
+        raise!(VALUE_ERROR, "execv() arg 2 first element cannot be empty");
     }
     let program = c_string(path)?;
     pay_owed_flush()?;
@@ -63,16 +61,13 @@ fn execute(path: &Value, argv: &Value, environment: Option<Vec<CString>>) -> PyR
 }
 
 functions! { pub static FUNCTIONS;
-    /// The number of this process.
-    fn getpid() -> u32 { Ok(std::process::id()) }
-
     /// How many processors this process may use, or `None` if that is unknown.
     fn cpu_count() -> Option<usize> { Ok(std::thread::available_parallelism().ok().map(usize::from)) }
 
     /// Random bytes from the system, fit for secrets.
     fn urandom(size: isize, /) -> Bytes {
         let mut buffer = zeros(size)?;
-        io::Read::read_exact(&mut with_descriptor(|| std::fs::File::open("/dev/urandom"))?, &mut buffer)?;
+        getrandom::fill(&mut buffer).map_err(|error| error!(OS_ERROR, "{error}"))?;
         Bytes::new(&buffer)
     }
 
@@ -84,20 +79,6 @@ functions! { pub static FUNCTIONS;
     /// End the process at once, flushing nothing.
     fn _exit(status: isize) { pay_owed_flush().map(|()| exit_now(status as i32)) }
 
-    /// The number of the process that started this one.
-    fn getppid() -> i32 { Ok(unistd::getppid().as_raw()) }
-    /// The number of this process's group.
-    fn getpgrp() -> i32 { Ok(unistd::getpgrp().as_raw()) }
-    /// The real user's number.
-    fn getuid() -> u32 { Ok(unistd::getuid().as_raw()) }
-    /// The effective user's number.
-    fn geteuid() -> u32 { Ok(unistd::geteuid().as_raw()) }
-    /// The real group's number.
-    fn getgid() -> u32 { Ok(unistd::getgid().as_raw()) }
-    /// The effective group's number.
-    fn getegid() -> u32 { Ok(unistd::getegid().as_raw()) }
-    /// Start a new session.
-    fn setsid() { Ok(unistd::setsid().map(drop).map_err(io::Error::from)?) }
     /// Set the permissions that new files are denied, and give the old mask.
     fn umask(mask: isize, /) -> u64 { Ok(rustix::process::umask(mode_of(mask)).bits().into()) }
 
@@ -119,15 +100,11 @@ functions! { pub static FUNCTIONS;
     }
 
     /// Send a signal to a process.
-    fn kill(pid: isize, signal: isize, /) { kill(c_int(pid)?, signal) }
+    fn kill(pid: Small, signal: Small, /) { numeric_call!(kill(pid.0, signal.0)).and_then(|_| handle_signals()) }
     /// Send a signal to a group of processes.
-    fn killpg(pgid: isize, signal: isize, /) {
-        let group = c_int(pgid)?;
-        let signal = c_int(signal)?;
-        // SAFETY: it takes only numbers.
-        blocking(|| checked(unsafe { libc::killpg(group, signal) }))??;
-        handle_signals()
-    }
+    fn killpg(pgid: Small, signal: Small, /) { numeric_call!(killpg(pgid.0, signal.0)).and_then(|_| handle_signals()) }
+    /// End the process at once, by `SIGABRT`.
+    fn abort() { pay_owed_flush().map(|()| std::process::abort()) }
 
     /// Become another program.
     fn execv(path: &Value, argv: &Value, /) { execute(path, argv, None) }
@@ -136,16 +113,34 @@ functions! { pub static FUNCTIONS;
         let variables = Dict::new();
         variables.merge(env)?;
         let join = |(name, value)| {
-            let line = [c_string(&name)?.as_bytes(), b"=", c_string(&value)?.as_bytes()].concat();
+            let name = c_string(&name)?;
+            if name.as_bytes().split_first().is_none_or(|(_, rest)| rest.contains(&b'=')) {
+                raise!(VALUE_ERROR, "illegal environment variable name");
+            }
+            let line = [name.as_bytes(), b"=", c_string(&value)?.as_bytes()].concat();
             c_string(Bytes::new(&line)?.as_value())
         };
         execute(path, argv, Some(variables.iter().map(join).collect::<PyResult<_>>()?))
     }
 
     /// Wait for a child, and give its number and its status.
-    fn waitpid(pid: isize, options: isize, /) -> (i32, i32) { wait(c_int(pid)?, c_int(options)?) }
+    fn waitpid(pid: Small, options: Small, /) -> (i32, i32) { wait(pid.0, options).map(|it| (it.0, it.1)) }
     /// Wait for any child, and give its number and its status.
-    fn wait() -> (i32, i32) { wait(-1, 0) }
+    fn wait() -> (i32, i32) { wait(-1, Small(0)).map(|it| (it.0, it.1)) }
+    /// As `wait`, with what the child has used.
+    fn wait3(options: Small) -> (i32, i32, Value) { wait_with_usage(-1, options) }
+    /// As `waitpid`, with what the child has used.
+    fn wait4(pid: Small, options: Small) -> (i32, i32, Value) { wait_with_usage(pid.0, options) }
+    /// Wait until a child changes, and say how. With `WNOHANG` it is `None` if none has.
+    fn waitid(idtype: Small, id: Small, options: Small, /) -> Option<Value> {
+        // SAFETY: zeros are a struct with no child in it, and these are the fields that the call fills in.
+        let fields = blocking(|| unsafe {
+            let mut it: libc::siginfo_t = std::mem::zeroed();
+            checked(libc::waitid(idtype.0 as _, id.0 as _, &mut it, options.0))?;
+            Ok([it.si_pid().into(), i64::from(it.si_uid()), it.si_signo.into(), it.si_status().into(), it.si_code.into()])
+        })??;
+        (fields[0] != 0).then(|| structure::make(&WAITID_RESULT, &fields.map(Value::from))).transpose()
+    }
 
     /// The exit code in a wait status, or minus the signal that ended the process.
     fn waitstatus_to_exitcode(status: isize) -> i32 {
@@ -161,6 +156,10 @@ functions! { pub static FUNCTIONS;
     fn WIFSIGNALED(status: isize) -> bool { c_int(status).map(|status| libc::WIFSIGNALED(status)) }
     /// Whether a wait status says that the process is stopped.
     fn WIFSTOPPED(status: isize) -> bool { c_int(status).map(|status| libc::WIFSTOPPED(status)) }
+    /// Whether a wait status says that the process has gone on after a stop.
+    fn WIFCONTINUED(status: isize) -> bool { c_int(status).map(|status| libc::WIFCONTINUED(status)) }
+    /// Whether a wait status says that the process left a core file.
+    fn WCOREDUMP(status: isize, /) -> bool { c_int(status).map(|status| libc::WCOREDUMP(status)) }
     /// The exit code in a wait status.
     fn WEXITSTATUS(status: isize) -> i32 { c_int(status).map(|status| libc::WEXITSTATUS(status)) }
     /// The signal that ended the process.

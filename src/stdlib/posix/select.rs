@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use nix::libc;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
+use super::arguments::{File, converted};
 use super::define_constants;
-use super::descriptors::{descriptor, number_of};
+use super::descriptors::descriptor;
 use crate::prelude::*;
 use crate::stdlib::io::syscall::blocking;
 use crate::types::module::NativeModule;
@@ -20,7 +21,7 @@ pub static MODULE: NativeModule = NativeModule {
     types: &[],
     attributes: Some(|module| {
         module.define("error", exc::OS_ERROR.as_value())?;
-        define_constants!(module: PIPE_BUF POLLIN POLLPRI POLLOUT POLLERR POLLHUP POLLNVAL)
+        define_constants!(module: PIPE_BUF POLLIN POLLPRI POLLOUT POLLERR POLLHUP POLLNVAL POLLRDNORM POLLRDBAND POLLWRNORM POLLWRBAND)
     }),
 };
 
@@ -35,7 +36,7 @@ py_type! {
 }
 
 /// The events of each descriptor, once one has some or the time is up.
-fn wait(watched: &[(isize, PollFlags)], seconds: Option<f64>) -> PyResult<Vec<PollFlags>> {
+pub fn wait(watched: &[(isize, PollFlags)], seconds: Option<f64>) -> PyResult<Vec<PollFlags>> {
     let limit = seconds.map(Duration::try_from_secs_f64).transpose();
     let limit = limit.map_err(|_| error!(VALUE_ERROR, "timeout must be non-negative"))?;
     let start = Instant::now();
@@ -46,6 +47,10 @@ fn wait(watched: &[(isize, PollFlags)], seconds: Option<f64>) -> PyResult<Vec<Po
         Ok(poll(&mut entries, left.map_or(PollTimeout::NONE, |left| left.try_into().unwrap_or(PollTimeout::MAX)))?)
     })??;
     Ok(entries.iter().map(|entry| entry.revents().unwrap_or(PollFlags::POLLERR)).collect())
+}
+
+fn number_of(file: &Value) -> PyResult<isize> {
+    Ok(converted::<File>(file)?.0 as isize)
 }
 
 impl Watched {

@@ -69,8 +69,8 @@ struct Plan {
 }
 
 /// Close the descriptors from `first` up to `end`.
-fn close_range(first: c_int, end: c_int) {
-    // SAFETY: these take only numbers, and the child is about to become another program.
+pub fn close_range(first: c_int, end: c_int) {
+    // SAFETY: these take only numbers, and scripts own their descriptors.
     unsafe {
         #[cfg(target_os = "linux")]
         if first >= end || libc::syscall(libc::SYS_close_range, first, end - 1, 0) == 0 {

@@ -1,6 +1,6 @@
 //! The named tuples that system calls give.
 
-use rustix::fs::Stat;
+use rustix::fs::{Stat, StatVfs};
 
 use crate::prelude::*;
 use crate::types::tuple::{struct_sequence, structure};
@@ -18,6 +18,8 @@ struct_sequence! {
     pub static TIMES_RESULT = "posix.times_result", MAKER, "user system children_user children_system elapsed", [];
     /// The names of a system and its machine.
     pub static UNAME_RESULT = "posix.uname_result", MAKER, "sysname nodename release version machine", [];
+    /// How a child has changed.
+    pub static WAITID_RESULT = "posix.waitid_result", MAKER, "si_pid si_uid si_signo si_status si_code", [];
     /// The size of a terminal, in characters.
     pub static TERMINAL_SIZE = "os.terminal_size", MAKER, "columns lines", [];
 }
@@ -40,4 +42,15 @@ pub fn stat_result(stat: Stat) -> PyResult {
     }
     fields.extend([st_blksize as u64, st_blocks as _, st_rdev as _].map(Value::from));
     structure::make(&STAT_RESULT, &fields)
+}
+
+pub fn statvfs_result(it: StatVfs) -> PyResult {
+    let StatVfs {
+        f_bsize, f_frsize, f_blocks, f_bfree, f_bavail, f_files, f_ffree, f_favail, f_namemax, f_fsid, ..
+    } = it;
+    let sizes = [f_bsize, f_frsize, f_blocks, f_bfree, f_bavail, f_files, f_ffree, f_favail];
+    structure::make(
+        &STATVFS_RESULT,
+        &Vec::from_iter(sizes.into_iter().chain([it.f_flag.bits(), f_namemax, f_fsid]).map(Value::from)),
+    )
 }

@@ -54,6 +54,8 @@ functions! { static FUNCTIONS;
     }
     /// Whether the program is ending.
     fn is_finalizing() -> bool { Ok(threads::is_finalizing()) }
+    /// -1: no option overrides the count of processors.
+    fn _get_cpu_count_config() -> i32 { Ok(-1) }
     /// One thread runs at a time.
     fn _is_gil_enabled() -> bool { Ok(true) }
     /// The frame that each thread is in, by the thread's number.

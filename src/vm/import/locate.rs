@@ -57,6 +57,27 @@ pub fn nowhere(name: &str) -> Error {
     not_found(name, if is_absent(name) { ": puffadder does not have this part of the standard library" } else { "" })
 }
 
+/// The same, for one that has been looked for in its package's folders or in `sys.path`, where it may be a C extension.
+pub fn explain_missing(name: &str, package: Option<&Value>, error: Error) -> Error {
+    let stem = format!("{}.", name.rsplit('.').next().unwrap_or_default());
+    let holds_extension = |folder: &Str| {
+        let files = std::fs::read_dir(PathBuf::from(folder.to_os().ok()?).join(".")).ok()?;
+        let mut names = files.filter_map(|file| file.ok()?.file_name().into_string().ok());
+        names.find(|file| file.starts_with(&stem) && file.ends_with(".so"))
+    };
+    let extension = || {
+        let folders =
+            package.map_or_else(|| sys_attribute(name!("path")), |package| package.get_attr(name!("__path__")));
+        folders.ok()?.to_buffer().ok()?.iter().filter_map(Value::cast).find_map(holds_extension)
+    };
+    match () {
+        () if !is_missing(&error, name) => error,
+        () if is_absent(name) => nowhere(name),
+        () => extension()
+            .map_or(error, |file| not_found(name, &format!(": {file} is a C extension, which puffadder cannot load"))),
+    }
+}
+
 /// Whether the code that is importing is the library's own.
 fn is_for_library() -> bool {
     let is_between = |file: &str| {

@@ -12,7 +12,7 @@ pub use hooks::{wake_for_attribute, wake_for_source};
 pub use statements::import;
 pub(super) use statements::{everything_from, name_from};
 
-use self::locate::{Origin, is_missing, locate, not_found, nowhere, path_text};
+use self::locate::{Origin, explain_missing, locate, not_found, path_text};
 use super::library::library;
 use crate::prelude::*;
 use crate::types::exception::import_error;
@@ -118,11 +118,11 @@ pub fn module(name: &str) -> PyResult {
 
 /// Find a module and run it. `parent` is its package, and its name there.
 fn load(name: &str, key: &Str, parent: Option<(Value, &str)>) -> PyResult {
-    let explain = |error| if is_missing(&error, name) && is_absent(name) { nowhere(name) } else { error };
+    let explain = |error| explain_missing(name, parent.as_ref().map(|(package, _)| package), error);
     if let Some(module) = hooks::import(key).map_err(explain)? {
         return Ok(module);
     }
-    let origin = locate(name)?;
+    let origin = locate(name).map_err(explain)?;
     let module = Module::new(key)?;
     modules().insert(key.to_value(), module.to_value())?;
     INITIALISING.borrow_mut().push(module.clone());
