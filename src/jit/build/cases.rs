@@ -51,6 +51,9 @@ impl Builder {
             Vec::from_iter(numbers.map(Ty::of_kinds).chain(seen.classes.iter().map(|(class, _)| Ty::instance(class))));
         cases.dedup();
         cases.retain(|case| !case.excludes(ty));
+        if cases.iter().filter(|case| case.class.is_some()).count() > 1 && self.dividing_class().is_none() {
+            self.state.divider = Some(self.resolve(value));
+        }
         let is_open = seen.has_more_classes || seen.kinds.may_be(Kinds::SINGLETON);
         let case = self.one_of(&cases, is_open, |this, case| {
             let Some(class) = case.class else { return Ok(this.has_kind(value, case.kinds)) };

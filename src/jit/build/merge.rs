@@ -229,6 +229,7 @@ impl Builder {
         self.keep_common_facts(&mut state, &edges);
         for (index, mut edge) in edges.into_iter().enumerate() {
             state.needs_poll |= edge.state.needs_poll;
+            state.divider = state.divider.filter(|_| state.divider == edge.state.divider);
             state.has_acted |= edge.state.has_acted;
             state.last_release = state.last_release.max(edge.state.last_release);
             let arguments = Vec::from_iter(columns.iter().map(|column| column[index]));

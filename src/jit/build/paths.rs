@@ -104,11 +104,29 @@ impl Builder {
                 && self.graph.nodes.len() < MAX_NODES / 2
         };
         let caught = self.being_handled().map_or(0, |raised| u64::from(raised.0));
+        let class = self.dividing_class().filter(|_| self.graph.nodes.len() < MAX_NODES / 3).map_or(0, Kept::bits);
         stack
             .iter()
             .enumerate()
             .filter(tells)
-            .fold(caught, |all, (_, value)| all.wrapping_mul(8191) + u64::from(value.0) + 1)
+            .fold(caught ^ class << 16, |all, (_, value)| all.wrapping_mul(8191) + u64::from(value.0) + 1)
+    }
+
+    /// The class of the path's divider, if that is known and some frame will use the object again.
+    pub(super) fn dividing_class(&self) -> Option<Kept> {
+        let divider = self.state.divider?;
+        let mut end = self.state.values.len();
+        let is_in_use = self.state.frames.iter().rev().any(|frame| {
+            let routine = frame.routine.routine();
+            let values = &self.state.values[frame.first_local()..std::mem::replace(&mut end, frame.base)];
+            // A frame that is making a call has read what its op names.
+            let op = frame.op as usize + usize::from(frame.base != self.state.frame().base);
+            let live = routine.jit.lend_profile().map_or(0, |profile| profile.live[op]);
+            let is_live =
+                |index: usize| index >= routine.compiled().locals.len() || live.unbounded_shr(index as u32) & 1 != 0;
+            values.iter().enumerate().any(|(index, &value)| value == divider && is_live(index))
+        });
+        self.ty(divider).exact_class().filter(|_| is_in_use)
     }
 
     /// Leave the path on which the condition is as given to do the op again, and go on with the other.

@@ -39,6 +39,8 @@ pub struct State {
     pub needs_poll: bool,
     /// No object has lost a reference from memory since this node.
     pub last_release: Id,
+    /// An object that has had one of several classes. Paths that know which stay apart while it is in use.
+    pub divider: Option<Id>,
 }
 
 impl Default for State {
@@ -53,6 +55,7 @@ impl Default for State {
             has_acted: false,
             needs_poll: false,
             last_release: Id(0),
+            divider: None,
         }
     }
 }
