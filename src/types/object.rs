@@ -83,6 +83,7 @@ fn set_class(object: &Value, class: Option<&Value>) -> PyResult<()> {
     }
     // A shape means something only to its own class.
     shape::dict_of(object);
+    new.become_irregular();
     if old.descriptor_slots() != new.descriptor_slots() {
         super::class::forget_everything();
     }

@@ -12,7 +12,7 @@ from array import array
 
 class Money:
     def __init__(self, n=1): self.n = n
-    def __repr__(self): return f"{type(self).__name__}({self.n!r})"
+    def __repr__(self): return f"{type(self).__name__}({getattr(self, 'n', 0)!r})"
     def __add__(self, o): return Money(self.n + o.n) if isinstance(o, Money) else NotImplemented
     def __radd__(self, o): return Money(o + self.n)
     def __rsub__(self, o): return o - self.n if o != 3 else NotImplemented
@@ -165,9 +165,11 @@ pub const RULES: &[Rule] = &[
          repeat(through, <runs>, f, x, y); repeat(several, 2, <runs>, x, y)",
     ]),
     ("runs", 4, &["1", "3", "6", "12"]),
-    ("change", 8, &[
+    ("change", 12, &[
         "Money.get = swapped", "Money.__add__ = ordered", "spare.__defaults__ = (0, 1)", "Money.real = 5",
         "ordered.__code__ = swapped.__code__", "named.__kwdefaults__['b'] = 8", "abs = len", "Debt.get = spare",
+        "odd = Debt(); odd.get = ordered; repeat(first, 3, odd, 1)", "odd = object.__new__(Debt); odd.n = 7; repeat(second, 3, odd, 1)",
+        "odd = Proxy(1); odd.__class__ = Money; repeat(third, 3, odd, odd)", "odd = Money(); del odd.n; repeat(first, 3, odd, 1)",
     ]),
     ("number", 16, &[
         "0", "1", "2", "3", "-1", "-7", "2**31", "2**62 - 1", "-2**62", "2**63 + 5", "2**64 - 1", "2**100", "True",

@@ -94,6 +94,24 @@ impl Builder {
         Ok(shape.map_or(Storage::Dict(word), Storage::Shaped))
     }
 
+    /// Whether the op may rely on what holds of all the instances of a class, in place of this one's shape.
+    fn is_any_instance(&self, object: Id, class: &Type) -> bool {
+        class.is_heap() && class.has(flag::HAS_DICT) && self.object(object).is_none() && self.is_trusted()
+    }
+
+    /// The word that holds an attribute in all instances, and its value, which is guarded to be there.
+    fn settled(&mut self, object: Id, class: &Type, name: &Str) -> Step<Option<(usize, Id)>> {
+        let shapes = Vec::from_iter(self.seen(object).classes.iter().filter(|(seen, _)| seen.is(class)));
+        let has_had_it = |shape: Option<u32>| shape.is_some_and(|shape| class.word_of(shape, name).is_some());
+        let is_usual = !shapes.is_empty() && shapes.iter().all(|(_, shape)| has_had_it(*shape));
+        let Some(word) = (is_usual && self.is_any_instance(object, class)).then(|| class.settled_word(name)).flatten()
+        else {
+            return Ok(None);
+        };
+        let value = self.record_word(object, class, word, Ty::ANYTHING)?;
+        self.present(value, self.site().replaced).map(|value| Some((word, value)))
+    }
+
     /// An attribute that takes no call.
     pub(super) fn value_of(&mut self, found: Found) -> Step<Id> {
         match found {
@@ -205,6 +223,10 @@ impl Builder {
         class.slot(|slots| slots.get_attr.is_none()).need()?;
         if let Some(descriptor) = inherited.as_ref().filter(|found| is_data_descriptor(found)) {
             return self.get_through(descriptor, object, class, name);
+        } else if let Some((_, value)) = self.settled(object, class, name)? {
+            return Ok(Found::Value(value));
+        } else if inherited.is_some() && self.is_any_instance(object, class) && class.is_never_hidden(name) {
+            return self.get_inherited(class, name, Some(object));
         }
         match class.has(flag::HAS_DICT).then(|| self.storage(object, class)).transpose()? {
             Some(Storage::Shaped(shape)) if let Some(word) = class.word_of(shape, name) => {
@@ -235,7 +257,7 @@ impl Builder {
     fn get_through(&mut self, descriptor: &Value, object: Id, class: &Type, name: &Str) -> Step<Found> {
         let value = if let Some(member) = descriptor.exact::<MemberData>().filter(|it| class.is_subtype(&it.owner)) {
             let value = self.record_word(object, class, member.word, Ty::ANYTHING)?;
-            self.expect(value, Kinds::VALUE)?
+            self.present(value, self.site().replaced)?
         } else if let Some(field) = descriptor.exact::<TupleGetter>().filter(|_| class.is_subtype(&TUPLE)) {
             let row = self.row(object, class)?;
             let position = self.number(field.index as i128);
@@ -299,6 +321,9 @@ impl Builder {
                 .and_then(|()| self.answer_none());
         }
         (class.has(flag::HAS_DICT) && class.is_heap()).need()?;
+        if let Some((word, _)) = self.settled(object, class, name)? {
+            return self.set_record_word(object, class, word, value, Kinds::VALUE).and_then(|()| self.answer_none());
+        }
         match self.storage(object, class)? {
             Storage::Dict(dict) => {
                 let key = self.constant(name.as_value());
@@ -309,7 +334,7 @@ impl Builder {
                 self.set_record_word(object, class, word, value, Kinds::VALUE)?;
             }
             Storage::Shaped(shape) => {
-                let (shape, word) = class.shape_with(shape, name).need()?;
+                let (shape, word) = class.known_shape_with(shape, name).need()?;
                 let shape_place = self.in_record(object, class, 0)?;
                 self.set_record_word(object, class, word, value, Kinds::MISSING)?;
                 let shape = self.number(shape.into());

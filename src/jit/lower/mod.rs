@@ -41,6 +41,9 @@ struct Lowering<'a> {
     /// For each node: its value, and the high word of a wide one.
     values: Vec<Option<(Reg, Option<Reg>)>>,
     blocks: Vec<Block>,
+    /// The block that is being written, and for each node the last in which a guard has shown it to be an object.
+    block: BlockId,
+    shown_on_heap: Vec<Option<BlockId>>,
     arguments: Vec<Reg>,
     activation: StackSlot,
     /// The blocks that leave, which are written after all the others, and the node of each.
@@ -67,6 +70,8 @@ pub fn region(routine: &RoutineData, entry: Entry, Built { mut graph, assumption
             region: &region,
             plan: &plan,
             values: vec![None; graph.nodes.len()],
+            block: BlockId(0),
+            shown_on_heap: vec![None; graph.nodes.len()],
             exits: Vec::new(),
             recipes: Vec::new(),
         };
@@ -96,7 +101,9 @@ impl Lowering<'_> {
         }
         self.prologue();
         self.e.ins().jump(self.blocks[0], &[]);
-        for (block, lowered) in graph.blocks.iter().zip(self.blocks.clone()) {
+        for (current, lowered) in graph.block_ids().zip(self.blocks.clone()) {
+            let block = &graph[current];
+            self.block = current;
             self.e.start(lowered, block.is_cold);
             block.parameters.iter().for_each(|&parameter| self.store_if_early(parameter));
             for &id in &block.nodes {
@@ -191,6 +198,10 @@ impl Lowering<'_> {
             Kind::Retain => self.retain(node.inputs[0]),
             Kind::Release => self.release(node.inputs[0]),
             Kind::Guard(wanted) => {
+                let test = &self.graph[node.inputs[0]];
+                if wanted && test.kind == Kind::Test(Kinds::ON_HEAP) {
+                    self.shown_on_heap[test.inputs[0].0 as usize] = Some(self.block);
+                }
                 let condition = self.value(node.inputs[0]);
                 let exit = self.exit(id);
                 self.exit_by_chance(exit);

@@ -211,7 +211,9 @@ impl Lowering<'_> {
 
     fn if_on_heap(&mut self, value: Id, body: impl FnOnce(&mut Emitter, Reg)) {
         let word = self.value(value);
-        if self.graph[value].ty.kinds.may_be(Kinds::IMMEDIATE) {
+        let is_shown =
+            self.shown_on_heap[value.0 as usize].is_some_and(|block| self.graph.dominates(block, self.block));
+        if self.graph[value].ty.kinds.may_be(Kinds::IMMEDIATE) && !is_shown {
             let is_on_heap = self.e.is_on_heap(word);
             self.e.only_if(is_on_heap, false, |e| body(e, word));
         } else {

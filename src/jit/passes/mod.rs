@@ -4,6 +4,7 @@ mod counts;
 mod dead;
 mod liveness;
 mod polls;
+mod retains;
 mod verify;
 
 use super::ir::Graph;
@@ -16,10 +17,11 @@ pub fn run(graph: &mut Graph) -> Option<()> {
     if !is_tested {
         verify::check(graph, false).ok()?;
     }
-    let passes: [(&str, Pass); 5] = [
+    let passes: [(&str, Pass); 6] = [
         ("build", |_| ()),
         ("dead", dead::remove),
         ("counts", counts::insert),
+        ("retains", retains::put_off),
         ("polls", polls::remove_idle),
         ("dead", dead::remove),
     ];

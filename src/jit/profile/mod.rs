@@ -34,7 +34,8 @@ pub struct Site {
     pub operands: Vec<Seen>,
     /// Of an operator on ints.
     pub result: Bounds,
-    /// What has been in the place that the op stores to, unless that is a local; or in the cell that it reads.
+    /// What has been in the place that the op stores to, unless that is a local; or in the cell or the
+    /// attribute that it reads.
     pub replaced: Kinds,
     /// A table has not had the key, or a sequence the index.
     pub has_missed: bool,

@@ -168,10 +168,7 @@ impl Site {
             (SetAdd { .. } | DictInsert { .. }, [key, ..]) => {
                 self.see_lookup(&stack[stack.len() - op.stack_effect(false).0 as usize], key);
             }
-            (GetAttr { name: id, .. } | LoadMethod { name: id, .. }, [object]) => {
-                _ = self.see_attribute(object, name(id))
-            }
-            (SetAttr { name: id, .. }, [_, object]) => {
+            (GetAttr { name: id, .. } | LoadMethod { name: id, .. } | SetAttr { name: id, .. }, [.., object]) => {
                 let old = self.see_attribute(object, name(id));
                 self.see_replaced(old);
             }

@@ -51,6 +51,7 @@ pub struct Class {
     /// This class's entries in its bases' lists of subclasses.
     registrations: RefCell<Vec<cache::Registration>>,
     shapes: RefCell<Vec<shape::Shape>>,
+    is_regular: Cell<bool>,
     /// Every class of the MRO can be reached through bases, and so will tell this one of a change.
     hears_of_changes: Cell<bool>,
 }
@@ -76,6 +77,7 @@ impl Class {
             subclasses,
             registrations,
             shapes,
+            is_regular: Cell::new(true),
             hears_of_changes: Cell::new(true),
         })
     }

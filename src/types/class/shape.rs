@@ -4,6 +4,9 @@
 //! word of the record holds each. A class's shapes form a tree: adding an attribute moves an
 //! instance to a child of its shape. Anything unusual (no room, a deletion, a look at `__dict__`)
 //! moves the attributes into a real dict for good.
+//!
+//! Most classes are *regular*: no instance has had a dict. Compiled code can then often do without a look at the
+//! shape, so whatever would make that wrong is reported as a change of the class.
 
 use crate::prelude::*;
 use crate::types::dict::DictData;
@@ -18,6 +21,12 @@ pub struct Shape {
     /// How many attributes the instances have room for.
     capacity: u32,
     children: Vec<u32>,
+}
+
+impl Shape {
+    fn adds(&self, name: &Str) -> bool {
+        self.origin.as_ref().is_some_and(|(_, last)| last == name)
+    }
 }
 
 pub enum Storage {
@@ -58,25 +67,49 @@ impl Type {
         None
     }
 
-    /// The shape that adding `name` to `shape` leads to, and the word that holds it, if there is room.
+    /// The shape that adding `name` to `shape` has led to before, and the word that holds it.
+    pub fn known_shape_with(&self, shape: u32, name: &Str) -> Option<(u32, usize)> {
+        let shapes = self.class().shapes.borrow();
+        let child = shapes.get(shape as usize)?.children.iter().find(|&&child| shapes[child as usize].adds(name))?;
+        Some((*child, self.member_count() + shapes[*child as usize].len as usize))
+    }
+
+    /// The same, or else a new shape if there is room.
     pub fn shape_with(&self, shape: u32, name: &Str) -> Option<(u32, usize)> {
-        let mut shapes = self.class().shapes.borrow_mut();
-        let count = shapes.len();
-        let Shape { len, capacity, children, .. } = shapes.get(shape as usize)?;
-        let len = len + 1;
-        let capacity = *capacity;
-        let adds_name = |child: &u32| shapes[*child as usize].origin.as_ref().is_some_and(|(_, last)| last == name);
-        let child = match children.iter().copied().find(adds_name) {
-            Some(child) => child,
-            None if len > capacity || count >= MAX_SHAPES => return None,
-            None => {
-                let origin = Some((shape, name.interned().ok()?));
-                shapes[shape as usize].children.push(count as u32);
-                shapes.push(Shape { origin, len, capacity, children: Vec::new() });
-                count as u32
+        self.known_shape_with(shape, name).or_else(|| {
+            let mut shapes = self.class().shapes.borrow_mut();
+            let child = Some(shapes.len()).filter(|&count| count < MAX_SHAPES)? as u32;
+            let &Shape { len, capacity, .. } = shapes.get(shape as usize).filter(|it| it.len < it.capacity)?;
+            let origin = Some((shape, name.interned().ok()?));
+            if shapes.iter().any(|other| other.len == len + 1) || self.lookup(name).is_some() {
+                crate::upcalls::report_change(self.as_value().bits());
             }
-        };
-        Some((child, self.member_count() + len as usize))
+            shapes[shape as usize].children.push(child);
+            shapes.push(Shape { origin, len: len + 1, capacity, children: Vec::new() });
+            Some((child, self.member_count() + len as usize + 1))
+        })
+    }
+
+    /// The word that holds `name` or else `MISSING`, in every instance.
+    #[cfg(feature = "jit")]
+    pub fn settled_word(&self, name: &Str) -> Option<usize> {
+        let shapes = self.class().shapes.borrow();
+        let len = shapes.iter().find(|shape| shape.adds(name)).filter(|_| self.class().is_regular.get())?.len;
+        let agrees = |shape: &Shape| shape.capacity >= len && (shape.len != len || shape.adds(name));
+        shapes.iter().all(agrees).then(|| self.member_count() + len as usize)
+    }
+
+    /// Whether no instance hides this attribute of the class behind one of its own.
+    #[cfg(feature = "jit")]
+    pub fn is_never_hidden(&self, name: &Str) -> bool {
+        self.class().is_regular.get() && !self.class().shapes.borrow().iter().any(|shape| shape.adds(name))
+    }
+
+    /// An instance has a dict.
+    pub fn become_irregular(&self) {
+        if self.is_heap() && self.class().is_regular.replace(false) {
+            crate::upcalls::report_change(self.as_value().bits());
+        }
     }
 
     /// An instance of `shape` had no room for one more attribute, so give later ones more.
@@ -138,6 +171,7 @@ pub fn dict_of(object: &Value) -> Dict {
         Some(Storage::Shaped(shape)) => shape,
         None => return Dict::new(),
     };
+    object.ty().become_irregular();
     let dict = Dict::new();
     let record = object.record();
     for (name, word) in names(object.ty(), shape).into_iter().zip(&record[1 + object.ty().member_count()..]) {
