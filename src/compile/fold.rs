@@ -16,7 +16,7 @@ pub enum Folded<'a> {
     None,
     Ellipsis,
     Bool(bool),
-    /// Never below `i64::MIN`, since a [`Constant`] has no negative big int.
+    /// Never below `i64::MIN`, so that it can be negated.
     Int(i128),
     BigInt(&'a str, u8),
     /// The bits of an `f64`.
@@ -32,7 +32,7 @@ pub enum Folded<'a> {
 #[inline]
 pub fn fold<'a>(expr: ExprRef<'a>, arena: &'a Arena) -> Option<Folded<'a>> {
     match expr.kind {
-        ExprKind::Literal(literal) => Some(literal.into()),
+        ExprKind::Literal(literal) => Some(Folded::of(literal, arena)),
         _ if expr.has_name => None,
         _ => expr.with_stack(|| fold_compound(expr, arena)),
     }
@@ -157,20 +157,25 @@ impl<'a> Folded<'a> {
     }
 }
 
-impl<'a> From<Literal<'a>> for Folded<'a> {
-    fn from(literal: Literal<'a>) -> Self {
+impl<'a> Folded<'a> {
+    pub fn of(literal: Literal<'a>, arena: &'a Arena) -> Self {
+        let all =
+            |items: &[Literal<'a>]| &*arena.alloc_slice_fill_iter(items.iter().map(|&item| Folded::of(item, arena)));
         match literal {
             Literal::None => Folded::None,
             Literal::Ellipsis => Folded::Ellipsis,
             Literal::Bool(truth) => Folded::Bool(truth),
             Literal::Int(value) => Folded::Int(value.into()),
             Literal::BigInt { digits, radix } => {
-                i128::from_str_radix(digits, radix.into()).map_or(Folded::BigInt(digits, radix), Folded::Int)
+                i128::from_str_radix(digits, radix.into()).ok().and_then(int).unwrap_or(Folded::BigInt(digits, radix))
             }
             Literal::Float(value) => Folded::Float(value.to_bits()),
             Literal::Imaginary(value) => Folded::Complex(0_f64.to_bits(), value.to_bits()),
             Literal::Str(text) => Folded::Str(text),
             Literal::Bytes(bytes) => Folded::Bytes(bytes),
+            Literal::Complex(real, imaginary) => Folded::Complex(real.to_bits(), imaginary.to_bits()),
+            Literal::Tuple(items) => Folded::Tuple(all(items)),
+            Literal::FrozenSet(items) => Folded::FrozenSet(all(items)),
         }
     }
 }
@@ -193,5 +198,11 @@ impl From<Folded<'_>> for Constant {
             Folded::FrozenSet(items) => Constant::FrozenSet(all(items)),
             Folded::Slice(parts) => Constant::Slice(Box::new(parts.map(Constant::from))),
         }
+    }
+}
+
+impl From<Literal<'_>> for Constant {
+    fn from(literal: Literal) -> Self {
+        Folded::of(literal, &Arena::new()).into()
     }
 }

@@ -233,7 +233,7 @@ opcodes! {
     /// Push a function of the module `_typing`: `make_type_var(name, bound, constraints, default)`,
     /// `make_param_spec(name, default)`, `make_type_var_tuple(name, default)`,
     /// `make_alias(name, type_params, value)` or `generic_base(type_params)`. A bound, constraints,
-    /// a default and a value are each `None` or a function of no arguments.
+    /// a default and a value are each `None` or a function that evaluates it.
     LoadTypingHelper { name: NameId } [0 => 1],
     /// Pop the value of an expression statement at the prompt, and show it.
     Echo [1 => 0],

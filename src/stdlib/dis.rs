@@ -1,8 +1,8 @@
-//! The module `dis`.
+//! What the module `dis` is made of.
 
 use std::rc::Rc;
 
-use crate::compile::{Disassembly, Mode, Source};
+use crate::compile::{Disassembly, Mode, Op, Source, Src};
 use crate::object::TypeData;
 use crate::prelude::*;
 use crate::types::code::CodeObject;
@@ -11,7 +11,7 @@ use crate::types::str::StrData;
 use crate::vm::source;
 
 pub static MODULE: NativeModule = NativeModule {
-    name: "dis",
+    name: "_dis",
     doc: "Shows puffadder's bytecode, which is not CPython's.",
     functions: &[FUNCTIONS],
     types: &[],
@@ -25,7 +25,9 @@ pub fn code_of(object: &Value) -> PyResult<Option<CodeObject>> {
         return source::compile(&text, Mode::Eval).or_else(|_| source::compile(&text, Mode::Module)).map(Some);
     }
     let mut holder = object.clone();
-    for name in [name!("__func__"), name!("__code__"), name!("gi_code"), name!("f_code")] {
+    for name in
+        [name!("__func__"), name!("__code__"), name!("gi_code"), name!("cr_code"), name!("ag_code"), name!("f_code")]
+    {
         holder = holder.try_get_attr(name)?.unwrap_or(holder);
     }
     Ok(holder.downcast().ok())
@@ -51,5 +53,24 @@ functions! { static FUNCTIONS;
     fn dis(x: &Value, *, file: Option<Value> = None) {
         let file = file.map_or_else(|| crate::vm::sys_attribute(name!("stdout")), Ok)?;
         file.call_method(name!("write"), &[listing(x)?.into()]).map(drop)
+    }
+    /// The name, the argument and the offset of each instruction. Its reads of globals and attributes come before it,
+    /// under CPython's names.
+    fn instructions(x: &Value, /) -> Vec<Value> {
+        let Some(object) = code_of(x)? else { raise!(TYPE_ERROR, "don't know how to disassemble {} objects", x.type_name()) };
+        let (code, mut rows) = (&object.code, Vec::new());
+        for (offset, &(mut op)) in (0..).step_by(2).zip(&code.ops) {
+            let mut add = |name: &str, argument: Option<&str>| rows.push(Value::from((name, argument, offset)));
+            op.for_each_operand(|_, operand| match operand.source() {
+                Some(Src::Global(name)) => add("LOAD_GLOBAL", Some(&code.names[name.0 as usize])),
+                Some(Src::Name(name)) => add("LOAD_NAME", Some(&code.names[name.0 as usize])),
+                _ => {}
+            });
+            if let Op::GetAttr { name, .. } | Op::LoadMethod { name, .. } = op {
+                add("LOAD_ATTR", Some(&code.names[name.0 as usize]));
+            }
+            add(op.name(), None);
+        }
+        Ok(rows)
     }
 }

@@ -2,6 +2,7 @@
 
 mod abc;
 mod array;
+mod ast;
 pub mod atexit;
 mod binascii;
 mod bisect;
@@ -36,6 +37,7 @@ mod structs;
 pub mod sys;
 mod thread;
 mod time;
+mod tokenize;
 mod unicodedata;
 mod weakref;
 mod zlib;
@@ -50,6 +52,7 @@ static NATIVE: &[&NativeModule] = &[
     // One module a line, in alphabetical order.
     &abc::MODULE,
     &array::MODULE,
+    &ast::MODULE,
     &atexit::MODULE,
     &binascii::MODULE,
     &bisect::MODULE,
@@ -97,6 +100,7 @@ static NATIVE: &[&NativeModule] = &[
     &sys::MODULE,
     &thread::MODULE,
     &time::MODULE,
+    &tokenize::MODULE,
     &unicodedata::MODULE,
     &weakref::MODULE,
     &zlib::MODULE,

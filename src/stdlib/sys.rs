@@ -194,8 +194,11 @@ functions! { static FUNCTIONS;
     fn _getframemodulename(depth: isize = 0) -> Option<Value> {
         Ok(at_depth(depth, |frame| frame.routine().globals.get_name(name!("__name__"))).flatten())
     }
-    /// Make the one attribute that is too costly for every start.
+    /// Make the attributes that are too costly for every start.
     fn __getattr__(name: &Str, /) -> Value {
+        if name == "monitoring" {
+            return import::module("_monitoring");
+        }
         if name != "stdlib_module_names" {
             let error = error!(ATTRIBUTE_ERROR, "module 'sys' has no attribute '{name}'");
             return Err(error.about_attribute(&import::module("sys")?, name));
@@ -203,10 +206,19 @@ functions! { static FUNCTIONS;
         let names = List::collect(import::standard_names().filter(|name| !name.contains('.')).map(Value::from))?;
         import::sys().get_or_insert(name.as_value(), &set::FROZENSET.as_value().call(&[names.into()])?)
     }
+    /// Take from a class the descriptors that refer to it, so that `dataclasses` can make another from its namespace.
+    fn _clear_type_descriptors(class: &Type, /) {
+        if !class.is_heap() {
+            raise!(TYPE_ERROR, "argument is immutable");
+        }
+        [name!("__dict__"), name!("__weakref__")].into_iter().try_for_each(|name| class.define(name, None).map(drop))
+    }
     /// Tell the audit hooks of an event. There can be none.
     fn audit(_event: &Str, /, *_args) { Ok(()) }
     /// There can be no trace function.
     fn gettrace() { Ok(()) }
+    /// Refuse any trace function but `None`.
+    fn settrace(function: &Value, /) { vm::frame_object::refuse_tracing(function) }
     /// There can be no profile function.
     fn getprofile() { Ok(()) }
     /// Always "surrogateescape".

@@ -10,6 +10,8 @@ pub enum ErrorClass {
     Syntax,
     Indentation,
     Tab,
+    /// Only for a caller that has asked to be told when more lines could mend the source.
+    Incomplete,
 }
 
 impl ErrorClass {
@@ -18,6 +20,7 @@ impl ErrorClass {
             ErrorClass::Syntax => "SyntaxError",
             ErrorClass::Indentation => "IndentationError",
             ErrorClass::Tab => "TabError",
+            ErrorClass::Incomplete => "_IncompleteInputError",
         }
     }
 }
@@ -46,7 +49,7 @@ impl SyntaxError {
         self
     }
 
-    pub(super) fn incomplete_if(mut self: Box<Self>, incomplete: bool) -> Box<Self> {
+    pub fn incomplete_if(mut self: Box<Self>, incomplete: bool) -> Box<Self> {
         self.incomplete = incomplete;
         self
     }

@@ -14,6 +14,7 @@ mod dump;
 mod error;
 mod literal;
 mod names;
+pub mod nodes;
 mod scanner;
 mod source;
 mod stop;
@@ -31,13 +32,13 @@ lalrpop_util::lalrpop_mod!(
 pub use bumpalo::Bump as Arena;
 use lalrpop_util::ParseError;
 
-use ast::{Block, StmtKind};
+use ast::Block;
 use builder::Builder;
 pub use dump::{dump_ast, dump_tokens};
 pub use error::{ErrorClass, Location, SyntaxError, SyntaxResult, SyntaxWarning};
 pub use literal::quote;
 pub use names::Names;
-pub use scanner::scan_leniently;
+pub use scanner::{scan_as_written, scan_leniently};
 pub use source::{Lines, Position, Span};
 pub use stop::Stop;
 pub use token::{Lexeme, Token};
@@ -85,20 +86,12 @@ pub fn needs_more_lines(source: &str) -> bool {
     let last_line = source.rsplit_once('\n').map_or(source, |(_, last)| last);
     let ends_with_blank_line = source.contains('\n') && last_line.trim().is_empty();
     match parse(source, Mode::Interactive, &Arena::new()) {
-        Ok(tree) => !ends_with_blank_line && tree.body.last().is_some_and(|last| is_compound(&last.kind)),
+        Ok(tree) => !ends_with_blank_line && tree.body.last().is_some_and(|last| last.is_compound()),
         Err(error) => {
             error.incomplete
                 && (!ends_with_blank_line || scanner::scan(source, Mode::Interactive, Stop::never()).error.is_some())
         }
     }
-}
-
-fn is_compound(statement: &StmtKind) -> bool {
-    use StmtKind::*;
-    matches!(
-        statement,
-        If { .. } | While { .. } | For(_) | Try(_) | With { .. } | Match { .. } | Function(_) | Class(_)
-    )
 }
 
 /// Where the parser stopped, and the grammar's names for the tokens that it would have taken there.

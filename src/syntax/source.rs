@@ -67,6 +67,17 @@ impl<'s> Lines<'s> {
         self.starts[line as usize - 1]..self.starts.get(line as usize).copied().unwrap_or(u32::MAX)
     }
 
+    /// The line of an offset, and the number of bytes before it there.
+    pub fn line_and_byte(&self, offset: u32) -> [u32; 2] {
+        let line = self.line(offset);
+        [line, offset.saturating_sub(self.offsets(line).start)]
+    }
+
+    /// The offset of such a place, if there is that line.
+    pub fn offset_of(&self, [line, byte]: [u32; 2]) -> Option<u32> {
+        Some(self.starts.get(line.checked_sub(1)? as usize)? + byte)
+    }
+
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line(offset);
         let before = self.source.get(self.offsets(line).start as usize..offset as usize).unwrap_or("");

@@ -1,3 +1,4 @@
+use super::ast::StmtKind;
 use super::*;
 
 fn error_of(source: &str) -> Box<SyntaxError> {

@@ -110,6 +110,8 @@ pub enum Token {
     /// Any of `+=`, `-=` and their kin.
     #[regex(r"([-+*/%@&|^]|\*\*|//|<<|>>)=")] OperatorEqual,
 
+    /// A line break that ends no statement. The parser sees none.
+    LineBreak,
     Indent,
     Dedent,
     End,

@@ -219,6 +219,10 @@ impl Display for Literal<'_> {
             Literal::Imaginary(value) => write!(f, "{}j", float_text(value).trim_end_matches(".0")),
             Literal::Str(text) => f.write_str(&quote(text, false)),
             Literal::Bytes(bytes) => f.write_str(&quote(bytes, true)),
+            Literal::Complex(real, imaginary) => write!(f, "({}+{}j)", float_text(real), float_text(imaginary)),
+            Literal::Tuple([only]) => write!(f, "({only},)"),
+            Literal::Tuple(items) => write!(f, "({})", joined(items, ", ")),
+            Literal::FrozenSet(items) => write!(f, "frozenset({{{}}})", joined(items, ", ")),
         }
     }
 }

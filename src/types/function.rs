@@ -102,6 +102,15 @@ pub fn evaluate_annotations(annotate: Option<Value>) -> PyResult<Dict> {
     annotations.map_err(|other| error!(TYPE_ERROR, "__annotate__ returned non-dict of type '{}'", other.type_name()))
 }
 
+/// The value that `__annotate__` is being set to.
+pub fn new_annotate(annotate: Option<&Value>) -> PyResult {
+    match annotate {
+        Some(annotate) if annotate.is_none() || annotate.is_callable() => Ok(annotate.clone()),
+        Some(_) => raise!(TYPE_ERROR, "__annotate__ must be callable or None"),
+        None => raise!(TYPE_ERROR, "cannot delete __annotate__ attribute"),
+    }
+}
+
 impl Function {
     #[inline]
     pub fn new(routine: Routine, closure: Tuple) -> Function {
@@ -234,11 +243,9 @@ methods! { static FUNCTION_METHODS;
             .map(|defaults| this.keyword_defaults.set(defaults))
     }
     @getter fn __annotate__(this: &Function) -> Value { Ok(this.annotate.get()) }
-    @setter fn __annotate__(this: &Function, annotate: Value) {
+    @setter fn __annotate__(this: &Function, annotate?: &Value) {
+        let annotate = new_annotate(annotate)?;
         if !annotate.is_none() {
-            if !annotate.is_callable() {
-                raise!(TYPE_ERROR, "__annotate__ must be callable or None");
-            }
             this.details().annotations.set(None);
         }
         this.annotate.set(annotate);

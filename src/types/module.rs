@@ -122,7 +122,18 @@ methods! { static METHODS;
             return Ok(annotations);
         }
         let annotations = super::function::evaluate_annotations(dict.get_name(name!("__annotate__")))?;
-        dict.define("__annotations__", &annotations).map(|()| annotations.into())
+        if !crate::upcalls::is_initialising(module) {
+            dict.define("__annotations__", &annotations)?;
+        }
+        Ok(annotations.into())
+    }
+    @getter fn __annotate__(module: &Module) -> Option<Value> { Ok(module.dict().get_name(name!("__annotate__"))) }
+    @setter fn __annotate__(module: &Module, annotate?: &Value) {
+        let annotate = super::function::new_annotate(annotate)?;
+        if !annotate.is_none() {
+            module.dict().remove(name!("__annotations__").as_value())?;
+        }
+        module.dict().define("__annotate__", annotate)
     }
     @setter fn __annotations__(module: &Module, annotations?: Value) {
         module.dict().remove(name!("__annotate__").as_value())?;

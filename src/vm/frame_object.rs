@@ -25,7 +25,7 @@ pub struct FrameData {
     namespace: Option<Value>,
     other_names: OnceCell<Dict>,
     /// What was kept when it ended.
-    line: Cell<u32>,
+    op: Cell<u32>,
     locals: RefCell<Buffer<Value>>,
     back: Field<Option<FrameObject>>,
 }
@@ -77,7 +77,7 @@ impl Frame {
                 function: self.function.clone(),
                 namespace: self.namespace(),
                 other_names: OnceCell::new(),
-                line: Cell::new(0),
+                op: Cell::new(0),
                 locals: RefCell::new(Buffer::new_in(Heap)),
                 back: Field::new(None),
             })
@@ -95,14 +95,20 @@ impl FrameObject {
     pub(super) fn outlive(self, frame: &Frame) {
         self.live.set(ptr::null());
         if !self.header().is_unique() {
-            self.line.set(frame.line());
+            self.op.set(frame.op_index());
             self.locals.borrow_mut().extend(frame.locals().iter().map(|local| local.replace(Value::MISSING)));
             self.back.set(frame.caller().map(Frame::object));
         }
     }
 
+    fn op(&self) -> u32 {
+        self.live().map_or(self.op.get(), Frame::op_index)
+    }
+
     pub fn line(&self) -> u32 {
-        self.live().map_or(self.line.get(), Frame::line)
+        let is_unstarted = self.live().and_then(Frame::generator).is_some_and(|it| it.state.get() == State::Created);
+        let code = self.routine.compiled();
+        if is_unstarted { code.first_line } else { code.positions[self.op() as usize].line }
     }
 
     fn local(&self, index: usize) -> Value {
@@ -180,6 +186,10 @@ impl FrameObject {
     }
 }
 
+pub fn refuse_tracing(function: &Value) -> PyResult<()> {
+    if function.is_none() { Ok(()) } else { raise!(NOT_IMPLEMENTED_ERROR, "puffadder cannot trace running code") }
+}
+
 impl Drop for FrameData {
     fn drop(&mut self) {
         drop_backwards(self.locals.get_mut());
@@ -213,4 +223,11 @@ methods! { static METHODS;
         Ok(frame.namespace().unwrap_or_else(|| super::frame_locals::proxy(frame)))
     }
     @getter fn f_lineno(frame: &FrameObject) -> u32 { Ok(frame.line()) }
+    /// The offset of the instruction that is running.
+    @getter fn f_lasti(frame: &FrameObject) -> u32 { Ok(2 * frame.op()) }
+    /// The generator or coroutine that it belongs to, or `None`.
+    @getter fn f_generator(frame: &FrameObject) -> Value { Ok(frame.live().and_then(Frame::generator).into()) }
+    /// There can be no trace function.
+    @getter fn f_trace(_frame: &FrameObject) { Ok(()) }
+    @setter fn f_trace(_frame: &FrameObject, function: &Value = Value::NONE_REF) { refuse_tracing(function) }
 }

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::routine::Routine;
-use crate::compile::{self, Mode, Options, Source, Stop};
+use crate::compile::{self, Compiled, Mode, Options, Source, Stop};
 use crate::object::poll;
 use crate::prelude::*;
-use crate::syntax::{ErrorClass, Location, SyntaxError};
+use crate::syntax::{ErrorClass, Lines, Location, SyntaxError, SyntaxWarning};
 use crate::types::code::CodeObject;
 use crate::types::codec;
 use crate::types::function::Function;
@@ -49,6 +49,7 @@ pub fn syntax_error(error: &SyntaxError, source: &Source) -> Error {
     let class: &Type = match error.class {
         ErrorClass::Syntax => &exc::SYNTAX_ERROR,
         ErrorClass::Indentation => &exc::INDENTATION_ERROR,
+        ErrorClass::Incomplete => &exc::INCOMPLETE_INPUT_ERROR,
         ErrorClass::Tab => &exc::TAB_ERROR,
     };
     let Location { line, offset, end_line, end_offset, text } = error.span.locate(&source.text);
@@ -73,34 +74,45 @@ pub fn check_room(source_len: usize) -> PyResult<()> {
     Ok(())
 }
 
+/// The options that the command line has asked for.
+pub fn default_options() -> Options {
+    Options { optimize: super::flags().optimisation, ..Options::default() }
+}
+
 pub fn compile(source: &Rc<Source>, mode: Mode) -> PyResult<CodeObject> {
-    compile_and_warn(source, mode).map(|(code, _)| code)
+    compile_with(source, mode, default_options())
+}
+
+pub fn compile_with(source: &Rc<Source>, mode: Mode, options: Options) -> PyResult<CodeObject> {
+    compile_and_warn(source, mode, options).map(|(code, _)| code)
 }
 
 /// The same, and whether there was anything to warn of.
-pub(super) fn compile_and_warn(source: &Rc<Source>, mode: Mode) -> PyResult<(CodeObject, bool)> {
+pub(super) fn compile_and_warn(source: &Rc<Source>, mode: Mode, options: Options) -> PyResult<(CodeObject, bool)> {
     check_room(source.text.len())?;
     check_interrupt()?;
-    let options = Options { optimize: super::flags().optimisation, ..Options::default() };
     let compiled = compile::compile(source.clone(), mode, options, Stop(poll::stop_flag()));
+    let has_warned = compiled.as_ref().is_ok_and(|(_, warnings)| !warnings.is_empty());
+    Ok((accept(compiled, source)?, has_warned))
+}
+
+/// The compiler's output as an object, once what it has to say has been said.
+pub fn accept(compiled: Compiled, source: &Source) -> PyResult<CodeObject> {
     check_interrupt()?;
     let (code, warnings) = compiled.map_err(|error| syntax_error(&error, source))?;
-    let lines = (!warnings.is_empty()).then(|| crate::syntax::Lines::new(&source.text));
-    for (warning, lines) in warnings.iter().zip(lines.iter().cycle()) {
-        if let Err(error) =
-            super::warn_at(&exc::SYNTAX_WARNING, &warning.message, source, lines.line(warning.span.start))
-        {
+    issue(&warnings, source).map(|()| CodeObject::new(code))
+}
+
+/// A warning that a filter makes an error becomes a `SyntaxError`.
+pub fn issue(warnings: &[SyntaxWarning], source: &Source) -> PyResult<()> {
+    let lines = (!warnings.is_empty()).then(|| Lines::new(&source.text));
+    for (SyntaxWarning { message, span }, lines) in warnings.iter().zip(lines.iter().cycle()) {
+        if let Err(error) = super::warn_at(&exc::SYNTAX_WARNING, message, source, lines.line(span.start)) {
             error.unless(&exc::SYNTAX_WARNING)?;
-            let error = SyntaxError {
-                class: ErrorClass::Syntax,
-                message: warning.message.clone(),
-                span: warning.span,
-                incomplete: false,
-            };
-            return Err(syntax_error(&error, source));
+            return Err(syntax_error(&SyntaxError::new(*span, message), source));
         }
     }
-    Ok((CodeObject::new(code), !warnings.is_empty()))
+    Ok(())
 }
 
 /// Run code in `globals`, with its own names in `locals` if that is another mapping.

@@ -69,13 +69,17 @@ impl<'a> Generator<'_, 'a> {
         self.annotate_function(span, self.scopes.opened_by(function, Role::Annotations), header, &annotations);
     }
 
+    fn refuse_other_formats(&mut self, span: Span) {
+        let (left, right) = (Src::Local(Local(0)), self.constant_source(Folded::Int(LAST_VALUE_FORMAT)));
+        let (target, refusal) = (self.label(), Src::Global(self.name_id_of("NotImplementedError")));
+        let test = Op::JumpIfCompare { op: Comparison::Gt, when: false, left, right, target };
+        self.emit_all(span, [test, Op::Load { from: refusal }, Op::Raise { cause: false }]);
+        self.bind(target);
+    }
+
     fn annotate_function(&mut self, span: Span, scope: ScopeId, header: Header, annotations: &[Annotation<'a>]) {
         self.plain_function(scope, header, span, |this| {
-            let (left, right) = (Src::Local(Local(0)), this.constant_source(Folded::Int(LAST_VALUE_FORMAT)));
-            let (target, refusal) = (this.label(), Src::Global(this.name_id_of("NotImplementedError")));
-            let test = Op::JumpIfCompare { op: Comparison::Gt, when: false, left, right, target };
-            this.emit_all(span, [test, Op::Load { from: refusal }, Op::Raise { cause: false }]);
-            this.bind(target);
+            this.refuse_other_formats(span);
             this.emit(span, Op::BuildDict { len: 0 });
             for (index, &Annotation { name, value, is_conditional }) in (0..).zip(annotations) {
                 let target = this.label();
@@ -156,13 +160,16 @@ impl<'a> Generator<'_, 'a> {
         self.emit(span, Op::BuildTuple { len: params.len() as u32 });
     }
 
-    /// Pushes a function that evaluates `value`.
+    /// Pushes a function that evaluates `value`, in the format that it is given or else as a plain value.
     fn push_lazy(&mut self, name: Name<'a>, value: ExprRef<'a>) {
-        let header = self.header(name, value.span);
-        self.plain_function(self.scopes.opened_by(value, Role::Lazy), header, value.span, |this| {
+        let (span, header) = (value.span, self.hidden_header(name.as_str(), value.span, 1));
+        self.push_constant(span, Folded::Tuple(&[Folded::Int(1)]));
+        let child = self.child(self.scopes.opened_by(value, Role::Lazy), header, span, |this| {
+            this.refuse_other_formats(span);
             this.push_type(value);
-            this.emit(value.span, Op::Return { value: Src::Stack });
+            this.emit(span, Op::Return { value: Src::Stack });
         });
+        self.emit(span, Op::MakeFunction { child, defaults: true, keyword_defaults: false, annotate: false });
     }
 
     pub(super) fn type_alias(&mut self, span: Span, alias: &'a TypeAlias<'a>) {

@@ -51,7 +51,7 @@ impl<'a> Generator<'_, 'a> {
         let span = expr.span;
         expr.with_stack(|| match expr.kind {
             ExprKind::Name(name) => self.load_variable(span, name),
-            ExprKind::Literal(literal) => self.push_constant(span, literal.into()),
+            ExprKind::Literal(literal) => self.push_constant(span, Folded::of(literal, self.context.arena)),
             ExprKind::Unary(op, operand) => {
                 let operand = self.operand(operand);
                 self.emit(span, Op::Unary { op: op.into(), operand });

@@ -284,7 +284,7 @@ impl<'g, 'a> Generator<'g, 'a> {
         let scope = &scopes[scope];
         asm.finish();
         let locals = scope.slots.iter().map(|slot| {
-            let name = if slot.name.as_str() == ".format" { "format".into() } else { self.shared(slot.name) };
+            let name = if slot.name.as_str() == scope::FORMAT { "format".into() } else { self.shared(slot.name) };
             LocalInfo { name, is_cell: slot.is_cell, is_hidden: slot.is_hidden }
         });
         let body = Body {

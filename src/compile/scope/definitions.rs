@@ -67,7 +67,10 @@ impl<'a> Collector<'_, 'a> {
     }
 
     fn lazy(&mut self, value: ExprRef<'a>, place: &'static str) {
-        self.open(value, Role::Lazy, ScopeKind::Typing(place), |this| this.expr(value));
+        self.open(value, Role::Lazy, ScopeKind::Typing(place), |this| {
+            this.note_implicit(FORMAT, BOUND | PARAMETER);
+            this.expr(value);
+        });
     }
 
     /// Visits a definition, inside a scope that binds its type parameters if it has any.
@@ -121,8 +124,7 @@ impl<'a> Collector<'_, 'a> {
     /// Prepares the current scope to be an `__annotate__` function.
     fn start_annotations(&mut self, is_kept: bool) {
         self.scope().is_evaluated &= is_kept && self.context.annotations == Annotations::Lazy;
-        // The dot keeps the parameter from hiding the built-in `format`.
-        self.note_implicit(".format", BOUND | PARAMETER);
+        self.note_implicit(FORMAT, BOUND | PARAMETER);
     }
 
     pub fn annotated_target(&mut self, span: Span, target: ExprRef<'a>, annotation: ExprRef<'a>, has_value: bool) {

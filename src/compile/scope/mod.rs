@@ -23,6 +23,8 @@ pub const CLASS: &str = "__class__";
 pub const CLASS_DICT: &str = "__classdict__";
 /// The cell that holds the numbers of the annotated assignments that have run.
 pub const EXECUTED_ANNOTATIONS: &str = "__conditional_annotations__";
+/// The parameter of a hidden function that evaluates types. The dot keeps it from hiding the built-in `format`.
+pub const FORMAT: &str = ".format";
 /// The variable through which a generic class gets its type parameters.
 pub const TYPE_PARAMS: &str = ".type_params";
 /// The variable that holds the `Generic[...]` base of a generic class.

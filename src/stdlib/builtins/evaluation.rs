@@ -1,4 +1,4 @@
-//! The built-in functions that compile and run code, and that see the caller's variables.
+//! The built-in functions that run code, and that see the caller's variables.
 
 use std::rc::Rc;
 
@@ -23,7 +23,7 @@ pub fn locals() -> PyResult {
 }
 
 /// The source in a `str` or in bytes; `None` for anything else.
-fn source_of(text: &Value, file_name: &str, mode: Mode) -> PyResult<Option<Rc<Source>>> {
+pub(super) fn source_of(text: &Value, file_name: &str, mode: Mode) -> PyResult<Option<Rc<Source>>> {
     source::check_room(text.cast().map_or(0, Str::len) + try_bytes_like(text).map_or(0, |bytes| bytes.len()))?;
     let source = match (text.cast::<StrData>(), try_bytes_like(text).map(|bytes| bytes.to_vec())) {
         (Some(text), _) => Rc::new(Source { file_name: file_name.to_owned(), text: text.to_str()?.into() }),
@@ -54,7 +54,7 @@ fn run(name: &str, mode: Mode, text: &Value, globals: &Value, locals: &Value, cl
     }
     let code = match (text.cast::<CodeData>(), source_of(text, "<string>", mode)?) {
         (Some(code), _) => code.clone(),
-        (_, Some(source)) => source::compile(&source, mode)?,
+        (_, Some(source)) => source::compile_with(&source, mode, super::compiling::inherited_options())?,
         _ => raise!(TYPE_ERROR, "{name}() arg 1 must be a string, bytes or code object"),
     };
     match (code.code.free.len(), closure.map(|closure| closure.len())) {
@@ -82,25 +82,6 @@ functions! { pub static FUNCTIONS;
         closure: Option<&Tuple> = None
     ) {
         run("exec", Mode::Module, source, globals, locals, closure).map(drop)
-    }
-    /// Compile source to a code object. The mode is "exec", "eval", or "single" to show values as the prompt does.
-    fn compile(
-        source: &Value, filename: &Value, mode: &Str, flags: isize = 0, dont_inherit: bool = false, optimize: isize = -1
-    ) -> Value {
-        let _ = dont_inherit;
-        if flags != 0 || !(-1..=0).contains(&optimize) {
-            raise!(VALUE_ERROR, "compile(): puffadder does not have compiler flags or optimization levels");
-        }
-        let mode = match mode.as_bytes() {
-            b"exec" => Mode::Module,
-            b"eval" => Mode::Eval,
-            b"single" => Mode::Interactive,
-            _ => raise!(VALUE_ERROR, "compile() mode must be 'exec', 'eval' or 'single'"),
-        };
-        match source_of(source, &crate::stdlib::io::path_of(filename)?.to_string_lossy(), mode)? {
-            Some(source) => source::compile(&source, mode).map(Value::from),
-            None => raise!(TYPE_ERROR, "compile() arg 1 must be a string, bytes or AST object"),
-        }
     }
     /// The variables of the current module.
     fn globals() -> Dict { globals() }

@@ -1,9 +1,11 @@
 //! The module `builtins`.
 
+mod compiling;
 mod evaluation;
 mod iteration;
 mod objects;
 
+pub use self::compiling::flag as compile_flag;
 #[cfg(feature = "jit")]
 pub use self::iteration::sum::sum_from;
 use crate::object::StaticType;
@@ -40,6 +42,7 @@ pub static MODULE: NativeModule = NativeModule {
     doc: "The functions, types and exceptions that every script can use without importing them.",
     functions: &[
         crate::vm::generator::awaitable::BUILTINS,
+        compiling::FUNCTIONS,
         evaluation::FUNCTIONS,
         int::BUILTINS,
         iteration::FUNCTIONS,

@@ -83,7 +83,9 @@ def spec_for(name: str, module: Any, external: Any) -> Any:
         spec.submodule_search_locations = vars(module).get("__path__")
         return spec
     if file.startswith("<library>/"):
-        return LibraryImporter.spec_of(name)
+        # A module may have changed its name, as `_collections_abc` does.
+        path = file.removeprefix("<library>/").removesuffix(".py").removesuffix("/__init__")
+        return LibraryImporter.spec_of(path.replace("/", "."))
     return external.spec_from_file_location(name, file)
 
 

@@ -1,315 +1,369 @@
-"""Type variables, `Generic` and subscripted hints: what the syntax for type parameters needs at run time."""
+"""Type variables, `Generic` and aliases: what the syntax for type parameters needs, and `typing` is built on."""
 
-from _annotations import ForwardRef, type_text
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable, Iterator
+    from typing import Any, NoReturn
 
+__name__ = "typing"  # That is where scripts and pickles find these classes.
 Union: Any = type(int | str)
 _GenericAlias: Any = type(list[int])
+_STRING_FORMAT = 4
+_idfunc = staticmethod(lambda x, /: x)
 
 
-class Hint:
-    """Anything that can stand in a union."""
-
-    __module__ = "typing"
-
-    def __or__(self, other: object) -> Any:
-        return Union[self, other]
-
-    def __ror__(self, other: object) -> Any:
-        return Union[other, self]
-
-    def __reduce__(self) -> Any:
-        return repr(self)  # Hints are immutable, and text here makes `copy` share them.
+def _typing() -> Any:
+    return __import__("typing")
 
 
-class _NoDefault:
+def _no_subclass(cls: type, **options: Any) -> NoReturn:
+    final = next(base for base in cls.__mro__ if vars(base).get("__init_subclass__") is _FINAL)
+    raise TypeError(f"type 'typing.{final.__name__}' is not an acceptable base type")
+
+
+_FINAL: Any = classmethod(_no_subclass)
+
+
+def _read_only(slot: str) -> Any:
+    def refuse(self: Any, value: Any = None) -> NoReturn:
+        raise AttributeError("readonly attribute")
+
+    return property(lambda self: getattr(self, slot), refuse, refuse)
+
+
+def _named(cls: type, name: str, depth: int) -> Any:
+    """A new hint, which belongs to the module of the code that lies `depth` calls above the caller."""
+    if not isinstance(name, str):
+        raise TypeError(f"{cls.__name__.lower()}() argument 'name' must be str, not {type(name).__name__}")
+    hint: Any = object.__new__(cls)
+    hint._name = name
+    if depth:
+        vars(hint)["__module__"] = sys._getframemodulename(depth + 1)
+    return hint
+
+
+class NoDefaultType:
+    """The default of a type parameter that has none."""
+
+    __module__ = "builtins"
+    __slots__ = ()
+
+    def __new__(cls) -> Any:
+        return NoDefault
+
     def __repr__(self) -> str:
         return "typing.NoDefault"
 
-
-NoDefault = _NoDefault()
-
-
-class _Deferred(Hint):
-    """A named hint with attributes that are computed when first read."""
-
-    __name__: str
-
-    def _defer(self, **sources: Any) -> Any:
-        for name, compute in sources.items():
-            if compute is not None:
-                self.__dict__.pop(name, None)
-                self.__dict__.setdefault("_sources", {})[name] = compute
-        return self
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self.__dict__.get("_sources", ()):
-            raise AttributeError(f"'typing.{type(self).__name__}' object has no attribute {name!r}")
-        return self.__dict__.setdefault(name, self._sources[name]())
+    def __reduce__(self) -> str:
+        return "NoDefault"
 
 
-class _Variable(_Deferred):
-    def __init__(
-        self, name: str, *, bound: Any = None, default: Any = NoDefault, covariant: bool = False,
-        contravariant: bool = False, infer_variance: bool = False,
-    ) -> None:  # fmt: skip
-        if covariant and contravariant:
-            raise ValueError("Bivariant types are not supported.")
-        self.__name__, self.__bound__, self.__default__ = name, bound and as_hint(bound), default
-        self.__covariant__, self.__contravariant__, self.__infer_variance__ = covariant, contravariant, infer_variance
+NoDefault: Any = object.__new__(NoDefaultType)
+
+
+class _Deferred:
+    """A part of a hint, which is either given or worked out when first wanted. Calling it gives it in a format."""
+
+    __slots__ = ("evaluate", "value")
+
+    def __init__(self, value: Any = None, evaluate: Callable[..., Any] | None = None) -> None:
+        self.evaluate = evaluate
+        if evaluate is None:
+            self.value = value
+
+    def get(self) -> Any:
+        if self.evaluate is not None and not hasattr(self, "value"):
+            self.value = self.evaluate(1)
+        return self.value
+
+    def __call__(self, format: int, /) -> Any:
+        if format != _STRING_FORMAT:
+            return self.value
+        from annotationlib import type_repr
+
+        return f"({', '.join(map(type_repr, self.value))})" if isinstance(self.value, tuple) else type_repr(self.value)
+
+    def __repr__(self) -> str:
+        return f"<constevaluator {self.value!r}>"
+
+
+_NO_BOUND, _NO_CONSTRAINTS = _Deferred(None), _Deferred(())
+
+
+def _deferred(slot: str, absent: _Deferred | None = None) -> tuple[Any, Any]:
+    """The attribute that gives a part, and the one that gives the function that evaluates it."""
+
+    def evaluator(self: Any) -> Any:
+        part = getattr(self, slot)
+        return None if part is absent else part.evaluate or part
+
+    return property(lambda self: getattr(self, slot).get()), property(evaluator)
+
+
+class _Named:
+    __slots__ = ("_name", "__weakref__")
+    _name: str
+    __name__ = _read_only("_name")
+
+    def __reduce__(self) -> str:
+        return self._name
+
+    def __repr__(self) -> str:
+        return self._name
+
+
+class _Parameter(_Named):
+    __slots__ = ("_default", "__dict__")
+    _default: _Deferred
+    __default__, evaluate_default = _deferred("_default")
 
     def has_default(self) -> bool:
-        return "__default__" not in self.__dict__ or self.__default__ is not NoDefault
+        """Whether the parameter has a default."""
+        return self._default.evaluate is not None or self._default.value is not NoDefault
 
-    def __typing_subst__(self, arg: Any) -> Any:
-        return as_hint(arg)
+    def __mro_entries__(self, bases: Any, /) -> NoReturn:
+        raise TypeError(f"Cannot subclass an instance of {type(self).__name__}")
+
+
+class _Variant(_Parameter):
+    __slots__ = ("_bound", "_contravariant", "_covariant", "_infer_variance")
+    __bound__, evaluate_bound = _deferred("_bound", _NO_BOUND)
+    __covariant__ = _read_only("_covariant")
+    __contravariant__ = _read_only("_contravariant")
+    __infer_variance__ = _read_only("_infer_variance")
+
+    def _fill(self, bound: Any, default: Any, covariant: Any, contravariant: Any, infer_variance: Any) -> Any:
+        if covariant and contravariant:
+            raise ValueError("Bivariant types are not supported.")
+        if infer_variance and (covariant or contravariant):
+            raise ValueError("Variance cannot be specified with infer_variance.")
+        self._bound = _NO_BOUND if bound is None else _Deferred(_typing()._type_check(bound, "Bound must be a type."))
+        self._default = _Deferred(default)
+        self._covariant, self._contravariant = bool(covariant), bool(contravariant)
+        self._infer_variance = bool(infer_variance)
+        return self
 
     def __repr__(self) -> str:
-        mark = "+" if self.__covariant__ else "-" if self.__contravariant__ else "~"
-        return self.__name__ if self.__infer_variance__ else mark + self.__name__
+        mark = "+" if self._covariant else "-" if self._contravariant else "~"
+        return self._name if self._infer_variance else mark + self._name
+
+    def __or__(self, other: Any) -> Any:
+        return Union[self, other]
+
+    def __ror__(self, other: Any) -> Any:
+        return Union[other, self]
 
 
-class TypeVar(_Variable):
+class TypeVar(_Variant):
     """Stands for one type in a generic class or function."""
 
-    __module__ = "typing"
+    __slots__ = ("_constraints",)
+    __init_subclass__ = _FINAL
+    __constraints__, evaluate_constraints = _deferred("_constraints", _NO_CONSTRAINTS)
 
-    def __init__(self, name: str, *constraints: Any, **options: Any) -> None:
+    def __new__(
+        cls, name: str, *constraints: Any, bound: Any = None, default: Any = NoDefault, covariant: bool = False,
+        contravariant: bool = False, infer_variance: bool = False,
+    ) -> Any:  # fmt: skip
+        self = _named(cls, name, 1)._fill(bound, default, covariant, contravariant, infer_variance)
         if len(constraints) == 1:
             raise TypeError("A single constraint is not allowed")
-        if constraints and options.get("bound") is not None:
+        if constraints and bound is not None:
             raise TypeError("Constraints cannot be combined with bound=...")
-        super().__init__(name, **options)
-        self.__constraints__ = constraints
+        self._constraints = _Deferred(constraints) if constraints else _NO_CONSTRAINTS
+        return self
+
+    def __typing_subst__(self, arg: Any, /) -> Any:
+        return _typing()._typevar_subst(self, arg)
+
+    def __typing_prepare_subst__(self, alias: Any, args: tuple[Any, ...], /) -> tuple[Any, ...]:
+        index = alias.__parameters__.index(self)
+        if index < len(args):
+            return args
+        if index == len(args) and self.has_default():
+            return (*args, self.__default__)
+        raise TypeError(f"Too few arguments for {alias}; actual {len(args)}, expected at least {index + 1}")
 
 
-class ParamSpec(_Variable):
+class ParamSpec(_Variant):
     """Stands for the parameters of a callable."""
 
-    __module__ = "typing"
-    args = property(lambda self: Form(f"{self.__name__}.args", module=""))
-    kwargs = property(lambda self: Form(f"{self.__name__}.kwargs", module=""))
+    __slots__ = ()
+    __init_subclass__ = _FINAL
+    args = property(lambda self: ParamSpecArgs(self))
+    kwargs = property(lambda self: ParamSpecKwargs(self))
+
+    def __new__(
+        cls, name: str, *, bound: Any = None, default: Any = NoDefault, covariant: bool = False,
+        contravariant: bool = False, infer_variance: bool = False,
+    ) -> Any:  # fmt: skip
+        return _named(cls, name, 1)._fill(bound, default, covariant, contravariant, infer_variance)
+
+    def __typing_subst__(self, arg: Any, /) -> Any:
+        return _typing()._paramspec_subst(self, arg)
+
+    def __typing_prepare_subst__(self, alias: Any, args: Any, /) -> Any:
+        return _typing()._paramspec_prepare_subst(self, alias, args)
 
 
-class TypeVarTuple(_Variable):
-    """Stands for any number of types."""
+class _ParamSpecPart:
+    __slots__ = ("_origin", "__weakref__")
+    _part: str
+    __origin__ = _read_only("_origin")
 
-    __module__ = "typing"
-
-    def __iter__(self) -> Any:
-        yield Unpack[self]
+    def __init__(self, origin: Any) -> None:
+        self._origin = origin
 
     def __repr__(self) -> str:
-        return self.__name__
+        return f"{self._origin.__name__ if isinstance(self._origin, ParamSpec) else repr(self._origin)}.{self._part}"
+
+    def __eq__(self, other: Any) -> bool:
+        return self._origin == other._origin if type(other) is type(self) else NotImplemented
+
+    def __mro_entries__(self, bases: Any, /) -> NoReturn:
+        raise TypeError(f"Cannot subclass an instance of {type(self).__name__}")
 
 
-class TypeAliasType(_Deferred):
+class ParamSpecArgs(_ParamSpecPart):
+    """The positional parameters of a `ParamSpec`."""
+
+    __slots__ = ()
+    __init_subclass__ = _FINAL
+    _part = "args"
+
+
+class ParamSpecKwargs(_ParamSpecPart):
+    """The keyword parameters of a `ParamSpec`."""
+
+    __slots__ = ()
+    __init_subclass__ = _FINAL
+    _part = "kwargs"
+
+
+class TypeVarTuple(_Parameter):
+    """Stands for any number of types."""
+
+    __slots__ = ()
+    __init_subclass__ = _FINAL
+
+    def __new__(cls, name: str, *, default: Any = NoDefault) -> Any:
+        self = _named(cls, name, 1)
+        self._default = _Deferred(default)
+        return self
+
+    def __iter__(self) -> Iterator[Any]:
+        yield _typing().Unpack[self]
+
+    def __typing_subst__(self, arg: Any, /) -> NoReturn:
+        raise TypeError("Substitution of bare TypeVarTuple is not supported")
+
+    def __typing_prepare_subst__(self, alias: Any, args: Any, /) -> Any:
+        return _typing()._typevartuple_prepare_subst(self, alias, args)
+
+
+def _unpacked(params: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple([next(iter(param)) if isinstance(param, TypeVarTuple) else param for param in params])
+
+
+class TypeAliasType(_Named):
     """What a `type` statement makes."""
 
-    __module__ = "typing"
+    __init_subclass__ = _FINAL
+    _type_params: tuple[Any, ...]
+    __value__, evaluate_value = _deferred("_value")
+    __type_params__ = _read_only("_type_params")
+    __parameters__ = property(lambda self: _unpacked(self._type_params))
 
-    def __init__(self, name: str, value: Any, *, type_params: tuple[Any, ...] = ()) -> None:
-        self.__name__, self.__value__ = name, value
-        self.__type_params__ = self.__parameters__ = type_params
+    def __new__(cls, name: str, value: Any, *, type_params: tuple[Any, ...] = ()) -> Any:
+        if not isinstance(type_params, tuple):
+            raise TypeError("type_params must be a tuple")
+        follows_default = False
+        for param in type_params:
+            if not isinstance(param, _Parameter):
+                raise TypeError(f"Expected a type param, got {param!r}")
+            if follows_default and not param.has_default():
+                raise TypeError(f"non-default type parameter '{param!r}' follows default type parameter")
+            follows_default |= param.has_default()
+        return _alias(_named(cls, name, 1), type_params, _Deferred(value))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "_value" in vars(self):
+            raise AttributeError(f"attribute {name!r} of 'typing.TypeAliasType' objects is not writable")
+        object.__setattr__(self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
 
     def __getitem__(self, args: Any) -> Any:
-        if not self.__type_params__:
+        if not self._type_params:
             raise TypeError("Only generic type aliases are subscriptable")
         return _GenericAlias(self, args)
 
-    def __repr__(self) -> str:
-        return self.__name__
+    def __iter__(self) -> Iterator[Any]:
+        yield _typing().Unpack[self]
+
+    def __or__(self, other: Any) -> Any:
+        return Union[self, other] if _joins_aliases(other) else NotImplemented
+
+    def __ror__(self, other: Any) -> Any:
+        return Union[other, self] if _joins_aliases(other) else NotImplemented
 
 
-def as_hint(value: Any) -> Any:
-    """Read `None` as its type and text as a forward reference."""
-    return type(None) if value is None else ForwardRef(value) if isinstance(value, str) else value
+def _joins_aliases(hint: Any) -> bool:
+    return hint is None or isinstance(hint, (type, _GenericAlias, Union, TypeAliasType))
 
 
-def as_tuple(args: Any) -> tuple[Any, ...]:
-    return args if isinstance(args, tuple) else (args,)
-
-
-def variables_in(hints: Any) -> tuple[Any, ...]:
-    """Return the type variables that occur in `hints`, each once, in order."""
-    found: list[Any] = []
-    for hint in hints:
-        if not isinstance(hint, type):
-            found += [hint] if isinstance(hint, _Variable) else getattr(hint, "__parameters__", ())
-    return tuple(dict.fromkeys(found))
-
-
-def _bind(owner: object, variables: tuple[Any, ...], args: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Check the number of type arguments, and add the defaults."""
-    if not variables:
-        raise TypeError(f"{owner} is not a generic class")
-    if not all(isinstance(each, TypeVar) for each in variables):
-        return args
-    args += tuple(each.__default__ for each in variables[len(args) :] if each.has_default())
-    if len(args) != len(variables):
-        amount = "many" if len(args) > len(variables) else "few"
-        raise TypeError(f"Too {amount} arguments for {owner}; actual {len(args)}, expected {len(variables)}")
-    return args
-
-
-class Form(_Deferred):
-    """A name such as `List` or `Final`. `origin` is the class that it stands for, if any."""
-
-    def __init__(self, name: str, origin: Any = None, *, build: Any = None, module: str = "typing.") -> None:
-        self.__name__, self._shown, self._build = name, module + name, build
-        if origin is not None:
-            self.__origin__ = origin
-
-    def __repr__(self) -> str:
-        return self._shown
-
-    def __getitem__(self, args: Any) -> Any:
-        if self._build:
-            return self._build(self, *as_tuple(args))
-        return Subscripted(getattr(self, "__origin__", self), tuple(map(as_hint, as_tuple(args))), self._shown)
-
-    def __call__(self, *args: Any, **options: Any) -> Any:
-        if not hasattr(self, "__origin__"):
-            raise TypeError(f"Cannot instantiate {self!r}")
-        if self.__origin__.__module__ == "builtins":
-            raise TypeError(f"Type {self.__name__} cannot be instantiated; use {self.__origin__.__name__}() instead")
-        return self.__origin__(*args, **options)
-
-    def __instancecheck__(self, instance: object) -> bool:
-        return self.__subclasscheck__(type(instance))
-
-    def __subclasscheck__(self, cls: Any) -> bool:
-        if not hasattr(self, "__origin__"):
-            raise TypeError(f"{self!r} cannot be used with isinstance()")
-        return issubclass(cls.__origin__ if isinstance(cls, Form) else cls, self.__origin__)
-
-    def __mro_entries__(self, bases: tuple[Any, ...]) -> tuple[Any, ...]:
-        if not hasattr(self, "__origin__"):
-            raise TypeError(f"Cannot subclass {self!r}")
-        return _real_bases(self, bases)
-
-
-def _real_bases(hint: Any, bases: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Return what `hint` adds to the bases of a class. `Generic` must come once, and after its subclasses."""
-    origins = [getattr(base, "__origin__", base) for base in bases]
-    later = bases[next(index for index, base in enumerate(bases) if base is hint) + 1 :]
-    generic_follows = any(isinstance(base, (Form, Subscripted)) or Generic in base.__mro__ for base in later)
-    if hint.__origin__ is Generic:
-        return () if generic_follows or any(getattr(base, "_is_protocol", False) for base in origins) else (Generic,)
-    return (hint.__origin__,) if generic_follows or issubclass(hint.__origin__, Generic) else (hint.__origin__, Generic)
-
-
-class Subscripted(Hint):
-    """A generic class or a form with its arguments, such as `List[int]`."""
-
-    def __init__(self, origin: Any, args: tuple[Any, ...], shown: str) -> None:
-        self.__origin__, self.__args__, self._shown = origin, args, shown
-        self.__parameters__ = variables_in(args)
-
-    def _with_args(self, args: tuple[Any, ...]) -> Any:
-        twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__, __args__=args, __parameters__=variables_in(args))
-        return twin
-
-    def _arguments(self) -> tuple[Any, ...]:
-        """Return the arguments as they were written."""
-        return self.__args__
-
-    def __repr__(self) -> str:
-        return f"{self._shown}[{', '.join(map(type_text, self._arguments())) or '()'}]"
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Subscripted):
-            return NotImplemented
-        # The types count too, since `Literal[1]` is not `Literal[True]`.
-        ours, theirs = ([(type(arg), arg) for arg in hint._arguments()] for hint in (self, other))
-        return self.__origin__ == other.__origin__ and ours == theirs
-
-    def __hash__(self) -> int:
-        return hash((self.__origin__, self.__args__))
-
-    def __getitem__(self, args: Any) -> Any:
-        chosen = dict(zip(self.__parameters__, _bind(self, self.__parameters__, tuple(map(as_hint, as_tuple(args))))))
-
-        def substitute(hint: Any) -> Any:
-            if isinstance(hint, _Variable):
-                return chosen[hint]
-            inner = variables_in([hint])
-            return hint[tuple(chosen[each] for each in inner)] if inner else hint
-
-        return self._with_args(tuple(map(substitute, self.__args__)))
-
-    def __iter__(self) -> Any:
-        yield Unpack[self]
-
-    def __call__(self, *args: Any, **options: Any) -> Any:
-        instance = self.__origin__(*args, **options)
-        if hasattr(instance, "__dict__"):
-            instance.__dict__["__orig_class__"] = self
-        return instance
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") and name not in ("__name__", "__qualname__"):
-            raise AttributeError(name)
-        return getattr(self.__origin__, name)
-
-    def __instancecheck__(self, instance: object) -> bool:
-        raise TypeError("Subscripted generics cannot be used with class and instance checks")
-
-    __subclasscheck__ = __instancecheck__
-    __mro_entries__ = _real_bases
-
-
-Unpack = Form("Unpack")
+def _alias(alias: Any, type_params: tuple[Any, ...], value: _Deferred) -> Any:
+    vars(alias).update(_type_params=type_params, _value=value)
+    return alias
 
 
 class Generic:
-    """Derive from `Generic[T]` to make a class that takes type arguments."""
+    """The base of classes that take type arguments."""
 
-    __module__ = "typing"
     __slots__ = ()
-    __parameters__: tuple[Any, ...]
 
-    def __class_getitem__(cls, args: Any) -> Any:
-        args = tuple(map(as_hint, as_tuple(args)))
-        if cls.__module__ != "typing":
-            args = _bind(cls, cls.__parameters__, args)
-        elif len(variables_in(args)) != len(args):
-            raise TypeError(
-                f"Parameters to {cls.__name__}[...] must all be type variables or parameter specification variables"
-            )
-        return Subscripted(cls, args, type_text(cls))
+    def __class_getitem__(cls, params: Any) -> Any:
+        return _typing()._generic_class_getitem(cls, params)
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        bases = cls.__dict__.get("__orig_bases__", ())
-        declaring = [base for base in bases if getattr(base, "_shown", "") in ("typing.Generic", "typing.Protocol")]
-        cls.__parameters__ = variables_in(declaring or bases)
+    def __init_subclass__(cls, *args: Any, **kwargs: Any) -> None:
+        _typing()._generic_init_subclass(cls, *args, **kwargs)
 
 
-# The compiler calls the rest. Each `lazy_` argument is `None` or a function that computes the attribute.
+# Compiled code calls the rest, with `None` or a function for each part that is evaluated when first wanted.
 
 
-def make_type_var(name: str, lazy_bound: Any, lazy_constraints: Any, lazy_default: Any) -> Any:
-    variable = TypeVar(name, infer_variance=True)
-    return variable._defer(__bound__=lazy_bound, __constraints__=lazy_constraints, __default__=lazy_default)
+def _part(evaluate: Any, absent: _Deferred) -> _Deferred:
+    return absent if evaluate is None else _Deferred(evaluate=evaluate)
 
 
-def make_param_spec(name: str, lazy_default: Any) -> Any:
-    return ParamSpec(name, infer_variance=True)._defer(__default__=lazy_default)
+def _parameter(cls: type, name: str, default: Any) -> Any:
+    made = _named(cls, name, 0)
+    if isinstance(made, _Variant):
+        made._fill(None, NoDefault, False, False, True)
+    made._default = _part(default, _Deferred(NoDefault))
+    return made
 
 
-def make_type_var_tuple(name: str, lazy_default: Any) -> Any:
-    return TypeVarTuple(name)._defer(__default__=lazy_default)
+def make_type_var(name: str, bound: Any, constraints: Any, default: Any) -> Any:
+    made = _parameter(TypeVar, name, default)
+    made._bound, made._constraints = _part(bound, _NO_BOUND), _part(constraints, _NO_CONSTRAINTS)
+    return made
 
 
-def make_alias(name: str, type_params: tuple[Any, ...] | None, lazy_value: Any) -> Any:
-    return TypeAliasType(name, None, type_params=type_params or ())._defer(__value__=lazy_value)
+def make_param_spec(name: str, default: Any) -> Any:
+    return _parameter(ParamSpec, name, default)
+
+
+def make_type_var_tuple(name: str, default: Any) -> Any:
+    return _parameter(TypeVarTuple, name, default)
+
+
+def make_alias(name: str, type_params: tuple[Any, ...], value: Any) -> Any:
+    return _alias(_named(TypeAliasType, name, 1), type_params, _Deferred(evaluate=value))
 
 
 def generic_base(type_params: tuple[Any, ...]) -> Any:
-    args = tuple(Unpack[each] if isinstance(each, TypeVarTuple) else each for each in type_params)
-    return Generic.__class_getitem__(args)
+    return _typing()._GenericAlias(Generic, _unpacked(type_params))

@@ -85,6 +85,10 @@ pub enum Literal<'a> {
     /// Generalised UTF-8: a surrogate takes three bytes like its neighbours, and is never joined with another.
     Str(&'a [u8]),
     Bytes(&'a [u8]),
+    /// These three, and negative numbers, come only from a tree that a script has made.
+    Complex(f64, f64),
+    Tuple(&'a [Literal<'a>]),
+    FrozenSet(&'a [Literal<'a>]),
 }
 
 /// `!s`, `!r` or `!a` in an f-string.

@@ -90,9 +90,35 @@ pub enum StmtKind<'a> {
     Class(&'a Class<'a>),
 }
 
+impl<'a> Stmt<'a> {
+    /// The block that a compound statement ends with.
+    fn last_block(&self) -> Option<Block<'a>> {
+        let or = |last: Block<'a>, earlier| if last.is_empty() { earlier } else { last };
+        Some(match self.kind {
+            StmtKind::If { branches, otherwise } => or(otherwise, branches.last()?.body),
+            StmtKind::While { branch, otherwise } => or(otherwise, branch.body),
+            StmtKind::For(it) => or(it.otherwise, it.body),
+            StmtKind::Try(it) => or(it.finally, or(it.otherwise, it.handlers.last().map_or(it.body, |last| last.body))),
+            StmtKind::Match { cases, .. } => cases.last()?.body,
+            StmtKind::With { body, .. }
+            | StmtKind::Function(&Function { body, .. })
+            | StmtKind::Class(&Class { body, .. }) => body,
+            _ => return None,
+        })
+    }
+
+    pub fn is_compound(&self) -> bool {
+        self.last_block().is_some()
+    }
+
+    /// Where it ends, with all its blocks.
+    pub fn end(&self) -> u32 {
+        self.last_block().and_then(<[Stmt]>::last).map_or(self.span.end, Stmt::end)
+    }
+}
+
 pub struct Branch<'a> {
     /// Where its keyword is.
-    #[expect(dead_code, reason = "for the module ast")]
     pub start: u32,
     pub test: ExprRef<'a>,
     pub body: Block<'a>,
@@ -165,7 +191,6 @@ pub struct Param<'a> {
     pub name: Identifier<'a>,
     pub annotation: Option<ExprRef<'a>>,
     /// Its name and its annotation.
-    #[expect(dead_code, reason = "for the module ast")]
     pub span: Span,
     pub default: Option<ExprRef<'a>>,
 }
@@ -200,7 +225,6 @@ pub struct TypeParam<'a> {
     /// A tuple here is a list of constraints.
     pub bound: Option<ExprRef<'a>>,
     pub default: Option<ExprRef<'a>>,
-    #[expect(dead_code, reason = "for the module ast")]
     pub span: Span,
 }
 

@@ -7,12 +7,14 @@
 mod numbers;
 mod soft_keywords;
 mod strings;
+mod written;
 
 use logos::Logos;
 
 use super::source::{bom_len, line_break_len, line_len};
 use super::{ErrorClass, Lexeme, Lines, Mode, Span, Stop, SyntaxError, SyntaxResult, Token};
 pub(super) use strings::Quoting;
+pub use written::scan_as_written;
 
 const MAX_BRACKETS: usize = 200;
 const MAX_INDENTS: usize = 100;
@@ -76,6 +78,8 @@ struct Scanner<'s> {
     /// The innermost f-string whose replacement field we are in.
     enclosing: Option<Quoting>,
     keeps_comments: bool,
+    /// It lets malformed numbers and names, and brackets that do not match, be the parser's trouble.
+    is_tolerant: bool,
 }
 
 impl<'s> Scanner<'s> {
@@ -90,6 +94,7 @@ impl<'s> Scanner<'s> {
             indents: Vec::new(),
             enclosing: None,
             keeps_comments: false,
+            is_tolerant: false,
         }
     }
 
@@ -207,6 +212,10 @@ impl<'s> Scanner<'s> {
             self.current = found.unwrap_or(Token::Unknown);
             self.at += lexer.span().end;
             match self.current {
+                Token::Name | Token::Int | Token::Float | Token::Imaginary if self.is_tolerant => {}
+                Token::RightParen | Token::RightBracket | Token::RightBrace if self.is_tolerant => {
+                    _ = self.brackets.pop()
+                }
                 Token::Name if !lexer.slice().is_ascii() => self.check_identifier()?,
                 Token::Int | Token::Float | Token::Imaginary => self.check_number()?,
                 Token::String => return self.scan_string(),

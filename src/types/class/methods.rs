@@ -5,7 +5,7 @@ use super::relations::{default_is_instance, default_is_subclass};
 use crate::object::TypeData;
 use crate::prelude::*;
 use crate::protocol::generic_set_attr;
-use crate::types::function::evaluate_annotations;
+use crate::types::function::{evaluate_annotations, new_annotate};
 use crate::types::native_function::docstring;
 use crate::types::object::gather_names;
 
@@ -204,10 +204,13 @@ methods! { pub static METHODS;
     @setter fn __type_params__(class: &Type, parameters?: &Value) {
         change(class, name!("__type_params__"), Some(required(class, "__type_params__", parameters)?.clone()))
     }
-    @getter fn __annotate__(class: &Type) -> Option<Value> { Ok(annotate_function(class)) }
+    @getter fn __annotate__(class: &Type) -> Value {
+        if class.is_heap() { annotate_function(class).unwrap_or_default().bind(None, class) } else { Err(absent(class, name!("__annotate__"))) }
+    }
     @setter fn __annotate__(class: &Type, annotate?: &Value) {
-        change(class, name!("__annotate_func__"), Some(required(class, "__annotate__", annotate)?.clone()))?;
-        class.define(name!("__annotations_cache__"), None).map(drop)
+        let annotate = new_annotate(annotate)?;
+        change(class, name!("__annotate_func__"), Some(annotate.clone()))?;
+        if annotate.is_none() { Ok(()) } else { class.define(name!("__annotations_cache__"), None).map(drop) }
     }
     /// The annotations of the class's variables, evaluated when they are first read.
     @getter fn __annotations__(class: &Type) -> Value {
@@ -227,6 +230,6 @@ methods! { pub static METHODS;
             if is_explicit { name!("__annotations__") } else { name!("__annotations_cache__") },
             annotations,
         )?;
-        class.define(name!("__annotate_func__"), None).map(drop)
+        [name!("__annotate_func__"), name!("__annotate__")].into_iter().try_for_each(|name| class.define(name, None).map(drop))
     }
 }

@@ -46,7 +46,7 @@ pub fn storage(object: &Value) -> Option<Storage> {
 
 impl Type {
     /// Give later instances room for `capacity` attributes.
-    pub(super) fn expect_attributes(&self, capacity: usize) {
+    pub fn expect_attributes(&self, capacity: usize) {
         let mut shapes = self.class().shapes.borrow_mut();
         let capacity = capacity.min(MAX_CAPACITY as usize) as u32;
         crate::upcalls::report_change(self.as_value().bits());

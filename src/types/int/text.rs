@@ -224,6 +224,7 @@ fn from_characters(negative: bool, text: &[u8], radix: u32) -> PyResult<Int> {
 impl Int {
     /// `digits` are characters of the radix and nothing else.
     pub fn from_literal(radix: u32, digits: &str) -> PyResult<Int> {
-        from_characters(false, digits.as_bytes(), radix)
+        let (is_negative, digits) = split_sign(digits.as_bytes());
+        from_characters(is_negative, digits, radix)
     }
 }

@@ -98,7 +98,7 @@ pub fn compile(source: &Rc<Source>, fingerprint: u128, mode: Mode, may_write: bo
     if let Some(code) = read(&path).and_then(|bytes| stored::decode(bytes, key, source)) {
         return Ok(CodeObject::new(code));
     }
-    let (code, has_warned) = source::compile_and_warn(source, mode)?;
+    let (code, has_warned) = source::compile_and_warn(source, mode, source::default_options())?;
     // The warnings are due the next time too.
     if may_write && !has_warned {
         let _ = write(&path, &stored::encode(&code.code, key));

@@ -86,8 +86,22 @@ pub(super) fn marked(line: &str, style: Style, mark: impl Fn(usize) -> char) -> 
     format!("    {}\n    {}\n", text.trim_end(), marks.trim_end())
 }
 
+/// Code that was compiled from a tree has a blank source, so the same place is looked for in its file.
+fn excerpt_of_file(blank: &Source, position: Position, style: Style) -> Option<String> {
+    let is_file = std::path::Path::new(&blank.file_name).is_file();
+    let text =
+        is_file.then(|| std::fs::read_to_string(&blank.file_name).ok())?.filter(|text| !text.trim().is_empty())?;
+    let (from, to) = (Lines::new(&blank.text), Lines::new(&text));
+    let [start, end] = [position.start, position.end].map(|offset| to.offset_of(from.line_and_byte(offset)));
+    let position = Position { start: start?, end: end?, ..position };
+    excerpt(&Rc::new(Source { file_name: blank.file_name.clone(), text: text.into() }), position, style)
+}
+
 pub(super) fn excerpt(source: &Rc<Source>, position: Position, style: Style) -> Option<String> {
     let text = &source.text;
+    if text.trim_ascii_start().is_empty() {
+        return excerpt_of_file(source, position, style);
+    }
     let span = position.start as usize..position.end as usize;
     let failed = text.get(span.clone()).filter(|failed| !failed.is_empty() && is_readable(source))?;
     let lines = Lines::new(text);
@@ -99,7 +113,7 @@ pub(super) fn excerpt(source: &Rc<Source>, position: Position, style: Style) -> 
 
     let whole = start_of(first) + indent_of(first)..start_of(last) + lines.text(last).trim_end().len();
     let focus = focus(failed).map(|focus| span.start + focus.start..span.start + focus.end);
-    let inner = span.start.checked_sub(whole.start)?..span.end - whole.start;
+    let inner = span.start.checked_sub(whole.start)?..span.end.checked_sub(whole.start)?;
     let has_marks = (focus.is_some() || span.start > whole.start || span.end < whole.end)
         && !is_just_a_call(text.get(whole)?, inner);
 

@@ -17,7 +17,8 @@ pub struct TracebackData {
     /// The entry of the frame that this one called.
     next: Field<Option<Traceback>>,
     frame: FrameObject,
-    op: u32,
+    /// The op that raised, or the offset that a script has given for an entry of its own.
+    op: Result<u32, i32>,
     position: Position,
 }
 
@@ -37,13 +38,13 @@ pub(crate) fn extend(exception: &Exception, frame: &Frame, position: Position) {
     let next = Field::new(exception.traceback.get().downcast().ok());
     exception
         .traceback
-        .set(Ref::alloc(TracebackData { next, frame: frame.object(), op: frame.op_index(), position }).into());
+        .set(Ref::alloc(TracebackData { next, frame: frame.object(), op: Ok(frame.op_index()), position }).into());
 }
 
 /// The op at which the exception last reached a frame, if that is `frame`.
 pub(super) fn last_op_in(exception: &Exception, frame: &Frame) -> Option<u32> {
     let entry: Traceback = exception.traceback.get().downcast().ok()?;
-    (entry.frame.is(&frame.object()) && (entry.op as usize) < frame.routine().compiled().ops.len()).then_some(entry.op)
+    entry.op.ok().filter(|_| entry.frame.is(&frame.object()))
 }
 
 /// Take the outermost entries off a traceback, for as long as their files are `unwanted`.
@@ -65,14 +66,16 @@ methods! { static METHODS;
         Ok(Ref::alloc(TracebackData {
             next: Field::new(tb_next.cloned()),
             frame: tb_frame.clone(),
-            op: tb_lasti as u32,
+            op: Err(tb_lasti as i32),
             position,
         }))
     }
     @getter fn tb_frame(entry: &Traceback) -> &FrameObject { Ok(&entry.frame) }
     @getter fn tb_lineno(entry: &Traceback) -> u32 { Ok(entry.position.line) }
-    /// The index of the instruction that raised.
-    @getter fn tb_lasti(entry: &Traceback) -> u32 { Ok(entry.op) }
+    /// The offset of the instruction that raised.
+    @getter fn tb_lasti(entry: &Traceback) -> Value {
+        Ok(entry.op.map_or_else(Value::from, |op| entry.frame.routine.compiled().offset_of(op, entry.position).into()))
+    }
     @getter fn tb_next(entry: &Traceback) -> Option<Traceback> { Ok(entry.next.get()) }
     @setter fn tb_next(entry: &Traceback, next: Option<&Traceback>) {
         if entries(next.cloned()).any(|later| later.is(entry)) {

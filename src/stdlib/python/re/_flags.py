@@ -1,9 +1,9 @@
 """The flags of `re`. They are apart because they need `enum`, which most uses of `re` do not."""
 
-from enum import IntFlag
+from enum import KEEP, IntFlag, global_flag_repr
 
 
-class RegexFlag(IntFlag):
+class RegexFlag(IntFlag, boundary=KEEP):
     """Options for a regular expression."""
 
     __module__ = "re"
@@ -18,12 +18,5 @@ class RegexFlag(IntFlag):
     VERBOSE = X = 64
     DEBUG = 128
 
-    @staticmethod
-    def _numeric_repr_(bits: int) -> str:
-        return hex(bits)
-
-    def __repr__(self) -> str:
-        names = (self._name_ or hex(self._value_)).split("|")
-        return "|".join([name if name.startswith("0x") else f"re.{name}" for name in names])
-
-    __str__ = __repr__
+    _numeric_repr_ = staticmethod(hex)
+    __repr__ = __str__ = global_flag_repr

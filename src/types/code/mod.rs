@@ -1,5 +1,8 @@
 //! Code objects: the compiler's output, with its names and constants made into values.
 
+mod places;
+mod replace;
+
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -30,7 +33,7 @@ payload!(CodeData, CODE);
 py_type! {
     /// The compiled body of a module, class or function.
     pub static CODE: CodeData = "code" {
-        methods: [METHODS],
+        methods: [METHODS, places::METHODS, replace::METHODS],
         slots: {
             repr: |this: &CodeObject| {
                 let Code { name, source, first_line, .. } = &*this.code;
@@ -46,7 +49,7 @@ pub fn interned(name: &Name) -> Str {
     intern(name.as_bytes())
 }
 
-fn value_of(constant: &Constant) -> PyResult {
+pub fn value_of(constant: &Constant) -> PyResult {
     check_interrupt()?;
     let tuple = |items: &[Constant]| Tuple::collect(items.iter().map(value_of).collect::<PyResult<Vec<_>>>()?);
     Ok(match constant {

@@ -1,0 +1,122 @@
+//! The built-in `compile`: from source or a tree, to a tree or code.
+
+use std::rc::Rc;
+
+use super::evaluation::source_of;
+use crate::compile::{Mode, Options, Source, Stop, code_flag, compile_tree};
+use crate::object::poll;
+use crate::prelude::*;
+use crate::stdlib::ast;
+use crate::syntax::ast::Block;
+use crate::syntax::nodes::{self, Invalid, Kind};
+use crate::syntax::{self, Arena, ErrorClass, Span, SyntaxError, SyntaxResult};
+use crate::vm::{Frame, source};
+
+/// The flags that are no feature of `__future__`.
+pub mod flag {
+    pub const DONT_IMPLY_DEDENT: u32 = 0x200;
+    pub const ONLY_AST: u32 = 0x400;
+    pub const TYPE_COMMENTS: u32 = 0x1000;
+    pub const TOP_LEVEL_AWAIT: u32 = 0x2000;
+    pub const INCOMPLETE_INPUT: u32 = 0x4000;
+    pub const OPTIMIZED_AST: u32 = 0x8000;
+}
+
+/// All those, and the features.
+const KNOWN_FLAGS: u32 = 0x1fe_f610;
+
+/// The options for code that the running code compiles.
+pub(super) fn inherited_options() -> Options {
+    let keeps_text = |frame: &Frame| frame.routine().compiled().has(code_flag::FUTURE_ANNOTATIONS);
+    Options {
+        keeps_annotations_as_text: Frame::with_current(|frame| frame.is_some_and(keeps_text)),
+        ..source::default_options()
+    }
+}
+
+/// What a prompt asks of its input beyond the grammar: one statement, and a compound one ended by a blank line.
+fn check_shape(body: Block, text: &str, mode: Mode, flags: u32) -> SyntaxResult<()> {
+    let is_on_later_line =
+        |pair: &&[syntax::ast::Stmt]| text[Span::new(pair[0].end(), pair[1].span.start).range()].contains('\n');
+    if let Some(pair) = body.windows(2).filter(|_| mode == Mode::Interactive).find(is_on_later_line) {
+        let end = Span::new(pair[0].end(), pair[0].end());
+        return Err(SyntaxError::new(end, "multiple statements found while compiling a single statement"));
+    }
+    let last_line = text.rsplit('\n').next().unwrap_or_default();
+    let may_go_on = mode == Mode::Interactive && !last_line.is_empty() || last_line.starts_with([' ', '\t']);
+    let is_unfinished = match body.last() {
+        Some(last) => flags & flag::DONT_IMPLY_DEDENT != 0 && last.is_compound() && may_go_on,
+        None => mode == Mode::Interactive,
+    };
+    let end = Span::new(text.len() as u32, text.len() as u32);
+    if is_unfinished { Err(SyntaxError::new(end, "invalid syntax").incomplete_if(true)) } else { Ok(()) }
+}
+
+fn from_source(source: &Rc<Source>, mode: Mode, flags: u32, options: Options) -> PyResult {
+    let (arena, stop) = (Arena::new(), Stop(poll::stop_flag()));
+    let parsed = syntax::parse_until(stop, &source.text, mode, &arena);
+    check_interrupt()?;
+    let checked = parsed.and_then(|tree| check_shape(tree.body, &source.text, mode, flags).map(|()| tree));
+    let tree = checked.map_err(|mut error| {
+        if error.incomplete && flags & flag::INCOMPLETE_INPUT != 0 {
+            (error.class, error.message) = (ErrorClass::Incomplete, "incomplete input".to_owned());
+        }
+        source::syntax_error(&error, source)
+    })?;
+    if flags & flag::ONLY_AST == 0 {
+        return source::accept(compile_tree(tree, &arena, source, mode, options, stop), source).map(Value::from);
+    }
+    source::issue(&tree.warnings, source)?;
+    ast::write(nodes::export(tree.body, mode, &source.text, &arena), &source.text)
+}
+
+fn from_tree(root: &Value, file_name: String, mode: Mode, options: Options) -> PyResult {
+    let kind = match mode {
+        Mode::Eval => Kind::Expression,
+        Mode::Interactive => Kind::Interactive,
+        _ => Kind::Module,
+    };
+    let arena = Arena::new();
+    let (root, text) = ast::read(root, kind, &arena)?;
+    let tree = nodes::import(root, &arena).map_err(|invalid| match invalid {
+        Invalid::Value(message) => error!(VALUE_ERROR, "{message}"),
+        Invalid::Type(message) => error!(TYPE_ERROR, "{message}"),
+        Invalid::TooDeep => error!(RECURSION_ERROR, "maximum recursion depth exceeded during compilation"),
+    })?;
+    let source = Rc::new(Source { file_name, text: text.into() });
+    source::accept(compile_tree(tree, &arena, &source, mode, options, Stop(poll::stop_flag())), &source)
+        .map(Value::from)
+}
+
+functions! { pub static FUNCTIONS;
+    /// Compile source or a tree to a code object. The mode is "exec", "eval", or "single" to show values as the prompt does.
+    fn compile(
+        source: &Value, filename: &Value, mode: &Str, flags: isize = 0, dont_inherit: bool = false, optimize: isize = -1,
+        *, _feature_version: isize = -1
+    ) -> Value {
+        let Some(flags) = u32::try_from(flags).ok().filter(|flags| flags & !KNOWN_FLAGS == 0) else {
+            raise!(VALUE_ERROR, "compile(): unrecognised flags")
+        };
+        let mut options = if dont_inherit { source::default_options() } else { inherited_options() };
+        options.keeps_annotations_as_text |= flags & code_flag::FUTURE_ANNOTATIONS != 0;
+        options.allows_top_level_await = flags & flag::TOP_LEVEL_AWAIT != 0;
+        match optimize {
+            -1 => {}
+            0..=2 => options.optimize = optimize as u8,
+            _ => raise!(VALUE_ERROR, "compile(): invalid optimize value"),
+        }
+        let mode = match mode.as_bytes() {
+            b"exec" => Mode::Module,
+            b"eval" => Mode::Eval,
+            b"single" => Mode::Interactive,
+            _ => raise!(VALUE_ERROR, "compile() mode must be 'exec', 'eval' or 'single'"),
+        };
+        let file_name = crate::stdlib::io::path_of(filename)?.to_string_lossy().into_owned();
+        match source_of(source, &file_name, mode)? {
+            Some(source) => from_source(&source, mode, flags, options),
+            None if !source.is_a(&ast::AST) => raise!(TYPE_ERROR, "compile() arg 1 must be a string, bytes or AST object"),
+            None if flags & flag::ONLY_AST != 0 => Ok(source.clone()),
+            None => from_tree(source, file_name, mode, options),
+        }
+    }
+}
