@@ -7,7 +7,7 @@ use crate::types::function::{BoundMethod, FunctionData};
 
 impl Value {
     pub fn get_attr(&self, name: &Str) -> PyResult {
-        self.find_attr(name)?.ok_or_else(|| no_attribute(self, name))
+        self.find_attr(name).map_err(|error| error.about_attribute(self, name))?.ok_or_else(|| no_attribute(self, name))
     }
 
     /// The attribute, or `None` where `get_attr` would raise `AttributeError`.

@@ -38,6 +38,7 @@ pub mod sys;
 mod thread;
 mod time;
 mod tokenize;
+mod types;
 mod unicodedata;
 mod weakref;
 mod zlib;
@@ -101,6 +102,7 @@ static NATIVE: &[&NativeModule] = &[
     &thread::MODULE,
     &time::MODULE,
     &tokenize::MODULE,
+    &types::MODULE,
     &unicodedata::MODULE,
     &weakref::MODULE,
     &zlib::MODULE,

@@ -54,6 +54,8 @@ pub enum Mode {
     Eval,
     /// Statements typed at the prompt, where the value of an expression is shown.
     Interactive,
+    /// The `(int, str) -> bool` of a type comment. Its body is a statement for each type.
+    Signature,
 }
 
 /// A parsed source. In [`Mode::Eval`] its body is one expression statement.
@@ -70,7 +72,11 @@ pub fn parse<'a>(source: &'a str, mode: Mode, arena: &'a Arena) -> SyntaxResult<
 pub fn parse_until<'a>(stop: Stop, source: &'a str, mode: Mode, arena: &'a Arena) -> SyntaxResult<Tree<'a>> {
     let scanned = scanner::scan(source, mode, stop);
     let mut builder = Builder::new(source, arena);
-    let start = if mode == Mode::Eval { Token::StartExpression } else { Token::StartStatements };
+    let start = match mode {
+        Mode::Eval => Token::StartExpression,
+        Mode::Signature => Token::StartSignature,
+        _ => Token::StartStatements,
+    };
     let parsed = run_parser(&mut builder, start, scanned.lexemes.iter().copied().take_while(|_| !stop.is_wanted()));
     stop.check()?;
     match (parsed, builder.error) {

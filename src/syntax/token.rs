@@ -136,6 +136,7 @@ pub enum Token {
     /// The parser's first token, which tells it what to expect.
     StartStatements,
     StartExpression,
+    StartSignature,
 }
 
 impl Token {

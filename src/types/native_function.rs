@@ -91,7 +91,7 @@ pub fn docstring(comments: &str) -> Option<Str> {
 }
 
 /// A method's parameters, as Python would write them.
-fn signature(method: &Method) -> String {
+pub fn signature(method: &Method) -> String {
     let in_python = |line: &'static str| match line.split_once('=') {
         None => unraw(line).to_owned(),
         Some((name, default)) => {
@@ -260,7 +260,16 @@ methods! { static DESCRIPTOR_METHODS;
         Ok(format!("{}.{}", this.owner.name(), this.method.name))
     }
     @getter fn __doc__(this: &MethodDescriptor) -> Option<Str> { Ok(docstring(this.method.doc)) }
-    @getter fn __text_signature__(this: &MethodDescriptor) -> String { Ok(signature(this.method)) }
+    @getter fn __text_signature__(this: &MethodDescriptor) -> String {
+        let rest = signature(this.method);
+        let receiver = if this.method.kind == MethodKind::ClassMethod { "$type" } else { "$self" };
+        let slash = if rest.contains(", /") { "" } else { ", /" };
+        Ok(format!("({receiver}{slash}{}{}", if rest == "()" { "" } else { ", " }, &rest[1..]))
+    }
+    /// `inspect` knows that a class has no `__init__` of its own by its being a slot wrapper.
+    @getter fn __class__(this: &MethodDescriptor) -> &Type {
+        Ok(if this.method.name == "__init__" { &SLOT_WRAPPER } else { this.ty() })
+    }
     @getter fn __objclass__(this: &MethodDescriptor) -> &Type { Ok(&this.owner) }
     /// Where it is found.
     fn __reduce__(this: &MethodDescriptor) -> Value { attribute_of(this.owner.as_value(), this.method.name) }
@@ -290,6 +299,7 @@ methods! { static WRAPPER_METHODS;
     @getter fn __name__(this: &SlotWrapper) -> &Str { Ok(&this.name) }
     @getter fn __qualname__(this: &SlotWrapper) -> String { Ok(format!("{}.{}", this.owner.name(), this.name)) }
     @getter fn __doc__(this: &SlotWrapper) -> String { Ok(format!("The special method {} of this type.", this.name)) }
+    @getter fn __text_signature__(_this: &SlotWrapper) -> &str { Ok("($self, /, *args, **kwargs)") }
     @getter fn __objclass__(this: &SlotWrapper) -> &Type { Ok(&this.owner) }
     /// Where it is found.
     fn __reduce__(this: &SlotWrapper) -> Value { attribute_of(this.owner.as_value(), &this.name) }

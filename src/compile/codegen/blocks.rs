@@ -134,6 +134,8 @@ impl<'a> Generator<'_, 'a> {
         let innermost = self.unit.blocks.iter().enumerate().rev().find_map(|(index, block)| match block.kind {
             BlockKind::Loop { end, has_iterator, .. } if is_break => Some((index + usize::from(!has_iterator), end)),
             BlockKind::Loop { next, .. } => Some((index + 1, next)),
+            // Leaving it is the error, whether or not there is a loop around it.
+            BlockKind::Group => Some((index, Label(0))),
             _ => None,
         });
         match innermost {

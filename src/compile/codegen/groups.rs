@@ -17,7 +17,8 @@ impl<'a> Generator<'_, 'a> {
     fn group_handler(&mut self, handler: &ast::Handler<'a>) {
         let (span, done, unmatched) = (handler.span, self.label(), self.label());
         self.push_or_none(span, handler.class);
-        self.emit(span, Op::SplitGroup { unmatched });
+        let whole = Span::new(span.start, handler.body.last().map_or(0, ast::Stmt::end).max(span.end));
+        self.emit(whole, Op::SplitGroup { unmatched });
         self.enter_handling();
         if let Some(name) = handler.name {
             self.emit(span, Op::LoadHandled);

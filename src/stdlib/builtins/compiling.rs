@@ -8,7 +8,7 @@ use crate::object::poll;
 use crate::prelude::*;
 use crate::stdlib::ast;
 use crate::syntax::ast::Block;
-use crate::syntax::nodes::{self, Invalid, Kind};
+use crate::syntax::nodes::{self, ExportOptions, Invalid, Kind};
 use crate::syntax::{self, Arena, ErrorClass, Span, SyntaxError, SyntaxResult};
 use crate::vm::{Frame, source};
 
@@ -52,7 +52,7 @@ fn check_shape(body: Block, text: &str, mode: Mode, flags: u32) -> SyntaxResult<
     if is_unfinished { Err(SyntaxError::new(end, "invalid syntax").incomplete_if(true)) } else { Ok(()) }
 }
 
-fn from_source(source: &Rc<Source>, mode: Mode, flags: u32, options: Options) -> PyResult {
+fn from_source(source: &Rc<Source>, mode: Mode, flags: u32, version: u32, options: Options) -> PyResult {
     let (arena, stop) = (Arena::new(), Stop(poll::stop_flag()));
     let parsed = syntax::parse_until(stop, &source.text, mode, &arena);
     check_interrupt()?;
@@ -67,17 +67,24 @@ fn from_source(source: &Rc<Source>, mode: Mode, flags: u32, options: Options) ->
         return source::accept(compile_tree(tree, &arena, source, mode, options, stop), source).map(Value::from);
     }
     source::issue(&tree.warnings, source)?;
-    ast::write(nodes::export(tree.body, mode, &source.text, &arena), &source.text)
+    let optimize = (flags & flag::OPTIMIZED_AST != 0).then_some(options.optimize);
+    let options = ExportOptions { version, has_type_comments: flags & flag::TYPE_COMMENTS != 0, optimize };
+    let root = nodes::export(tree.body, mode, options, &source.text, &arena);
+    ast::write(root.map_err(|error| source::syntax_error(&error, source))?, &source.text)
+}
+
+fn root_kind(mode: Mode) -> Kind {
+    match mode {
+        Mode::Eval => Kind::Expression,
+        Mode::Interactive => Kind::Interactive,
+        Mode::Signature => Kind::FunctionType,
+        Mode::Module | Mode::Library => Kind::Module,
+    }
 }
 
 fn from_tree(root: &Value, file_name: String, mode: Mode, options: Options) -> PyResult {
-    let kind = match mode {
-        Mode::Eval => Kind::Expression,
-        Mode::Interactive => Kind::Interactive,
-        _ => Kind::Module,
-    };
     let arena = Arena::new();
-    let (root, text) = ast::read(root, kind, &arena)?;
+    let (root, text) = ast::read(root, root_kind(mode), &arena)?;
     let tree = nodes::import(root, &arena).map_err(|invalid| match invalid {
         Invalid::Value(message) => error!(VALUE_ERROR, "{message}"),
         Invalid::Type(message) => error!(TYPE_ERROR, "{message}"),
@@ -109,13 +116,15 @@ functions! { pub static FUNCTIONS;
             b"exec" => Mode::Module,
             b"eval" => Mode::Eval,
             b"single" => Mode::Interactive,
+            b"func_type" if flags & flag::ONLY_AST != 0 => Mode::Signature,
+            b"func_type" => raise!(VALUE_ERROR, "compile() mode 'func_type' requires flag PyCF_ONLY_AST"),
             _ => raise!(VALUE_ERROR, "compile() mode must be 'exec', 'eval' or 'single'"),
         };
         let file_name = crate::stdlib::io::path_of(filename)?.to_string_lossy().into_owned();
         match source_of(source, &file_name, mode)? {
-            Some(source) => from_source(&source, mode, flags, options),
+            Some(source) => from_source(&source, mode, flags, _feature_version as u32, options),
             None if !source.is_a(&ast::AST) => raise!(TYPE_ERROR, "compile() arg 1 must be a string, bytes or AST object"),
-            None if flags & flag::ONLY_AST != 0 => Ok(source.clone()),
+            None if flags & flag::ONLY_AST != 0 => ast::read(source, root_kind(mode), &Arena::new()).map(|_| source.clone()),
             None => from_tree(source, file_name, mode, options),
         }
     }

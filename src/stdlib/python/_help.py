@@ -13,7 +13,8 @@ _VARIABLE_POSITIONAL, _VARIABLE_KEYWORD = 0x04, 0x08
 def _signature(function: Any) -> str:
     function = getattr(function, "__wrapped__", function)
     if not hasattr(function, "__code__"):
-        return getattr(function, "__text_signature__", "(...)")
+        text = getattr(function, "__text_signature__", None) or "(...)"
+        return "(" + text[1:].removeprefix("$self").removeprefix("$type").removeprefix(", /").removeprefix(", ")
     code = function.__code__
     names = list(code.co_varnames)
     named = code.co_argcount + code.co_kwonlyargcount

@@ -47,8 +47,8 @@ def _named(cls: type, name: str, depth: int) -> Any:
 class NoDefaultType:
     """The default of a type parameter that has none."""
 
-    __module__ = "builtins"
     __slots__ = ()
+    __init_subclass__ = _FINAL
 
     def __new__(cls) -> Any:
         return NoDefault
@@ -139,7 +139,7 @@ class _Variant(_Parameter):
             raise ValueError("Bivariant types are not supported.")
         if infer_variance and (covariant or contravariant):
             raise ValueError("Variance cannot be specified with infer_variance.")
-        self._bound = _NO_BOUND if bound is None else _Deferred(_typing()._type_check(bound, "Bound must be a type."))
+        self._bound = _NO_BOUND if bound is None else _Deferred(bound)
         self._default = _Deferred(default)
         self._covariant, self._contravariant = bool(covariant), bool(contravariant)
         self._infer_variance = bool(infer_variance)
@@ -167,7 +167,8 @@ class TypeVar(_Variant):
         cls, name: str, *constraints: Any, bound: Any = None, default: Any = NoDefault, covariant: bool = False,
         contravariant: bool = False, infer_variance: bool = False,
     ) -> Any:  # fmt: skip
-        self = _named(cls, name, 1)._fill(bound, default, covariant, contravariant, infer_variance)
+        checked = None if bound is None else _typing()._type_check(bound, "Bound must be a type.")
+        self = _named(cls, name, 1)._fill(checked, default, covariant, contravariant, infer_variance)
         if len(constraints) == 1:
             raise TypeError("A single constraint is not allowed")
         if constraints and bound is not None:

@@ -16,7 +16,8 @@ pub struct Field<'a> {
     pub value_end: u32,
     /// The same for the token after an `=`, as in `f"{x = }"`.
     pub echo_end: Option<u32>,
-    pub conversion: Option<Conversion>,
+    /// Where the `!` is, and the letter after it.
+    pub conversion: Option<(u32, Identifier<'a>)>,
     pub spec: Option<ExprRef<'a>>,
 }
 
@@ -152,6 +153,8 @@ impl<'a> Builder<'a> {
     /// A replacement field, after its own source if it asks for that.
     pub fn field(&mut self, field: &Field<'a>, is_template: bool) -> ExprRef<'a> {
         let &Field { span, value, value_end, echo_end, conversion, spec } = field;
+        let noun = if is_template { "t-string" } else { "f-string" };
+        let conversion = conversion.map(|(bang, letter)| self.conversion(noun, bang, letter));
         let conversion = conversion.or((echo_end.is_some() && spec.is_none()).then_some(Conversion::Repr));
         let source = is_template.then(|| self.source_literal(Span::new(span.start + 1, value_end)));
         let field = self.expr(span.start, span.end, ExprKind::Field { value, source, conversion, spec });
@@ -163,9 +166,9 @@ impl<'a> Builder<'a> {
         self.literal(span, Literal::Str(self.arena.alloc_slice_copy(echoed(span.text(self.source)).as_bytes())))
     }
 
-    pub fn conversion(&mut self, bang: u32, letter: Identifier) -> Conversion {
+    fn conversion(&mut self, noun: &str, bang: u32, letter: Identifier) -> Conversion {
         if letter.span.start != bang + 1 {
-            let message = "f-string: conversion type must come right after the exclamation mark";
+            let message = format!("{noun}: conversion type must come right after the exclamation mark");
             self.fail(Span::new(bang, letter.span.end), message);
         }
         match letter.name.as_str() {
@@ -173,7 +176,7 @@ impl<'a> Builder<'a> {
             "r" => Conversion::Repr,
             "a" => Conversion::Ascii,
             other => {
-                let message = format!("f-string: invalid conversion character '{other}': expected 's', 'r', or 'a'");
+                let message = format!("{noun}: invalid conversion character '{other}': expected 's', 'r', or 'a'");
                 self.fail(letter.span, message);
                 Conversion::Repr
             }

@@ -65,6 +65,11 @@ impl<'a> Builder<'a> {
         Stmt { kind, span: Span::new(start, end) }
     }
 
+    pub fn as_statements(&self, exprs: impl IntoIterator<Item = ExprRef<'a>>) -> Block<'a> {
+        let statements = exprs.into_iter().map(|expr| Stmt { kind: StmtKind::Expr(expr), span: expr.span });
+        List::from_iter_in(statements, self.arena).into_bump_slice()
+    }
+
     pub fn expr(&mut self, start: u32, end: u32, kind: ExprKind<'a>) -> ExprRef<'a> {
         let span = Span::new(start, end);
         let (mut height, mut has_name) = (0, false);

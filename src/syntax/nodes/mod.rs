@@ -13,7 +13,7 @@ mod table;
 
 use std::cell::Cell;
 
-pub use export::export;
+pub use export::{ExportOptions, export};
 pub use import::{Invalid, import};
 pub use table::{Count, FieldType, Kind, NodeField};
 

@@ -6,7 +6,7 @@ use crate::object::TypeData;
 use crate::prelude::*;
 use crate::protocol::generic_set_attr;
 use crate::types::function::{evaluate_annotations, new_annotate};
-use crate::types::native_function::docstring;
+use crate::types::native_function::{docstring, signature};
 use crate::types::object::gather_names;
 
 pub fn get_attr(class: &Type, name: &Str) -> PyResult {
@@ -175,6 +175,12 @@ methods! { pub static METHODS;
     }
     @setter fn __doc__(class: &Type, doc?: &Value) {
         change(class, name!("__doc__"), Some(required(class, "__doc__", doc)?.clone()))
+    }
+    /// The parameters of a built-in class, if it names them.
+    @getter fn __text_signature__(class: &Type) -> Option<String> {
+        let methods = class.spec.methods.iter().copied().flatten().filter(|_| !class.is_heap());
+        let mut signatures = methods.filter(|method| matches!(method.name, "__new__" | "__init__")).map(signature);
+        Ok(signatures.find(|signature| !signature.starts_with("(*args")))
     }
     @getter fn __bases__(class: &Type) -> Tuple { Ok(class.bases()) }
     @setter fn __bases__(class: &Type, bases?: &Value) {

@@ -91,7 +91,9 @@ impl Type {
             true => {
                 self.slot(|slots| slots.get_attr.is_some()) || crate::types::object::overrides(self, name!("__class__"))
             }
-            false => crate::types::weakref::is_proxy(self),
+            false => {
+                crate::types::weakref::is_proxy(self) || self.is(&crate::types::native_function::METHOD_DESCRIPTOR)
+            }
         }
     }
 }

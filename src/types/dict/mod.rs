@@ -12,7 +12,7 @@ use std::cell::RefCell;
 
 pub use default::DEFAULT_DICT;
 pub use ordered::ORDERED_DICT;
-pub use proxy::proxy;
+pub use proxy::{MAPPING_PROXY, proxy};
 pub use table::{Entry, Table};
 
 use self::iterator::{DictIterator, Part};

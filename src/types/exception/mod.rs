@@ -176,9 +176,10 @@ impl Error {
         self.value().call_method(name!("add_note"), &[note.into()]).err().unwrap_or(self)
     }
 
-    /// Record what an `AttributeError` is about, for suggestions.
+    /// Record what an `AttributeError` is about, for suggestions, unless it says already.
     pub fn about_attribute(self, object: &Value, name: &Str) -> Error {
-        if self.is(&exc::ATTRIBUTE_ERROR) {
+        let is_unset = |member| self.value().member(member).is_none();
+        if self.is(&exc::ATTRIBUTE_ERROR) && is_unset(attribute_error::NAME) && is_unset(attribute_error::OBJECT) {
             self.value().set_member(attribute_error::NAME, name);
             self.value().set_member(attribute_error::OBJECT, object);
         }

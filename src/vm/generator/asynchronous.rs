@@ -136,9 +136,8 @@ impl Step {
             }
             Progress::New if self.generator.status().is_stepping.replace(true) => {
                 self.progress.set(Progress::Over);
-                let prefix =
-                    if self.method == Method::Send { String::new() } else { format!("{}(): ", self.method_name()) };
-                raise!(RUNTIME_ERROR, "{prefix}asynchronous generator is already running")
+                let method = if self.method == Method::Send { "anext" } else { self.method_name() };
+                raise!(RUNTIME_ERROR, "{method}(): asynchronous generator is already running")
             }
             Progress::New => {
                 self.progress.set(Progress::Started);

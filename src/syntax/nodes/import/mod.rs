@@ -34,7 +34,7 @@ pub fn import<'a>(root: &'a Node<'a>, arena: &'a Arena) -> Imported<Tree<'a>> {
     let mut importer = Importer { b: Builder::new("", arena), arena, nesting: 0 };
     let body = if root.kind == Kind::Expression {
         let value = importer.load(root.items[0])?;
-        importer.b.one(Stmt { kind: StmtKind::Expr(value), span: value.span })
+        importer.b.as_statements([value])
     } else {
         importer.block(root.items[0])?
     };

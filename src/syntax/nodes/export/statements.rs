@@ -1,57 +1,8 @@
-//! From our tree to nodes.
+//! Statements, the parts of definitions, and patterns.
 
-use std::cell::Cell;
-
-use super::{BINARY, COMPARE, Item, Kind, Node, UNARY};
-use crate::syntax::ast::*;
-use crate::syntax::{Arena, Mode, Span};
-
-pub fn export<'a>(body: Block<'a>, mode: Mode, source: &'a str, arena: &'a Arena) -> Item<'a> {
-    let exporter = Exporter { source, arena };
-    match (mode, body) {
-        (Mode::Eval, [Stmt { kind: StmtKind::Expr(value), .. }]) => {
-            exporter.bare(Kind::Expression, [exporter.load(value)])
-        }
-        (Mode::Interactive, _) => exporter.bare(Kind::Interactive, [exporter.block(body)]),
-        _ => exporter.bare(Kind::Module, [exporter.block(body), Item::List(&[])]),
-    }
-}
-
-struct Exporter<'a> {
-    source: &'a str,
-    arena: &'a Arena,
-}
-
-fn operator<Op: PartialEq>(table: &[(Op, Kind)], op: Op) -> Item<'static> {
-    table.iter().find(|(known, _)| *known == op).map_or(Item::None, |&(_, kind)| Item::Simple(kind))
-}
-
-fn name(name: Name<'_>) -> Item<'_> {
-    Item::Name(name.as_str())
-}
-
-fn optional_name(optional: Option<Name<'_>>) -> Item<'_> {
-    optional.map_or(Item::None, name)
-}
+use super::*;
 
 impl<'a> Exporter<'a> {
-    fn node<const N: usize>(&self, kind: Kind, span: Span, items: [Item<'a>; N]) -> Item<'a> {
-        debug_assert_eq!(N, kind.fields().len());
-        Item::Node(self.arena.alloc(Node { kind, span: Cell::new(span), items: self.arena.alloc(items) }))
-    }
-
-    fn bare<const N: usize>(&self, kind: Kind, items: [Item<'a>; N]) -> Item<'a> {
-        self.node(kind, Span::default(), items)
-    }
-
-    fn list<T>(&self, items: impl IntoIterator<Item = T>, export: impl FnMut(T) -> Item<'a>) -> Item<'a> {
-        Item::List(self.arena.alloc_slice_copy(&items.into_iter().map(export).collect::<Vec<_>>()))
-    }
-
-    fn block(&self, block: Block<'a>) -> Item<'a> {
-        self.list(block, |stmt| self.statement(stmt))
-    }
-
     /// From `start` to the end of a block's last statement, and of a semicolon after that.
     fn through(&self, start: u32, last: Option<&Stmt>) -> Span {
         let end = last.map_or(start, Stmt::end);
@@ -59,15 +10,17 @@ impl<'a> Exporter<'a> {
         Span::new(start, rest.map_or(end, |rest| (self.source.len() - rest.len()) as u32))
     }
 
-    fn statement(&self, stmt: &Stmt<'a>) -> Item<'a> {
+    pub(super) fn statement(&self, stmt: &Stmt<'a>) -> Item<'a> {
         let span = if stmt.is_compound() { self.through(stmt.span.start, Some(stmt)) } else { stmt.span };
         let store = |target| self.expr(target, Kind::Store);
         let names = |names: &[Identifier<'a>]| self.list(names, |identifier| name(identifier.name));
         match stmt.kind {
             StmtKind::Expr(value) => self.node(Kind::Expr, span, [self.load(value)]),
-            StmtKind::Assign { targets, value } => {
-                self.node(Kind::Assign, span, [self.exprs(targets, Kind::Store), self.load(value), Item::None])
-            }
+            StmtKind::Assign { targets, value } => self.node(
+                Kind::Assign,
+                span,
+                [self.exprs(targets, Kind::Store), self.load(value), self.type_comment(span.end, "")],
+            ),
             StmtKind::AugAssign { target, op, value } => {
                 self.node(Kind::AugAssign, span, [store(target), operator(&BINARY, op), self.load(value)])
             }
@@ -117,12 +70,21 @@ impl<'a> Exporter<'a> {
                 self.node(Kind::While, span, [self.load(branch.test), self.block(branch.body), self.block(otherwise)])
             }
             StmtKind::For(&For { is_async, target, iterable, body, otherwise }) => {
-                let items = [store(target), self.load(iterable), self.block(body), self.block(otherwise), Item::None];
+                let items = [
+                    store(target),
+                    self.load(iterable),
+                    self.block(body),
+                    self.block(otherwise),
+                    self.type_comment(stmt.span.end, ":"),
+                ];
                 self.node(if is_async { Kind::AsyncFor } else { Kind::For }, span, items)
             }
             StmtKind::Try(&Try { body, handlers, otherwise, finally }) => {
                 let kind = if handlers.iter().any(|handler| handler.is_star) { Kind::TryStar } else { Kind::Try };
                 let handlers = self.list(handlers, |it| {
+                    if let Some(&Expr { kind: ExprKind::Tuple(_), parenthesized: false, span, .. }) = it.class {
+                        self.needs(14, span, "except expressions without parentheses are");
+                    }
                     let items =
                         [self.optional(it.class), optional_name(it.name.map(|it| it.name)), self.block(it.body)];
                     self.node(Kind::ExceptHandler, self.through(it.span.start, it.body.last()), items)
@@ -136,7 +98,7 @@ impl<'a> Exporter<'a> {
                 self.node(
                     if is_async { Kind::AsyncWith } else { Kind::With },
                     span,
-                    [items, self.block(body), Item::None],
+                    [items, self.block(body), self.type_comment(stmt.span.end, ":")],
                 )
             }
             StmtKind::Match { subject, cases } => {
@@ -150,14 +112,26 @@ impl<'a> Exporter<'a> {
             }
             StmtKind::Function(it) => {
                 let (params, body, generic) =
-                    (self.params(it.params), self.block(it.body), self.type_params(it.type_params));
+                    (self.params(it.params), self.body(it.body), self.type_params(it.type_params));
                 let (decorators, returns) = (self.exprs(it.decorators, Kind::Load), self.optional(it.returns));
                 let kind = if it.is_async { Kind::AsyncFunctionDef } else { Kind::FunctionDef };
-                self.node(kind, span, [name(it.name.name), params, body, decorators, returns, Item::None, generic])
+                self.node(
+                    kind,
+                    span,
+                    [
+                        name(it.name.name),
+                        params,
+                        body,
+                        decorators,
+                        returns,
+                        self.type_comment(stmt.span.end, ":\r\n"),
+                        generic,
+                    ],
+                )
             }
             StmtKind::Class(it) => {
                 let ([bases, keywords], generic) = (self.arguments(it.arguments), self.type_params(it.type_params));
-                let (body, decorators) = (self.block(it.body), self.exprs(it.decorators, Kind::Load));
+                let (body, decorators) = (self.body(it.body), self.exprs(it.decorators, Kind::Load));
                 self.node(Kind::ClassDef, span, [name(it.name.name), bases, keywords, body, decorators, generic])
             }
         }
@@ -176,6 +150,8 @@ impl<'a> Exporter<'a> {
 
     fn type_params(&self, params: &[TypeParam<'a>]) -> Item<'a> {
         self.list(params, |it| {
+            self.needs(12, it.span, "Type parameter lists are");
+            it.default.into_iter().for_each(|default| self.needs(13, default.span, "Type parameter defaults are"));
             let (name, default) = (name(it.name.name), self.optional(it.default));
             match it.kind {
                 TypeParamKind::TypeVar => self.node(Kind::TypeVar, it.span, [name, self.optional(it.bound), default]),
@@ -185,11 +161,20 @@ impl<'a> Exporter<'a> {
         })
     }
 
-    fn params(&self, params: &[Param<'a>]) -> Item<'a> {
+    pub(super) fn params(&self, params: &[Param<'a>]) -> Item<'a> {
         let of = |kind| params.iter().filter(move |param| param.kind == kind);
         let param = |it: &Param<'a>| {
-            self.node(Kind::arg, it.span, [name(it.name.name), self.optional(it.annotation), Item::None])
+            self.node(
+                Kind::arg,
+                it.span,
+                [
+                    name(it.name.name),
+                    self.optional(it.annotation),
+                    self.type_comment(it.default.map_or(it.span, |last| last.span).end, ","),
+                ],
+            )
         };
+        of(ParamKind::PositionalOnly).for_each(|it| self.needs(8, it.span, "Positional-only parameters are"));
         let defaults = of(ParamKind::PositionalOnly).chain(of(ParamKind::Positional)).filter_map(|it| it.default);
         let items = [
             self.list(of(ParamKind::PositionalOnly), param),
@@ -201,16 +186,6 @@ impl<'a> Exporter<'a> {
             self.list(defaults, |default| self.load(default)),
         ];
         self.bare(Kind::arguments, items)
-    }
-
-    fn arguments(&self, arguments: &[Argument<'a>]) -> [Item<'a>; 2] {
-        let (positional, keywords): (Vec<&Argument>, _) =
-            arguments.iter().partition(|it| it.kind == ArgumentKind::Positional);
-        let keyword = |it: &Argument<'a>| {
-            let name = if let ArgumentKind::Keyword(keyword) = it.kind { name(keyword) } else { Item::None };
-            self.node(Kind::keyword, it.span, [name, self.load(it.value)])
-        };
-        [self.list(positional, |it| self.load(it.value)), self.list(keywords, keyword)]
     }
 
     fn pattern(&self, pattern: &Pattern<'a>) -> Item<'a> {
@@ -238,111 +213,5 @@ impl<'a> Exporter<'a> {
                 self.node(Kind::MatchClass, span, [self.load(class), positional, names, values])
             }
         }
-    }
-
-    fn stored(&self, variable: Identifier<'a>) -> Item<'a> {
-        self.node(Kind::Name, variable.span, [name(variable.name), Item::Simple(Kind::Store)])
-    }
-
-    fn load(&self, expr: ExprRef<'a>) -> Item<'a> {
-        self.expr(expr, Kind::Load)
-    }
-
-    fn optional(&self, expr: Option<ExprRef<'a>>) -> Item<'a> {
-        expr.map_or(Item::None, |expr| self.load(expr))
-    }
-
-    fn exprs(&self, exprs: &[ExprRef<'a>], usage: Kind) -> Item<'a> {
-        self.list(exprs, |expr| self.expr(expr, usage))
-    }
-
-    fn expr(&self, expr: ExprRef<'a>, usage: Kind) -> Item<'a> {
-        let (span, context) = (expr.span, Item::Simple(usage));
-        let loads = |exprs| self.exprs(exprs, Kind::Load);
-        expr.with_stack(|| match expr.kind {
-            ExprKind::Name(id) => self.node(Kind::Name, span, [name(id), context]),
-            ExprKind::Literal(value) => {
-                let is_marked = span.text(self.source).starts_with("u\"") || span.text(self.source).starts_with("u'");
-                let kind = if is_marked { Item::Constant(Literal::Str(b"u")) } else { Item::None };
-                self.node(Kind::Constant, span, [Item::Constant(value), kind])
-            }
-            ExprKind::FString(parts) => self.node(Kind::JoinedStr, span, [loads(parts)]),
-            ExprKind::TString(parts) => self.node(Kind::TemplateStr, span, [loads(parts)]),
-            ExprKind::Field { value, source, conversion, spec } => {
-                let (value, letter) = (self.load(value), Item::Int(conversion.map_or(-1, |letter| letter as i32)));
-                match source.map(|source| source.kind) {
-                    Some(ExprKind::Literal(text)) => {
-                        self.node(Kind::Interpolation, span, [value, Item::Constant(text), letter, self.optional(spec)])
-                    }
-                    _ => self.node(Kind::FormattedValue, span, [value, letter, self.optional(spec)]),
-                }
-            }
-            ExprKind::Tuple(items) => self.node(Kind::Tuple, span, [self.exprs(items, usage), context]),
-            ExprKind::List(items) => self.node(Kind::List, span, [self.exprs(items, usage), context]),
-            ExprKind::Set(items) => self.node(Kind::Set, span, [loads(items)]),
-            ExprKind::Dict(items) => {
-                let keys = self.list(items, |item| self.optional(item.key));
-                self.node(Kind::Dict, span, [keys, self.list(items, |item| self.load(item.value))])
-            }
-            ExprKind::Comprehension(comprehension) => self.comprehension(span, comprehension),
-            ExprKind::Starred(value) => self.node(Kind::Starred, span, [self.expr(value, usage), context]),
-            ExprKind::Attribute(owner, it) => {
-                self.node(Kind::Attribute, span, [self.load(owner), name(it.name), context])
-            }
-            ExprKind::Subscript(owner, index) => {
-                self.node(Kind::Subscript, span, [self.load(owner), self.load(index), context])
-            }
-            ExprKind::Slice { lower, upper, step } => {
-                self.node(Kind::Slice, span, [lower, upper, step].map(|part| self.optional(part)))
-            }
-            ExprKind::Call(callee, arguments) => {
-                let [positional, keywords] = self.arguments(arguments);
-                self.node(Kind::Call, span, [self.load(callee), positional, keywords])
-            }
-            ExprKind::Unary(op, operand) => self.node(Kind::UnaryOp, span, [operator(&UNARY, op), self.load(operand)]),
-            ExprKind::Binary(..) => {
-                let (first, links) = expr.binary_chain();
-                links.fold(self.load(first), |left, (link, op, right)| {
-                    self.node(Kind::BinOp, link.span, [left, operator(&BINARY, op), self.load(right)])
-                })
-            }
-            ExprKind::Logical(op, operands) => {
-                let op = Item::Simple(if op == LogicalOp::And { Kind::And } else { Kind::Or });
-                self.node(Kind::BoolOp, span, [op, loads(operands)])
-            }
-            ExprKind::Compare(first, rest) => {
-                let (ops, operands) =
-                    (self.list(rest, |it| operator(&COMPARE, it.0)), self.list(rest, |it| self.load(it.1)));
-                self.node(Kind::Compare, span, [self.load(first), ops, operands])
-            }
-            ExprKind::Conditional { test, then, otherwise } => {
-                self.node(Kind::IfExp, span, [test, then, otherwise].map(|part| self.load(part)))
-            }
-            ExprKind::Lambda(params, body) => self.node(Kind::Lambda, span, [self.params(params), self.load(body)]),
-            ExprKind::Named(target, value) => self.node(Kind::NamedExpr, span, [self.stored(target), self.load(value)]),
-            ExprKind::Yield(value) => self.node(Kind::Yield, span, [self.optional(value)]),
-            ExprKind::YieldFrom(value) => self.node(Kind::YieldFrom, span, [self.load(value)]),
-            ExprKind::Await(value) => self.node(Kind::Await, span, [self.load(value)]),
-        })
-    }
-
-    fn comprehension(
-        &self,
-        span: Span,
-        &Comprehension { kind, key, element, clauses }: &Comprehension<'a>,
-    ) -> Item<'a> {
-        let clauses = self.list(clauses, |it| {
-            let (target, conditions) = (self.expr(it.target, Kind::Store), self.exprs(it.conditions, Kind::Load));
-            self.bare(Kind::comprehension, [target, self.load(it.iterable), conditions, Item::Int(it.is_async.into())])
-        });
-        let kind = match kind {
-            ComprehensionKind::Dict => {
-                return self.node(Kind::DictComp, span, [self.optional(key), self.load(element), clauses]);
-            }
-            ComprehensionKind::List => Kind::ListComp,
-            ComprehensionKind::Set => Kind::SetComp,
-            ComprehensionKind::Generator => Kind::GeneratorExp,
-        };
-        self.node(kind, span, [self.load(element), clauses])
     }
 }
