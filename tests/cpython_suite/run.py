@@ -2,27 +2,30 @@
 """Runs CPython's own regression tests on an interpreter, one test method at a time.
 
 The tests are read from the `test` package of the Python that runs this script (3.11; on
-Debian, the package libpython3.11-testsuite) and are never copied into a repository. Imports
-of modules outside modules.txt, `async`, `except*` and memoryview are taken out, and stand_ins/
-replaces unittest and test.support. A test counts only if it is in tests.txt: those that
-CPython 3.14 passes this way.
+Debian, the package libpython3.11-testsuite) and are never copied into a repository. They run
+under the interpreter's own `unittest`, with that package's `test.support`. A test counts only if it
+is in tests.txt: those that CPython 3.14 passes quickly, without its internals or the network.
 
   run.py target/release/puffadder                   the share passed, by group
   run.py target/release/puffadder numbers test_dict some groups or modules, with each failure
   run.py --keep DIR ...                             leave the prepared tests in DIR to debug one
   run.py --known FILE [--bless] ...                 fail unless each failure is listed in FILE
   run.py --record python3.14                        rewrite tests.txt
+  run.py --tests DIR --listing FILE ...             use another version's `test` package
 """
 
 import argparse
 import ast
 import importlib.util
+import os
 import resource
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -35,43 +38,24 @@ GROUPS = {
     "containers": "list tuple dict set unicode bytes slice sort enumerate dictviews",
     "library": "itertools functools collections deque defaultdict heapq bisect operator random"
     " copy string re dataclasses contextlib abc fractions cmath",
+    "async": "coroutines asyncgen except_star exception_group contextlib_async",
+    "data": "memoryview struct csv codecs decimal datetime pickle ast typing enum",
+    "system": "weakref weakset threading thread threading_local context atexit queue io os subprocess"
+    " tempfile mmap",
 }
-SHARED_BY_TESTS = "seq_tests list_tests string_tests mapping_tests test_grammar test_math test_iter"
-IN_SCOPE = {*(HERE / "modules.txt").read_text().split(), "unittest", "test"}
-SECONDS_PER_RUN = 30
+SHARED_BY_TESTS = "seq_tests list_tests string_tests mapping_tests pickletester datetimetester"
+SECONDS_PER_RUN = 120
+SECONDS_PER_TEST = 0.25
 
 
 def parse(source):
     return ast.parse(source).body[0]
 
 
-class WithinScope(ast.NodeTransformer):
-    """Turns imports and syntax that are out of scope into errors at run time."""
-
-    def leave_out(self, node):
-        return parse("raise SyntaxError('out of scope')")
-
-    visit_AsyncFunctionDef = visit_TryStar = leave_out
-
-    def visit_Name(self, node):
-        return ast.Name("out_of_scope", node.ctx) if node.id == "memoryview" else node
-
-    def visit_Import(self, node):
-        return [self.check(alias.name, ast.Import([alias])) for alias in node.names]
-
-    def visit_ImportFrom(self, node):
-        return self.check(node.module or "", node)
-
-    def check(self, name, node):
-        if name in ("codecs", "warnings") and isinstance(node, ast.Import):
-            return parse(f"import inert as {name}")
-        if name.partition(".")[0] in IN_SCOPE and "mock" not in ast.dump(node):
-            return node
-        return parse(f"raise ImportError({name!r})")
-
-
 def tolerant(statement):
     """One broken statement must not take the rest of its file or its test class with it."""
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
+        return statement
     if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
         return statement
     if isinstance(statement, ast.ClassDef) and "def test" in ast.unparse(statement):
@@ -82,19 +66,19 @@ def tolerant(statement):
 
 
 def prepare(source_dir, folder, modules):
-    shutil.copytree(HERE / "stand_ins", folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    for path in [folder, *folder.rglob("*")]:
-        path.chmod(0o755)
-    for table in [*source_dir.glob("*_testcases.txt"), source_dir / "floating_points.txt"]:
-        shutil.copyfile(table, folder / "test" / table.name)
+    """Makes a `test` package of links to the real one, but for these modules."""
+    package = folder / "test"
+    shutil.rmtree(package, ignore_errors=True)
+    package.mkdir(parents=True)
     for module in {*modules, *SHARED_BY_TESTS.split()}:
-        source = source_dir / f"{module}.py"
-        if not source.exists():
-            source = source_dir / module / "__init__.py"
-        tree = WithinScope().visit(ast.parse(source.read_bytes()))
-        tree.body = [tolerant(statement) for statement in tree.body]
-        text = ast.unparse(ast.fix_missing_locations(tree))
-        (folder / "test" / f"{module}.py").write_text(text, encoding="utf-8")
+        if (source := source_dir / f"{module}.py").exists():
+            tree = ast.parse(source.read_bytes())
+            tree.body = [tolerant(statement) for statement in tree.body]
+            (package / source.name).write_text(ast.unparse(ast.fix_missing_locations(tree)), encoding="utf-8")
+    for source in source_dir.iterdir():
+        if source.name != "__pycache__" and not (package / source.name).exists():
+            (package / source.name).symlink_to(source)
+    shutil.copyfile(HERE / "run_module.py", folder / "run_module.py")
 
 
 def cap_memory():
@@ -103,56 +87,80 @@ def cap_memory():
 
 def launch(interpreter, folder, module, tests):
     """Returns the (word, test, detail) lines of one process, and how that process ended."""
-    (folder / "list.txt").write_text("\n".join(tests))
-    command = [*interpreter, "run_module.py", module, "list.txt"]
-    try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL,
-                              timeout=SECONDS_PER_RUN, preexec_fn=cap_memory)
-        output, ending = done.stdout, f"exit {done.returncode} {done.stderr[-200:]!r}"
-    except subprocess.TimeoutExpired as late:
-        output, ending = late.stdout or b"", "timed out"
-    lines = output.decode(errors="replace").splitlines()
-    return [(line.split(" ", 3) + [""])[1:4] for line in lines if line.startswith("@@ ")], ending
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    environment |= {"PYTHONPATH": str(folder), "PYTHONPYCACHEPREFIX": str(folder / "cache")}
+    with tempfile.TemporaryDirectory(dir=folder) as scratch, tempfile.TemporaryFile() as output:
+        listing = Path(scratch, "list.txt")
+        listing.write_text("\n".join(tests))
+        command = [*interpreter, folder / "run_module.py", module, listing]
+        process = subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, stdout=output,
+                                   stderr=output, start_new_session=True)
+        try:
+            ending = f"exit {process.wait(SECONDS_PER_RUN)}"
+        except subprocess.TimeoutExpired:
+            ending = "timed out"
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        output.seek(0)
+        lines = output.read().decode(errors="replace").splitlines()
+    reports = [(line.split(" ", 3) + [""])[1:4] for line in lines if line.startswith("@@ ")]
+    return reports, f"{ending} {lines[-1][:200] if lines else ''}"
 
 
-def failures(interpreter, folder, module, tests):
-    """Maps each failing test to why. After a crash or a hang it goes on with the next test."""
-    failed, left = {}, list(tests)
+def outcomes(interpreter, folder, module, tests):
+    """Maps each test to its seconds, or to why it failed. After a crash or a hang it goes on with the next test."""
+    found, left = {}, list(tests)
     while left:
         lines, ending = launch(interpreter, folder, module, left)
         if not lines:
-            return failed | dict.fromkeys(left, f"CRASH: module did not load: {ending}")
-        failed |= {test: detail for word, test, detail in lines if word == "fail"}
-        if lines[-1][0] == "start":
-            failed[lines[-1][1]] = f"CRASH: {ending}"
-        left = left[left.index(lines[-1][1]) + 1:]
-    return failed
+            return found | dict.fromkeys(left, f"CRASH: module did not load: {ending}")
+        for word, test, detail in lines:
+            found[test] = {"start": f"CRASH: {ending}", "fail": detail}.get(word) or float(detail or 0)
+        left = [] if lines[-1][0] == "end" else left[left.index(lines[-1][1]) + 1:]
+    return {test: found.get(test, "did not run") for test in tests}
+
+
+def for_each(function, modules):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return dict(zip(modules, pool.map(function, modules)))
+
+
+def counted(listing):
+    return [line.split() for line in listing.read_text().splitlines()] if listing.exists() else []
 
 
 def record(interpreter, folder, modules, listing):
-    rows = []
-    for module in modules:
-        found = [test for _, test, _ in launch(interpreter, folder, module, [])[0]]
-        failed = failures(interpreter, folder, module, found)
-        rows += [f"{module} {test}\n" for test in found if test not in failed]
-        print(f"{module}: {len(found) - len(failed)} of {len(found)} kept")
-    listing.write_text("".join(rows))
+    before = counted(listing)
+
+    def quick_passes(module):
+        found = [test for word, test, _ in launch(interpreter, folder, module, [])[0] if word == "found"]
+        limits = {test: SECONDS_PER_RUN for owner, test in before if owner == module}
+        kept = [test for test, outcome in outcomes(interpreter, folder, module, found).items()
+                if isinstance(outcome, float) and outcome < limits.get(test, SECONDS_PER_TEST)]
+        print(f"{module}: {len(kept)} of {len(found)} kept")
+        return kept
+
+    rows = [row for row in before if row[0] not in modules]
+    rows += [[module, test] for module, tests in for_each(quick_passes, modules).items() for test in tests]
+    listing.write_text("".join(f"{module} {test}\n" for module, test in sorted(rows)))
 
 
 def score(interpreter, folder, groups, listing, verbose):
     """Prints each group's share and returns the failing tests."""
-    counted, failing = [line.split() for line in listing.read_text().splitlines()], []
+    rows, failing = counted(listing), []
+    results = for_each(
+        lambda module: outcomes(interpreter, folder, module, [test for owner, test in rows if owner == module]),
+        [module for modules in groups.values() for module in modules],
+    )
     for group, modules in groups.items():
-        passed = total = crashes = 0
-        for module in modules:
-            tests = [test for owner, test in counted if owner == module]
-            failed = failures(interpreter, folder, module, tests)
-            passed, total = passed + len(tests) - len(failed), total + len(tests)
-            crashes += sum(why.startswith("CRASH") for why in failed.values())
-            failing += [f"{module} {test}" for test in failed]
-            for test, why in failed.items() if verbose else ():
-                print(f"  {module} {test}: {why}")
-        print(f"{group}: {passed}/{total} = {100 * passed / total:.1f}%, {crashes} crashed or hung")
+        total = sum(len(results[module]) for module in modules)
+        failed = {f"{module} {test}": why for module in modules for test, why in results[module].items()
+                  if isinstance(why, str)}
+        failing += failed
+        for test, why in failed.items() if verbose else ():
+            print(f"  {test}: {why}")
+        passed, crashes = total - len(failed), sum(why.startswith("CRASH") for why in failed.values())
+        print(f"{group}: {passed}/{total} = {100 * passed / max(total, 1):.1f}%, {crashes} crashed or hung")
     return failing
 
 
@@ -173,6 +181,7 @@ def main():
     parser.add_argument("--bless", action="store_true", help="rewrite the --known file")
     parser.add_argument("--quiet", action="store_true", help="totals only")
     parser.add_argument("--listing", type=Path, default=HERE / "tests.txt")
+    parser.add_argument("--tests", type=Path, help="the folder of a `test` package")
     args = parser.parse_intermixed_args()
 
     program, *flags = shlex.split(args.interpreter)
@@ -181,9 +190,10 @@ def main():
     if args.only:
         groups = {name: groups.get(name, [name]) for name in args.only}
     modules = [module for members in groups.values() for module in members]
-    source_dir = Path(importlib.util.find_spec("test").origin).parent
+    cap_memory()
+    source_dir = args.tests or Path(importlib.util.find_spec("test").origin).parent
     with tempfile.TemporaryDirectory() as scratch:
-        folder = args.keep or Path(scratch)
+        folder = (args.keep or Path(scratch)).absolute()
         prepare(source_dir, folder, modules)
         if args.record:
             return record(interpreter, folder, modules, args.listing)
