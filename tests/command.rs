@@ -272,6 +272,16 @@ mod library {
     use super::*;
 
     #[test]
+    fn what_is_left_out_says_so() {
+        let folder = Folder::with(&[("speedy.cpython-314-x86_64-linux-gnu.so", "")]);
+        let code = "
+for name in 'speedy ctypes ssl sqlite3 tkinter curses dbm pyexpat bz2 lzma compression.zstd encodings.gbk'.split():
+    try: __import__(name)
+    except ModuleNotFoundError as error: print('C' if 'C extension' in error.msg else int('does not have' in error.msg), end='')";
+        folder.run(&["-c", code]).is(0, "C11111111111");
+    }
+
+    #[test]
     fn every_module_in_the_binary_imports() {
         let code = "
 import sys, _imp

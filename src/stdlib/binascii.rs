@@ -95,6 +95,36 @@ functions! { static FUNCTIONS;
         Bytes::new(&UNPADDED.decode(digits).map_err(|error| failure(&error.to_string()))?)
     }
 
+    /// Spell up to 45 bytes as a line of uuencode, with a space or a backtick for zero.
+    fn b2a_uu(data: &Value, /, *, backtick: bool = false) -> Bytes {
+        let data = bytes_like(data)?;
+        if data.len() > 45 {
+            return Err(failure("At most 45 bytes at once"));
+        }
+        let sixes = data.chunks(3).flat_map(|group| {
+            let bits = (0..3).fold(0, |bits, at| bits << 8 | u32::from(*group.get(at).unwrap_or(&0)));
+            [18, 12, 6, 0].map(|shift| (bits >> shift) as u8 & 63)
+        });
+        let letters = [data.len() as u8].into_iter().chain(sixes).map(|six| if six == 0 && backtick { b'`' } else { b' ' + six });
+        Bytes::new(&Vec::from_iter(letters.chain(*b"\n")))
+    }
+
+    /// The bytes that a line of uuencode spells. Spaces at its end may have been lost.
+    fn a2b_uu(data: &Value, /) -> Bytes {
+        let line = ascii(data)?;
+        let Some((count, letters)) = line.items().split_first() else { return Err(failure("Missing length byte")) };
+        let len = usize::from(count.wrapping_sub(b' ') & 63);
+        let (letters, rest) = letters.split_at((len * 4).div_ceil(3).min(letters.len()));
+        if !letters.iter().all(|letter| matches!(letter, b' '..=b'`' | b'\r' | b'\n')) {
+            return Err(failure("Illegal char"));
+        } else if !rest.iter().all(|letter| b" `\r\n".contains(letter)) {
+            return Err(failure("Trailing garbage"));
+        }
+        let six = |at: usize| letters.get(at).map_or(0, |letter| u32::from(letter.saturating_sub(b' ') & 63));
+        let byte = |at: usize| ((six(at * 4 / 3) << 6 | six(at * 4 / 3 + 1)) >> (4 - at % 3 * 2)) as u8;
+        Bytes::new(&Vec::from_iter((0..len).map(byte)))
+    }
+
     /// Spell bytes in hex digits.
     fn hexlify(data: &Value, sep?: &Value, bytes_per_sep: isize = 1) -> Bytes {
         let separator = sep.map(hex_separator).transpose()?;

@@ -13,8 +13,34 @@ pub static MODULE: NativeModule = NativeModule {
     doc: "The names, categories and normal forms of characters.",
     functions: &[FUNCTIONS],
     types: &[],
-    attributes: Some(|module| module.define("unidata_version", "16.0.0")),
+    attributes: Some(|module| {
+        module.define("ucd_3_2_0", Ref::alloc(OldDatabase))?;
+        module.define("unidata_version", "16.0.0")
+    }),
 };
+
+struct OldDatabase;
+
+payload!(OldDatabase, OLD_DATABASE);
+
+py_type! {
+    /// What `idna` needs of Unicode 3.2: today's facts about the characters that it had, and none about later ones.
+    static OLD_DATABASE: OldDatabase = "unicodedata.UCD" {
+        methods: [OLD_METHODS],
+        attributes: |class| class.define("unidata_version", "3.2.0"),
+    }
+}
+
+fn is_new(code: u32) -> bool {
+    char::from_u32(code).is_some_and(stringprep::tables::unassigned_code_point)
+}
+
+fn direction(code: u32) -> String {
+    match unicode::category(code).abbreviation() {
+        "Cn" => String::new(),
+        _ => format!("{:?}", char::from_u32(code).map_or(unicode_bidi::BidiClass::L, unicode_bidi::bidi_class)),
+    }
+}
 
 fn code(function: &str, text: &Str) -> PyResult<u32> {
     match text.len() {
@@ -23,7 +49,8 @@ fn code(function: &str, text: &Str) -> PyResult<u32> {
     }
 }
 
-fn normalize(form: &Str, text: &Str) -> PyResult<Str> {
+/// The characters that it is to `skip` stay as they are.
+fn normalize(form: &Str, text: &Str, skip: fn(char) -> bool) -> PyResult<Str> {
     let convert: fn(&str) -> String = match form.as_bytes() {
         b"NFC" => |run| run.nfc().collect(),
         b"NFD" => |run| run.nfd().collect(),
@@ -34,19 +61,37 @@ fn normalize(form: &Str, text: &Str) -> PyResult<Str> {
     let mut normal = Builder::new();
     // What is not UTF-8 is a lone surrogate, which stays as it is.
     for chunk in text.as_bytes().utf8_chunks() {
-        normal.push(convert(chunk.valid()))?;
+        for piece in chunk.valid().split_inclusive(skip) {
+            let run = piece.strip_suffix(skip).unwrap_or(piece);
+            normal.push(convert(run) + &piece[run.len()..])?;
+        }
         normal.push(chunk.invalid())?;
     }
     normal.finish()
 }
 
+methods! { static OLD_METHODS;
+    /// The text in a normal form.
+    fn normalize(_this: &Value, form: &Str, unistr: &Str, /) -> Str { normalize(form, unistr, |letter| is_new(letter.into())) }
+    /// The two letters of a character's general category.
+    fn category(_this: &Value, chr: &Str, /) -> &str {
+        code("category", chr).map(|code| if is_new(code) { "Cn" } else { unicode::category(code).abbreviation() })
+    }
+    /// The letters of a character's class for laying out text in both directions.
+    fn bidirectional(_this: &Value, chr: &Str, /) -> String {
+        code("bidirectional", chr).map(|code| if is_new(code) { String::new() } else { direction(code) })
+    }
+}
+
 functions! { static FUNCTIONS;
     /// The text in the normal form "NFC", "NFD", "NFKC" or "NFKD".
-    fn normalize(form: &Str, unistr: &Str, /) -> Str { normalize(form, unistr) }
+    fn normalize(form: &Str, unistr: &Str, /) -> Str { normalize(form, unistr, |_| false) }
     /// Whether the text is in a normal form already.
-    fn is_normalized(form: &Str, unistr: &Str, /) -> bool { Ok(normalize(form, unistr)?.as_bytes() == unistr.as_bytes()) }
+    fn is_normalized(form: &Str, unistr: &Str, /) -> bool { Ok(normalize(form, unistr, |_| false)?.as_bytes() == unistr.as_bytes()) }
     /// The two letters of a character's general category.
     fn category(chr: &Str, /) -> &str { Ok(unicode::category(code("category", chr)?).abbreviation()) }
+    /// The letters of a character's class for laying out text in both directions.
+    fn bidirectional(chr: &Str, /) -> String { code("bidirectional", chr).map(direction) }
     /// A character's canonical combining class.
     fn combining(chr: &Str, /) -> u32 {
         Ok(char::from_u32(code("combining", chr)?).map_or(0, canonical_combining_class).into())
