@@ -100,6 +100,7 @@ static NATIVE: &[&NativeModule] = &[
     &structs::MODULE,
     &sys::MODULE,
     &thread::MODULE,
+    &thread::queue::MODULE,
     &time::MODULE,
     &tokenize::MODULE,
     &types::MODULE,

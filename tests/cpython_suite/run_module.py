@@ -1,5 +1,6 @@
 """Usage: run_module.py MODULE LIST. Runs the tests named in LIST, or lists them all if it is empty."""
 
+import contextlib
 import importlib
 import os
 import sys
@@ -57,6 +58,8 @@ def main():
     support.use_resources = ()
     support.verbose = 0
     support.check_impl_detail = lambda **guards: bool(guards) and not any(guards.values())
+    helper = importlib.import_module("test.support.import_helper")
+    helper.frozen_modules = lambda enabled=True: contextlib.nullcontext()
     module = importlib.import_module("test." + sys.argv[1].replace("test_datetime", "datetimetester"))
     if sys.argv[1] in ("test_io", "test_decimal"):  # These set up their classes there.
         module.load_tests(unittest.defaultTestLoader, unittest.TestSuite(), None)
@@ -67,6 +70,7 @@ def main():
         report("found", test)
     unittest.TestSuite(make(module, test) for test in tests if test in known).run(Reporter())
     report("end", "")
+    os._exit(0)  # A test that failed may have left a thread waiting.
 
 
 if __name__ == "__main__":

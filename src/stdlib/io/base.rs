@@ -56,8 +56,7 @@ fn finalize(stream: &Value) -> PyResult<()> {
     if layer::is_closed(stream).unwrap_or(true) {
         return Ok(());
     }
-    let is_leaked = layer::file_under(stream).is_some_and(|file| file.owns_descriptor.get());
-    let warned = if is_leaked { crate::vm::warn_of_leak("file ", stream) } else { Ok(()) };
+    let warned = if layer::owns_descriptor(stream) { crate::vm::warn_of_leak("file ", stream) } else { Ok(()) };
     layer::close(stream).and(warned)
 }
 

@@ -144,6 +144,13 @@ pub fn file_under(stream: &Value) -> Option<File> {
     }
 }
 
+/// Whether closing the stream would close a descriptor.
+pub fn owns_descriptor(stream: &Value) -> bool {
+    let buffer = stream.cast().and_then(|text: &TextFile| text.buffer().ok()).unwrap_or_else(|| stream.clone());
+    let raw = buffer.cast().and_then(|buffered: &Buffered| buffered.raw().ok()).unwrap_or(buffer);
+    raw.cast().is_some_and(|file: &File| file.owns_descriptor.get())
+}
+
 /// When to finalize an object as the program ends, the lowest first. Each kind may write to those after it.
 pub fn closing_order(object: &Value) -> u8 {
     match () {

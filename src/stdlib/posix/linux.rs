@@ -25,7 +25,7 @@ pub fn add_constants(module: &Dict) -> PyResult<()> {
     define_constants!(module: O_DIRECT O_LARGEFILE O_NOATIME O_PATH O_RSYNC O_TMPFILE P_PIDFD EFD_CLOEXEC EFD_NONBLOCK
         EFD_SEMAPHORE GRND_NONBLOCK GRND_RANDOM MFD_ALLOW_SEALING MFD_CLOEXEC XATTR_CREATE XATTR_REPLACE
         POSIX_FADV_DONTNEED POSIX_FADV_NOREUSE POSIX_FADV_NORMAL POSIX_FADV_RANDOM POSIX_FADV_SEQUENTIAL POSIX_FADV_WILLNEED
-        ST_NOATIME ST_NODEV ST_NOEXEC ST_SYNCHRONOUS)
+        SPLICE_F_MORE SPLICE_F_MOVE SPLICE_F_NONBLOCK ST_NOATIME ST_NODEV ST_NOEXEC ST_SYNCHRONOUS)
 }
 
 /// Call the form of a function for extended attributes that takes a descriptor, a path or a symbolic link.
@@ -150,6 +150,13 @@ functions! { pub static FUNCTIONS;
         let count = usize::try_from(count).map_err(|_| error!(VALUE_ERROR, "negative value not allowed"))?;
         let (source, [mut from, mut to]) = (descriptor(src)?, [offset_src, offset_dst].map(|it| it.map(|it| it as u64)));
         on_descriptor(dst, |target| fs::copy_file_range(source, from.as_mut(), target, to.as_mut(), count))
+    }
+    /// Move up to `count` bytes between descriptors, of which one is a pipe.
+    fn splice(src: isize, dst: isize, count: isize, offset_src: Option<isize> = None, offset_dst: Option<isize> = None, flags: isize = 0) -> usize {
+        let count = usize::try_from(count).map_err(|_| error!(VALUE_ERROR, "negative value not allowed"))?;
+        let (source, [mut from, mut to]) = (descriptor(src)?, [offset_src, offset_dst].map(|it| it.map(|it| it as u64)));
+        let flags = rustix::pipe::SpliceFlags::from_bits_retain(flags as _);
+        on_descriptor(dst, |target| rustix::pipe::splice(source, from.as_mut(), target, to.as_mut(), count, flags))
     }
     /// Wait until a file's contents, if not its times, are on the disk.
     fn fdatasync(fd: File) { numeric_call!(fdatasync(fd.0)).map(drop) }

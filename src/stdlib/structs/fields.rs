@@ -6,6 +6,7 @@ use crate::prelude::*;
 use crate::types::buffer::is_byte_string;
 use crate::types::bytes::common::resize;
 use crate::types::bytes::{Bytes, try_bytes_like};
+use crate::types::complex::Complex;
 use crate::types::float::binary::{from_half, to_half};
 use crate::types::text::Text;
 
@@ -62,6 +63,15 @@ impl Format {
                     write_text(field, value, room)?;
                     continue;
                 }
+                Kind::Complex => {
+                    let number = Complex::from_arg(value).ok().flatten();
+                    let number = number.ok_or_else(|| failure("required argument is not a complex"))?;
+                    let half = Run { size: field.size / 2, ..field };
+                    for (room, part) in room.chunks_mut(half.size).zip([number.re, number.im]) {
+                        self.write_bits(float_bits(half, &part.into())?, room);
+                    }
+                    continue;
+                }
                 Kind::Character => match Bytes::of(value).map(|bytes| bytes.items()) {
                     Some(&[byte]) => byte.into(),
                     _ => return Err(failure("char format requires a bytes object of length 1")),
@@ -70,12 +80,16 @@ impl Format {
                 Kind::Float => float_bits(field, value)?,
                 Kind::Signed | Kind::Unsigned => integer_bits(field, value)?,
             };
-            room.copy_from_slice(&bits.to_le_bytes()[..field.size]);
-            if !self.is_little {
-                room.reverse();
-            }
+            self.write_bits(bits, room);
         }
         Ok(packed)
+    }
+
+    fn write_bits(&self, bits: u64, room: &mut [u8]) {
+        room.copy_from_slice(&bits.to_le_bytes()[..room.len()]);
+        if !self.is_little {
+            room.reverse();
+        }
     }
 
     fn read(&self, field: Run, bytes: &[u8]) -> PyResult {
@@ -84,6 +98,11 @@ impl Format {
         Ok(match (field.kind, bytes) {
             (Kind::CountedText, [len, text @ ..]) => Bytes::new(&text[..text.len().min(usize::from(*len))])?.into(),
             (Kind::Text | Kind::CountedText | Kind::Character | Kind::Padding, _) => Bytes::new(bytes)?.into(),
+            (Kind::Complex, _) => {
+                let (re, im) = bytes.split_at(bytes.len() / 2);
+                let part = |bytes| self.read(Run { kind: Kind::Float, ..field }, bytes)?.to_f64();
+                Complex::new(part(re)?, part(im)?).into()
+            }
             (Kind::Boolean, _) => (word() != 0).into(),
             (Kind::Unsigned, _) => word().into(),
             (Kind::Signed, _) => ((word() << (64 - 8 * field.size)) as i64 >> (64 - 8 * field.size)).into(),

@@ -11,6 +11,7 @@ pub enum Kind {
     Unsigned,
     Boolean,
     Float,
+    Complex,
     Text,
     CountedText,
 }
@@ -22,7 +23,7 @@ pub struct Run {
     pub kind: Kind,
     pub offset: usize,
     pub size: usize,
-    count: usize,
+    pub count: usize,
 }
 
 pub struct Format {
@@ -48,12 +49,17 @@ fn kind_and_size(code: u8, is_native: bool) -> Option<(Kind, usize)> {
         b'e' => (Kind::Float, 2),
         b'f' => (Kind::Float, 4),
         b'd' => (Kind::Float, 8),
+        b'F' => (Kind::Complex, 8),
+        b'D' => (Kind::Complex, 16),
         _ => return None,
     })
 }
 
 impl Format {
     pub fn parse(text: &[u8]) -> PyResult<Format> {
+        if text.contains(&0) {
+            return Err(failure("embedded null character"));
+        }
         let (order, mut rest) = match text {
             [order @ (b'@' | b'=' | b'<' | b'>' | b'!'), rest @ ..] => (*order, rest),
             _ => (b'@', text),
@@ -72,7 +78,8 @@ impl Format {
                 if digits.is_empty() { 1 } else { String::from_utf8_lossy(digits).parse().map_err(|_| too_long())? };
             let (kind, size) =
                 kind_and_size(*code, order == b'@').ok_or_else(|| failure("bad char in struct format"))?;
-            let offset = if order == b'@' { format.size.next_multiple_of(size) } else { format.size };
+            let alignment = if kind == Kind::Complex { size / 2 } else { size };
+            let offset = if order == b'@' { format.size.next_multiple_of(alignment) } else { format.size };
             let end = count.checked_mul(size).and_then(|bytes| bytes.checked_add(offset));
             format.size = end.filter(|&end| isize::try_from(end).is_ok()).ok_or_else(too_long)?;
             let (size, count) = match kind {

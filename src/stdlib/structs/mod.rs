@@ -49,6 +49,7 @@ py_type! {
     }
     /// An iterator over the records in a buffer.
     static RECORDS: Records = "_struct.unpack_iterator" {
+        methods: [RECORDS_METHODS],
         slots: { iter: Value::itself, next: next_record },
     }
 }
@@ -68,6 +69,9 @@ fn parse(format: &Value) -> PyResult<(Str, Rc<Format>)> {
     let Some(text) = Str::of(format).map(Str::as_bytes).or_else(|| Some(Bytes::of(format)?.items())) else {
         raise!(TYPE_ERROR, "Struct() argument 1 must be a str or bytes object, not {}", format.type_name())
     };
+    if Str::of(format).is_some() && !text.is_ascii() {
+        format.call_method(name!("encode"), &["ascii".into()])?;
+    }
     let parsed = Format::parse(text)?;
     Ok((Str::from_ascii(text)?, Rc::new(parsed)))
 }
@@ -176,6 +180,13 @@ methods! { static METHODS;
     fn unpack_from(this: &Struct, buffer: &Value, offset: isize = 0) -> Tuple { this.parsed().unpack_from(buffer, offset) }
     /// An iterator of the values in each record.
     fn iter_unpack(this: &Struct, buffer: &Value, /) -> Value { this.parsed().records(buffer) }
+}
+
+methods! { static RECORDS_METHODS;
+    /// How many records are left.
+    fn __length_hint__(records: &Ref<Records>) -> usize {
+        Ok(bytes_like(&records.buffer)?.len().saturating_sub(records.offset.get()) / records.format.size)
+    }
 }
 
 functions! { static FUNCTIONS;

@@ -3,6 +3,7 @@
 mod handle;
 mod local;
 mod locks;
+pub mod queue;
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -24,7 +25,12 @@ use crate::vm::{self, threads};
 pub static MODULE: NativeModule = NativeModule {
     name: "_thread",
     doc: "Threads and locks. `threading` is built on them.",
-    functions: &[FUNCTIONS, handle::FUNCTIONS],
+    functions: &[
+        FUNCTIONS,
+        handle::FUNCTIONS,
+        #[cfg(target_os = "linux")]
+        NAMING,
+    ],
     types: &[&locks::LOCK, &locks::RLOCK, &local::LOCAL, &HANDLE, &EXCEPT_HOOK_ARGS],
     attributes: Some(|module| {
         module.define("error", exc::RUNTIME_ERROR.as_value())?;
@@ -101,6 +107,19 @@ fn show_uncaught(exception: &Value, thread: &Value) -> PyResult<()> {
     let text = format!("Exception in thread {name}:\n{}", traceback.unwrap_or_default());
     stream.call_method(name!("write"), &[text.into()])?;
     stream.call_method(name!("flush"), &[]).map(drop)
+}
+
+#[cfg(target_os = "linux")]
+functions! { static NAMING;
+    /// Give this thread the name that the system's tools show, of which they keep 15 bytes.
+    fn set_name(name: &Str) {
+        let text = name.to_string();
+        let text = text.split('\0').next().unwrap_or_default();
+        let kept = std::ffi::CString::new(&text[..text.floor_char_boundary(15)]).unwrap_or_default();
+        super::posix::arguments::system(rustix::thread::set_name(&kept))
+    }
+    /// That name.
+    fn _get_name() -> Str { super::posix::text(super::posix::arguments::system(rustix::thread::name())?.as_bytes()) }
 }
 
 functions! { static FUNCTIONS;

@@ -293,8 +293,8 @@ pub(super) fn new_class(metaclass: &Type, name: &Str, bases: &Tuple, namespace: 
     for (name, index) in members.names.into_iter().zip(base.member_count()..) {
         dict.insert(name.to_value(), Member::new(&class, name, index).into())?;
     }
-    let adds_weakref =
-        members.has_weakref && base.lookup(name!("__weakref__")).is_none() && base.layout.fixed_size().is_some();
+    let may_be_weakly_held = base.layout.fixed_size().is_some() || base.is_subtype(&crate::types::str::STR);
+    let adds_weakref = members.has_weakref && base.lookup(name!("__weakref__")).is_none() && may_be_weakly_held;
     let standard = [
         (name!("__dict__"), adds_dict.then(|| GetSet::instance_dict(&class).into())),
         (

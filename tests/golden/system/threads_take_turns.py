@@ -47,9 +47,10 @@ def stop():
 
 run_all(spin, lambda: branch(200), stop)
 
-jobs, results = queue.Queue(2), []
-run_all(lambda: results.extend(iter(jobs.get, None)), lambda: [jobs.put(job) for job in [*range(9), None]])
-print(results)
+for jobs in queue.Queue(2), queue.SimpleQueue():
+    results = []
+    run_all(lambda: results.extend(iter(jobs.get, None)), lambda: [jobs.put(job) for job in [*range(9), None]])
+    print(results)
 
 # Others run while one waits for a pipe, and several may write to one buffer.
 reading, writing = os.pipe()
