@@ -13,6 +13,7 @@ mod collections;
 pub mod contextvars;
 mod coroutines;
 mod csv;
+mod datetime;
 mod decimal;
 mod dis;
 mod fractions;
@@ -28,6 +29,7 @@ mod marshal;
 mod math;
 mod mmap;
 mod operator;
+mod pickle;
 pub mod posix;
 mod random;
 mod re;
@@ -63,6 +65,7 @@ static NATIVE: &[&NativeModule] = &[
     &collections::MODULE,
     &contextvars::MODULE,
     &csv::MODULE,
+    &datetime::MODULE,
     &decimal::MODULE,
     &dis::MODULE,
     &fractions::MODULE,
@@ -80,6 +83,7 @@ static NATIVE: &[&NativeModule] = &[
     &mmap::MODULE,
     &operator::MODULE,
     &operator::PRIVATE_MODULE,
+    &pickle::MODULE,
     &posix::MODULE,
     &posix::errno::MODULE,
     &posix::fcntl::MODULE,

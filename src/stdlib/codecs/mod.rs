@@ -1,6 +1,7 @@
 //! The module `_codecs`, on which the library's `codecs` and `encodings` stand.
 
 mod charmap;
+pub mod escape;
 mod registry;
 mod utf7;
 
@@ -14,7 +15,7 @@ use crate::types::text::{Builder, Text};
 pub static MODULE: NativeModule = NativeModule {
     name: "_codecs",
     doc: "The registry of codecs, and those that are built in.",
-    functions: &[registry::FUNCTIONS, charmap::FUNCTIONS, utf7::FUNCTIONS, NATIVE_CODECS, OTHERS],
+    functions: &[escape::FUNCTIONS, registry::FUNCTIONS, charmap::FUNCTIONS, utf7::FUNCTIONS, NATIVE_CODECS, OTHERS],
     types: &[],
     attributes: None,
 };

@@ -1,8 +1,8 @@
 //! The module `time`.
 
-mod calendar;
+pub mod calendar;
 mod clocks;
-mod system;
+pub mod system;
 
 use crate::types::module::NativeModule;
 

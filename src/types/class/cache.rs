@@ -108,7 +108,7 @@ impl Type {
             (None, None) => {}
         }
         drop(table);
-        if is_special {
+        if is_special && super::dunder::stands_for_slot(name) {
             let was_descriptor = self.descriptor_slots();
             self.for_each_descendant(super::dunder::update_slots);
             if was_descriptor != self.descriptor_slots() {

@@ -56,6 +56,13 @@ macro_rules! dunders {
             Ok(())
         }
 
+        /// Whether a class's slots depend on the attribute with this name.
+        pub(super) fn stands_for_slot(name: &Str) -> bool {
+            const METHODS: &[&str] = &[$($($name,)* $($($other,)+)?)*];
+            let is_operator = || BinaryOp::ALL.iter().any(|&op| operator_names(op).contains(name));
+            METHODS.iter().any(|method| name == *method) || is_operator()
+        }
+
         fn inherit_slots(lineage: &Lineage, slots: &mut Slots) {
             $(slots.$slot = match lineage.definer(&[$(name!($name),)* $($(name!($other),)+)?]) {
                 Definer::Nobody => None,

@@ -57,7 +57,7 @@ impl IntView<'_> {
         }
     }
 
-    pub(super) fn to_bytes(self, len: usize, is_little: bool, signed: bool) -> PyResult<Bytes> {
+    pub fn to_bytes(self, len: usize, is_little: bool, signed: bool) -> PyResult<Bytes> {
         if self.negative && !signed {
             raise!(OVERFLOW_ERROR, "can't convert negative int to unsigned");
         }

@@ -129,7 +129,8 @@ fn released() -> Error {
 impl MemoryView {
     /// A view of any bytes-like object. The flags are those of `inspect.BufferFlags`.
     pub fn of(object: &Value, flags: isize) -> PyResult<MemoryView> {
-        if !overrides(object, name!("__buffer__")) || !buffer::is_bytes_like(object) {
+        let is_builtin = Exporter::of(object).is_some() && !overrides(object, name!("__buffer__"));
+        if is_builtin || !buffer::is_bytes_like(object) {
             return MemoryView::of_builtin(object, flags);
         }
         let given = object.call_special(name!("__buffer__"), &[flags.into()])?.unwrap_or_default();
@@ -137,6 +138,9 @@ impl MemoryView {
             raise!(TYPE_ERROR, "__buffer__ returned non-memoryview object")
         };
         let view = MemoryView::of_builtin(given.as_value(), flags)?;
+        if !object.ty().is_heap() {
+            return Ok(view);
+        }
         FINALIZERS_MAY_EXIST.set(true);
         let loan = Ref::alloc(Loan { lender: object.clone(), view: given, is_returned: Cell::new(false) });
         view.hold.borrow_mut().iter_mut().for_each(|hold| hold.loan = Some(loan.clone()));

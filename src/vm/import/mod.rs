@@ -77,7 +77,7 @@ pub fn standard_names() -> impl Iterator<Item = &'static str> {
 /// Whether a module that we did not find is one of that library's, or would lie in one of its packages.
 fn is_absent(name: &str) -> bool {
     let top = name.split('.').next().unwrap_or_default();
-    is_embedded(top) || ABSENT.split_whitespace().any(|absent| absent == top)
+    is_embedded(top) || ABSENT.lines().any(|absent| absent == top)
 }
 
 /// Whether an import gives a module from the binary. `folders` is the `__path__` of its package, if it has one.

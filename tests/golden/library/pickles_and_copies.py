@@ -1,4 +1,4 @@
-import array, collections, copy, datetime, decimal, fractions, functools, io, marshal, operator, pathlib, pickle, random, re
+import array, collections, copy, datetime, decimal, fractions, functools, io, marshal, operator, pathlib, pickle, random, re, zlib
 
 
 class Slotted:
@@ -66,3 +66,17 @@ for bad in (b"", b"[\xff\xff\xff\x7f", b"r\0\0\0\0", b"?", code[:-1], b"(\1\0\0\
         marshal.loads(bad)
     except (EOFError, ValueError) as error:
         print(type(error).__name__)
+
+shared = [1.5, -(2**70), 2**31, "é\n", b"\0", bytearray(b"x"), (), (1, 2, 3, 4), {"k": {1}}, frozenset({2}), Row([0]), Slotted, True]
+shared.append((shared,))
+for protocol in range(6):
+    data = pickle.dumps([shared, list(range(2500)), "x" * 70000], protocol)
+    print(len(data), zlib.crc32(data), repr(pickle.load(io.BytesIO(data))[0]) == repr(shared))
+beside = []
+data = pickle.dumps(pickle.PickleBuffer(bytearray(b"big")), buffer_callback=beside.append)
+print(data, bytes(pickle.loads(data, buffers=beside)), pickle.loads(b"S'a\\x41\\n'\n."))
+for bad in (b"", b"K", b"(.", b"h\1", b"\xff", b"]e"):
+    try:
+        pickle.loads(bad)
+    except (EOFError, pickle.UnpicklingError) as error:
+        print(error)
