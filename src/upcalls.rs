@@ -6,7 +6,9 @@ pub use crate::vm::routine::{Routine, RoutineData};
 pub use crate::vm::{call_function, run_in_namespace};
 
 // To import, and to find a built-in.
-pub use crate::vm::import::{builtin, builtins, is_embedded, is_initialising, module as import, wake_for_attribute};
+pub use crate::vm::import::{
+    builtin, builtins, is_embedded, is_initialising, module as import, modules, wake_for_attribute,
+};
 
 // To tell the user of trouble.
 pub use crate::vm::{out_of_memory, report_ignored, report_unraisable, shown, warn};

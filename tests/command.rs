@@ -96,6 +96,7 @@ mod running {
         run(&["-SBs", "-Wignore", "-b"]).is(0, "2 0 1 ['', 'HERE/lib'] ['once', 'ignore', 'default::BytesWarning'] {}");
         run(&["-P", "-X", "utf8", "-Xmine=1"]).is(0, "2 0 0 ['HERE/lib'] ['once'] {'utf8': True, 'mine': '1'}");
         run(&["-E", "-O"]).is(0, "1 0 0 [''] [] {}");
+        folder.run(&["-Werror", "-c", "1 is 1"]).is(1, "SyntaxError");
         run(&["-I"]).is(0, "0 1 0 [] [] {}");
     }
 

@@ -169,6 +169,9 @@ impl Interpreter {
         import::sys()
             .define("argv", if settings.arguments.is_empty() { texts(&[""]) } else { texts(&settings.arguments) }?)?;
         import::sys().define("path", texts(&settings.search_path)?)?;
+        if !settings.flags.warning_options.is_empty() {
+            import::sys().define("warnoptions", texts(&settings.flags.warning_options)?)?;
+        }
         io::open_standard_streams(import::sys(), settings.captures_output, settings.is_unbuffered)?;
         let main = Module::new(name!("__main__"))?;
         main.dict().define("__builtins__", builtins)?;

@@ -200,6 +200,9 @@ pub fn finalize_everything(first: impl Iterator<Item = Value>, rank: fn(&Value) 
         let mut waiting = Vec::new();
         // SAFETY: it only takes references.
         unsafe { for_each_object(|object| waiting.extend(wants_finalizing(object).then(|| object.clone()))) };
+        if waiting.is_empty() {
+            return run_finalizers();
+        }
         waiting.retain(|object| !is_first_round || rank(object) == 0);
         waiting.sort_by_cached_key(rank);
         waiting.into_iter().for_each(queue_finalizer);

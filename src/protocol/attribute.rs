@@ -12,7 +12,10 @@ impl Value {
 
     /// The attribute, or `None` where `get_attr` would raise `AttributeError`.
     pub fn try_get_attr(&self, name: &Str) -> PyResult<Option<Value>> {
-        self.find_attr(name).or_else(|error| error.unless(&exc::ATTRIBUTE_ERROR).map(|()| None))
+        // The slot of a class would make an exception, only for it to be dropped.
+        let found =
+            self.exact().map_or_else(|| self.find_attr(name), |class| crate::types::class::find_attr(class, name));
+        found.or_else(|error| error.unless(&exc::ATTRIBUTE_ERROR).map(|()| None))
     }
 
     fn find_attr(&self, name: &Str) -> PyResult<Option<Value>> {

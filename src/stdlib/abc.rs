@@ -186,7 +186,7 @@ functions! { static FUNCTIONS;
     fn _abc_instancecheck(class: &Value, instance: &Value, /) -> Value {
         let actual = instance.ty().to_value();
         let may_claim = instance.ty().may_claim_another_class() || weakref::is_proxy(instance.ty());
-        let claimed = if may_claim { instance.get_attr(name!("__class__"))? } else { actual.clone() };
+        let claimed = if may_claim { instance.try_get_attr(name!("__class__"))? } else { None }.unwrap_or_else(|| actual.clone());
         let ask = |candidate: &Value| class.call_method(name!("__subclasscheck__"), std::slice::from_ref(candidate));
         match membership(class)?.known_verdict(&claimed) {
             Some(verdict) if verdict || claimed.is(&actual) => Ok(verdict.into()),

@@ -1,5 +1,6 @@
 //! The module `array`.
 
+use crate::prelude::*;
 use crate::types::array::{ARRAY, CODES};
 use crate::types::module::NativeModule;
 
@@ -9,6 +10,8 @@ pub static MODULE: NativeModule = NativeModule {
     functions: &[],
     types: &[&ARRAY],
     attributes: Some(|module| {
+        let kind = crate::vm::import::module("_collections_abc")?.get_attr(name!("MutableSequence"))?;
+        kind.call_method(name!("register"), &[ARRAY.to_value()])?;
         module.define("typecodes", CODES).and_then(|()| module.define("ArrayType", ARRAY.to_value()))
     }),
 };

@@ -29,7 +29,7 @@ pub mod native_function;
 pub mod object;
 pub mod property;
 pub mod range;
-mod reduce;
+pub mod reduce;
 pub mod reversed;
 pub mod sequence;
 pub mod set;

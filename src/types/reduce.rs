@@ -3,12 +3,15 @@
 use super::class::shape;
 use super::dict::{DICT, DictData};
 use super::list::{LIST, ListData};
+use super::module::Module;
 use super::object::{Instance, overrides};
 use super::tuple::TupleData;
 use crate::prelude::*;
 
-fn from_copyreg(name: &Str) -> PyResult {
-    crate::upcalls::import("copyreg")?.get_attr(name)
+pub fn from_copyreg(name: &Str) -> PyResult {
+    let loaded = crate::upcalls::modules().get_name(name!("copyreg")).and_then(|module| module.downcast().ok());
+    let found = loaded.and_then(|module: Module| module.dict().get_name(name));
+    found.map_or_else(|| crate::upcalls::import("copyreg")?.get_attr(name), Ok)
 }
 
 fn cannot_pickle(object: &Value) -> Error {

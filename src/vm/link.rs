@@ -60,7 +60,7 @@ fn link(routine: &RoutineData) -> PyResult<()> {
         routine.direct_arity.set(code.parameters.positional);
     }
     let has_loop = || (0..).zip(&code.ops).any(|(at, op)| op.clone().target().is_some_and(|target| target.0 <= at));
-    routine.is_straight.set(code.kind == CodeKind::Module && !has_loop());
+    routine.is_straight.set(matches!(code.kind, CodeKind::Module | CodeKind::Class) && !has_loop());
     #[cfg(feature = "jit")]
     if !routine.is_straight.get() {
         crate::jit::watch(routine);

@@ -30,7 +30,7 @@ pub struct RoutineData {
     pub(crate) has_namespace: bool,
     /// A generator that is dropped halfway may have `finally` blocks to run.
     pub(crate) needs_closing: Cell<bool>,
-    /// It is a module's body or an expression, with no loop. Each op runs once, so none is worth binding or compiling.
+    /// It is an expression, or the body of a module or a class, with no loop. Each op runs once, so none is worth binding or compiling.
     pub(crate) is_straight: Cell<bool>,
     /// One for each op, after one that starts a generator.
     pub(crate) instructions: OnceCell<Box<[Instruction]>>,

@@ -56,7 +56,7 @@ fn replaced(
         clock: Clock::new(std::array::from_fn(|index| clock[index].unwrap_or(old_clock[index])))?,
     };
     let new = StampData { kind: this.kind, civil, fold: false, zone: zone.unwrap_or_else(|| this.zone.clone()) };
-    new.with_fold(fold.unwrap_or(this.fold.into()))?.as_instance(this.ty())
+    new.with_fold(fold.unwrap_or(this.fold.into()))?.into_instance(this.ty())
 }
 
 fn time_tuple(Civil { day, clock }: Civil, is_summer: i64) -> PyResult {
@@ -89,32 +89,32 @@ fn from_seconds(seconds: &Value, round: fn(f64) -> f64) -> PyResult<i64> {
 fn shown_in(class: &Type, utc: i64, zone: Zone) -> PyResult {
     if zone.0.is_none() {
         let (civil, fold) = civil::to_local(utc)?;
-        return StampData { fold, ..StampData::datetime(civil, zone) }.as_instance(class);
+        return StampData { fold, ..StampData::datetime(civil, zone) }.into_instance(class);
     }
     zone.0.call_method(
         name!("fromutc"),
-        &[StampData::datetime(Civil::from_micros(utc)?, zone.clone()).as_instance(class)?],
+        &[StampData::datetime(Civil::from_micros(utc)?, zone.clone()).into_instance(class)?],
     )
 }
 
 /// A time in UTC with no zone, for the two methods that are on their way out.
-fn bare_utc(class: &Type, utc: i64, method: &str, instead: &str) -> PyResult {
+fn bare_utc(class: &Type, utc: PyResult<i64>, method: &str, instead: &str) -> PyResult {
     let message = format!(
         "datetime.datetime.{method}() is deprecated and scheduled for removal in a future version. Use timezone-aware \
          objects to represent datetimes in UTC: datetime.datetime.{instead}datetime.UTC)."
     );
     crate::vm::warn(&exc::DEPRECATION_WARNING, &message)?;
-    StampData::datetime(Civil::from_micros(utc)?, Zone::default()).as_instance(class)
+    StampData::datetime(Civil::from_micros(utc?)?, Zone::default()).into_instance(class)
 }
 
 /// A day as an instance of `date` or of any class below it, `datetime` among them.
 fn on_day(class: &Type, day: PyResult<Day>) -> PyResult {
-    StampData::date(day?).as_instance(class)
+    StampData::date(day?).into_instance(class)
 }
 
 methods! { pub static SHARED;
     /// What a text in ISO 8601 stands for.
-    @classmethod fn fromisoformat(class: &Type, string: &Value, /) -> Value { super::text::from_iso(Kind::of(class), string)?.as_instance(class) }
+    @classmethod fn fromisoformat(class: &Type, string: &Value, /) -> Value { super::text::from_iso(Kind::of(class), string)?.into_instance(class) }
     /// What a text stands for, by a format as for `strftime`.
     @classmethod fn strptime(class: &Type, string: &Str, format: &Str, /) -> Value {
         let function = Str::from(format!("_strptime_datetime_{}", Kind::of(class).class().name()));
@@ -218,10 +218,10 @@ methods! { pub static OF_DATETIME;
         shown_in(class, from_seconds(timestamp, f64::round_ties_even)?, tz)
     }
     /// Now in UTC, with no zone.
-    @classmethod fn utcnow(class: &Type) -> Value { bare_utc(class, now()?, "utcnow", "now(") }
+    @classmethod fn utcnow(class: &Type) -> Value { bare_utc(class, now(), "utcnow", "now(") }
     /// The same for seconds since 1970.
     @classmethod fn utcfromtimestamp(class: &Type, timestamp: &Value, /) -> Value {
-        bare_utc(class, from_seconds(timestamp, f64::round_ties_even)?, "utcfromtimestamp", "fromtimestamp(timestamp, ")
+        bare_utc(class, from_seconds(timestamp, f64::round_ties_even), "utcfromtimestamp", "fromtimestamp(timestamp, ")
     }
     /// A time of day on a day.
     @classmethod fn combine(class: &Type, date: &Stamp, time: &Value, tzinfo?: Zone) -> Value {
@@ -229,7 +229,7 @@ methods! { pub static OF_DATETIME;
             raise!(TYPE_ERROR, "combine() arguments must be a datetime.date and a datetime.time")
         };
         let civil = Civil { day: date.civil.day, ..time.civil };
-        StampData { kind: Kind::DateTime, civil, fold: time.fold, zone: tzinfo.unwrap_or_else(|| time.zone.clone()) }.as_instance(class)
+        StampData { kind: Kind::DateTime, civil, fold: time.fold, zone: tzinfo.unwrap_or_else(|| time.zone.clone()) }.into_instance(class)
     }
     /// A copy in which some fields differ.
     fn replace(

@@ -82,7 +82,7 @@ impl StampData {
 
     /// Make it an instance of a class. A subclass is called, so that its own `__new__` has a say.
     #[inline]
-    pub fn as_instance(self, class: &Type) -> PyResult {
+    pub fn into_instance(self, class: &Type) -> PyResult {
         if class.is(self.kind.class()) { Ok(self.into()) } else { self.by_calling(class) }
     }
 
@@ -168,7 +168,7 @@ impl Stamp {
 
     pub fn moved(&self, micros: i128) -> PyResult {
         StampData { kind: self.kind, civil: self.civil.moved(micros)?, fold: false, zone: self.zone.clone() }
-            .as_instance(self.ty())
+            .into_instance(self.ty())
     }
 
     /// How much later it is than another. `None` if just one of them has an offset.

@@ -50,10 +50,9 @@ fn glue(name: &Str) -> PyResult {
 }
 
 functions! { static FUNCTIONS;
-    /// Take the globals of `_decimal`, and the variable that holds the current context.
-    fn install(names: &Dict, variable: &Variable, /) {
-        GLUE.set(Some(Ref::alloc(Glue { names: names.clone(), variable: variable.clone() })));
-        Ok(())
+    /// Take the globals of `_decimal` and the variable that holds the current context. The first are kept, and returned.
+    fn install(names: &Dict, variable: &Variable, /) -> Dict {
+        Ok(GLUE.get_or_init(|| Ref::alloc(Glue { names: names.clone(), variable: variable.clone() })).names.clone())
     }
 }
 

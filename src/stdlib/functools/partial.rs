@@ -104,7 +104,8 @@ methods! { static METHODS;
             raise!(TYPE_ERROR, "Placeholder cannot be passed as a keyword argument");
         }
         refuse_trailing_placeholder(args)?;
-        let can_flatten = |inner: &&Partial| inner.is_exact() && shape::dict_of(func).is_empty();
+        let is_called_alike = |class: &Type| class.lookup(name!("__call__")).map(|it| it.bits()) == PARTIAL.own(name!("__call__")).map(|it| it.bits());
+        let can_flatten = |inner: &&Partial| is_called_alike(inner.ty()) && shape::dict_of(func).is_empty();
         let (function, stored, all_keywords) = match func.cast().filter(can_flatten) {
             Some(inner) => (inner.function.get(), inner.positional.get(), inner.keywords.get().copy()?),
             None => (func.clone(), Tuple::empty(), Dict::new()),

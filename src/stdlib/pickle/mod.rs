@@ -10,11 +10,14 @@ mod pickler;
 mod save;
 mod unpickler;
 
+use std::cell::Cell;
+
 use self::pickler::Pickler;
 use self::unpickler::{Options, Unpickler};
 use crate::prelude::*;
 use crate::types::exception::ExceptionData;
 use crate::types::module::NativeModule;
+use crate::types::reduce::from_copyreg;
 use crate::vm::import;
 
 pub static MODULE: NativeModule = NativeModule {
@@ -51,8 +54,14 @@ fn cannot_load(message: impl Into<Value>) -> Error {
     Error::new(&UNPICKLING_ERROR, message)
 }
 
-fn from_copyreg(name: &Str) -> PyResult {
-    import::module("copyreg")?.get_attr(name)
+/// Do something with a pickler or an unpickler, which must not be at work already.
+fn alone<T>(is_busy: &Cell<bool>, kind: &str, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    if is_busy.replace(true) {
+        raise!(RUNTIME_ERROR, "{kind} object is already used");
+    }
+    let result = work();
+    is_busy.set(false);
+    result
 }
 
 /// A module and a name as Python 2 had them, or the other way round.

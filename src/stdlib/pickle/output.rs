@@ -59,11 +59,14 @@ impl Output {
     /// Call this between objects. It may run Python code.
     #[inline]
     pub fn pause(&mut self) -> PyResult<()> {
-        if self.open.len() < FRAME_SIZE { Ok(()) } else { self.flush() }
+        let is_held_back = self.write.is_some() && self.done.len() >= FRAME_SIZE;
+        if self.open.len() < FRAME_SIZE && !is_held_back { Ok(()) } else { self.flush() }
     }
 
     fn flush(&mut self) -> PyResult<()> {
-        self.end_frame(self.has_frames)?;
+        if self.open.len() >= FRAME_SIZE {
+            self.end_frame(self.has_frames)?;
+        }
         check_interrupt()?;
         let Some(write) = &self.write else { return Ok(()) };
         write.call(&[std::mem::take(&mut self.done).finish::<Bytes>()?.into()]).map(drop)
@@ -71,6 +74,7 @@ impl Output {
 
     /// All that has not gone to a file.
     pub fn finish(mut self) -> PyResult<Bytes> {
+        self.end_frame(self.has_frames)?;
         self.flush().and_then(|()| self.done.finish())
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::opcode::{PROTO, STOP};
 use super::output::Output;
 use super::save::Saver;
-use super::{HIGHEST_PROTOCOL, cannot_save, from_copyreg};
+use super::{HIGHEST_PROTOCOL, alone, cannot_save, from_copyreg};
 use crate::prelude::*;
 use crate::types::dict::DictData;
 use crate::types::native_function::NativeFunctionData;
@@ -16,6 +16,7 @@ use crate::types::tuple::TupleData;
 #[derive(Default)]
 pub struct PicklerData {
     write: Field<Option<Value>>,
+    is_busy: Cell<bool>,
     pub protocol: Cell<u8>,
     pub fixes_imports: Cell<bool>,
     pub buffer_callback: Field<Option<Value>>,
@@ -130,14 +131,14 @@ methods! { static METHODS;
     fn __new__(class: &Type, .._args) -> Pickler { Ok(Ref::alloc_as(class, PicklerData::default())) }
     /// Take the file and the options.
     fn __init__(this: &Pickler, file: &Value, protocol: Option<isize> = None, fix_imports: bool = true, buffer_callback: Option<Value> = None) {
-        this.set_up(Some(file), protocol, fix_imports, buffer_callback)
+        alone(&this.is_busy, "Pickler", || this.set_up(Some(file), protocol, fix_imports, buffer_callback))
     }
     /// Write the pickle of an object.
     fn dump(this: &Pickler, obj: &Value, /) {
         if this.write.get().is_none() {
             return Err(cannot_save(format!("Pickler.__init__() was not called by {}.__init__()", this.ty().full_name())));
         }
-        this.dump(obj).map(drop)
+        alone(&this.is_busy, "Pickler", || this.dump(obj)).map(drop)
     }
     /// What to write in place of an object that is kept elsewhere; here, `None` for all.
     fn persistent_id(_this: &Pickler, _obj: &Value, /) { Ok(()) }

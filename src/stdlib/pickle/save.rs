@@ -143,9 +143,9 @@ impl Saver<'_> {
         self.out.push("\n")
     }
 
-    /// Write an object as `bytes`, or as a `bytearray`.
-    fn bytes(&mut self, object: &Value, is_mutable: bool) -> PyResult<()> {
-        let bytes = bytes_like(object)?;
+    /// Write an object as `bytes`, or as a `bytearray`, with these contents.
+    fn bytes(&mut self, object: &Value, contents: &Value, is_mutable: bool) -> PyResult<()> {
+        let bytes = bytes_like(contents)?;
         let (maker, arguments): (Value, Tuple) = match (is_mutable, self.protocol) {
             (true, 5..) | (false, 3..) => {
                 let ops =
@@ -183,7 +183,7 @@ impl Saver<'_> {
             .transpose()?
         {
             Some(false) => self.out.push(&[NEXT_BUFFER, READONLY_BUFFER][..1 + usize::from(is_readonly)]),
-            _ => self.bytes(buffer.as_value(), !is_readonly),
+            _ => self.bytes(buffer.as_value(), view.as_value(), !is_readonly),
         }
     }
 
@@ -204,7 +204,7 @@ impl Saver<'_> {
         } else if object.ty().is(&set::SET) || object.ty().is(&set::FROZENSET) {
             self.set(object)
         } else if object.exact::<BytesData>().is_some() || object.exact::<ByteArrayData>().is_some() {
-            self.bytes(object, Bytes::of(object).is_none())
+            self.bytes(object, object, Bytes::of(object).is_none())
         } else if let Some(buffer) = object.exact() {
             self.buffer(buffer)
         } else {

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use super::input::Input;
 use super::load::Loader;
-use super::{cannot_load, follow, renamed};
+use super::{alone, cannot_load, follow, renamed};
 use crate::prelude::*;
 use crate::types::dict::DictData;
 use crate::vm::import;
@@ -23,6 +23,7 @@ pub struct Options {
 
 pub struct UnpicklerData {
     pub options: RefCell<Options>,
+    is_busy: Cell<bool>,
     pub protocol: Cell<u8>,
     /// The memo: the objects numbered from 0 with no gap, and any others.
     dense: List,
@@ -71,7 +72,13 @@ impl Unpickler {
     fn of_class(class: &Type, options: Options) -> Unpickler {
         Ref::alloc_as(
             class,
-            UnpicklerData { options: options.into(), protocol: Cell::new(0), dense: List::new(), sparse: Dict::new() },
+            UnpicklerData {
+                options: options.into(),
+                is_busy: Cell::new(false),
+                protocol: Cell::new(0),
+                dense: List::new(),
+                sparse: Dict::new(),
+            },
         )
     }
 
@@ -140,15 +147,18 @@ methods! { static METHODS;
     fn __new__(class: &Type, .._args) -> Unpickler { Ok(Unpickler::of_class(class, Options::default())) }
     /// Take the file and the options.
     fn __init__(this: &Unpickler, file: &Value, *, fix_imports: bool = true, encoding?: &Str, errors?: &Str, buffers: Option<&Value> = None) {
-        this.options.replace(Options::new(Some(file), fix_imports, encoding, errors, buffers)?);
-        this.clear_memo()
+        let options = Options::new(Some(file), fix_imports, encoding, errors, buffers)?;
+        alone(&this.is_busy, "Unpickler", || {
+            this.options.replace(options);
+            this.clear_memo()
+        })
     }
     /// Read the next object.
     fn load(this: &Unpickler) -> Value {
         if this.options.borrow().file.is_none() {
             return Err(cannot_load(format!("Unpickler.__init__() was not called by {}.__init__()", this.ty().full_name())));
         }
-        this.load(None)
+        alone(&this.is_busy, "Unpickler", || this.load(None))
     }
     /// The class or function with this name in this module, which is imported.
     fn find_class(this: &Unpickler, module_name: Value, global_name: Value, /) -> Value { this.find_class(module_name, global_name) }

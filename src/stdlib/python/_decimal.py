@@ -243,4 +243,6 @@ def localcontext(ctx: Context | None = None, **settings: Any) -> ContextManager:
     return ContextManager(context)
 
 
-_decimals.install(globals(), _current)
+# There is one `Decimal`, so a second import must hand out the classes and contexts of the first.
+_first = _decimals.install(globals(), _current)
+globals().update({name: _first[name] for name in __all__})

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 imp: Any = _imp
 bootstrap: Any = None
+standard_finders: tuple[Any, ...] = ()
 ModuleType = type(sys)
 
 
@@ -91,7 +92,7 @@ def spec_for(name: str, module: Any, external: Any) -> Any:
 
 def install() -> Any:
     """Fill `sys.meta_path` and `sys.path_hooks`, give each module its spec, and return `importlib._bootstrap`."""
-    global bootstrap
+    global bootstrap, standard_finders
     stand_ins = {"_warnings": Postponed("warnings")}
     lent: Any = {name: stand_ins[name] for name in stand_ins.keys() - sys.builtin_module_names - sys.modules.keys()}
     chosen: Any = {name: vars(sys)[name] for name in ("meta_path", "path_hooks") if name in vars(sys)}
@@ -107,9 +108,19 @@ def install() -> Any:
     external.compile = compile_source
     sys.meta_path.append(LibraryImporter)
     external._install(bootstrap)
+    standard_finders = tuple(sys.meta_path)
     vars(sys).update(chosen)
     give_specs()
     return bootstrap
+
+
+def introduce(name: str, module: Any, is_native: bool) -> None:
+    """Give its spec to a module of the binary that is about to run without the machinery."""
+    if is_native:
+        spec = bootstrap.ModuleSpec(name, bootstrap.BuiltinImporter, origin="built-in")
+    else:
+        spec = LibraryImporter.spec_of(name)
+    module.__spec__, module.__loader__ = spec, spec.loader
 
 
 def give_specs() -> None:
@@ -120,6 +131,10 @@ def give_specs() -> None:
         if attributes.get("__name__") != name or attributes.get("__spec__") is not None:
             continue
         if attributes.get("__package__") is not None:
-            bootstrap._init_module_attrs(spec_for(name, module, external), module)
+            spec = spec_for(name, module, external)
+            if spec.loader is LibraryImporter:
+                attributes.update(__spec__=spec, __loader__=LibraryImporter)
+            else:
+                bootstrap._init_module_attrs(spec, module)
         elif name == "__main__" and "__file__" in attributes:
             module.__loader__ = external.SourceFileLoader(name, module.__file__)

@@ -3,6 +3,9 @@
 //! Each row of the table below is one slot: the methods that stand for it, how each of them calls
 //! a built-in type's slot, and the function that fills the slot of a class that defines them.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use super::super::native_function::{SlotWrapper, native_owner};
 use super::super::str::intern;
 use crate::object::{FINALIZERS_MAY_EXIST, Slots};
@@ -65,6 +68,7 @@ macro_rules! dunders {
 
         fn inherit_slots(lineage: &Lineage, slots: &mut Slots) {
             $(slots.$slot = match lineage.definer(&[$(name!($name),)* $($(name!($other),)+)?]) {
+                Definer::AsBefore => slots.$slot,
                 Definer::Nobody => None,
                 Definer::Builtin(owner) => owner.slot(|slots| slots.$slot),
                 Definer::Class => Some($from_class),
@@ -221,6 +225,8 @@ pub(super) fn add_wrappers(ty: &Type, dict: &Dict) -> PyResult<()> {
 
 /// Who defines the methods of one slot, as a class sees them.
 enum Definer {
+    /// The class adds none of them to its one base's.
+    AsBefore,
     Nobody,
     /// They are all this built-in ancestor's own, so its slot can be called directly.
     Builtin(Type),
@@ -231,17 +237,20 @@ enum Definer {
 struct Lineage<'a> {
     ty: &'a Type,
     hashes: [u64; 8],
+    /// The bits are only for the class's own names, since its base's slots answer for the others.
+    is_partial: bool,
 }
 
 impl Lineage<'_> {
-    fn of(ty: &Type) -> Lineage<'_> {
+    fn of(ty: &Type, is_partial: bool) -> Lineage<'_> {
         let mut hashes = [0; 8];
-        for class in ty.mro().items().iter().filter_map(Value::cast::<crate::object::TypeData>) {
+        let depth = if is_partial { 1 } else { usize::MAX };
+        for class in ty.mro().items().iter().take(depth).filter_map(Value::cast::<crate::object::TypeData>) {
             for entry in class.class().dict.table.borrow().entries() {
                 hashes[(entry.hash >> 14) as usize % 8] |= 1 << (entry.hash >> 8 & 63);
             }
         }
-        Lineage { ty, hashes }
+        Lineage { ty, hashes, is_partial }
     }
 
     #[inline(always)]
@@ -249,11 +258,22 @@ impl Lineage<'_> {
         self.hashes[(name.hash() >> 14) as usize % 8] & 1 << (name.hash() >> 8 & 63) != 0
     }
 
+    #[inline(always)]
     fn definer(&self, names: &[&Str]) -> Definer {
+        match names.iter().any(|name| self.may_have(name)) {
+            true => self.look_for_definer(names),
+            false if self.is_partial => Definer::AsBefore,
+            false => Definer::Nobody,
+        }
+    }
+
+    fn look_for_definer(&self, names: &[&Str]) -> Definer {
         let ty = self.ty;
         let mut definer = Definer::Nobody;
-        for (name, method) in
-            names.iter().filter(|name| self.may_have(name)).filter_map(|name| Some((name, ty.lookup(name)?)))
+        for (name, method) in names
+            .iter()
+            .filter(|name| self.is_partial || self.may_have(name))
+            .filter_map(|name| Some((name, ty.lookup(name)?)))
         {
             let owner = native_owner(&method, name).filter(|owner| ty.is_subtype(owner));
             definer = match (definer, owner) {
@@ -268,9 +288,39 @@ impl Lineage<'_> {
 
 /// Make a class's slots agree with the methods that it has or inherits.
 pub(super) fn update_slots(ty: &Type) {
-    let mut slots = Slots::EMPTY;
-    let mut python_operators = 0;
-    let lineage = &Lineage::of(ty);
+    let mro = ty.mro();
+    let only_base = mro.items().get(1).and_then(Value::cast).filter(|base: &&Type| {
+        let is_rest_of_order = base.mro().items().iter().map(Value::bits).eq(mro.items()[1..].iter().map(Value::bits));
+        ty.bases().len() == 1
+            && is_rest_of_order
+            && mro.items()[0].is(ty.as_value())
+            && std::ptr::eq(base.layout, ty.layout)
+    });
+    let (slots, python_operators) = slots_for(ty, only_base.map(handed_down_by));
+    FINALIZERS_MAY_EXIST.update(|may| may || slots.finalize.is_some());
+    ty.set_flag(flag::EQUAL_BY_IDENTITY, !crate::types::object::overrides(ty, name!("__eq__")));
+    ty.set_slots(slots);
+    ty.python_operators.set(python_operators);
+}
+
+/// The slots of a class that derives from this one alone, and adds nothing.
+fn handed_down_by(base: &Type) -> (Slots, u32) {
+    static OF_BUILTINS: Global<RefCell<BTreeMap<u64, Slots>>> = Global::new(RefCell::new(BTreeMap::new()));
+    if base.is_heap() {
+        return (base.slot(|slots| *slots), base.python_operators.get());
+    }
+    let known = OF_BUILTINS.borrow().get(&base.as_value().bits()).copied();
+    let (slots, python_operators) = known.map_or_else(|| slots_for(base, None), |slots| (slots, 0));
+    if known.is_none() && python_operators == 0 {
+        OF_BUILTINS.borrow_mut().insert(base.as_value().bits(), slots);
+    }
+    (slots, python_operators)
+}
+
+/// A class's slots and its `python_operators`, given those of its base if it has just one.
+fn slots_for(ty: &Type, inherited: Option<(Slots, u32)>) -> (Slots, u32) {
+    let lineage = &Lineage::of(ty, inherited.is_some());
+    let (mut slots, mut python_operators) = inherited.unwrap_or((Slots::EMPTY, 0));
     inherit_slots(lineage, &mut slots);
     if ty.lookup(name!("__hash__")).is_some_and(|hash| hash.is_none()) {
         slots.hash = None;
@@ -285,36 +335,31 @@ pub(super) fn update_slots(ty: &Type) {
     for &op in BinaryOp::ALL {
         let [forward, reflected, in_place] = operator_names(op);
         let index = op as usize;
-        match lineage.definer(&[forward, reflected]) {
-            Definer::Nobody => {}
-            Definer::Class => python_operators |= 1 << index,
-            Definer::Builtin(owner) => owner.slot(|native| {
-                slots.binary[index] = native.binary[index];
-                match op {
-                    BinaryOp::Add => slots.concat = native.concat,
-                    BinaryOp::Mul => slots.repeat = native.repeat,
-                    BinaryOp::Pow => slots.pow_mod = native.pow_mod,
-                    _ => {}
-                }
-            }),
-        }
-        match lineage.definer(&[in_place]) {
-            Definer::Nobody => {}
-            Definer::Class => python_operators |= 1 << (16 + index),
-            Definer::Builtin(owner) => owner.slot(|native| {
-                slots.in_place[index] = native.in_place[index];
-                match op {
-                    BinaryOp::Add => slots.concat_in_place = native.concat_in_place,
-                    BinaryOp::Mul => slots.repeat_in_place = native.repeat_in_place,
-                    _ => {}
-                }
-            }),
+        for (names, bit) in [(&[forward, reflected][..], index), (&[in_place], 16 + index)] {
+            let (native, is_python) = match lineage.definer(names) {
+                Definer::AsBefore => continue,
+                Definer::Nobody if inherited.is_none() => continue,
+                Definer::Nobody => (Slots::EMPTY, false),
+                Definer::Class => (Slots::EMPTY, true),
+                Definer::Builtin(owner) => (owner.slot(|slots| *slots), false),
+            };
+            python_operators = python_operators & !(1 << bit) | u32::from(is_python) << bit;
+            match (op, bit == index) {
+                (BinaryOp::Add, true) => slots.concat = native.concat,
+                (BinaryOp::Mul, true) => slots.repeat = native.repeat,
+                (BinaryOp::Pow, true) => slots.pow_mod = native.pow_mod,
+                (BinaryOp::Add, false) => slots.concat_in_place = native.concat_in_place,
+                (BinaryOp::Mul, false) => slots.repeat_in_place = native.repeat_in_place,
+                _ => {}
+            }
+            if bit == index {
+                slots.binary[index] = native.binary[index]
+            } else {
+                slots.in_place[index] = native.in_place[index]
+            }
         }
     }
-    FINALIZERS_MAY_EXIST.update(|may| may || slots.finalize.is_some());
-    ty.set_flag(flag::EQUAL_BY_IDENTITY, !crate::types::object::overrides(ty, name!("__eq__")));
-    ty.set_slots(slots);
-    ty.python_operators.set(python_operators);
+    (slots, python_operators)
 }
 
 #[inline(always)]

@@ -10,16 +10,17 @@ use crate::types::native_function::{docstring, signature};
 use crate::types::object::gather_names;
 
 pub fn get_attr(class: &Type, name: &Str) -> PyResult {
+    find_attr(class, name)?.ok_or_else(|| absent(class, name))
+}
+
+pub fn find_attr(class: &Type, name: &Str) -> PyResult<Option<Value>> {
     let of_metaclass = class.ty().lookup(name);
     if !of_metaclass.as_ref().is_some_and(Value::is_data_descriptor)
         && let Some(own) = class.lookup(name)
     {
-        return own.bind(None, class);
+        return own.bind(None, class).map(Some);
     }
-    match of_metaclass {
-        Some(found) => found.bind(Some(class.as_value()), class.ty()),
-        None => Err(absent(class, name)),
-    }
+    of_metaclass.map(|found| found.bind(Some(class.as_value()), class.ty())).transpose()
 }
 
 fn absent(class: &Type, name: &Str) -> Error {

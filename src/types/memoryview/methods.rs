@@ -226,7 +226,7 @@ pub fn hash(view: &MemoryView) -> PyResult<i64> {
         } else if !item.is_byte() {
             raise!(VALUE_ERROR, "memoryview: hashing is restricted to formats 'B', 'b' or 'c'");
         }
-        view.owner.hash()?;
+        view.busy_with(|| view.owner.hash())?;
         view.hash.set(view.to_bytes()?.as_value().hash()?);
     }
     Ok(view.hash.get())
@@ -238,17 +238,11 @@ methods! { pub static METHODS;
     /// A view that was asked for with these flags.
     @classmethod fn _from_flags(_class: &Type, object: &Value, flags: isize) -> MemoryView { MemoryView::of(object, flags) }
     /// Let go of the object, which may then change its size again.
-    fn release(view: &MemoryView) {
-        view.release();
-        Ok(())
-    }
+    fn release(view: &MemoryView) { view.release_if_idle() }
     /// The view itself.
     fn __enter__(view: &MemoryView) -> &MemoryView { view.check().map(|_| view) }
     /// Release the view.
-    fn __exit__(view: &MemoryView, *_details) {
-        view.release();
-        Ok(())
-    }
+    fn __exit__(view: &MemoryView, *_details) { view.release_if_idle() }
     /// A copy of the items' bytes. With the order "F", the first index changes fastest.
     fn tobytes(view: &MemoryView, order: Option<&Str> = None) -> Bytes {
         let size = view.check()?.item.size();
@@ -260,7 +254,7 @@ methods! { pub static METHODS;
     }
     /// Two hex digits a byte, with `sep` between groups that count from the right, or if negative the left.
     fn hex(view: &MemoryView, sep?: &Value, bytes_per_sep: isize = 1) -> Str {
-        let separator = sep.map(common::hex_separator).transpose()?;
+        let separator = view.busy_with(|| sep.map(common::hex_separator).transpose())?;
         common::to_hex(view.to_bytes()?.items(), separator, bytes_per_sep)
     }
     /// The items as a list, nested once for each further dimension.

@@ -31,6 +31,8 @@ pub struct MemoryViewData {
     hold: RefCell<Option<Hold>>,
     /// Zero until it is asked for.
     hash: Cell<i64>,
+    /// One of its methods is waiting for Python code, and has more to read.
+    is_busy: Cell<bool>,
 }
 
 #[derive(Clone)]
@@ -161,6 +163,7 @@ impl MemoryView {
                     is_readonly: !(exporter.is_writable)(object),
                     hold: Some(Hold { _pin: (exporter.pin)(object), loan: None }).into(),
                     hash: Cell::new(0),
+                    is_busy: Cell::new(false),
                 })
             }
             _ => raise!(TYPE_ERROR, "memoryview: a bytes-like object is required, not '{}'", object.type_name()),
@@ -173,7 +176,14 @@ impl MemoryView {
 
     fn with_window(&self, window: Window, is_readonly: bool) -> PyResult<MemoryView> {
         let hold = Some(self.hold.borrow().clone().ok_or_else(released)?).into();
-        Ok(Ref::alloc(MemoryViewData { owner: self.owner.clone(), window, is_readonly, hold, hash: Cell::new(0) }))
+        Ok(Ref::alloc(MemoryViewData {
+            owner: self.owner.clone(),
+            window,
+            is_readonly,
+            hold,
+            hash: Cell::new(0),
+            is_busy: Cell::new(false),
+        }))
     }
 
     #[inline]
@@ -191,6 +201,21 @@ impl MemoryView {
         if self.hold.take().is_some_and(|hold| hold.loan.is_some()) {
             run_finalizers();
         }
+    }
+
+    fn release_if_idle(&self) -> PyResult<()> {
+        if self.is_busy.get() {
+            raise!(BUFFER_ERROR, "memoryview has 1 exported buffer");
+        }
+        self.release();
+        Ok(())
+    }
+
+    fn busy_with<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_busy = self.is_busy.replace(true);
+        let result = work();
+        self.is_busy.set(was_busy);
+        result
     }
 
     pub(super) fn give_back_to(&self, object: &Value) -> PyResult<()> {

@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 use std::fs::{self, DirBuilder, File, Metadata};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -40,11 +40,13 @@ fn is_private(facts: &Metadata) -> bool {
 
 fn read(path: &Path) -> Option<Vec<u8>> {
     // Opening a pipe must not wait.
-    let mut file = File::options().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32).open(path).ok()?;
+    let file = File::options().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32).open(path).ok()?;
     let facts =
         file.metadata().ok().filter(|facts| facts.is_file() && is_private(facts) && facts.len() <= SHELF_SIZE)?;
-    let mut bytes = vec![0; facts.len() as usize];
-    file.read_exact(&mut bytes).ok().map(|()| bytes)
+    // One call reads it all. If that falls short, the checksum says so.
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(facts.len() as usize).ok()?;
+    rustix::io::read(&file, rustix::buffer::spare_capacity(&mut bytes)).ok().map(|_| bytes)
 }
 
 /// Make a shelf, unless that would leave our folders among another user's, as under `sudo`.

@@ -1,7 +1,8 @@
 //! CPython's own import machinery, `importlib`, which sleeps until a script could tell the difference.
 //!
 //! Until then modules are found and run natively, and have no spec. A look at a spec, a loader or one of the hooks in
-//! `sys`, or an import of `importlib`, wakes it: every module gets its spec, and all later imports go through it.
+//! `sys`, or an import of `importlib`, wakes it: every module gets its spec, and later imports go through it.
+//! The library's own modules still pass it by, for as long as no script has a finder that could take one.
 
 use std::cell::Cell;
 
@@ -40,6 +41,17 @@ pub fn wake_for_source(text: &str) -> PyResult<()> {
     }
     let mentions = |name| memchr::memmem::find(text.as_bytes(), name).is_some();
     if mentions(b"__spec__") || mentions(b"__loader__") { wake() } else { Ok(()) }
+}
+
+/// The glue, if the machinery is awake but would only load this module as we do.
+pub(super) fn bystander(name: &str) -> Option<Module> {
+    // With other threads about, its locks are needed.
+    MACHINERY.get().filter(|_| super::is_embedded(name) && !crate::vm::threads::has_others())?;
+    let glue: Module = super::modules().get_name(name!("_import_system"))?.downcast().ok()?;
+    let standard: Tuple = glue.dict().get_name(name!("standard_finders"))?.downcast().ok()?;
+    let finders: List = super::sys().get_name(name!("meta_path"))?.downcast().ok()?;
+    let is_untouched = finders.borrow().iter().map(Value::bits).eq(standard.items().iter().map(Value::bits));
+    is_untouched.then_some(glue)
 }
 
 /// Import a module that is not loaded yet through the machinery, unless that can sleep on.

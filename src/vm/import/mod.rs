@@ -13,7 +13,7 @@ pub use statements::import;
 pub(super) use statements::{everything_from, name_from};
 
 use self::locate::{Origin, explain_missing, locate, not_found, path_text};
-use super::library::library;
+use super::library::{Embedded, library};
 use crate::prelude::*;
 use crate::types::exception::import_error;
 use crate::types::module::Module;
@@ -32,7 +32,7 @@ pub(super) static INITIALISING: PerThread<RefCell<Vec<Module>>> = PerThread::new
 const MAX_NAME_LEN: usize = 4096;
 
 /// The modules of CPython's standard library that we do not have. `build.rs` leaves them out, with all that is in them.
-const ABSENT: &str = include_str!("absent_modules.txt");
+const ABSENT: &str = concat!("\n", include_str!("absent_modules.txt"));
 
 pub fn builtins() -> &'static Dict {
     &BUILTINS
@@ -77,7 +77,7 @@ pub fn standard_names() -> impl Iterator<Item = &'static str> {
 /// Whether a module that we did not find is one of that library's, or would lie in one of its packages.
 fn is_absent(name: &str) -> bool {
     let top = name.split('.').next().unwrap_or_default();
-    is_embedded(top) || ABSENT.lines().any(|absent| absent == top)
+    is_embedded(top) || memchr::memmem::find(ABSENT.as_bytes(), format!("\n{top}\n").as_bytes()).is_some()
 }
 
 /// Whether an import gives a module from the binary. `folders` is the `__path__` of its package, if it has one.
@@ -119,11 +119,18 @@ pub fn module(name: &str) -> PyResult {
 /// Find a module and run it. `parent` is its package, and its name there.
 fn load(name: &str, key: &Str, parent: Option<(Value, &str)>) -> PyResult {
     let explain = |error| explain_missing(name, parent.as_ref().map(|(package, _)| package), error);
-    if let Some(module) = hooks::import(key).map_err(explain)? {
-        return Ok(module);
-    }
-    let origin = locate(name).map_err(explain)?;
     let module = Module::new(key)?;
+    let origin = if let Some(glue) = hooks::bystander(name)
+        && let Ok(Origin::Embedded(found)) = locate(name)
+    {
+        let is_native = matches!(found, Embedded::Native(_));
+        glue.as_value().call_method(name!("introduce"), &[key.into(), module.to_value(), is_native.into()])?;
+        Origin::Embedded(found)
+    } else if let Some(loaded) = hooks::import(key).map_err(explain)? {
+        return Ok(loaded);
+    } else {
+        locate(name).map_err(explain)?
+    };
     modules().insert(key.to_value(), module.to_value())?;
     INITIALISING.borrow_mut().push(module.clone());
     let outcome = origin.run(name, &module);
