@@ -107,6 +107,11 @@ fn mutating_callbacks() {
 }
 
 #[test]
+fn scrambled_trees() {
+    assert_prints(ROOMY, &["scrambled_trees.py"], "survived");
+}
+
+#[test]
 fn hostile_arguments() {
     assert_prints(ROOMY, &["hostile_arguments.py", "20"], "survived");
 }

@@ -3,7 +3,7 @@
 //! No pass returns a `Result`. The first error is kept and the pass goes on, and its output is then thrown away.
 
 use super::Options;
-use crate::syntax::ast::{Alias, Block, ExprKind, Function, ImportFrom, Literal, Name, Stmt, StmtKind};
+use crate::syntax::ast::{Alias, Block, ExprKind, Function, ImportFrom, Literal, Name, Stmt, StmtKind, TypeParam};
 use crate::syntax::{Arena, Mode, Names, Span, Stop, SyntaxError, SyntaxWarning, Tree};
 
 /// The features that a `__future__` import may name. All but `annotations` are always on.
@@ -27,6 +27,14 @@ pub enum Annotations {
     /// They are kept as text, as `from __future__ import annotations` asks.
     Strings,
     Dropped,
+}
+
+/// Whose private names a scope has.
+#[derive(Clone, Copy)]
+pub struct Privacy<'a> {
+    pub class: Name<'a>,
+    /// In the header of a generic class, its type parameters are the only ones.
+    pub only: Option<&'a [TypeParam<'a>]>,
 }
 
 pub struct Context<'a> {
@@ -107,12 +115,13 @@ impl<'a> Context<'a> {
     }
 
     /// Inside `class Spam`, turns `__eggs` into `_Spam__eggs`.
-    pub fn mangle(&mut self, class: Option<Name<'a>>, name: Name<'a>) -> Name<'a> {
+    pub fn mangle(&mut self, privacy: Option<Privacy<'a>>, name: Name<'a>) -> Name<'a> {
         let text = name.as_str();
-        let Some(class) = class.filter(|_| text.starts_with("__") && !text.ends_with("__") && !text.contains('.'))
-        else {
+        let is_private = text.starts_with("__") && !text.ends_with("__") && !text.contains('.');
+        let Some(Privacy { class, only }) = privacy.filter(|_| is_private) else { return name };
+        if only.is_some_and(|params| params.iter().all(|param| param.name.name != name)) {
             return name;
-        };
+        }
         match class.as_str().trim_start_matches('_') {
             "" => name,
             class => self.names.intern(&format!("_{class}{text}")),

@@ -99,9 +99,9 @@ impl Tokenizer {
         };
         let (mut text, start) = (span.text(&scanned.text), scanned.place(span.start as usize));
         let is_line_break = matches!(token, Token::Newline | Token::LineBreak);
-        let mut end = if is_line_break { (start.0, start.1 + text.len()) } else { scanned.place(span.end as usize) };
+        let end = if is_line_break { (start.0, start.1 + text.len()) } else { scanned.place(span.end as usize) };
         if is_line_break && scanned.lines.get(start.0).is_some_and(|(_, line)| !line.as_bytes().ends_with(b"\n")) {
-            (text, end.1) = ("", start.1 + usize::from(token == Token::Newline));
+            text = "";
         }
         let kind = match scanned.kind_of(token) {
             OPERATOR if !self.extra_tokens => {

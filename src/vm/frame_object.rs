@@ -8,7 +8,7 @@ use std::ptr;
 use super::frame::Frame;
 use super::generator::State;
 use super::routine::Routine;
-use crate::compile::{Name, code_flag};
+use crate::compile::{CodeKind, Name, code_flag};
 use crate::object::Mark;
 use crate::object::buffer::drop_backwards;
 use crate::prelude::*;
@@ -97,7 +97,8 @@ impl FrameObject {
         if !self.header().is_unique() {
             self.op.set(frame.op_index());
             self.locals.borrow_mut().extend(frame.locals().iter().map(|local| local.replace(Value::MISSING)));
-            self.back.set(frame.caller().map(Frame::object));
+            self.back
+                .set(frame.caller().filter(|_| self.routine.compiled().kind != CodeKind::Generator).map(Frame::object));
         }
     }
 

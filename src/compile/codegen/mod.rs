@@ -189,7 +189,7 @@ impl<'g, 'a> Generator<'g, 'a> {
     }
 
     fn mangled(&mut self, name: Name<'a>) -> Name<'a> {
-        self.context.mangle(self.scope().class_name, name)
+        self.context.mangle(self.scope().privacy, name)
     }
 
     /// The index of a name, made private if it is written so.

@@ -45,7 +45,7 @@ impl<'a> Collector<'_, 'a> {
             kind,
             parent,
             frame: outer.filter(|_| kind.is_inlined()).map_or(id, |outer| outer.frame),
-            class_name: outer.and_then(|outer| outer.class_name),
+            privacy: outer.and_then(|outer| outer.privacy),
             visible_class,
             is_evaluated: outer.is_none_or(|outer| outer.is_evaluated),
             is_generator: kind == ScopeKind::Comprehension(ComprehensionKind::Generator),
@@ -80,7 +80,7 @@ impl<'a> Collector<'_, 'a> {
     }
 
     pub fn mangled(&mut self, name: Name<'a>) -> Name<'a> {
-        self.context.mangle(self.scopes[self.current].class_name, name)
+        self.context.mangle(self.scopes[self.current].privacy, name)
     }
 
     pub fn note(&mut self, name: Name<'a>, usage: u16, span: Span) {

@@ -51,7 +51,7 @@ impl<'a> Collector<'_, 'a> {
                 this.note_implicit(GENERIC_BASE, BOUND);
             }
             this.open(class, Role::Body, ScopeKind::Class, |this| {
-                this.scope().class_name = Some(class.name.name);
+                this.scope().privacy = Some(Privacy { class: class.name.name, only: None });
                 if is_generic {
                     this.note_implicit(TYPE_PARAMS, READ);
                 }
@@ -77,7 +77,7 @@ impl<'a> Collector<'_, 'a> {
     fn generic<Node>(
         &mut self,
         node: &Node,
-        params: &[TypeParam<'a>],
+        params: &'a [TypeParam<'a>],
         class_name: Option<Name<'a>>,
         visit: impl FnOnce(&mut Self),
     ) {
@@ -88,7 +88,8 @@ impl<'a> Collector<'_, 'a> {
             // Defaults are evaluated outside, and come in as arguments.
             this.note_implicit(".defaults", BOUND | PARAMETER);
             this.note_implicit(".kwdefaults", BOUND | PARAMETER);
-            this.scope().class_name = class_name.or(this.scope().class_name);
+            this.scope().privacy =
+                class_name.map(|class| Privacy { class, only: Some(params) }).or(this.scope().privacy);
             let mut follows_default = false;
             for param in params {
                 this.type_param(param, follows_default);

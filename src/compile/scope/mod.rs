@@ -12,7 +12,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use super::context::Context;
+use super::context::{Context, Privacy};
 use super::{CellId, Local};
 use crate::syntax::Span;
 use crate::syntax::ast::{Block, ComprehensionKind, ExprRef, Name};
@@ -146,8 +146,7 @@ pub struct Scope<'a> {
     parent: Option<ScopeId>,
     /// The scope whose frame this one runs in: itself, unless it is inlined.
     pub frame: ScopeId,
-    /// The class whose name private names take.
-    pub class_name: Option<Name<'a>>,
+    pub privacy: Option<Privacy<'a>>,
     /// The class whose variables a typing scope can read.
     visible_class: Option<ScopeId>,
     /// False for annotations that are only checked.

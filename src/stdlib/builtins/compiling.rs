@@ -9,7 +9,7 @@ use crate::prelude::*;
 use crate::stdlib::ast;
 use crate::syntax::ast::Block;
 use crate::syntax::nodes::{self, ExportOptions, Invalid, Kind};
-use crate::syntax::{self, Arena, ErrorClass, Span, SyntaxError, SyntaxResult};
+use crate::syntax::{self, Arena, ErrorClass, Span, SyntaxError, SyntaxResult, Tree};
 use crate::vm::{Frame, source};
 
 /// The flags that are no feature of `__future__`.
@@ -52,47 +52,69 @@ fn check_shape(body: Block, text: &str, mode: Mode, flags: u32) -> SyntaxResult<
     if is_unfinished { Err(SyntaxError::new(end, "invalid syntax").incomplete_if(true)) } else { Ok(()) }
 }
 
-fn from_source(source: &Rc<Source>, mode: Mode, flags: u32, version: u32, options: Options) -> PyResult {
-    let (arena, stop) = (Arena::new(), Stop(poll::stop_flag()));
-    let parsed = syntax::parse_until(stop, &source.text, mode, &arena);
-    check_interrupt()?;
-    let checked = parsed.and_then(|tree| check_shape(tree.body, &source.text, mode, flags).map(|()| tree));
-    let tree = checked.map_err(|mut error| {
-        if error.incomplete && flags & flag::INCOMPLETE_INPUT != 0 {
-            (error.class, error.message) = (ErrorClass::Incomplete, "incomplete input".to_owned());
+/// What `compile` has been asked for.
+#[derive(Clone, Copy)]
+struct Request {
+    mode: Mode,
+    flags: u32,
+    /// The minor version of Python whose grammar a tree must keep to.
+    version: u32,
+    options: Options,
+}
+
+impl Request {
+    fn has(self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+
+    fn on_source(self, source: &Rc<Source>) -> PyResult {
+        let arena = Arena::new();
+        let parsed = syntax::parse_until(Stop(poll::stop_flag()), &source.text, self.mode, &arena);
+        check_interrupt()?;
+        let checked =
+            parsed.and_then(|tree| check_shape(tree.body, &source.text, self.mode, self.flags).map(|()| tree));
+        let tree = checked.map_err(|mut error| {
+            if error.incomplete && self.has(flag::INCOMPLETE_INPUT) {
+                (error.class, error.message) = (ErrorClass::Incomplete, "incomplete input".to_owned());
+            }
+            source::syntax_error(&error, source)
+        })?;
+        self.finish(tree, &arena, source)
+    }
+
+    fn on_objects(self, objects: &Value, file_name: String) -> PyResult {
+        let kind = match self.mode {
+            Mode::Eval => Kind::Expression,
+            Mode::Interactive => Kind::Interactive,
+            Mode::Signature => Kind::FunctionType,
+            Mode::Module | Mode::Library => Kind::Module,
+        };
+        let arena = Arena::new();
+        let (root, text) = ast::read(objects, kind, &arena)?;
+        if kind == Kind::FunctionType || self.has(flag::ONLY_AST) && !self.has(flag::OPTIMIZED_AST) {
+            return Ok(objects.clone());
         }
-        source::syntax_error(&error, source)
-    })?;
-    if flags & flag::ONLY_AST == 0 {
-        return source::accept(compile_tree(tree, &arena, source, mode, options, stop), source).map(Value::from);
+        let source = Rc::new(Source { file_name, text: text.into() });
+        let tree = nodes::import(root, &arena).map_err(|invalid| match invalid {
+            Invalid::Value(message) => error!(VALUE_ERROR, "{message}"),
+            Invalid::Type(message) => error!(TYPE_ERROR, "{message}"),
+            Invalid::TooDeep => error!(RECURSION_ERROR, "maximum recursion depth exceeded during compilation"),
+        })?;
+        self.finish(tree, &arena, &source)
     }
-    source::issue(&tree.warnings, source)?;
-    let optimize = (flags & flag::OPTIMIZED_AST != 0).then_some(options.optimize);
-    let options = ExportOptions { version, has_type_comments: flags & flag::TYPE_COMMENTS != 0, optimize };
-    let root = nodes::export(tree.body, mode, options, &source.text, &arena);
-    ast::write(root.map_err(|error| source::syntax_error(&error, source))?, &source.text)
-}
 
-fn root_kind(mode: Mode) -> Kind {
-    match mode {
-        Mode::Eval => Kind::Expression,
-        Mode::Interactive => Kind::Interactive,
-        Mode::Signature => Kind::FunctionType,
-        Mode::Module | Mode::Library => Kind::Module,
+    fn finish<'a>(self, tree: Tree<'a>, arena: &'a Arena, source: &'a Rc<Source>) -> PyResult {
+        let Request { mode, version, options, .. } = self;
+        if !self.has(flag::ONLY_AST) {
+            let compiled = compile_tree(tree, arena, source, mode, options, Stop(poll::stop_flag()));
+            return source::accept(compiled, source).map(Value::from);
+        }
+        source::issue(&tree.warnings, source)?;
+        let optimize = self.has(flag::OPTIMIZED_AST).then_some(options.optimize);
+        let options = ExportOptions { version, has_type_comments: self.has(flag::TYPE_COMMENTS), optimize };
+        let root = nodes::export(tree.body, mode, options, &source.text, arena);
+        ast::write(root.map_err(|error| source::syntax_error(&error, source))?, &source.text)
     }
-}
-
-fn from_tree(root: &Value, file_name: String, mode: Mode, options: Options) -> PyResult {
-    let arena = Arena::new();
-    let (root, text) = ast::read(root, root_kind(mode), &arena)?;
-    let tree = nodes::import(root, &arena).map_err(|invalid| match invalid {
-        Invalid::Value(message) => error!(VALUE_ERROR, "{message}"),
-        Invalid::Type(message) => error!(TYPE_ERROR, "{message}"),
-        Invalid::TooDeep => error!(RECURSION_ERROR, "maximum recursion depth exceeded during compilation"),
-    })?;
-    let source = Rc::new(Source { file_name, text: text.into() });
-    source::accept(compile_tree(tree, &arena, &source, mode, options, Stop(poll::stop_flag())), &source)
-        .map(Value::from)
 }
 
 functions! { pub static FUNCTIONS;
@@ -121,11 +143,11 @@ functions! { pub static FUNCTIONS;
             _ => raise!(VALUE_ERROR, "compile() mode must be 'exec', 'eval' or 'single'"),
         };
         let file_name = crate::stdlib::io::path_of(filename)?.to_string_lossy().into_owned();
+        let request = Request { mode, flags, version: _feature_version as u32, options };
         match source_of(source, &file_name, mode)? {
-            Some(source) => from_source(&source, mode, flags, _feature_version as u32, options),
-            None if !source.is_a(&ast::AST) => raise!(TYPE_ERROR, "compile() arg 1 must be a string, bytes or AST object"),
-            None if flags & flag::ONLY_AST != 0 => ast::read(source, root_kind(mode), &Arena::new()).map(|_| source.clone()),
-            None => from_tree(source, file_name, mode, options),
+            Some(source) => request.on_source(&source),
+            None if source.is_a(&ast::AST) => request.on_objects(source, file_name),
+            None => raise!(TYPE_ERROR, "compile() arg 1 must be a string, bytes or AST object"),
         }
     }
 }

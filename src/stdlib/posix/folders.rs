@@ -58,6 +58,7 @@ payload!(Scan, SCAN);
 py_type! {
     /// One name in a folder.
     pub static DIR_ENTRY: Entry = "posix.DirEntry" {
+        flags: GENERIC,
         methods: [ENTRY_METHODS],
         slots: { repr: |entry: &DirEntry| Ok(format!("<DirEntry {}>", entry.name.repr()?).into()) },
     }

@@ -122,8 +122,10 @@ impl Site<'_> {
         if !matches!(before, RightBrace | FStringStart | TStringStart | FStringText | FStringRawText | FormatColon) {
             return Option::None;
         }
-        let string = self.leftwards(open).last().unwrap_or(open);
-        let noun = if self.before(string) == TStringStart { "t-string" } else { "f-string" };
+        let around = |&inner: &usize| self.leftwards(inner).last().unwrap_or(inner).checked_sub(1);
+        let mut openers = std::iter::successors(Some(open), around).map(|index| self.token(index));
+        let is_template = openers.find(|token| matches!(token, FStringStart | TStringStart)) == Some(TStringStart);
+        let noun = if is_template { "t-string" } else { "f-string" };
         let message = match (self.previous(), self.found()) {
             (LeftBrace, Equal | Bang | FormatColon | RightBrace) => {
                 format!("valid expression required before '{}'", self.span(self.at).text(self.source))

@@ -5,7 +5,7 @@ use crate::syntax::source::{line_break_len, line_len};
 use crate::syntax::{Lexeme, Span, Stop, SyntaxError, Token};
 
 /// The tokens of a source that ends with a line break, up to the first error. A line break that ends no statement is
-/// a [`Token::LineBreak`], and the tokens that close the source lie at its very end.
+/// a [`Token::LineBreak`], a format spec always ends with text, and the tokens that close the source lie at its very end.
 pub fn scan_as_written(source: &str, is_tolerant: bool, stop: Stop) -> (Vec<Lexeme>, Option<Box<SyntaxError>>) {
     let mut scanner = Scanner { is_tolerant, ..Scanner::new(source) };
     let error = scanner.scan_lines(stop).err();
@@ -13,9 +13,20 @@ pub fn scan_as_written(source: &str, is_tolerant: bool, stop: Stop) -> (Vec<Lexe
     let closing =
         scanner.lexemes.len() - scanner.lexemes.iter().rev().take_while(is_closing).filter(|_| error.is_none()).count();
     let mut written = Written { source: source.as_bytes(), at: 0, lexemes: Vec::new() };
+    // For each brace that is open, whether its format spec has begun.
+    let mut specs = Vec::new();
     for (index, &Lexeme { token, span }) in scanner.lexemes.iter().enumerate() {
         let span = if index < closing { span.range() } else { source.len()..source.len() };
         written.gap(span.start);
+        let follows_text = written.lexemes.last().is_some_and(|last| last.token == Token::FStringText);
+        match token {
+            Token::LeftBrace => specs.push(false),
+            Token::FormatColon => specs.last_mut().into_iter().for_each(|has_begun| *has_begun = true),
+            Token::RightBrace if specs.pop() == Some(true) && !follows_text => {
+                written.push(Token::FStringText, span.start)
+            }
+            _ => {}
+        }
         match token {
             Token::Newline => written.push(token, span.start + line_break_len(&written.source[span.start..])),
             Token::FStringText | Token::FStringRawText => written.text(span.end),

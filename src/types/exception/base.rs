@@ -32,6 +32,16 @@ fn link(which: &str, value: Option<&Value>) -> PyResult<Option<Exception>> {
     Ok(value.cast().cloned())
 }
 
+/// How to make a copy of an exception from `args`, with its attributes and those of its members that are `kept`.
+pub fn reduce(exception: &Exception, args: Tuple, kept: &[&Str]) -> PyResult {
+    let (class, state) = (exception.ty(), shape::dict_of(exception.as_value()).copy()?);
+    for &name in kept {
+        let member = exception.as_value().get_attr(name)?;
+        (!member.is_none()).then(|| state.insert(name.into(), member)).transpose()?;
+    }
+    Ok(if state.is_empty() { (class, args).into() } else { (class, args, state).into() })
+}
+
 pub fn set_traceback(exception: &Exception, traceback: &Value) -> PyResult<()> {
     if !traceback.is_none() && !traceback.is_a(&crate::upcalls::TRACEBACK) {
         raise!(TYPE_ERROR, "__traceback__ must be a traceback or None");
@@ -74,12 +84,7 @@ methods! { pub static METHODS;
     }
 
     /// How to make a copy of the exception.
-    fn __reduce__(exception: &Exception) -> Value {
-        let class = exception.ty();
-        let args = exception.args.get();
-        let state = shape::dict_of(exception.as_value());
-        Ok(if state.is_empty() { (class, args).into() } else { (class, args, state).into() })
-    }
+    fn __reduce__(exception: &Exception) -> Value { reduce(exception, exception.args.get(), &[]) }
 
     /// Set the attributes that a dict holds.
     fn __setstate__(exception: &Value, state: Option<&Dict>, /) {

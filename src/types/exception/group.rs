@@ -25,7 +25,6 @@ pub fn repr(group: &Exception) -> PyResult<Str> {
     let this = group.as_value();
     let members = match group.args.get().items() {
         [_, given] if given.cast::<ListData>().is_some() => List::from(this.member(EXCEPTIONS).to_buffer()?).into(),
-        [_, given] if given.cast::<TupleData>().is_none() && given.is_iterable() => given.clone(),
         _ => this.member(EXCEPTIONS),
     };
     Ok(format!("{}({}, {})", group.ty().name(), this.member(MESSAGE).repr()?, members.repr()?).into())

@@ -48,6 +48,8 @@ pub mod attribute_error {
             set_members(exception, NAME, [name, obj]);
             hold(exception, args)
         }
+        /// How to make a copy of the exception, without the object, which may have none.
+        fn __reduce__(exception: &Exception) -> Value { base::reduce(exception, exception.args.get(), &[name!("name")]) }
     }
 }
 
@@ -83,6 +85,10 @@ pub mod import_error {
             let members = [args.first().filter(|_| args.len() == 1), name, path, name_from];
             set_members(exception, MESSAGE, members.map(|member| member.unwrap_or(Value::NONE_REF)));
             hold(exception, args)
+        }
+        /// How to make a copy of the exception.
+        fn __reduce__(exception: &Exception) -> Value {
+            base::reduce(exception, exception.args.get(), &[name!("name"), name!("path"), name!("name_from")])
         }
     }
 }

@@ -82,6 +82,17 @@ methods! { pub static METHODS;
         Ok(Exception::new(class, Tuple::from_slice(args)?))
     }
 
+    /// How to make a copy of the exception, with the paths that `args` leaves out.
+    fn __reduce__(exception: &Exception) -> Value {
+        let mut args = exception.args.get().items().to_vec();
+        let [first, second] = [2, 3].map(|index| exception.as_value().member(index));
+        if args.len() == 2 && !first.is_none() {
+            args.push(first);
+            args.extend((!second.is_none()).then_some([Value::NONE, second]).into_iter().flatten());
+        }
+        base::reduce(exception, Tuple::collect(args)?, &[])
+    }
+
     /// Hold an error number, its message, and the paths that it is about.
     fn __init__(exception: &Exception, *args) {
         let mut held = args;

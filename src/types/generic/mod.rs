@@ -138,8 +138,9 @@ methods! { static ALIAS_METHODS;
         if !this.is_unpacked {
             return Ok((this.ty(), (&this.origin, &this.args)).into());
         }
-        let starred = alias(&this.origin, this.args.as_value())?.get_iter()?;
-        Ok((crate::upcalls::builtin(name!("next"))?, Tuple::from([starred])).into())
+        // Its starred form is the one item of an alias, and so the greatest.
+        let plain = alias(&this.origin, this.args.as_value())?;
+        Ok((crate::upcalls::builtin(name!("max"))?, Tuple::from([plain])).into())
     }
     /// Its origin's names and its own.
     fn __dir__(this: &Alias) -> Value {

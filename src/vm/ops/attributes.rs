@@ -52,13 +52,17 @@ general! {
         let [object] = cx.sources()?;
         let name = cx.name(name);
         learn(cx, &object, name, Purpose::Get);
-        let getter = usual_lookup(&object, name).and_then(|found| Some(found.exact::<PropertyData>()?.getter.get()));
+        // An `AttributeError` from a getter would have to come back for `__getattr__`.
+        let is_alone = |_: &Value| object.ty().lookup(name!("__getattr__")).is_none();
+        let Some(found) = usual_lookup(&object, name).filter(Value::is_data_descriptor).filter(is_alone) else {
+            return cx.push(object.get_attr(name)?);
+        };
+        let property = found.exact::<PropertyData>();
+        let getter = property.map(|it| it.getter.get()).or_else(|| found.ty().is_heap().then(|| found.ty().lookup(name!("__get__")))?);
         match getter.as_ref().and_then(Value::exact::<FunctionData>) {
-            // An `AttributeError` from the getter would have to come back for `__getattr__`.
-            Some(getter) if object.ty().lookup(name!("__getattr__")).is_none() => {
-                cx.call(getter, Some(&object), Args::EMPTY)
-            }
-            _ => cx.push(object.get_attr(name)?),
+            Some(getter) if property.is_some() => cx.call(getter, Some(&object), Args::EMPTY),
+            Some(get) => cx.call(get, Some(&found), Args::new(&[object.clone(), object.ty().into()])),
+            None => cx.push(object.get_attr(name)?),
         }
     }
 

@@ -10,8 +10,8 @@ use crate::types::exception::{Exception, attribute_error, import_error, name_err
 
 /// The word in a line of invalid syntax that a similar keyword would mend, and that keyword.
 pub(super) fn mistyped_keyword(line: &str) -> Option<(Range<usize>, &'static str)> {
-    const KEYWORDS: &str = "and as assert break class continue def del elif else except finally for from global if \
-                            import in is lambda match nonlocal not or pass raise return try while with yield";
+    const KEYWORDS: &str = "and as assert async await break class continue def del elif else except finally for from \
+                            global if import in is lambda match nonlocal not or pass raise return try while with yield";
     const MAX_LINE: usize = 200;
     // The line may be a clause, and need the start of its statement before it.
     let parses = |line: &str| {

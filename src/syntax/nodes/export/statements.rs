@@ -139,7 +139,7 @@ impl<'a> Exporter<'a> {
 
     fn aliases(&self, statement: Span, aliases: &[Alias<'a>]) -> Item<'a> {
         if aliases.is_empty() {
-            let star = Span::new(statement.end - 1, statement.end);
+            let star = Span::new(statement.end.saturating_sub(1), statement.end);
             return self.list([star], |span| self.node(Kind::alias, span, [Item::Name("*"), Item::None]));
         }
         self.list(aliases, |it| {
@@ -188,6 +188,14 @@ impl<'a> Exporter<'a> {
         self.bare(Kind::arguments, items)
     }
 
+    /// In an optimised tree, a number with signs in it is one constant.
+    fn pattern_value(&self, value: ExprRef<'a>) -> Item<'a> {
+        match signed_number(value).filter(|_| self.options.optimize.is_some()) {
+            Some(number) => self.node(Kind::Constant, value.span, [Item::Constant(number), Item::None]),
+            None => self.load(value),
+        }
+    }
+
     fn pattern(&self, pattern: &Pattern<'a>) -> Item<'a> {
         let span = pattern.span;
         let all = |patterns: &[Pattern<'a>]| self.list(patterns, |inner| self.pattern(inner));
@@ -195,7 +203,7 @@ impl<'a> Exporter<'a> {
             PatternKind::Value(&Expr {
                 kind: ExprKind::Literal(value @ (Literal::None | Literal::Bool(_))), ..
             }) => self.node(Kind::MatchSingleton, span, [Item::Constant(value)]),
-            PatternKind::Value(value) => self.node(Kind::MatchValue, span, [self.load(value)]),
+            PatternKind::Value(value) => self.node(Kind::MatchValue, span, [self.pattern_value(value)]),
             PatternKind::Capture(bound) => self.node(Kind::MatchAs, span, [Item::None, optional_name(bound)]),
             PatternKind::Star(bound) => self.node(Kind::MatchStar, span, [optional_name(bound)]),
             PatternKind::As(inner, bound) => self.node(Kind::MatchAs, span, [self.pattern(inner), name(bound)]),
@@ -203,7 +211,7 @@ impl<'a> Exporter<'a> {
             PatternKind::Sequence(items) => self.node(Kind::MatchSequence, span, [all(items)]),
             PatternKind::Mapping { entries, rest } => {
                 let (keys, values) =
-                    (self.list(entries, |it| self.load(it.0)), self.list(entries, |it| self.pattern(&it.1)));
+                    (self.list(entries, |it| self.pattern_value(it.0)), self.list(entries, |it| self.pattern(&it.1)));
                 self.node(Kind::MatchMapping, span, [keys, values, optional_name(rest)])
             }
             PatternKind::Class { class, arguments } => {
@@ -214,4 +222,25 @@ impl<'a> Exporter<'a> {
             }
         }
     }
+}
+
+fn signed_number(expr: ExprRef<'_>) -> Option<Literal<'_>> {
+    Some(match expr.kind {
+        ExprKind::Literal(number @ (Literal::Int(_) | Literal::Float(_) | Literal::Imaginary(_))) => number,
+        ExprKind::Unary(UnaryOp::Negate, operand) => match signed_number(operand)? {
+            Literal::Int(number) => Literal::Int(number.checked_neg()?),
+            Literal::Float(number) => Literal::Float(-number),
+            Literal::Imaginary(number) => Literal::Complex(-0.0, -number),
+            _ => return None,
+        },
+        ExprKind::Binary(real, op, &Expr { kind: ExprKind::Literal(Literal::Imaginary(part)), .. }) => {
+            let part = if op == BinaryOp::Add { part } else { -part };
+            match signed_number(real)? {
+                Literal::Int(real) => Literal::Complex(real as f64, part),
+                Literal::Float(real) => Literal::Complex(real, part),
+                _ => return None,
+            }
+        }
+        _ => return None,
+    })
 }
