@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Usage: start.py INTERPRETER
 
-Times start-up beside MicroPython and CPython, what each import adds to it, and reading a million ints
+Times start-up beside MicroPython and CPython, imports with a warm cache, and reading a million ints
 with input(). Needs hyperfine.
 """
 
@@ -13,7 +13,10 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-MODULES = [*(HERE.parent / "tests/cpython_suite/modules.txt").read_text().split(), "collections.abc", "os.path", "dis"]
+IMPORTS = [
+    "sys, math, itertools, heapq, bisect", "collections, functools", "re, random", "typing, dataclasses, enum",
+    "pathlib, json, os", "argparse", "csv, datetime, decimal", "logging, subprocess", "unittest", "asyncio",
+]  # fmt: skip
 READER = "print(sum(int(input()) for _ in range(int(input()))))"
 
 
@@ -31,10 +34,10 @@ def main() -> None:
     start, micro, reference = median_milliseconds(commands, "-N", "--warmup", "50", "--runs", "500")
     print(f"print(1): {start:.2f} ms; MicroPython {micro:.2f} ms ({start / micro:.2f}); CPython {reference:.2f} ms")
 
-    commands = [f"{ours} -c 'import {module}'" for module in MODULES]
-    times = median_milliseconds(commands, "-N", "--warmup", "5", "--runs", "60")
-    slowest = sorted(zip(times, MODULES), reverse=True)[:5]
-    print("the slowest imports add:", ", ".join(f"{module} {took - start:.2f} ms" for took, module in slowest))
+    for modules in IMPORTS:
+        commands = [f"{command} -c 'import {modules}'" for command in (ours, cpython)]
+        took, reference = median_milliseconds(commands, "-N", "--warmup", "5", "--runs", "40")
+        print(f"import {modules}: {took:.1f} ms; CPython {reference:.1f} ms ({reference / took:.1f} times)")
 
     with tempfile.NamedTemporaryFile("w") as numbers:
         print(10**6, *(n * 7919 % 1000003 for n in range(10**6)), sep="\n", file=numbers, flush=True)

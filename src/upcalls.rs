@@ -13,6 +13,9 @@ pub use crate::vm::import::{
 // To tell the user of trouble.
 pub use crate::vm::{out_of_memory, report_ignored, report_unraisable, shown, warn};
 
+// To know the options.
+pub use crate::vm::flags;
+
 // To see the running frames.
 pub use crate::vm::traceback::TRACEBACK;
 pub use crate::vm::{Frame, recursion_limit};

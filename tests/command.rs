@@ -97,6 +97,7 @@ mod running {
         run(&["-P", "-X", "utf8", "-Xmine=1"]).is(0, "2 0 0 ['HERE/lib'] ['once'] {'utf8': True, 'mine': '1'}");
         run(&["-E", "-O"]).is(0, "1 0 0 [''] [] {}");
         folder.run(&["-Werror", "-c", "1 is 1"]).is(1, "SyntaxError");
+        folder.run(&["-bb", "-c", "str(b'')"]).is(1, "BytesWarning: str() on a bytes instance");
         run(&["-I"]).is(0, "0 1 0 [] [] {}");
     }
 

@@ -34,10 +34,8 @@ fn read(program: &Program) -> Result<(Vec<u8>, PathBuf)> {
 
 /// Where bytecode is kept: in the folder that is asked for, or else in the user's cache folder.
 fn cache_folder(flags: &Flags) -> Option<PathBuf> {
-    let option = flags.x_options.iter().rev().find_map(|option| option.strip_prefix("pycache_prefix="));
-    let chosen = option.map(PathBuf::from).or_else(|| flags.variable("PYTHONPYCACHEPREFIX").map(PathBuf::from));
     let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir());
-    std::path::absolute(chosen.or_else(usual)?.join("puffadder")).ok()
+    std::path::absolute(flags.cache_prefix().map(PathBuf::from).or_else(usual)?.join("puffadder")).ok()
 }
 
 /// The settings, with `sys.path`: where the program is, and then `PYTHONPATH`.

@@ -107,7 +107,7 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         ("flags", flags()?),
         ("builtin_module_names", Tuple::collect(super::NATIVE.iter().map(|module| module.name.into()))?.into()),
         ("dont_write_bytecode", vm::flags().writes_no_bytecode.into()),
-        ("pycache_prefix", Value::NONE),
+        ("pycache_prefix", vm::flags().cache_prefix().map(|folder| Str::from_os(&folder)).transpose()?.into()),
         ("warnoptions", vm::flags().warning_options.clone().into_value()?),
         ("_xoptions", x_options()?.into()),
         ("platlibdir", "lib".into()),

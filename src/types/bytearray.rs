@@ -6,7 +6,7 @@ use std::cell::{self, RefCell, RefMut};
 
 use super::buffer::{self, Exporter, Pins};
 use super::bytes::common::{self, bytes_methods, copy_of};
-use super::bytes::{Bytes, byte_of, try_bytes_like};
+use super::bytes::{Bytes, byte_of, try_bytes_like, warn_of_slip};
 use super::format::percent;
 use super::iterator::{self, IndexIterator, IndexIteratorData};
 use super::sequence::gather;
@@ -40,7 +40,7 @@ py_type! {
             contains: search::contains::<ByteArray>,
             iter: |array: &Value| Ok(IndexIterator::new(&BYTEARRAY_ITERATOR, array).into()),
             repr: repr,
-            str: repr,
+            str: |array: &ByteArray| warn_of_slip("str() on a bytearray instance").and_then(|()| repr(array)),
             concat: common::concat::<ByteArray>,
             concat_in_place: concat_in_place,
             repeat: |array: &ByteArray, count| repeat_in_place(&array.unchanged()?, count),

@@ -55,6 +55,12 @@ impl Flags {
         FLAGS.get_or_init(|| self.clone());
     }
 
+    /// The folder that `-X pycache_prefix` or its variable names for bytecode.
+    pub fn cache_prefix(&self) -> Option<std::ffi::OsString> {
+        let option = self.x_options.iter().rev().find_map(|option| option.strip_prefix("pycache_prefix="));
+        option.map(Into::into).or_else(|| self.variable("PYTHONPYCACHEPREFIX")).filter(|folder| !folder.is_empty())
+    }
+
     /// One of CPython's environment variables, unless it is empty or they are ignored.
     pub fn variable(&self, name: &str) -> Option<std::ffi::OsString> {
         std::env::var_os(name).filter(|value| !value.is_empty() && !self.ignores_environment)

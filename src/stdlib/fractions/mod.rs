@@ -299,6 +299,12 @@ methods! { static METHODS;
     /// The number below the line, which is positive.
     @getter fn denominator(this: &Fraction) -> Int { Ok(this.denominator.clone()) }
 
+    /// CPython's own name for the numerator, which some packages read.
+    @getter fn _numerator(this: &Fraction) -> Int { Ok(this.numerator.clone()) }
+
+    /// The same for the denominator.
+    @getter fn _denominator(this: &Fraction) -> Int { Ok(this.denominator.clone()) }
+
     /// The number itself.
     @getter fn real(this: &Fraction) -> Ratio { Ok(Ratio::clone(this)) }
 

@@ -38,7 +38,7 @@ py_type! {
             contains: search::contains::<Bytes>,
             iter: |bytes: &Value| Ok(IndexIterator::new(&BYTES_ITERATOR, bytes).into()),
             repr: repr,
-            str: repr,
+            str: |bytes: &Bytes| warn_of_slip("str() on a bytes instance").and_then(|()| repr(bytes)),
             concat: common::concat::<Bytes>,
             repeat: repeat,
             binary[Mod]: percent::<Bytes>,
@@ -105,7 +105,17 @@ impl Text for Bytes {
 }
 
 fn compare(bytes: &Bytes, other: &Value, op: Comparison) -> PyResult {
-    if Bytes::of(other).is_some() { text::compare(bytes, other, op) } else { Ok(Value::NOT_IMPLEMENTED) }
+    if Bytes::of(other).is_some() {
+        return text::compare(bytes, other, op);
+    } else if op.is_equality() && Str::of(other).is_some() {
+        warn_of_slip("Comparison between bytes and string")?;
+    }
+    Ok(Value::NOT_IMPLEMENTED)
+}
+
+/// Under `-b`, warn that bytes have been taken for text.
+pub fn warn_of_slip(message: &str) -> PyResult<()> {
+    if crate::upcalls::flags().bytes_warning > 0 { crate::upcalls::warn(&exc::BYTES_WARNING, message) } else { Ok(()) }
 }
 
 fn repr(bytes: &Bytes) -> PyResult<Str> {

@@ -86,7 +86,7 @@ py_type! {
 
 impl Loan {
     fn give_back(loan: &Ref<Loan>) -> PyResult<()> {
-        if loan.is_returned.replace(true) || !overrides(&loan.lender, name!("__release_buffer__")) {
+        if loan.is_returned.replace(true) {
             return Ok(());
         }
         loan.lender.call_special(name!("__release_buffer__"), &[loan.view.to_value()]).map(drop)
@@ -140,7 +140,7 @@ impl MemoryView {
             raise!(TYPE_ERROR, "__buffer__ returned non-memoryview object")
         };
         let view = MemoryView::of_builtin(given.as_value(), flags)?;
-        if !object.ty().is_heap() {
+        if !overrides(object, name!("__release_buffer__")) {
             return Ok(view);
         }
         FINALIZERS_MAY_EXIST.set(true);

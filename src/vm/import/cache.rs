@@ -45,7 +45,7 @@ fn read(path: &Path) -> Option<Vec<u8>> {
         file.metadata().ok().filter(|facts| facts.is_file() && is_private(facts) && facts.len() <= SHELF_SIZE)?;
     // One call reads it all. If that falls short, the checksum says so.
     let mut bytes = Vec::new();
-    bytes.try_reserve_exact(facts.len() as usize).ok()?;
+    bytes.try_reserve_exact(facts.len().max(1) as usize).ok()?;
     rustix::io::read(&file, rustix::buffer::spare_capacity(&mut bytes)).ok().map(|_| bytes)
 }
 

@@ -80,3 +80,4 @@ for bad in (b"", b"K", b"(.", b"h\1", b"\xff", b"]e"):
         pickle.loads(bad)
     except (EOFError, pickle.UnpicklingError) as error:
         print(error)
+print(pickle.loads(b"carray\n_array_reconstructor\n(carray\narray\nVl\nK\x09C\x08\xff\xff\xff\xfe\0\0\0\x05tR.").tolist())
