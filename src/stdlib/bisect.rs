@@ -15,6 +15,9 @@ pub static MODULE: NativeModule = NativeModule {
     }),
 };
 
+/// The name that CPython's `bisect` finds these under.
+pub static PRIVATE_MODULE: NativeModule = NativeModule { name: "_bisect", attributes: None, ..MODULE };
+
 /// Where `wanted` belongs: before the items that equal it, or after them if `RIGHT`.
 #[inline]
 fn search<const RIGHT: bool>(

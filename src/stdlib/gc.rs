@@ -1,6 +1,5 @@
 //! The module `gc`.
 
-use crate::object::collect_cycles;
 use crate::prelude::*;
 use crate::types::module::NativeModule;
 use crate::vm::housekeeping::COLLECTION;
@@ -10,7 +9,10 @@ pub static MODULE: NativeModule = NativeModule {
     doc: "The cycle collector. It has one generation, and runs when the heap has grown enough.",
     functions: &[FUNCTIONS],
     types: &[],
-    attributes: Some(|module| module.define("garbage", List::new())),
+    attributes: Some(|module| {
+        module.define("callbacks", COLLECTION.callbacks.get_or_init(List::new))?;
+        module.define("garbage", List::new())
+    }),
 };
 
 functions! { static FUNCTIONS;
@@ -19,7 +21,7 @@ functions! { static FUNCTIONS;
         if !(0..=2).contains(&generation) {
             raise!(VALUE_ERROR, "invalid generation");
         }
-        Ok(collect_cycles())
+        Ok(COLLECTION.collect())
     }
     /// Let the collector run by itself.
     fn enable() {

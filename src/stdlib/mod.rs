@@ -59,6 +59,7 @@ static NATIVE: &[&NativeModule] = &[
     &atexit::MODULE,
     &binascii::MODULE,
     &bisect::MODULE,
+    &bisect::PRIVATE_MODULE,
     &builtins::MODULE,
     &cmath::MODULE,
     &codecs::MODULE,

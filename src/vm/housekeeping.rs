@@ -1,7 +1,7 @@
 //! What the VM does between instructions when a poll is due: finalizers, the collection of cycles, other threads
 //! and signals.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::io;
 
 use rustix::io::Errno;
@@ -20,6 +20,9 @@ pub struct Collection {
     /// As `gc` has them. There is one generation, so only the first counts.
     thresholds: Cell<[isize; 3]>,
     polls: Cell<u64>,
+    /// `gc.callbacks`, once that module has been imported.
+    pub callbacks: OnceCell<List>,
+    is_calling_back: Cell<bool>,
 }
 
 per_interpreter! {
@@ -28,6 +31,8 @@ per_interpreter! {
         is_stressed: Cell::new(false),
         thresholds: Cell::new(DEFAULT_THRESHOLDS),
         polls: Cell::new(0),
+        callbacks: OnceCell::new(),
+        is_calling_back: Cell::new(false),
     };
 }
 
@@ -49,6 +54,30 @@ impl Collection {
         });
     }
 
+    /// Collect, telling `gc.callbacks` before and after.
+    pub fn collect(&self) -> usize {
+        self.call_back("start", 0);
+        let count = collect_cycles();
+        self.call_back("stop", count);
+        count
+    }
+
+    fn call_back(&self, phase: &str, collected: usize) {
+        let Some(callbacks) = self.callbacks.get().filter(|_| !self.is_calling_back.replace(true)) else { return };
+        for callback in callbacks.iter() {
+            let details = Dict::new();
+            let facts = [("generation", 2), ("collected", collected), ("uncollectable", 0)];
+            let filled = facts.into_iter().try_for_each(|(name, number)| details.define(name, number));
+            if let Err(error) = filled.and_then(|()| callback.call(&[phase.into(), details.into()])) {
+                super::report_ignored(
+                    &format!("Exception ignored while calling GC callback {}", super::shown(&callback)),
+                    &error,
+                );
+            }
+        }
+        self.is_calling_back.set(false);
+    }
+
     fn is_automatic(&self) -> bool {
         self.is_enabled.get() && self.thresholds()[0] != 0
     }
@@ -56,8 +85,9 @@ impl Collection {
     /// Under stress, that is at every poll at first, and then ever more seldom, so that long scripts still end.
     fn collect_if_due(&self) {
         let polls = self.polls.replace(self.polls.get() + 1);
-        if pressure::is_collection_due() || self.is_stressed.get() && polls.is_multiple_of(1 + polls / 200) {
-            collect_cycles();
+        let is_due = pressure::is_collection_due() || self.is_stressed.get() && polls.is_multiple_of(1 + polls / 200);
+        if is_due && !self.is_calling_back.get() {
+            self.collect();
         }
         self.is_stressed.get().then(poll::request);
     }

@@ -44,7 +44,7 @@ GROUPS = {
     " tempfile mmap",
 }
 SHARED_BY_TESTS = "seq_tests list_tests string_tests mapping_tests pickletester datetimetester"
-SECONDS_PER_RUN = 120
+SECONDS_OF_SILENCE = 20
 SECONDS_PER_TEST = 0.25
 
 
@@ -85,6 +85,18 @@ def cap_memory():
     resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 
 
+def wait_while_it_writes(process, output):
+    written = 0
+    while True:
+        try:
+            return f"exit {process.wait(SECONDS_OF_SILENCE)}"
+        except subprocess.TimeoutExpired:
+            if written == (written := os.fstat(output.fileno()).st_size):
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+                return "timed out"
+
+
 def launch(interpreter, folder, module, tests):
     """Returns the (word, test, detail) lines of one process, and how that process ended."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
@@ -95,12 +107,7 @@ def launch(interpreter, folder, module, tests):
         command = [*interpreter, folder / "run_module.py", module, listing]
         process = subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, stdout=output,
                                    stderr=output, start_new_session=True)
-        try:
-            ending = f"exit {process.wait(SECONDS_PER_RUN)}"
-        except subprocess.TimeoutExpired:
-            ending = "timed out"
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        ending = wait_while_it_writes(process, output)
         output.seek(0)
         lines = output.read().decode(errors="replace").splitlines()
     reports = [(line.split(" ", 3) + [""])[1:4] for line in lines if line.startswith("@@ ")]
@@ -134,7 +141,7 @@ def record(interpreter, folder, modules, listing):
 
     def quick_passes(module):
         found = [test for word, test, _ in launch(interpreter, folder, module, [])[0] if word == "found"]
-        limits = {test: SECONDS_PER_RUN for owner, test in before if owner == module}
+        limits = {test: SECONDS_OF_SILENCE for owner, test in before if owner == module}
         kept = [test for test, outcome in outcomes(interpreter, folder, module, found).items()
                 if isinstance(outcome, float) and outcome < limits.get(test, SECONDS_PER_TEST)]
         print(f"{module}: {len(kept)} of {len(found)} kept")

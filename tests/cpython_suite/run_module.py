@@ -63,6 +63,8 @@ def main():
     module = importlib.import_module("test." + sys.argv[1].replace("test_datetime", "datetimetester"))
     if sys.argv[1] in ("test_io", "test_decimal"):  # These set up their classes there.
         module.load_tests(unittest.defaultTestLoader, unittest.TestSuite(), None)
+    # Children need PYTHONPATH to find `test`.
+    importlib.import_module("test.support.script_helper").interpreter_requires_environment = lambda: True
     known = list(discover(module))
     with open(sys.argv[2]) as listing:
         tests = listing.read().split()

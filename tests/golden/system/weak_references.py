@@ -66,3 +66,8 @@ sys.unraisablehook = lambda details: print(details.exc_type.__name__, details.er
 failing = weakref.ref(things[0], lambda r: 1 / 0)
 del things[0]
 weakref.finalize(things[0], print, "at exit")
+
+gc.disable()
+gc.callbacks.append(lambda phase, details: print(phase, sorted(details)))
+gc.collect()
+gc.callbacks.clear()
