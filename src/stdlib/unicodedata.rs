@@ -92,6 +92,17 @@ functions! { static FUNCTIONS;
     fn category(chr: &Str, /) -> &str { Ok(unicode::category(code("category", chr)?).abbreviation()) }
     /// The letters of a character's class for laying out text in both directions.
     fn bidirectional(chr: &Str, /) -> String { code("bidirectional", chr).map(direction) }
+    /// The letters of a character's class for how wide it is in East Asian text.
+    fn east_asian_width(chr: &Str, /) -> &str {
+        Ok(match east_asian_width::try_east_asian_width_type(code("east_asian_width", chr)?) {
+            Ok("ambiguous") => "A",
+            Ok("fullwidth") => "F",
+            Ok("halfwidth") => "H",
+            Ok("narrow") => "Na",
+            Ok("wide") => "W",
+            _ => "N",
+        })
+    }
     /// A character's canonical combining class.
     fn combining(chr: &Str, /) -> u32 {
         Ok(char::from_u32(code("combining", chr)?).map_or(0, canonical_combining_class).into())

@@ -18,8 +18,12 @@ per_interpreter! {
 }
 
 fn wake() -> PyResult<()> {
+    // Another thread must not use it half awake.
+    let lock = name!("<machinery>");
+    super::locks::wait_for(lock)?;
     if !IS_WOKEN.replace(true) {
-        let machinery = super::module("_import_system").and_then(|glue| glue.call_method(name!("install"), &[]));
+        let install = || super::module("_import_system").and_then(|glue| glue.call_method(name!("install"), &[]));
+        let machinery = super::locks::loading(lock, install);
         MACHINERY.set(Some(machinery.inspect_err(|_| IS_WOKEN.set(false))?));
     }
     Ok(())

@@ -10,3 +10,4 @@ for function, *args in [("lookup", "snowman"), ("lookup", "no such"), ("name", "
         print(getattr(unicodedata, function)(*args))
     except (KeyError, ValueError) as error:
         print(repr(error))
+print([(unicodedata.east_asian_width(letter), unicodedata.bidirectional(letter)) for letter in "aα日ＡｱאÄ1"])
