@@ -1,3 +1,4 @@
+# puffadder: -X jit=hot
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import shared_memory
