@@ -104,3 +104,20 @@ fn a_thread_has_one_interpreter_at_a_time() {
     assert!(Interpreter::new(Settings::default()).is_err());
     assert_eq!(first.evaluate("kept").unwrap(), "1");
 }
+
+#[test]
+fn a_daemon_thread_ends_with_its_interpreter() {
+    let code = "
+import threading
+def spin():
+    while True: pass
+threading.Thread(target=spin, daemon=True).start()
+answers = []
+worker = threading.Thread(target=answers.append, args=[42])
+worker.start()";
+    for _ in 0..3 {
+        let mut python = Interpreter::new(Settings::default()).unwrap();
+        python.run(code).unwrap();
+        assert_eq!(python.evaluate("worker.join() or (answers, threading.active_count())").unwrap(), "([42], 2)");
+    }
+}
