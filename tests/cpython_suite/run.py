@@ -198,6 +198,7 @@ def main():
         groups = {name: groups.get(name, [name]) for name in args.only}
     modules = [module for members in groups.values() for module in members]
     cap_memory()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it, and so would the tests.
     source_dir = args.tests or Path(importlib.util.find_spec("test").origin).parent
     with tempfile.TemporaryDirectory() as scratch:
         folder = (args.keep or Path(scratch)).absolute()
