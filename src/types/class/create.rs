@@ -327,8 +327,10 @@ fn inherit_from_mro(class: &Type) {
             .filter_map(|ancestor| ancestor.own(name!("__static_attributes__"))?.downcast::<TupleData>().ok());
         let names: std::collections::BTreeSet<u64> =
             assigned.flat_map(|names| names.items().iter().map(Value::bits).collect::<Vec<_>>()).collect();
+        // The members of an enumeration get five more from code outside their class.
+        let count = names.len() + if class.own(name!("_member_map_")).is_some() { 5 } else { 0 };
         // A block's size is a multiple of two words, so this may be free.
-        class.expect_attributes(names.len() | 1);
+        class.expect_attributes(count | 1);
     }
 }
 
