@@ -44,7 +44,7 @@ impl SyntaxError {
         Box::new(SyntaxError { class: ErrorClass::Syntax, message: message.into(), span, incomplete: false })
     }
 
-    pub(super) fn with_class(mut self: Box<Self>, class: ErrorClass) -> Box<Self> {
+    pub fn with_class(mut self: Box<Self>, class: ErrorClass) -> Box<Self> {
         self.class = class;
         self
     }

@@ -149,7 +149,8 @@ pub(crate) unsafe fn poll_before(next: Next) -> Next {
     }
     // A warning from a finalizer, as for a coroutine that was never awaited, should name the line that let go.
     let routine = frame.routine();
-    let lets_go = |op: &u32| matches!(routine.compiled().ops[*op as usize], Op::Pop | Op::Store { .. } | Op::Delete { .. });
+    let lets_go =
+        |op: &u32| matches!(routine.compiled().ops[*op as usize], Op::Pop | Op::Store { .. } | Op::Delete { .. });
     if let Some(previous) = frame.op_index().checked_sub(1).filter(lets_go) {
         frame.ip.set(routine.instruction_at(previous));
     }

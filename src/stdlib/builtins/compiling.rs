@@ -34,13 +34,19 @@ pub(super) fn inherited_options() -> Options {
     }
 }
 
-/// What a prompt asks of its input beyond the grammar: one statement, and a compound one ended by a blank line.
+/// What a mode asks beyond the grammar: no indent before an expression; at a prompt, one statement, and a blank line
+/// after a compound one.
 fn check_shape(body: Block, text: &str, mode: Mode, flags: u32) -> SyntaxResult<()> {
     let is_on_later_line =
         |pair: &&[syntax::ast::Stmt]| text[Span::new(pair[0].end(), pair[1].span.start).range()].contains('\n');
     if let Some(pair) = body.windows(2).filter(|_| mode == Mode::Interactive).find(is_on_later_line) {
         let end = Span::new(pair[0].end(), pair[0].end());
         return Err(SyntaxError::new(end, "multiple statements found while compiling a single statement"));
+    }
+    let code = text.trim_start_matches([' ', '\t']);
+    if mode == Mode::Eval && code.len() < text.len() && !code.starts_with(['#', '\r', '\n']) {
+        let indent = Span::new(0, (text.len() - code.len()) as u32);
+        return Err(SyntaxError::new(indent, "unexpected indent").with_class(ErrorClass::Indentation));
     }
     let last_line = text.rsplit('\n').next().unwrap_or_default();
     let may_go_on = mode == Mode::Interactive && !last_line.is_empty() || last_line.starts_with([' ', '\t']);
@@ -144,7 +150,7 @@ functions! { pub static FUNCTIONS;
         };
         let file_name = crate::stdlib::io::path_of(filename)?.to_string_lossy().into_owned();
         let request = Request { mode, flags, version: _feature_version as u32, options };
-        match source_of(source, &file_name, mode)? {
+        match source_of(source, &file_name, Mode::Module)? {
             Some(source) => request.on_source(&source),
             None if source.is_a(&ast::AST) => request.on_objects(source, file_name),
             None => raise!(TYPE_ERROR, "compile() arg 1 must be a string, bytes or AST object"),

@@ -181,7 +181,7 @@ methods! { pub static METHODS;
     @getter fn __text_signature__(class: &Type) -> Option<String> {
         let methods = class.spec.methods.iter().copied().flatten().filter(|_| !class.is_heap());
         let mut signatures = methods.filter(|method| matches!(method.name, "__new__" | "__init__")).map(signature);
-        let is_telling = |signature: &String| !signature.starts_with("(*args") && !signature.contains("=...");
+        let is_telling = |signature: &String| !signature.starts_with("(*") && !signature.contains("=...");
         Ok(signatures.find(is_telling).or_else(|| class.is(&crate::types::object::OBJECT).then(|| "()".to_owned())))
     }
     @getter fn __bases__(class: &Type) -> Tuple { Ok(class.bases()) }

@@ -29,6 +29,11 @@ for typed in "if x:", "if x: pass", "if x: pass\n", "(1,", "'''a", "x = 1", "x =
     except SyntaxError as error:
         print(error.msg)
 
+try:
+    ast.parse(" 1", mode="eval")
+except IndentationError as error:
+    print(error.msg, eval(" 1"))
+
 
 def original(a):
     return 1 / a
