@@ -44,6 +44,7 @@ GROUPS = {
     " tempfile mmap",
 }
 SHARED_BY_TESTS = "seq_tests list_tests string_tests mapping_tests pickletester datetimetester"
+SHARED_BY_TESTS += " test_grammar test_math test_iter"
 SECONDS_OF_SILENCE = 20
 SECONDS_PER_TEST = 0.25
 
