@@ -194,14 +194,16 @@ impl Vector {
     }
 }
 
-/// Where a dict's entries are, how many there are with the holes, and how many without.
-pub fn dict() -> [Place; 3] {
-    let [entries, len] = Table::PARTS;
+/// Where a dict's entries are, how many there are with the holes, how many without, and whether it is read as globals.
+pub fn dict() -> [Place; 4] {
+    let [entries, len, is_watched] = Table::PARTS;
     let [first, count, _] = Vector::parts_of_buffer(Entry { hash: 0, key: Value::NONE, value: Value::NONE });
     let parts = [entries + first, entries + count, len];
     let Vector { items, len: count, capacity: len } =
         Vector::inside(offset_of!(DictData, table), RefCell::new(Table::default()), parts);
-    [items, count, as_number(len, Format::Unsigned(4))].map(|place| Place { realm: Realm::Table, ..place })
+    let is_watched =
+        Place { offset: len.offset + is_watched as i64 - parts[2] as i64, format: Format::Unsigned(1), ..len };
+    [items, count, as_number(len, Format::Unsigned(4)), is_watched].map(|place| Place { realm: Realm::Table, ..place })
 }
 
 pub fn list() -> Vector {

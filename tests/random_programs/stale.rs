@@ -193,7 +193,7 @@ pub const RULES: &[Rule] = &[
     ("operator", 8, &["+", "+", "-", "/", "//", "&", "|", "^"]),
     ("order", 6, &["< ", "<= ", "==", "!=", ">", ">="]),
     ("operand", 7, &["x", "x", "x", "y", "y", "2", "'a'"]),
-    ("form", 67, &[
+    ("form", 69, &[
         "return x <operator> <operand>", "return <operand> <operator> y", "return x + x", "return x * 2, 3 * x",
         "return (x <operator> y) <operator> <operand>", "return x % 7, x >> 1", "return x << 3, x ** 2",
         "z = x + x; z += y; return z", "z = x + x; z *= 2; return z", "return (x - y) * (x - y) % 1000003",
@@ -225,6 +225,7 @@ pub const RULES: &[Rule] = &[
         "d = {1: x, y: 2, 'b': 3}; del d[1]; return [k for k in d], [(k, v) for k, v in zip(d.items(), d.values())]",
         "d = {1: 1, 2: 2, 3: 3}\n    for k in d.keys():\n        if k == x: d[y] = 0\n        if k == y: del d[k]\n    return d",
         "return [v for v in x.values()], len(x), sum(1 for k, v in x.items() if v)", "return {x: 1, 0.5: 2, None: 3, 1j: 4}.get(y), (x, y) in {(1, True)}",
+        "d = dict(a=1, b=2) if x else dict(b=y); d['b'] += 1; return d['b'], d.get('a'), 'a' in d", "return x['a'], vars(y)['n']",
         "return {Money: 1, Proxy: 2, int: 3}.get(type(x)), y in {Watch, 1}",
     ]),
     ("risk", 7, &[

@@ -22,9 +22,41 @@ impl Builder {
         self.has_been_plain()?;
         self.bet_on_no_box(key)?;
         let words = self.words(&[dict, key])?;
-        let address = self.leaf(leaf::FIND, &words, Ty::int(Bounds::new(leaf::ABSENT as i128, i64::MAX.into())))?;
+        let is_name = self.known(key).is_some_and(|key| key.exact::<StrData>().is_some()) && !self.site().has_missed;
+        if let Some(usual) = self.site().entry.get().filter(|&number| is_name && number != u32::MAX) {
+            return Ok((self.find_at(words[0], words[1], usual)?, self.truth_constant(true)));
+        }
+        let address = self.search(&words)?;
         let absent = self.number(leaf::ABSENT as i128);
         Ok((address, self.compare_ints(Comparison::Ne, address, absent)))
+    }
+
+    fn search(&mut self, dict_and_key: &[Id]) -> Step<Id> {
+        self.leaf(leaf::FIND, dict_and_key, Ty::int(Bounds::new(leaf::ABSENT as i128, i64::MAX.into())))
+    }
+
+    /// Dicts that serve as records have a key in the same entry, so that is tried first. The key is guarded to be there.
+    fn find_at(&mut self, dict: Id, key: Id, usual: u32) -> Step<Id> {
+        let [entries, count, _, is_watched] = layout::dict();
+        let number = self.number(usual.into());
+        let count = self.load(count, dict, Ty::int(Bounds::LENGTH));
+        let is_watched = self.load(is_watched, dict, Ty::RAW);
+        self.narrow(is_watched, Bounds::exactly(0))?;
+        let exists = self.compare_ints(Comparison::Lt, number, count);
+        let search = move |this: &mut Self| {
+            this.graph[this.block].is_cold = true;
+            this.search(&[dict, key])
+                .and_then(|address| this.narrow(address, Bounds::new(leaf::ABSENT as i128 + 1, i128::MAX)))
+        };
+        let try_usual = |this: &mut Self| {
+            let [found, _] = this.entry_at(dict, number, Ty::ANYTHING);
+            let is_usual = this.condition(Kind::Compare(Comparison::Eq), &[found, key]);
+            let start = this.load(entries, dict, Ty::RAW);
+            let offset =
+                this.number((usual as usize * size_of::<Entry>()) as i128 + i128::from(layout::ENTRY_PARTS[1].offset));
+            this.choose(is_usual, |this| Ok(this.element(start, offset, 1)), search)
+        };
+        self.choose(exists, try_usual, search)
     }
 
     pub(super) fn get_entry(&mut self, dict: Id, class: &Type, key: Id) -> Flow {
@@ -101,7 +133,7 @@ impl Builder {
     }
 
     fn dict_len(&mut self, dict: Id) -> Step<Id> {
-        let [_, _, len] = layout::dict();
+        let [_, _, len, _] = layout::dict();
         self.word(dict).map(|dict| self.load(len, dict, Ty::int(Bounds::new(0, u32::MAX.into()))))
     }
 

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 pub use self::observe::{MAX_COMPARED, observe};
+use self::seen::Steady;
 pub use self::seen::{Seen, Target};
 use super::flow::{self, LocalSet};
 use super::ir::{Bounds, Kinds};
@@ -39,6 +40,8 @@ pub struct Site {
     pub replaced: Kinds,
     /// A table has not had the key, or a sequence the index.
     pub has_missed: bool,
+    /// The number of the entry in which a dict has had the very key that was asked for.
+    pub entry: Steady<u32>,
     /// It starts a handler that lets its exception escape.
     pub is_not_caught: Cell<bool>,
     /// It lies in a handler of its own function.

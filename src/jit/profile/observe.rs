@@ -193,7 +193,11 @@ impl Site {
         let entry = leaf::entry_in_dict(dict, key);
         self.is_awkward |= entry.is_none();
         self.has_missed |= entry == Some(None);
-        Some(dict.table.borrow().entries()[entry??].value.clone())
+        let number = entry??;
+        let table = dict.table.borrow();
+        let found = &table.entries()[number];
+        self.entry.see(if found.key.is(key) { number as u32 } else { u32::MAX });
+        Some(found.value.clone())
     }
 
     /// What an object holds under a name.

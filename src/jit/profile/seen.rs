@@ -32,7 +32,7 @@ pub enum Steady<T> {
 }
 
 impl<T: PartialEq + Copy> Steady<T> {
-    fn see(&mut self, seen: T) {
+    pub(super) fn see(&mut self, seen: T) {
         let is_same = *self == Steady::Unseen || *self == Steady::Always(seen);
         *self = if is_same { Steady::Always(seen) } else { Steady::Varied };
     }

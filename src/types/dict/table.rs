@@ -85,9 +85,13 @@ fn slot_for(hash: i64, number: usize, mask: usize) -> u32 {
 }
 
 impl Table {
-    /// Where its entries and its length lie.
+    /// Where its entries, its length and `is_watched` lie.
     #[cfg(feature = "jit")]
-    pub const PARTS: [usize; 2] = [std::mem::offset_of!(Table, entries), std::mem::offset_of!(Table, len)];
+    pub const PARTS: [usize; 3] = [
+        std::mem::offset_of!(Table, entries),
+        std::mem::offset_of!(Table, len),
+        std::mem::offset_of!(Table, is_watched),
+    ];
 
     #[inline(always)]
     pub fn len(&self) -> usize {
