@@ -54,6 +54,7 @@ pub fn settings(options: &Options) -> Settings {
     Settings {
         search_path: first.into_iter().chain(more).collect(),
         cache_folder: cache_folder(flags),
+        flags: Flags { uses_virtual_environment: true, ..flags.clone() },
         colours_tracebacks: Palette::of(io::stderr()).has_colour,
         ..options.settings.clone()
     }

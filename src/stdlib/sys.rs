@@ -91,9 +91,9 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
     let executable = std::env::current_exe().unwrap_or_default();
     // As if it had been installed in that folder's `bin`.
     let prefix = Str::from_os(executable.ancestors().nth(2).unwrap_or(&executable).as_os_str())?;
-    ["prefix", "exec_prefix", "base_prefix", "base_exec_prefix"]
-        .into_iter()
-        .try_for_each(|name| sys.define(name, &prefix))?;
+    ["base_prefix", "base_exec_prefix"].into_iter().try_for_each(|name| sys.define(name, &prefix))?;
+    let prefix = vm::import::site::environment().map_or(Ok(prefix), |folder| Str::from_os(folder.as_os_str()))?;
+    ["prefix", "exec_prefix"].into_iter().try_for_each(|name| sys.define(name, &prefix))?;
     let facts = [
         ("version", concat!("3.14.0 (puffadder ", env!("CARGO_PKG_VERSION"), ") [Rust]").into()),
         ("version_info", version([3, 14, 0])?),

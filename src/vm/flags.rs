@@ -23,6 +23,8 @@ pub struct Flags {
     pub skips_user_site: bool,
     /// `-S`.
     pub skips_site: bool,
+    /// Import from the virtual environment that `VIRTUAL_ENV` names, or that the program lies in, unless `-S` is given.
+    pub uses_virtual_environment: bool,
     /// `-B`: no bytecode is kept of modules that lie outside the binary.
     pub writes_no_bytecode: bool,
     /// `-i`: the prompt opens after the program.

@@ -1,4 +1,4 @@
-"""The folders that packages are installed in. puffadder does not search them until `main` is called."""
+"""The folders that packages are installed in. puffadder searches only a virtual environment's until `main` is called."""
 
 import os
 import sys

@@ -25,6 +25,8 @@ def _scheme(base: str, library: str) -> dict[str, str]:
 
 
 _PACKAGES = "lib/puffadder{py_version_short}/site-packages"
+if _in_environment := vars(sys).get("_site_packages"):
+    _PACKAGES = os.path.relpath(_in_environment, sys.prefix)
 _INSTALL_SCHEMES = {
     "posix_home": _scheme("{base}", "lib/puffadder"),
     "posix_prefix": _scheme("{base}", _PACKAGES),

@@ -25,6 +25,7 @@ fn wake() -> PyResult<()> {
         let install = || super::module("_import_system").and_then(|glue| glue.call_method(name!("install"), &[]));
         let machinery = super::locks::loading(lock, install);
         MACHINERY.set(Some(machinery.inspect_err(|_| IS_WOKEN.set(false))?));
+        super::site::run_waiting_lines()?;
     }
     Ok(())
 }

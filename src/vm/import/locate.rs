@@ -24,10 +24,11 @@ fn is_in_library(folder: &Str) -> bool {
     folder.as_bytes().starts_with(FOLDER.as_bytes())
 }
 
-fn search(folders: &Value, name: &str) -> PyResult<Option<Origin>> {
+/// Installed packages come after the library, so they are left out if that `has_it`.
+fn search(folders: &Value, name: &str, has_it: bool) -> PyResult<Option<Origin>> {
     let mut portions = Vec::new();
-    for folder in folders.to_buffer()?.iter().filter_map(Value::cast::<StrData>).filter(|folder| !is_in_library(folder))
-    {
+    let is_left_out = |folder: &Str| is_in_library(folder) || has_it && folder.as_bytes().ends_with(b"/site-packages");
+    for folder in folders.to_buffer()?.iter().filter_map(Value::cast::<StrData>).filter(|folder| !is_left_out(folder)) {
         let base = std::path::absolute(PathBuf::from(folder.to_os()?).join(name)).unwrap_or_default();
         if base.join("__init__.py").is_file() {
             return Ok(Some(Origin::Package(base)));
@@ -73,9 +74,31 @@ pub fn explain_missing(name: &str, package: Option<&Value>, error: Error) -> Err
     match () {
         () if !is_missing(&error, name) => error,
         () if is_absent(name) => nowhere(name),
-        () => extension()
-            .map_or(error, |file| not_found(name, &format!(": {file} is a C extension, which puffadder cannot load"))),
+        () => extension().map_or(error, |file| {
+            let error = not_found(name, &format!(": {file} is a C extension, which puffadder cannot load"));
+            error.value().set_member(import_error::PATH, file);
+            error
+        }),
     }
+}
+
+/// A package that cannot do without a C extension explains at length how to mend it. One line is more use.
+pub fn explain_failure(name: &str, error: Error) -> Error {
+    const LONGEST_CHAIN: usize = 20;
+    let chain = std::iter::successors(Some(error.0.clone()), |link| link.cause.get().or(link.context.get()));
+    let mut imports = chain.take(LONGEST_CHAIN).take_while(|link| link.as_value().is_a(&exc::IMPORT_ERROR));
+    let extension = imports.find_map(|link| {
+        link.as_value()
+            .member(import_error::PATH)
+            .downcast::<StrData>()
+            .ok()
+            .filter(|file| file.as_bytes().ends_with(b".so"))
+    });
+    let Some(file) = extension.filter(|_| !is_missing(&error, name)) else { return error };
+    let error = error!(IMPORT_ERROR, "{name} needs a C extension, {file}, which puffadder cannot load");
+    error.value().set_member(import_error::NAME, name);
+    error.value().set_member(import_error::PATH, file);
+    error
 }
 
 /// Whether the code that is importing is the library's own.
@@ -111,13 +134,13 @@ pub fn find(name: &str, folders: Option<&Value>) -> PyResult<Option<Origin>> {
     let embedded = library().find(name).map(Origin::Embedded);
     Ok(match folders {
         None if embedded.is_some() && (name.starts_with('_') || CORE.contains(&name) || is_for_library()) => embedded,
-        None => match search(&sys_attribute(name!("path"))?, name)? {
+        None => match search(&sys_attribute(name!("path"))?, name, embedded.is_some())? {
             Some(Origin::Namespace(_)) if embedded.is_some() => embedded,
             found => found.or(embedded),
         },
         Some(folders) => {
             let is_ours = folders.to_buffer()?.iter().filter_map(Value::cast).any(is_in_library);
-            search(folders, name.rsplit('.').next().unwrap_or_default())?.or(embedded.filter(|_| is_ours))
+            search(folders, name.rsplit('.').next().unwrap_or_default(), false)?.or(embedded.filter(|_| is_ours))
         }
     })
 }

@@ -4,6 +4,7 @@ pub mod cache;
 mod hooks;
 mod locate;
 mod locks;
+pub mod site;
 mod statements;
 
 use std::cell::RefCell;
@@ -12,7 +13,7 @@ pub use hooks::{wake_for_attribute, wake_for_source};
 pub use statements::import;
 pub(super) use statements::{everything_from, name_from};
 
-use self::locate::{Origin, explain_missing, locate, not_found, path_text};
+use self::locate::{Origin, explain_failure, explain_missing, locate, not_found, path_text};
 use super::library::{Embedded, library};
 use crate::prelude::*;
 use crate::types::exception::import_error;
@@ -102,6 +103,7 @@ pub fn module(name: &str) -> PyResult {
     };
     if let Some(module) = loaded()? {
         if name == "sys" && sys().find_name(name!("version")).is_none() {
+            site::add_folders()?;
             (library().complete_sys)(sys())?;
         }
         return Ok(module);
@@ -113,7 +115,14 @@ pub fn module(name: &str) -> PyResult {
     if let Some(module) = loaded()? {
         return Ok(module);
     }
-    locks::loading(&key, || load(name, &key, parent))
+    if parent.is_some() || is_embedded(name) {
+        return locks::loading(&key, || load(name, &key, parent));
+    }
+    site::run_waiting_lines()?;
+    loaded()?.map_or_else(
+        || locks::loading(&key, || load(name, &key, None)).map_err(|error| explain_failure(name, error)),
+        Ok,
+    )
 }
 
 /// Find a module and run it. `parent` is its package, and its name there.
@@ -149,6 +158,7 @@ pub fn library_module(name: &str) -> Option<Value> {
 
 /// Run a module as the main script, for `-m`.
 pub fn run_as_main(name: &str, main: &Module) -> PyResult<()> {
+    site::run_waiting_lines()?;
     let origin = locate(name)?;
     if origin.is_package() {
         return run_as_main(&format!("{name}.__main__"), main);
