@@ -277,10 +277,17 @@ mod library {
     fn what_is_left_out_says_so() {
         let folder = Folder::with(&[("speedy.cpython-314-x86_64-linux-gnu.so", "")]);
         let code = "
-for name in 'speedy ctypes ssl sqlite3 tkinter curses dbm pyexpat bz2 lzma compression.zstd encodings.gbk'.split():
+for name in 'speedy _ctypes ssl sqlite3 tkinter curses dbm pyexpat lzma compression.zstd encodings.gbk'.split():
     try: __import__(name)
     except ModuleNotFoundError as error: print('C' if 'C extension' in error.msg else int('does not have' in error.msg), end='')";
-        folder.run(&["-c", code]).is(0, "C11111111111");
+        folder.run(&["-c", code]).is(0, "C1111111111");
+        let code = "
+import bz2, ctypes
+for use in lambda: bz2.compress(b''), lambda: ctypes.CDLL:
+    try: use()
+    except Exception as error: print('puffadder' in str(error), end=' ')
+print(ctypes.sizeof(ctypes.c_int), end='')";
+        folder.run(&["-c", code]).is(0, "True True 4");
     }
 
     #[test]

@@ -9,7 +9,7 @@ import unittest
 
 # What puffadder leaves out for good is hidden from CPython too, so that no test that needs it is recorded.
 LEFT_OUT = "_bz2 _ctypes _curses _dbm _interpreters _lzma _multibytecodec _sqlite3 _ssl _testbuffer _testcapi"
-LEFT_OUT += " _testinternalcapi _testlimitedcapi _tkinter _tracemalloc _zstd pyexpat"
+LEFT_OUT += " _testinternalcapi _testlimitedcapi _tkinter _tracemalloc _zstd ctypes pyexpat"
 REPORTS = os.dup(1)
 
 
