@@ -58,6 +58,11 @@ fn stressed_collector() {
 }
 
 #[test]
+fn hot_code_compiled_at_once() {
+    check_in(Path::new("tests/golden/compiled"), &["-X", "jit=wait"]);
+}
+
+#[test]
 fn everything_compiled() {
     check(&["-X", "jit=always"]);
 }
@@ -71,5 +76,5 @@ fn every_exit_taken() {
 #[test]
 #[cfg(all(feature = "jit", tail_calls))]
 fn graphs_of_compiled_code() {
-    check_in(Path::new("tests/graphs"), &[]);
+    check_in(Path::new("tests/graphs"), &["-X", "jit=wait"]);
 }

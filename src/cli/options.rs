@@ -155,6 +155,7 @@ impl Options {
             ("gc", "stress" | "default") => settings.stresses_collector = tuning == "gc=stress",
             ("jit", "off") => settings.compilation = Compilation::Never,
             ("jit", "hot") => settings.compilation = Compilation::WhenHot,
+            ("jit", "wait") => settings.compilation = Compilation::Waiting,
             ("jit", "exits") => settings.compilation = Compilation::Exiting,
             ("jit", "always") => settings.compilation = Compilation::Always,
             ("pycache_prefix", _) => {}

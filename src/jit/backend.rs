@@ -1,27 +1,35 @@
 //! Cranelift: from a graph to code that can be run.
 //!
+//! It works on a thread of its own, which touches nothing of the runtime, while the interpreter goes on.
+//!
 //! Code is written to fresh pages that are then made executable, never both at once. Where that is
 //! refused, or Cranelift has no back end for the processor, nothing is compiled.
 
 use std::cell::OnceCell;
 use std::mem::ManuallyDrop;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, OnceLock};
 
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetFrontendConfig};
 use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{CompiledCode, Context};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
+use nix::sys::signal::{SigSet, SigmaskHow};
 
-use super::ir::Recipe;
 use crate::prelude::*;
 
+const STACK: usize = 8 << 20;
+
+/// The process whose thread is compiling, or zero.
+static BUSY_IN: AtomicU32 = AtomicU32::new(0);
 static TARGET: Global<OnceCell<Option<OwnedTargetIsa>>> = Global::new(OnceCell::new());
 
-/// Pages of code, which go back to the system when this is dropped, and the data that the code points to.
+/// Pages of code, which go back to the system when this is dropped.
 pub struct MachineCode {
     module: ManuallyDrop<Box<JITModule>>,
-    #[expect(clippy::vec_box, reason = "the code points to them")]
-    _recipes: Vec<Box<Recipe>>,
 }
 
 impl Drop for MachineCode {
@@ -61,19 +69,70 @@ pub fn is_available() -> bool {
     TARGET.get_or_init(start).is_some()
 }
 
-/// Compile the function that `write` writes, and give its address.
-pub fn compile(
-    write: impl FnOnce(FunctionBuilder, TargetFrontendConfig) -> Vec<Box<Recipe>>,
-) -> Option<(usize, MachineCode)> {
-    let module = JITModule::new(JITBuilder::with_isa(TARGET.get_or_init(start).clone()?, default_libcall_names()));
-    // Working memory is not kept between regions, so that each pass can use what the one before has freed.
-    let context = &mut module.make_context();
-    let recipes =
-        write(FunctionBuilder::new(&mut context.func, &mut FunctionBuilderContext::new()), module.target_config());
-    let mut code = MachineCode { module: ManuallyDrop::new(Box::new(module)), _recipes: recipes };
-    let id = code.module.declare_anonymous_function(&context.func.signature).ok()?;
-    let defined = code.module.define_function(id, context);
-    debug_assert!(defined.is_ok(), "{defined:?}\n{}", context.func.display());
-    defined.ok().and_then(|()| code.module.finalize_definitions().ok())?;
-    Some((code.module.get_finalized_function(id).expose_provenance(), code))
+/// Whether Cranelift is at work on its own thread. It takes one function at a time.
+pub fn is_busy() -> bool {
+    BUSY_IN.load(Acquire) == std::process::id()
+}
+
+/// A function that Cranelift is compiling, or has compiled.
+pub struct Job {
+    process: u32,
+    outcome: Arc<OnceLock<Option<CompiledCode>>>,
+}
+
+impl Job {
+    /// Start on the function that `write` writes. With `waits`, it is done when this returns.
+    pub fn start(waits: bool, write: impl FnOnce(FunctionBuilder, TargetFrontendConfig)) -> Option<Job> {
+        let target = TARGET.get_or_init(start).clone()?;
+        let mut context = Context::new();
+        context.func.signature.call_conv = target.default_call_conv();
+        write(FunctionBuilder::new(&mut context.func, &mut FunctionBuilderContext::new()), target.frontend_config());
+        let job = Job { process: std::process::id(), outcome: Arc::default() };
+        let outcome = job.outcome.clone();
+        let mut compile = move || {
+            let fault = context.compile(&*target, &mut Default::default()).err().map(|error| error.inner);
+            debug_assert!(fault.is_none(), "{fault:?}\n{}", context.func.display());
+            outcome.get_or_init(|| context.take_compiled_code());
+        };
+        if waits {
+            compile();
+        } else {
+            spawn(compile)?;
+        }
+        Some(job)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.outcome.get().is_some()
+    }
+
+    /// Whether it has been left behind in the process that this one was forked from.
+    pub fn is_lost(&self) -> bool {
+        !self.is_done() && self.process != std::process::id()
+    }
+
+    /// Put the code where it can be run, and give its address.
+    pub fn load(self) -> Option<(usize, MachineCode)> {
+        // It names everything by its address, so there is nothing to link.
+        let compiled = self.outcome.get()?.as_ref().filter(|code| code.buffer.relocs().is_empty())?;
+        let module = JITModule::new(JITBuilder::with_isa(TARGET.get_or_init(start).clone()?, default_libcall_names()));
+        let mut code = MachineCode { module: ManuallyDrop::new(Box::new(module)) };
+        let signature = code.module.make_signature();
+        let id = code.module.declare_anonymous_function(&signature).ok()?;
+        code.module.define_function_bytes(id, compiled.buffer.alignment.into(), compiled.code_buffer(), &[]).ok()?;
+        code.module.finalize_definitions().ok()?;
+        Some((code.module.get_finalized_function(id).expose_provenance(), code))
+    }
+}
+
+fn spawn(work: impl FnOnce() + Send + 'static) -> Option<()> {
+    // The thread inherits the mask. A signal that came to it would not interrupt the call that the program waits in.
+    let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK).ok()?;
+    BUSY_IN.store(std::process::id(), Release);
+    let spawned = std::thread::Builder::new().name("jit".into()).stack_size(STACK).spawn(|| {
+        work();
+        BUSY_IN.store(0, Release);
+    });
+    _ = mask.thread_set_mask();
+    spawned.inspect_err(|_| BUSY_IN.store(0, Release)).map(drop).ok()
 }

@@ -3,11 +3,12 @@
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ptr;
+use std::task::Poll;
 
 use super::build::Entry;
 use super::region::Region;
 use super::runtime::calls;
-use super::{backend, profile, thresholds};
+use super::{profile, thresholds};
 use crate::object::stack;
 use crate::prelude::*;
 use crate::types::function::Function;
@@ -73,25 +74,27 @@ unsafe fn on_heat(entry: &Instruction, sp: Sp, frame: &Frame) {
     let thresholds = thresholds();
     let op = routine.op_index(entry).unwrap_or(0);
     let is_call = op == 0 && super::is_entered_by_call(routine);
+    // A function waits longer, since the loop that calls it will most often inline it.
+    let wait = (thresholds.compile - thresholds.profile - 1) * if is_call { 3 } else { 1 };
     let stage = entry.stage.replace(entry.stage.get().saturating_add(1));
     match stage {
         0 if thresholds.profile > 1 => entry.fuel.set(thresholds.profile),
         0 | 1 => {
             entry.stage.set(2);
-            // A function waits longer, since the loop that calls it will most often inline it.
-            entry.fuel.set((thresholds.compile - thresholds.profile - 1) * if is_call { 3 } else { 1 });
+            entry.fuel.set(wait);
             super::start_profile(routine);
             // SAFETY: the caller's promise.
             unsafe { profile::observe(entry, sp, frame) };
         }
-        _ if stage < 2 + thresholds.first_waits && !backend::has_started() => entry.fuel.set(thresholds.compile),
+        _ if stage < 2 + super::extra_waits() => entry.fuel.set(wait),
         _ => {
             let depth = (sp.addr() - frame.stack_base().addr()) / size_of::<Value>();
-            let region = super::compile(
-                routine,
-                if is_call { Entry::Call } else { Entry::Frame { op, depth } },
-                entry.rounds.get(),
-            );
+            let from = if is_call { Entry::Call } else { Entry::Frame { op, depth } };
+            let Poll::Ready(region) = super::compile(routine, from, entry.rounds.get()) else {
+                // From now on no change in the thresholds holds it back.
+                entry.stage.set(u8::MAX);
+                return entry.fuel.set(super::RUNS_BETWEEN_LOOKS);
+            };
             entry.compiled.set(region.map_or(0, |region| ptr::from_ref(region).expose_provenance()));
             // What Ctrl-C has stopped is tried again.
             rehook(entry, crate::object::poll::must_stop(), false);
@@ -145,7 +148,7 @@ unsafe fn enter(ip: Ip, sp: Sp, frame: *const Frame) -> Exit {
         // SAFETY: the code was compiled for this instruction.
         unsafe {
             let region = &*ptr::with_exposed_provenance::<Region>((*ip).compiled.get());
-            let code = std::mem::transmute::<usize, FrameCode>(region.address);
+            let code = std::mem::transmute::<usize, FrameCode>(region.address.get());
             with_room_for(region.depth, || code(frame)).unwrap_or_else(|| {
                 (*frame).ip.set(ip);
                 Next(&*ops::sequels::REDO, sp)

@@ -27,7 +27,9 @@ mod runtime;
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
+use std::task::Poll;
 
+use self::backend::Job;
 use self::build::Entry;
 pub use self::hooks::call_directly;
 use self::profile::Profile;
@@ -45,22 +47,38 @@ use crate::vm::routine::RoutineData;
 /// What compiling a region may need, with room to spare. Cranelift cannot recover from running out.
 const WORKING_MEMORY: usize = 32 << 20;
 
+/// How often an entry runs before it looks again whether Cranelift is done, or is free.
+const RUNS_BETWEEN_LOOKS: u32 = 256;
+
 /// How often things must happen before we act on them.
 struct Thresholds {
     profile: u32,
     compile: u32,
-    /// How many times longer the first region waits, since it must also bring Cranelift into memory.
-    first_waits: u8,
     /// Lost bets before a region is retired. It doubles each time, and so does the wait for the next.
     patience: u32,
 }
 
 /// Compiling takes about as long as the interpreter does over this many turns of a loop.
-const WHEN_HOT: Thresholds = Thresholds { profile: 500, compile: 6000, first_waits: 8, patience: 1000 };
-const EAGERLY: Thresholds = Thresholds { profile: 1, compile: 2, first_waits: 0, patience: 2 };
+const WHEN_HOT: Thresholds = Thresholds { profile: 500, compile: 6000, patience: 1000 };
+const EAGERLY: Thresholds = Thresholds { profile: 1, compile: 2, patience: 2 };
 
 fn is_eager() -> bool {
     matches!(crate::vm::COMPILATION.get(), Compilation::Always | Compilation::Exiting)
+}
+
+per_interpreter! {
+    /// A measure of how much has been compiled.
+    static EXITS_COMPILED: Cell<usize> = Cell::new(0);
+}
+
+/// How many more times an entry must heat up. The first region must also bring Cranelift into memory; and a program
+/// that has had many regions has a flat profile, where only the hottest will pay for themselves.
+fn extra_waits() -> u8 {
+    match () {
+        () if is_eager() => 0,
+        () if !backend::has_started() => 8,
+        () => (EXITS_COMPILED.get() / 400).min(24) as u8,
+    }
 }
 
 fn thresholds() -> &'static Thresholds {
@@ -146,8 +164,12 @@ fn note_call(routine: &RoutineData) {
     let state = &routine.jit;
     let calls = state.calls.replace(state.calls.get().saturating_add(1));
     let is_due = calls == doubled(thresholds().compile, state.call_rounds.get());
-    if is_due && !state.has_call_region.get() && !is_entered_by_call(routine) {
-        compile(routine, Entry::Call, state.call_rounds.get());
+    if is_due
+        && !state.has_call_region.get()
+        && !is_entered_by_call(routine)
+        && compile(routine, Entry::Call, state.call_rounds.get()).is_pending()
+    {
+        state.calls.update(|calls| calls.saturating_sub(RUNS_BETWEEN_LOOKS));
     }
 }
 
@@ -163,27 +185,47 @@ fn optimised(routine: &RoutineData, entry: Entry) -> Option<build::Built> {
     Some(built)
 }
 
-/// `round` is how often the entry has been compiled before.
-fn compile(routine: &RoutineData, entry: Entry, round: u8) -> Option<&Region> {
-    std::hint::black_box(Vec::<u8>::new())
-        .try_reserve_exact(WORKING_MEMORY)
-        .ok()
-        .filter(|()| backend::is_available())?;
+/// Take an entry's next step toward having code, and give its region once it has. `round` is how often the entry has
+/// been compiled before.
+fn compile(routine: &RoutineData, entry: Entry, round: u8) -> Poll<Option<&Region>> {
+    let awaited = || {
+        let regions = routine.jit.regions.borrow();
+        let region = regions.iter().find(|region| region.entry == entry && region.is_awaited())?;
+        // SAFETY: the routine keeps its regions where they are.
+        Some(unsafe { &*ptr::from_ref(&**region) })
+    };
+    awaited().filter(|region| region.job.borrow().as_ref().is_some_and(Job::is_lost)).inspect(|region| region.retire());
+    if awaited().is_none() && !backend::is_busy() && start_region(routine, entry, round).is_none() {
+        return Poll::Ready(None);
+    }
+    let Some(region) = awaited().filter(|region| region.job.borrow().as_ref().is_none_or(Job::is_done)) else {
+        return Poll::Pending;
+    };
+    let Some((address, code)) = region.job.take().and_then(Job::load) else {
+        region.retire();
+        return Poll::Ready(None);
+    };
+    region.address.set(address);
+    region.code.get_or_init(|| code);
+    if entry == Entry::Call {
+        // SAFETY: that is the signature of a call's code.
+        routine.jit.call.set(unsafe { std::mem::transmute::<usize, Code>(address) });
+        routine.jit.has_call_region.set(true);
+    }
+    Poll::Ready(Some(region))
+}
+
+fn start_region(routine: &RoutineData, entry: Entry, round: u8) -> Option<()> {
+    crate::object::reserve::probe(WORKING_MEMORY).ok().filter(|()| backend::is_available())?;
     let work = || Ok(layout::keeping(|| lower::region(routine, entry, optimised(routine, entry)?)));
     let (region, kept) = stack::with_much_room(work).ok()?;
     let mut region = region?;
     region.kept = kept;
     region.patience.set(doubled(thresholds().patience, round));
     region.start_watching();
-    if entry == Entry::Call {
-        // SAFETY: that is the signature of a call's code.
-        routine.jit.call.set(unsafe { std::mem::transmute::<usize, Code>(region.address) });
-        routine.jit.has_call_region.set(true);
-    }
-    let address = ptr::from_ref(&*region);
+    EXITS_COMPILED.update(|count| count.saturating_add(region.exits.len()));
     routine.jit.regions.borrow_mut().push(region);
-    // SAFETY: the routine keeps its regions where they are.
-    Some(unsafe { &*address })
+    Some(())
 }
 
 /// A region has been retired. Its entry is compiled again after a while, unless that is for good.
@@ -200,7 +242,8 @@ fn unhook(region: &Region, is_for_good: bool) {
         }
     };
     let entry: &Instruction = routine.instruction(op);
-    if entry.compiled.get() == ptr::from_ref(region).addr() {
+    let was_awaited = region.address.get() == 0 && (!region.is_call() || is_entered_by_call(routine));
+    if was_awaited || entry.compiled.get() == ptr::from_ref(region).addr() {
         entry.compiled.set(0);
         entry.fuel.set(doubled(thresholds().profile, entry.rounds.get()));
         entry.rounds.update(|rounds| rounds.saturating_add(1));

@@ -1,13 +1,13 @@
 //! A piece of compiled code: what its exits need, what it assumes, and when it is retired.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::ptr;
 use std::time::{Duration, Instant};
 
-use super::backend::MachineCode;
+use super::backend::{Job, MachineCode};
 use super::build::Entry;
-use super::ir::{Cause, Id, Rep, Resume, Snapshot};
+use super::ir::{Cause, Id, Recipe, Rep, Resume, Snapshot};
 use super::layout::Kept;
 use super::profile;
 use crate::compile::Op;
@@ -52,7 +52,8 @@ pub struct Exit {
 }
 
 pub struct Region {
-    pub address: usize,
+    /// Zero until it has its code.
+    pub address: Cell<usize>,
     /// It must not be entered again, and a run that is making a call leaves when that returns.
     pub is_retired: Cell<bool>,
     /// The most frames that it stands for, beyond one that the interpreter has.
@@ -66,7 +67,10 @@ pub struct Region {
     pub constants: Vec<i128>,
     pub kept: Vec<Value>,
     pub assumptions: Vec<u64>,
-    pub code: Option<MachineCode>,
+    #[expect(clippy::vec_box, reason = "the code points to them")]
+    pub recipes: Vec<Box<Recipe>>,
+    pub job: RefCell<Option<Job>>,
+    pub code: OnceCell<MachineCode>,
     /// The profiles' epoch when it was built.
     pub built_at: u64,
     /// How many more lost bets it may have.
@@ -101,6 +105,10 @@ impl Region {
         self.entry == Entry::Call
     }
 
+    pub fn is_awaited(&self) -> bool {
+        self.address.get() == 0 && !self.is_retired.get()
+    }
+
     pub fn routine(&self) -> &RoutineData {
         // SAFETY: the routine owns the region.
         unsafe { &*self.routine }
@@ -114,13 +122,14 @@ impl Region {
         self.assumptions.iter().for_each(|&address| _ = WATCHERS.borrow_mut().remove(&(address, ptr::from_ref(self))));
     }
 
-    fn retire(&self) {
+    pub fn retire(&self) {
         self.retire_for_good(false);
     }
 
     fn retire_for_good(&self, is_for_good: bool) {
         if !self.is_retired.replace(true) {
             self.stop_watching();
+            self.job.take();
             super::unhook(self, is_for_good);
         }
     }

@@ -54,6 +54,8 @@ pub enum Compilation {
     /// Compile loops and functions that have run often.
     #[default]
     WhenHot,
+    /// The same, but wait for each, so that what runs compiled does not depend on the clock.
+    Waiting,
     /// Compile whatever runs twice, to test the compiler.
     Always,
     /// The same, and leave compiled code now and then for no reason, to test its exits.

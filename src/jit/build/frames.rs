@@ -6,7 +6,7 @@ use super::common::*;
 use super::{Entry, MAX_NODES};
 use crate::compile::CodeKind;
 use crate::jit::flow;
-use crate::jit::ir::FrameState;
+use crate::jit::ir::{Call, Callee, FrameState};
 use crate::types::function::FUNCTION;
 use crate::vm::routine::RoutineData;
 
@@ -15,6 +15,8 @@ const MAX_DEPTH: usize = 10;
 const TINY: usize = 12;
 const SMALL: usize = 40;
 const LARGE: usize = 160;
+/// A region with more of these spends its time in them, so that a larger one would only take longer to compile.
+const MAX_RUNTIME_CALLS: usize = 20;
 
 /// Where a frame holds the value at `index` among its locals and its stack.
 pub fn slot(start: usize, index: usize, realm: Realm) -> Place {
@@ -160,6 +162,11 @@ impl Builder {
         false
     }
 
+    fn runtime_calls(&self) -> usize {
+        let calls_runtime = |kind| matches!(kind, Kind::Call(Call { callee: Callee::Runtime(..), is_pure: false, .. }));
+        self.graph.nodes.iter().filter(|node| calls_runtime(node.kind)).count()
+    }
+
     fn objection(&self, routine: &RoutineData, gains: bool) -> Option<&'static str> {
         let Some(size) = routine.jit.lend_profile().map(|profile| profile.size(routine.compiled())) else {
             return Some("it has not run yet");
@@ -178,6 +185,9 @@ impl Builder {
             () if !self.may_inline || self.state.frames.len() == MAX_DEPTH => "the region is too deep",
             () if self.graph.nodes.len() > MAX_NODES / if size.ops <= TINY { 2 } else { 3 } => "the region is full",
             () if is_in_own_generator || copies > usize::from(is_small && !size.has_loop) => "it is recursive",
+            () if size.ops > TINY && !gains && self.runtime_calls() > MAX_RUNTIME_CALLS => {
+                "the region mostly calls the runtime"
+            }
             () if size.ops > LARGE => "it is too large",
             () if size.has_loop && !is_small && !gains => "its loop is worth a call",
             () if size.ops > TINY && !self.site().is_hot() && !gains => "the call is rare",

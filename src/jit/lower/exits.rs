@@ -1,6 +1,6 @@
 //! The table of a region's exits, and where each finds its values.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::time::Instant;
 
 use cranelift_codegen::ir::Block;
@@ -68,7 +68,7 @@ pub fn plan(routine: &RoutineData, entry: Entry, graph: &Graph) -> (Box<Region>,
     };
     let (homes, constants) = plan.find_homes(graph);
     let mut region = Box::new(Region {
-        address: 0,
+        address: Cell::new(0),
         is_retired: Cell::new(false),
         depth: graph.depth as isize - isize::from(entry != Entry::Call),
         entry,
@@ -79,7 +79,9 @@ pub fn plan(routine: &RoutineData, entry: Entry, graph: &Graph) -> (Box<Region>,
         constants,
         kept: Vec::new(),
         assumptions: Vec::new(),
-        code: None,
+        recipes: Vec::new(),
+        job: RefCell::new(None),
+        code: OnceCell::new(),
         built_at: EPOCH.get(),
         patience: Cell::new(0),
         burst_start: Cell::new(Instant::now()),

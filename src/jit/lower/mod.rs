@@ -14,7 +14,7 @@ use cranelift_codegen::ir::{AbiParam, Block, BlockArg, StackSlot, StackSlotData,
 use self::common::*;
 use self::emit::Emitter;
 use self::exits::Plan;
-use super::backend;
+use super::backend::Job;
 use super::build::{Built, Entry};
 use super::ir::{BASE, BlockId, Graph, REPLACED, Recipe, STORED};
 use super::region::Region;
@@ -54,7 +54,9 @@ struct Lowering<'a> {
 
 pub fn region(routine: &RoutineData, entry: Entry, Built { mut graph, assumptions, .. }: Built) -> Option<Box<Region>> {
     let (mut region, plan) = exits::plan(routine, entry, &graph);
-    let (address, code) = backend::compile(|mut builder, target| {
+    let mut recipes = Vec::new();
+    let waits = crate::vm::COMPILATION.get() != crate::vm::Compilation::WhenHot;
+    let job = Job::start(waits, |mut builder, target| {
         let (parameters, results) = if entry == Entry::Call { (2, 1) } else { (1, 2) };
         builder.func.signature.params.extend(vec![AbiParam::new(I64); parameters]);
         builder.func.signature.returns.extend(vec![AbiParam::new(I64); results]);
@@ -77,10 +79,12 @@ pub fn region(routine: &RoutineData, entry: Entry, Built { mut graph, assumption
         };
         lowering.all();
         lowering.e.finish(target);
-        lowering.recipes
+        recipes = lowering.recipes;
     })?;
     region.snapshots = plan.snapshots(&mut graph);
-    (region.address, region.code, region.assumptions) = (address, Some(code), assumptions);
+    region.assumptions = assumptions;
+    region.recipes = recipes;
+    region.job.replace(Some(job));
     Some(region)
 }
 

@@ -127,6 +127,7 @@ impl Site {
             is_news |= std::mem::replace(kinds, *kinds | local.lend(Kinds::of)) != *kinds;
         }
         let has_blank = matches!(op, Op::CallMethod { .. } | Op::CallKeywords { .. });
+        self.operands.reserve_exact(values.len().saturating_sub(self.operands.len()));
         self.operands.resize_with(self.operands.len().max(values.len()), Default::default);
         for (seen, value) in self.operands.iter_mut().zip(&values) {
             is_news |= (has_blank || !value.is_missing()) && seen.see(value);

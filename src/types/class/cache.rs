@@ -14,7 +14,7 @@ use std::rc::Rc;
 use crate::object::TypeData;
 use crate::prelude::*;
 
-const LINES: usize = 1024;
+const LINES: usize = 4096;
 
 #[derive(Clone, Copy)]
 struct Line {
