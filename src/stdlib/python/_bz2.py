@@ -3,7 +3,7 @@
 
 class BZ2Compressor:
     def __init__(self, *_: object) -> None:
-        raise NotImplementedError("puffadder does not have bzip2 compression")
+        raise OSError("puffadder does not have bzip2 compression")  # `tarfile` then tries its other formats.
 
 
 class BZ2Decompressor(BZ2Compressor):
