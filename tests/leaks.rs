@@ -7,6 +7,13 @@ use puffadder::{Interpreter, Settings};
 /// The first runs fill what lasts, such as the namespaces of built-in types.
 const WARM_UPS: usize = 2;
 
+/// Whether it would read this process's standard input, start or fork this program, or wait for a signal.
+fn needs_own_process(script: &Path) -> bool {
+    let text = String::from_utf8_lossy(&std::fs::read(script).expect("the script is readable")).into_owned();
+    let signs = ["sys.executable", "fork", "multiprocessing", "ProcessPool", "signal."];
+    script.with_extension("in").exists() || signs.iter().any(|sign| text.contains(sign))
+}
+
 fn objects_left_by(script: &Path) -> usize {
     let search_path = Vec::from_iter(script.parent().map(Path::to_path_buf));
     let settings = Settings { search_path, captures_output: true, ..Settings::default() };
@@ -22,8 +29,7 @@ fn golden_scripts_leave_nothing_behind() {
     let golden = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden")).sort_by_file_name();
     let paths = golden.into_iter().map(|entry| entry.expect("the folder is readable").into_path());
     let is_script = |path: &Path| path.extension().is_some_and(|extension| extension == "py");
-    // Those with an `.in` file would wait for this process's standard input.
-    let scripts: Vec<_> = paths.filter(|path| is_script(path) && !path.with_extension("in").exists()).collect();
+    let scripts: Vec<_> = paths.filter(|path| is_script(path) && !needs_own_process(path)).collect();
     assert!(scripts.len() > 100);
     std::env::set_current_dir(env!("CARGO_TARGET_TMPDIR")).expect("there is a folder for the scripts' files");
     let leak = |script: &Path| {
