@@ -22,6 +22,8 @@ use nix::sys::signal::{SigSet, SigmaskHow};
 use crate::prelude::*;
 
 const STACK: usize = 8 << 20;
+/// With less, the program could use up the memory while Cranelift is at work, which that would not survive.
+const ROOM_FOR_A_THREAD: usize = 512 << 20;
 
 /// The process whose thread is compiling, or zero.
 static BUSY_IN: AtomicU32 = AtomicU32::new(0);
@@ -94,7 +96,7 @@ impl Job {
             debug_assert!(fault.is_none(), "{fault:?}\n{}", context.func.display());
             outcome.get_or_init(|| context.take_compiled_code());
         };
-        if waits {
+        if waits || !crate::object::reserve::can_map(ROOM_FOR_A_THREAD) {
             compile();
         } else {
             spawn(compile)?;

@@ -36,6 +36,16 @@ pub fn probe(size: usize) -> Result<(), std::collections::TryReserveError> {
     block.try_reserve_exact(size).map(|()| drop(std::hint::black_box(block)))
 }
 
+/// Whether the system would map this much more. The allocator may have room of its own when it would not.
+pub fn can_map(size: usize) -> bool {
+    use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous, munmap};
+    // SAFETY: the mapping is new, and nothing uses it.
+    unsafe {
+        let mapped = mmap_anonymous(ptr::null_mut(), size, ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE);
+        mapped.and_then(|start| munmap(start, size)).is_ok()
+    }
+}
+
 /// Whether the reserve has been drawn on since this was last asked.
 pub fn take_exhaustion() -> bool {
     EXHAUSTED.swap(false, Relaxed)

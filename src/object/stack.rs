@@ -108,7 +108,9 @@ fn make_room(work: &mut dyn FnMut()) -> PyResult<()> {
 
 fn on_new_stretch<T>(work: impl FnOnce() -> T) -> PyResult<T> {
     // `stacker` panics when it gets no memory, so find out first.
-    super::reserve::probe(4 * SEGMENT)?;
+    if !super::reserve::can_map(4 * SEGMENT) {
+        return Err(Error::memory());
+    }
     let outer = SAFE_ABOVE.get();
     let result = stacker::grow(SEGMENT, || {
         measure();
