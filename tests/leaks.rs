@@ -7,10 +7,10 @@ use puffadder::{Interpreter, Settings};
 /// The first runs fill what lasts, such as the namespaces of built-in types.
 const WARM_UPS: usize = 2;
 
-/// Whether it would read this process's standard input, start or fork this program, or wait for a signal.
+/// Whether it would read this process's standard input, start, fork or replace this program, or wait for a signal.
 fn needs_own_process(script: &Path) -> bool {
     let text = String::from_utf8_lossy(&std::fs::read(script).expect("the script is readable")).into_owned();
-    let signs = ["sys.executable", "fork", "multiprocessing", "ProcessPool", "signal."];
+    let signs = ["sys.executable", "os.exec", "fork", "multiprocessing", "ProcessPool", "signal."];
     script.with_extension("in").exists() || signs.iter().any(|sign| text.contains(sign))
 }
 

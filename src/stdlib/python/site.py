@@ -1,4 +1,4 @@
-"""The folders that packages are installed in. puffadder searches only a virtual environment's until `main` is called."""
+"""The folders that packages are installed in. Until `main` is called, only a virtual environment is searched."""
 
 import os
 import sys
