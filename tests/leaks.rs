@@ -32,6 +32,10 @@ fn golden_scripts_leave_nothing_behind() {
     let scripts: Vec<_> = paths.filter(|path| is_script(path) && !needs_own_process(path)).collect();
     assert!(scripts.len() > 100);
     std::env::set_current_dir(env!("CARGO_TARGET_TMPDIR")).expect("there is a folder for the scripts' files");
+    // Short strings and the fields of `split` are shared through tables of a fixed size, which random names would fill.
+    let fill =
+        "for n in range(1 << 16): chr(n), (chr(n % 128) + chr(n // 128 % 128) + 'x')[:2], (f'field{n} ' * 9).split()";
+    Interpreter::new(Settings::default()).and_then(|mut python| python.run(fill)).expect("it runs");
     let leak = |script: &Path| {
         let before = (0..WARM_UPS).fold(0, |_, _| objects_left_by(script));
         let leaked = objects_left_by(script).checked_sub(before).filter(|&leaked| leaked > 0)?;
