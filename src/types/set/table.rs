@@ -314,7 +314,10 @@ impl Table {
     fn put(&mut self, position: usize, slot: Slot) -> bool {
         let was_unused = ManuallyDrop::new(std::mem::replace(&mut self.slots[position], slot)).hash != REMOVED;
         self.len += 1;
-        self.filled += usize::from(was_unused);
+        // Not `+= usize::from(was_unused)`: a release build by Rust 1.95 loses that where the caller branches on it.
+        if was_unused {
+            self.filled += 1;
+        }
         was_unused
     }
 
