@@ -5,11 +5,10 @@ use std::fmt::{self, Display, Formatter};
 use std::ops::Deref;
 use std::rc::Rc;
 
+use super::name::Name;
 use super::opcode::Op;
 use super::operand::{CellId, Label};
-use super::stored::LazyBody;
-
-pub type Name = Rc<str>;
+use super::stored::Lazy;
 
 /// The text that code was compiled from, kept for tracebacks.
 #[derive(Debug)]
@@ -59,14 +58,14 @@ pub struct Code {
     /// The length of [`Body::locals`].
     pub local_count: u32,
     pub max_stack: u32,
-    pub body: LazyBody,
+    /// A function's docstring, with its indent removed. Modules and classes assign `__doc__`.
+    pub doc: Option<Lazy<Box<[u8]>>>,
+    pub body: Lazy<Body>,
 }
 
 /// What is needed only once code runs, or is looked into.
 #[derive(Clone, Debug)]
 pub struct Body {
-    /// A function's docstring, with its indent removed. Modules and classes assign `__doc__`.
-    pub doc: Option<Box<[u8]>>,
     /// The parameters (positional, keyword-only, `*`, `**`), then the other locals.
     pub locals: Vec<LocalInfo>,
     pub names: Vec<Name>,
@@ -74,9 +73,9 @@ pub struct Body {
     pub children: Vec<Rc<Code>>,
     pub ops: Vec<Op>,
     /// One for each op.
-    pub positions: Box<[Position]>,
+    pub positions: Lazy<Box<[Position]>>,
     /// Where the fused variables that may have no value stand, sorted by op.
-    pub operand_positions: Vec<OperandPosition>,
+    pub operand_positions: Lazy<Vec<OperandPosition>>,
     /// Sorted and disjoint: each op has its innermost handler only.
     pub handlers: Vec<Handler>,
 }

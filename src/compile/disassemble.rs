@@ -31,7 +31,7 @@ fn list(code: &Code, out: &mut Formatter) -> fmt::Result {
         is_target[target.0 as usize] = true;
     }
     let mut last_line = 0;
-    for (address, (op, position)) in code.ops.iter().zip(&code.positions).enumerate() {
+    for (address, (op, position)) in code.ops.iter().zip(code.positions.iter()).enumerate() {
         let is_new_line = std::mem::replace(&mut last_line, position.line) != position.line;
         let line = if is_new_line { position.line.to_string() } else { String::new() };
         let mark = if is_target[address] { '>' } else { ' ' };

@@ -11,6 +11,7 @@ mod context;
 mod disassemble;
 mod fold;
 mod lint;
+mod name;
 mod opcode;
 mod operand;
 mod scope;
@@ -22,6 +23,7 @@ use std::rc::Rc;
 
 pub use code::*;
 pub use disassemble::Disassembly;
+pub use name::Name;
 pub use opcode::Op;
 pub use operand::*;
 

@@ -223,6 +223,6 @@ fn errors_are_those_of_cpython() {
 fn docstrings_lose_the_margin_of_their_text_lines() {
     for (written, kept) in [(" a\n\n\t  b\n\tc\n  ", "a\n\n  b\nc\n"), ("a\n    ", "a\n    ")] {
         let module = compiled(&format!("def f(): '''{written}'''"), Mode::Module).unwrap();
-        assert_eq!(module.children[0].doc.as_deref(), Some(kept.as_bytes()));
+        assert_eq!(module.children[0].doc.as_ref().map(|doc| &doc[..]), Some(kept.as_bytes()));
     }
 }

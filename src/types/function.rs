@@ -155,8 +155,9 @@ impl Function {
     }
 
     fn doc(&self) -> PyResult {
-        let written =
-            || self.routine.get().compiled().doc.as_deref().map(Str::from_encoded).transpose().map(Value::from);
+        let written = || {
+            self.routine.get().compiled().doc.as_ref().map(|doc| Str::from_encoded(doc)).transpose().map(Value::from)
+        };
         let doc = self.details().doc.get().map_or_else(written, Ok)?;
         self.details().doc.set(Some(doc.clone()));
         Ok(doc)

@@ -56,7 +56,7 @@ pub fn generate<'a>(
         _ => generator.module(body),
     }
     let unit = std::mem::replace(&mut generator.unit, Unit::new(ScopeId::MODULE, String::new()));
-    let name = code::Name::from("<module>");
+    let name = super::Name::from("<module>");
     generator.finish(unit, Header { name: name.clone(), qualname: name, first_line: 1, ..Header::default() })
 }
 
@@ -68,7 +68,7 @@ struct Generator<'g, 'a> {
     lines: Lines<'g>,
     /// The line last looked up and the offsets on it. The next instruction is most often on it too.
     recent_line: (u32, Range<u32>),
-    shared_names: FxHashMap<Name<'a>, code::Name>,
+    shared_names: FxHashMap<Name<'a>, super::Name>,
     /// How many more statements and exits to compile. Clean-up is repeated for each way out, so nesting multiplies it.
     budget: usize,
     unit: Unit<'a>,
@@ -120,8 +120,8 @@ impl<T: Copy + Eq + std::hash::Hash> Pool<T> {
 /// What is known of a code object before its body is compiled.
 #[derive(Default)]
 struct Header {
-    name: code::Name,
-    qualname: code::Name,
+    name: super::Name,
+    qualname: super::Name,
     first_line: u32,
     doc: Option<Box<[u8]>>,
     parameters: Parameters,
@@ -203,7 +203,7 @@ impl<'g, 'a> Generator<'g, 'a> {
         self.name_id(name)
     }
 
-    fn shared(&mut self, name: Name<'a>) -> code::Name {
+    fn shared(&mut self, name: Name<'a>) -> super::Name {
         self.shared_names.entry(name).or_insert_with(|| name.as_str().into()).clone()
     }
 
@@ -288,14 +288,13 @@ impl<'g, 'a> Generator<'g, 'a> {
             LocalInfo { name, is_cell: slot.is_cell, is_hidden: slot.is_hidden }
         });
         let body = Body {
-            doc,
             locals: locals.collect(),
             names: names.1.into_iter().map(|name| self.shared(name)).collect(),
             constants: constants.1.into_iter().map(Constant::from).collect(),
             children,
             ops: asm.ops,
-            positions: asm.positions.into(),
-            operand_positions: asm.operand_positions,
+            positions: asm.positions.into_boxed_slice().into(),
+            operand_positions: asm.operand_positions.into(),
             handlers: asm.handlers,
         };
         Rc::new(Code {
@@ -318,6 +317,7 @@ impl<'g, 'a> Generator<'g, 'a> {
             source: self.source.clone(),
             local_count: body.locals.len() as u32,
             max_stack: asm.max_stack,
+            doc: doc.map(Into::into),
             body: body.into(),
         })
     }

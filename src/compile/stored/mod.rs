@@ -1,18 +1,18 @@
 //! Compiled code as bytes, for the cache and for `marshal`.
 //!
 //! The VM trusts its code, so nothing is read unless its checksum holds. That covers the code, the [`Key`] of what it
-//! was compiled from, and the fingerprint of the compiler. A body is passed over until it is used, and most never are.
+//! was compiled from, and the fingerprint of the compiler.
 
+mod lazy;
 mod wire;
 
-use std::cell::OnceCell;
-use std::ops::Deref;
 use std::rc::Rc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use self::wire::{Image, stored_structs, write_run};
-pub(super) use self::wire::{Reader, Stored, stored_enums};
+pub use self::lazy::Lazy;
+use self::wire::{Image, stored_structs};
+pub(super) use self::wire::{Reader, Stored, Writer, stored_enums};
 use super::code::*;
 use super::operand::*;
 
@@ -42,8 +42,9 @@ impl Key {
 
 /// The bytes for code and all that is in it, but for its source.
 pub fn encode(code: &Rc<Code>, key: Key) -> Vec<u8> {
-    let mut out = vec![0; CHECKSUM_SIZE];
-    code.write(&mut out);
+    let mut writer = Writer::after(vec![0; CHECKSUM_SIZE]);
+    code.write(&mut writer);
+    let mut out = writer.finish();
     let checksum = key.checksum(&out[CHECKSUM_SIZE..]);
     out[..CHECKSUM_SIZE].copy_from_slice(&checksum);
     out
@@ -52,56 +53,12 @@ pub fn encode(code: &Rc<Code>, key: Key) -> Vec<u8> {
 /// `None` unless the bytes are just what [`encode`] gave for this key.
 pub fn decode(bytes: Vec<u8>, key: Key, source: &Rc<Source>) -> Option<Rc<Code>> {
     bytes.split_first_chunk().filter(|(checksum, payload)| **checksum == key.checksum(payload))?;
-    let image = Rc::new(Image { bytes, source: source.clone() });
+    let image = Rc::new(Image::new(bytes, source)?);
     Some(Stored::read(&mut Reader::new(&image, CHECKSUM_SIZE)))
 }
 
-/// A [`Body`], or where it lies until it is first used.
-#[derive(Clone)]
-pub struct LazyBody {
-    body: OnceCell<Box<Body>>,
-    place: Option<(Rc<Image>, usize)>,
-}
-
-impl From<Body> for LazyBody {
-    fn from(body: Body) -> LazyBody {
-        LazyBody { body: Box::new(body).into(), place: None }
-    }
-}
-
-impl Deref for LazyBody {
-    type Target = Body;
-
-    #[inline(always)]
-    fn deref(&self) -> &Body {
-        self.body.get_or_init(|| {
-            let (image, offset) = self.place.as_ref().expect("a body that is not here has a place");
-            Box::new(Body::read(&mut Reader::new(image, *offset)))
-        })
-    }
-}
-
-impl std::fmt::Debug for LazyBody {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        Body::fmt(self, out)
-    }
-}
-
-impl Stored for LazyBody {
-    fn write(&self, out: &mut Vec<u8>) {
-        let mut body = Vec::new();
-        stacker::maybe_grow(128 << 10, 1 << 20, || Body::write(self, &mut body));
-        write_run(&body, out);
-    }
-
-    fn read(from: &mut Reader) -> LazyBody {
-        let len = from.run().len();
-        LazyBody { body: OnceCell::new(), place: Some((from.image.clone(), from.offset() - len)) }
-    }
-}
-
 impl Stored for Rc<Code> {
-    fn write(&self, out: &mut Vec<u8>) {
+    fn write(&self, out: &mut Writer) {
         Code::write(self, out);
     }
 
@@ -111,7 +68,7 @@ impl Stored for Rc<Code> {
 }
 
 impl Stored for Rc<Source> {
-    fn write(&self, _: &mut Vec<u8>) {}
+    fn write(&self, _: &mut Writer) {}
 
     fn read(from: &mut Reader) -> Self {
         from.image.source.clone()
@@ -120,7 +77,7 @@ impl Stored for Rc<Source> {
 
 /// Each is written as its distance from the one before, which is small.
 impl Stored for Box<[Position]> {
-    fn write(&self, out: &mut Vec<u8>) {
+    fn write(&self, out: &mut Writer) {
         (self.len() as u32).write(out);
         let mut last = Position::default();
         for &position in self {
@@ -145,8 +102,8 @@ impl Stored for Box<[Position]> {
 }
 
 stored_structs! {
-    Code { name, qualname, kind, flags, source, first_line, parameters, free, local_count, max_stack, body }
-    Body { doc, locals, names, constants, children, ops, positions, operand_positions, handlers }
+    Code { name, qualname, kind, flags, source, first_line, parameters, free, local_count, max_stack, doc, body }
+    Body { locals, names, constants, children, ops, positions, operand_positions, handlers }
     Parameters { positional, positional_only, keyword_only, star, double_star }
     LocalInfo { name, is_cell, is_hidden }
     Position { line, start, end }

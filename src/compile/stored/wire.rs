@@ -4,17 +4,56 @@
 
 use std::rc::Rc;
 
-use crate::compile::Source;
+use rustc_hash::FxHashMap;
+
+use crate::compile::{Name, Source};
 
 pub trait Stored: Sized {
-    fn write(&self, out: &mut Vec<u8>);
+    fn write(&self, out: &mut Writer);
     fn read(from: &mut Reader) -> Self;
 }
 
 /// What all the code of one module is read from.
 pub struct Image {
-    pub bytes: Vec<u8>,
+    bytes: Vec<u8>,
+    names: Rc<str>,
     pub source: Rc<Source>,
+}
+
+impl Image {
+    /// Take apart what [`Writer::finish`] gave.
+    pub fn new(mut bytes: Vec<u8>, source: &Rc<Source>) -> Option<Image> {
+        let (rest, start) = bytes.split_last_chunk()?;
+        let start = usize::try_from(u64::from_le_bytes(*start)).ok()?;
+        let names = str::from_utf8(rest.get(start..)?).ok()?.into();
+        bytes.truncate(start);
+        bytes.shrink_to_fit();
+        Some(Image { bytes, names, source: source.clone() })
+    }
+}
+
+#[derive(Default)]
+pub struct Writer {
+    pub bytes: Vec<u8>,
+    /// Each name once, one after another, and where each starts.
+    names: String,
+    starts: FxHashMap<Box<str>, u32>,
+}
+
+impl Writer {
+    pub fn after(bytes: Vec<u8>) -> Writer {
+        Writer { bytes, ..Writer::default() }
+    }
+
+    pub fn run(&mut self, bytes: &[u8]) {
+        (bytes.len() as u64).write(self);
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    /// What has been written, then the names, and then where those start.
+    pub fn finish(self) -> Vec<u8> {
+        [&self.bytes, self.names.as_bytes(), &(self.bytes.len() as u64).to_le_bytes()].concat()
+    }
 }
 
 pub struct Reader<'a> {
@@ -39,14 +78,9 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub fn write_run(bytes: &[u8], out: &mut Vec<u8>) {
-    (bytes.len() as u64).write(out);
-    out.extend_from_slice(bytes);
-}
-
 impl Stored for u8 {
-    fn write(&self, out: &mut Vec<u8>) {
-        out.push(*self);
+    fn write(&self, out: &mut Writer) {
+        out.bytes.push(*self);
     }
 
     #[inline(always)]
@@ -57,25 +91,24 @@ impl Stored for u8 {
 
 /// Seven bits a byte, the lowest first.
 impl Stored for u64 {
-    fn write(&self, out: &mut Vec<u8>) {
+    fn write(&self, out: &mut Writer) {
         let mut rest = *self;
         while rest >= 0x80 {
-            out.push(rest as u8 | 0x80);
+            out.bytes.push(rest as u8 | 0x80);
             rest >>= 7;
         }
-        out.push(rest as u8);
+        out.bytes.push(rest as u8);
     }
 
     #[inline(always)]
     fn read(from: &mut Reader) -> u64 {
-        #[inline(never)]
-        fn high_bits(from: &mut Reader) -> u64 {
-            u64::read(from) << 7
+        let (mut byte, mut shift) = (u8::read(from), 0);
+        let mut number = u64::from(byte & 0x7F);
+        while byte >= 0x80 {
+            (byte, shift) = (u8::read(from), shift + 7);
+            number |= u64::from(byte & 0x7F).wrapping_shl(shift);
         }
-        match u8::read(from) {
-            byte @ ..0x80 => byte.into(),
-            byte => u64::from(byte & 0x7F) | high_bits(from),
-        }
+        number
     }
 }
 
@@ -83,7 +116,7 @@ impl Stored for u64 {
 macro_rules! stored_as {
     ($($ty:ty: $form:ty, $there:expr, $back:expr;)*) => {$(
         impl Stored for $ty {
-            fn write(&self, out: &mut Vec<u8>) {
+            fn write(&self, out: &mut Writer) {
                 let there: fn($ty) -> $form = $there;
                 there(*self).write(out);
             }
@@ -109,7 +142,7 @@ stored_as! {
 macro_rules! stored_structs {
     ($($name:ident { $($field:tt),* })*) => {$(
         impl $crate::compile::stored::Stored for $name {
-            fn write(&self, out: &mut Vec<u8>) {
+            fn write(&self, out: &mut $crate::compile::stored::Writer) {
                 $($crate::compile::stored::Stored::write(&self.$field, out);)*
             }
 
@@ -125,16 +158,16 @@ macro_rules! stored_structs {
 macro_rules! stored_enums {
     ($($name:ident { $($variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?),* })*) => {$(
         const _: () = {
-            use $crate::compile::stored::{Reader, Stored};
+            use $crate::compile::stored::{Reader, Stored, Writer};
 
             #[derive(Clone, Copy)]
             enum Tag { $($variant),* }
 
             impl Stored for $name {
-                fn write(&self, out: &mut Vec<u8>) {
+                fn write(&self, out: &mut Writer) {
                     match self {$(
                         $name::$variant $(($($item),*))? $({ $($field),* })? => {
-                            out.push(Tag::$variant as u8);
+                            out.bytes.push(Tag::$variant as u8);
                             $($(Stored::write($item, out);)*)? $($(Stored::write($field, out);)*)?
                         }
                     )*}
@@ -158,25 +191,37 @@ macro_rules! stored_enums {
 
 pub(crate) use {stored_enums, stored_structs};
 
-macro_rules! stored_texts {
-    ($($ty:ty),*) => {$(
-        impl Stored for $ty {
-            fn write(&self, out: &mut Vec<u8>) {
-                write_run(self.as_bytes(), out);
-            }
+impl Stored for Name {
+    fn write(&self, out: &mut Writer) {
+        let start = out.starts.get(&**self).copied().unwrap_or_else(|| {
+            let start = out.names.len() as u32;
+            out.names.push_str(self);
+            out.starts.insert((**self).into(), start);
+            start
+        });
+        (start, self.len() as u32).write(out);
+    }
 
-            fn read(from: &mut Reader) -> Self {
-                str::from_utf8(from.run()).unwrap_or_default().into()
-            }
-        }
-    )*};
+    #[inline]
+    fn read(from: &mut Reader) -> Self {
+        let (start, len): (u32, u32) = Stored::read(from);
+        Name::within(&from.image.names, start..start.wrapping_add(len))
+    }
 }
 
-stored_texts!(Rc<str>, Box<str>);
+impl Stored for Box<str> {
+    fn write(&self, out: &mut Writer) {
+        out.run(self.as_bytes());
+    }
+
+    fn read(from: &mut Reader) -> Self {
+        str::from_utf8(from.run()).unwrap_or_default().into()
+    }
+}
 
 impl Stored for Box<[u8]> {
-    fn write(&self, out: &mut Vec<u8>) {
-        write_run(self, out);
+    fn write(&self, out: &mut Writer) {
+        out.run(self);
     }
 
     fn read(from: &mut Reader) -> Self {
@@ -185,7 +230,7 @@ impl Stored for Box<[u8]> {
 }
 
 impl<T: Stored> Stored for Vec<T> {
-    fn write(&self, out: &mut Vec<u8>) {
+    fn write(&self, out: &mut Writer) {
         (self.len() as u32).write(out);
         self.iter().for_each(|item| item.write(out));
     }
@@ -197,7 +242,7 @@ impl<T: Stored> Stored for Vec<T> {
 }
 
 impl<T: Stored, const N: usize> Stored for Box<[T; N]> {
-    fn write(&self, out: &mut Vec<u8>) {
+    fn write(&self, out: &mut Writer) {
         self.iter().for_each(|item| item.write(out));
     }
 
@@ -207,7 +252,7 @@ impl<T: Stored, const N: usize> Stored for Box<[T; N]> {
 }
 
 impl<T: Stored> Stored for Option<T> {
-    fn write(&self, out: &mut Vec<u8>) {
+    fn write(&self, out: &mut Writer) {
         self.is_some().write(out);
         self.iter().for_each(|inner| inner.write(out));
     }
@@ -218,7 +263,7 @@ impl<T: Stored> Stored for Option<T> {
 }
 
 impl<A: Stored, B: Stored> Stored for (A, B) {
-    fn write(&self, out: &mut Vec<u8>) {
+    fn write(&self, out: &mut Writer) {
         self.0.write(out);
         self.1.write(out);
     }

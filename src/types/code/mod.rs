@@ -49,9 +49,17 @@ pub fn interned(name: &Name) -> Str {
     intern(name.as_bytes())
 }
 
+/// As `collect` would give, which cannot tell how many items there will be.
+#[inline]
+fn converted<T, U>(items: &[T], convert: impl Fn(&T) -> PyResult<U>) -> PyResult<Box<[U]>> {
+    let mut results = Vec::with_capacity(items.len());
+    items.iter().try_for_each(|item| convert(item).map(|result| results.push(result)))?;
+    Ok(results.into())
+}
+
 pub fn value_of(constant: &Constant) -> PyResult {
     check_interrupt()?;
-    let tuple = |items: &[Constant]| Tuple::collect(items.iter().map(value_of).collect::<PyResult<Vec<_>>>()?);
+    let tuple = |items: &[Constant]| Tuple::collect(converted(items, value_of)?);
     Ok(match constant {
         Constant::None => Value::NONE,
         Constant::Ellipsis => Value::ELLIPSIS,
@@ -88,10 +96,9 @@ impl CodeObject {
         if let Some(tables) = self.tables.get() {
             return Ok(tables);
         }
-        let constants = self.code.constants.iter().map(value_of).collect::<PyResult<_>>()?;
-        let names = self.code.names.iter().map(|name| try_intern(name.as_bytes())).collect::<PyResult<_>>()?;
-        let local_names = self.code.locals.iter().map(|local| try_intern(local.name.as_bytes()));
-        let local_names = local_names.collect::<PyResult<_>>()?;
+        let constants = converted(&self.code.constants, value_of)?;
+        let names = converted(&self.code.names, |name| try_intern(name.as_bytes()))?;
+        let local_names = converted(&self.code.locals, |local| try_intern(local.name.as_bytes()))?;
         Ok(self.tables.get_or_init(|| Tables { constants, names, local_names }))
     }
 
