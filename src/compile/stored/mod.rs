@@ -50,6 +50,13 @@ pub fn encode(code: &Rc<Code>, key: Key) -> Vec<u8> {
     out
 }
 
+/// The bytes for its instructions alone.
+pub fn instructions(code: &Code) -> Vec<u8> {
+    let mut writer = Writer::default();
+    code.ops.iter().for_each(|op| op.write(&mut writer));
+    writer.bytes
+}
+
 /// `None` unless the bytes are just what [`encode`] gave for this key.
 pub fn decode(bytes: Vec<u8>, key: Key, source: &Rc<Source>) -> Option<Rc<Code>> {
     bytes.split_first_chunk().filter(|(checksum, payload)| **checksum == key.checksum(payload))?;

@@ -6,7 +6,7 @@ mod replace;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::compile::{Code, Constant, LocalInfo, Name};
+use crate::compile::{Code, Constant, LocalInfo, Name, stored};
 use crate::prelude::*;
 use crate::types::bytes::Bytes;
 use crate::types::set::Set;
@@ -35,6 +35,8 @@ py_type! {
     pub static CODE: CodeData = "code" {
         methods: [METHODS, places::METHODS, replace::METHODS],
         slots: {
+            compare: CodeObject::compare,
+            hash: |this: &CodeObject| Tuple::from([interned(&this.code.name).into(), this.code.first_line.into()]).as_value().hash(),
             repr: |this: &CodeObject| {
                 let Code { name, source, first_line, .. } = &*this.code;
                 let address = this.as_value().bits();
@@ -113,6 +115,15 @@ impl CodeObject {
         children[index].get_or_init(|| CodeObject::new(self.code.children[index].clone()))
     }
 
+    /// Code is equal if all but its source is.
+    fn compare(&self, other: &Value, op: Comparison) -> PyResult {
+        let Some(other) = other.cast::<CodeData>() else { return Ok(Value::NOT_IMPLEMENTED) };
+        let (ours, theirs) = (&self.code, &other.code);
+        let stored = |code| stored::encode(code, stored::Key(0));
+        let may_be_equal = ours.first_line == theirs.first_line && *ours.name == *theirs.name;
+        op.by_equality(|| Ok(Rc::ptr_eq(ours, theirs) || may_be_equal && stored(ours) == stored(theirs)))
+    }
+
     fn local_names(&self, wanted: impl Fn(usize, &LocalInfo) -> bool) -> PyResult<Tuple> {
         let locals = self.code.locals.iter().enumerate().filter(|&(index, local)| wanted(index, local));
         Tuple::collect(locals.map(|(_, local)| interned(&local.name).into()).collect::<Vec<_>>())
@@ -149,5 +160,7 @@ methods! { static METHODS;
         let children = (0..this.code.children.len()).map(|index| this.child(index).to_value());
         Tuple::collect(this.prepare()?.constants.iter().cloned().chain(children).collect::<Vec<_>>())
     }
+    /// Our own instructions. They tell one piece of code from another, but they are not CPython's.
+    @getter fn co_code(this: &CodeObject) -> Bytes { Bytes::new(&stored::instructions(&this.code)) }
     @getter fn co_flags(this: &CodeObject) -> u32 { Ok(this.code.flags) }
 }
