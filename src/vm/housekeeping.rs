@@ -11,6 +11,7 @@ use crate::object::{collect_cycles, poll, run_finalizers, stack};
 use crate::prelude::*;
 
 const DEFAULT_THRESHOLDS: [isize; 3] = [2000, 10, 10];
+const ROOM_FOR_IMPORTS: usize = 48 << 20;
 
 /// When the cycle collector runs by itself.
 pub struct Collection {
@@ -79,7 +80,12 @@ impl Collection {
     }
 
     fn is_automatic(&self) -> bool {
-        self.is_enabled.get() && self.thresholds()[0] != 0
+        // What imports make is there to stay, so looking through it would be in vain.
+        let is_starting = self.thresholds() == DEFAULT_THRESHOLDS
+            && !self.is_stressed.get()
+            && pressure::bytes_in_use() < ROOM_FOR_IMPORTS
+            && super::import::is_loading();
+        self.is_enabled.get() && self.thresholds()[0] != 0 && !is_starting
     }
 
     /// Under stress, that is at every poll at first, and then ever more seldom, so that long scripts still end.

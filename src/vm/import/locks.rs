@@ -24,6 +24,11 @@ pub(super) fn loading<T>(name: &Str, load: impl FnOnce() -> T) -> T {
     loaded
 }
 
+/// Whether some module is being loaded.
+pub fn is_loading() -> bool {
+    !LOADING.borrow().is_empty()
+}
+
 /// Whether the lock's holder is this thread, or waits for it through others. That is a circular import.
 fn leads_back(lock: &Lock) -> bool {
     let waiting = WAITING.borrow();

@@ -10,6 +10,7 @@ mod statements;
 use std::cell::RefCell;
 
 pub use hooks::{wake_for_attribute, wake_for_source};
+pub(super) use locks::is_loading;
 pub use statements::import;
 pub(super) use statements::{everything_from, name_from};
 
