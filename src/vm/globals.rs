@@ -99,12 +99,15 @@ pub fn key_added(table: &Table, key: &Value) {
 fn variable(instruction: &Instruction, index: usize) -> Src {
     let mut found = Src::Stack;
     let mut seen = 0;
-    instruction.op().clone().for_each_operand(|_, field| {
-        if let Some(place) = field.source().or(field.destination().map(Src::from)) {
-            found = if seen == index { place } else { found };
-            seen += 1;
-        }
-    });
+    instruction.op().clone().for_each_operand(
+        #[inline(always)]
+        |_, field| {
+            if let Some(place) = field.source().or(field.destination().map(Src::from)) {
+                found = if seen == index { place } else { found };
+                seen += 1;
+            }
+        },
+    );
     found
 }
 
@@ -155,8 +158,10 @@ pub(super) fn store(frame: &Frame, instruction: &Instruction, index: usize, valu
         return namespace.set_item(name.as_value(), value);
     }
     routine.globals.insert_hashed(name.hash(), name.into(), value)?;
-    if let Some(entry) =
-        routine.globals.find_name(name).filter(|_| !(routine.has_namespace && matches!(variable, Src::Name(_))))
+    let is_shadowed = routine.has_namespace && matches!(variable, Src::Name(_));
+    if !routine.is_straight.get()
+        && !is_shadowed
+        && let Some(entry) = routine.globals.find_name(name)
     {
         bind(routine, &instruction.operands[index], &routine.globals, entry);
     }

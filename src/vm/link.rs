@@ -35,17 +35,20 @@ fn link(routine: &RoutineData) -> PyResult<()> {
 
     for instruction in instructions {
         let mut free = instruction.operands.iter();
-        instruction.op().clone().for_each_operand(|_, field| {
-            let operand = match (field.source().or(field.destination().map(Src::from)), field.label()) {
-                (Some(Src::Stack), _) => ON_STACK,
-                (Some(Src::Local(local)), _) => local_operand(local),
-                (Some(Src::Const(id)), _) => ptr::from_ref(&tables.constants[id.0 as usize]).expose_provenance(),
-                (Some(Src::Global(_) | Src::Name(_)), _) => globals::unbound(),
-                (None, Some(label)) => ptr::from_ref(&instructions[label.0 as usize]).expose_provenance(),
-                (None, None) => return,
-            };
-            free.next().map(|slot: &Cell<usize>| slot.set(operand)).expect("no op has more than three");
-        });
+        instruction.op().clone().for_each_operand(
+            #[inline(always)]
+            |_, field| {
+                let operand = match (field.source().or(field.destination().map(Src::from)), field.label()) {
+                    (Some(Src::Stack), _) => ON_STACK,
+                    (Some(Src::Local(local)), _) => local_operand(local),
+                    (Some(Src::Const(id)), _) => ptr::from_ref(&tables.constants[id.0 as usize]).expose_provenance(),
+                    (Some(Src::Global(_) | Src::Name(_)), _) => globals::unbound(),
+                    (None, Some(label)) => ptr::from_ref(&instructions[label.0 as usize]).expose_provenance(),
+                    (None, None) => return,
+                };
+                free.next().map(|slot: &Cell<usize>| slot.set(operand)).expect("no op has more than three");
+            },
+        );
         if let Some(handler) = fast::handler_for(instruction, code.kind) {
             instruction.specialise(handler);
         }

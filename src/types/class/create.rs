@@ -12,7 +12,7 @@ use crate::types::function::{Function, FunctionData};
 use crate::types::object::OBJECT;
 use crate::types::property::{CLASS_METHOD, STATIC_METHOD, wrap};
 use crate::types::str::StrData;
-use crate::types::supers::SUPER;
+use crate::types::supers::{SUPER, lookup_after};
 use crate::types::tuple::TupleData;
 use crate::upcalls::Frame;
 
@@ -345,10 +345,11 @@ fn announce(class: &Type, args: Args) -> PyResult<()> {
         }
     }
     let options = Args { values: &args.values[args.positional().len()..], names: args.names };
-    SUPER
-        .as_value()
-        .call(&[class.into(), class.into()])?
-        .get_attr(name!("__init_subclass__"))?
-        .call_with(options)
-        .map(drop)
+    let hook = name!("__init_subclass__");
+    if options.values.is_empty()
+        && lookup_after(class, class, hook).zip(OBJECT.own(hook)).is_some_and(|(a, b)| a.is(&b))
+    {
+        return Ok(());
+    }
+    SUPER.as_value().call(&[class.into(), class.into()])?.get_attr(hook)?.call_with(options).map(drop)
 }

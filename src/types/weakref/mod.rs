@@ -25,8 +25,9 @@ fn may_refer_to(class: &Type) -> bool {
     if class.is_heap() && class.lookup(name!("__weakref__")).is_some() {
         return true;
     }
-    let is_value = class.is_subtype(&exc::BASE_EXCEPTION) || class.is_subtype(&super::tuple::TUPLE);
-    class.is_subtype(&super::class::TYPE) || !is_value && !REFUSED.split(' ').any(|name| name == class.spec.name)
+    let is_value = || class.is_subtype(&exc::BASE_EXCEPTION) || class.is_subtype(&super::tuple::TUPLE);
+    let is_common = class.is_subtype(&super::class::TYPE) || class.is(&super::function::FUNCTION);
+    is_common || !is_value() && !REFUSED.split(' ').any(|name| name == class.spec.name)
 }
 
 fn make(class: &Type, target: &Value, callback: Option<&Value>, kind: Option<Shared>) -> PyResult<Weak> {
