@@ -1,5 +1,7 @@
 //! The module `_imp`: what `importlib` needs of the runtime, and what our finder for the library needs.
 
+use std::io::ErrorKind::NotADirectory;
+
 use super::LIBRARY;
 use super::thread::Reentrant;
 use crate::prelude::*;
@@ -67,6 +69,12 @@ functions! { static FUNCTIONS;
     }
     /// Run it in a module.
     fn run_from_library(name: &Str, module: &Module, /) { in_library(name)?.run(&module.dict()) }
+
+    /// Whether a path is that of a file, or goes on from one.
+    fn is_within_file(path: &Value, /) -> bool {
+        let facts = super::io::path_of(path).map(|path| path.metadata());
+        Ok(facts.is_ok_and(|facts| facts.map_or_else(|error| error.kind() == NotADirectory, |facts| facts.is_file())))
+    }
 
     /// No module is frozen.
     fn is_frozen(_name: &Str, /) -> bool { Ok(false) }

@@ -68,6 +68,19 @@ def compile_source(source: Any, file: Any, mode: str, *, dont_inherit: bool, opt
     return compile(source, file, mode, dont_inherit=dont_inherit, optimize=optimize)
 
 
+def get_code(self: Any, fullname: str) -> Any:
+    """A file's code, with no `.pyc` read or written beside it."""
+    path = self.get_filename(fullname)
+    return self.source_to_code(self.get_data(path), path)
+
+
+def zip_importer(path: str) -> Any:
+    """The hook for zip files. It spares folders the import of `zipimport`."""
+    if not imp.is_within_file(path):
+        raise ImportError("not a Zip file", path=path)
+    return __import__("zipimport").zipimporter(path)
+
+
 def load(name: str, file: str) -> Any:
     module = sys.modules[name] = ModuleType(name)
     imp.run_from_library(file, module)
@@ -106,7 +119,9 @@ def install() -> Any:
         for name in lent:
             del sys.modules[name]
     external.compile = compile_source
+    external.SourceFileLoader.get_code = get_code
     sys.meta_path.append(LibraryImporter)
+    sys.path_hooks.append(zip_importer)
     external._install(bootstrap)
     standard_finders = tuple(sys.meta_path)
     vars(sys).update(chosen)

@@ -17,7 +17,7 @@ per_interpreter! {
     static MACHINERY: Field<Option<Value>> = Field::new(None);
 }
 
-fn wake() -> PyResult<()> {
+pub(super) fn wake() -> PyResult<()> {
     // Another thread must not use it half awake.
     let lock = name!("<machinery>");
     super::locks::wait_for(lock)?;

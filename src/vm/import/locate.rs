@@ -1,5 +1,6 @@
 //! Finding a module and running its body, natively.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use super::{builtins, cache, hooks, is_absent, module, sys_attribute};
@@ -18,6 +19,8 @@ pub enum Origin {
     Package(PathBuf),
     /// Folders with no `__init__.py`.
     Namespace(Vec<PathBuf>),
+    /// The search has come to a file in place of a folder. Only the machinery can look into that.
+    Archive,
 }
 
 fn is_in_library(folder: &Str) -> bool {
@@ -32,10 +35,12 @@ fn search(folders: &Value, name: &str, has_it: bool) -> PyResult<Option<Origin>>
         let base = std::path::absolute(PathBuf::from(folder.to_os()?).join(name)).unwrap_or_default();
         if base.join("__init__.py").is_file() {
             return Ok(Some(Origin::Package(base)));
-        } else if base.with_added_extension("py").is_file() {
-            return Ok(Some(Origin::File(base.with_added_extension("py"))));
-        } else if base.is_dir() {
-            portions.push(base);
+        }
+        let file = base.with_added_extension("py");
+        match file.metadata() {
+            Ok(facts) if facts.is_file() => return Ok(Some(Origin::File(file))),
+            Err(error) if error.kind() == ErrorKind::NotADirectory && !has_it => return Ok(Some(Origin::Archive)),
+            _ => portions.extend(base.is_dir().then_some(base)),
         }
     }
     Ok((!portions.is_empty()).then_some(Origin::Namespace(portions)))
@@ -162,7 +167,7 @@ impl Origin {
     pub fn is_package(&self) -> bool {
         match self {
             Origin::Embedded(Embedded::Python(python)) => python.is_package,
-            Origin::Embedded(_) | Origin::File(_) => false,
+            Origin::Embedded(_) | Origin::File(_) | Origin::Archive => false,
             Origin::Package(_) | Origin::Namespace(_) => true,
         }
     }
@@ -190,6 +195,10 @@ impl Origin {
             Origin::Namespace(folders) => return set_path(&folders),
             Origin::Package(folder) => set_path(std::slice::from_ref(&folder)).map(|()| folder.join("__init__.py"))?,
             Origin::File(file) => file,
+            Origin::Archive => {
+                let runner = self::module("runpy")?;
+                return runner.call_method(name!("_run_module_as_main"), &[name.into()]).map(drop);
+            }
         };
         let file_name = path_text(&file)?;
         dict.define("__file__", &file_name)?;

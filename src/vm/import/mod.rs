@@ -141,6 +141,10 @@ fn load(name: &str, key: &Str, parent: Option<(Value, &str)>) -> PyResult {
     } else {
         locate(name).map_err(explain)?
     };
+    if let Origin::Archive = origin {
+        hooks::wake()?;
+        return hooks::import(key).map_err(explain)?.ok_or_else(|| not_found(name, ""));
+    }
     modules().insert(key.to_value(), module.to_value())?;
     INITIALISING.borrow_mut().push(module.clone());
     let outcome = origin.run(name, &module);
