@@ -3,6 +3,8 @@
 pub mod arguments;
 mod descriptors;
 mod environment;
+#[cfg(target_os = "linux")]
+mod epoll;
 pub mod errno;
 pub mod fcntl;
 mod folders;

@@ -21,6 +21,8 @@ pub static MODULE: NativeModule = NativeModule {
     types: &[],
     attributes: Some(|module| {
         module.define("error", exc::OS_ERROR.as_value())?;
+        #[cfg(target_os = "linux")]
+        super::epoll::add_to(module)?;
         define_constants!(module: PIPE_BUF POLLIN POLLPRI POLLOUT POLLERR POLLHUP POLLNVAL POLLRDNORM POLLRDBAND POLLWRNORM POLLWRBAND)
     }),
 };
