@@ -69,6 +69,23 @@ pub fn target_bytes(target: &Value) -> PyResult<RefMut<'_, [u8]>> {
     try_bytes_mut(target).ok_or_else(|| not_writable(target, "readinto"))
 }
 
+/// Buffers that are to be filled one after another. They keep their sizes meanwhile.
+pub struct Targets(Vec<Value>);
+
+impl Targets {
+    pub fn new(buffers: &[Value], function: &str) -> PyResult<Targets> {
+        buffers.iter().map(|buffer| pinned_for_writing(buffer, function)).collect::<PyResult<_>>().map(Targets)
+    }
+
+    pub fn room(&self) -> PyResult<isize> {
+        self.0.iter().map(|buffer| Ok(target_bytes(buffer)?.len() as isize)).sum()
+    }
+
+    pub fn fill(&self, mut bytes: &[u8]) -> PyResult<()> {
+        self.0.iter().try_for_each(|buffer| Ok(std::io::Read::read(&mut bytes, &mut target_bytes(buffer)?).map(drop)?))
+    }
+}
+
 /// Do a `readinto` by way of `read`, which is told how many bytes fit.
 pub fn read_into<B: AsRef<[u8]>>(
     target: &Value,

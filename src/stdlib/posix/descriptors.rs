@@ -12,9 +12,8 @@ use super::arguments::{File, Id, Small, c_int, numeric_call};
 use super::status::{stat_result, statvfs_result};
 use super::{mode_of, zeros};
 use crate::prelude::*;
-use crate::stdlib::io::base::target_bytes;
+use crate::stdlib::io::base::Targets;
 use crate::stdlib::io::syscall::{blocking, checked, seek};
-use crate::types::buffer::pinned_for_writing;
 use crate::types::bytes::{Bytes, frozen_bytes};
 use crate::vm::housekeeping::with_descriptor;
 
@@ -48,18 +47,14 @@ fn close(descriptor: BorrowedFd) -> rustix::io::Result<()> {
 }
 
 fn read_into_each(fd: isize, buffers: &[Value], offset: Option<isize>) -> PyResult<usize> {
-    let buffers = buffers.iter().map(|buffer| pinned_for_writing(buffer, "readinto")).collect::<PyResult<Vec<_>>>()?;
-    let mut bytes = zeros(buffers.iter().map(|buffer| Ok(target_bytes(buffer)?.len() as isize)).sum::<PyResult<_>>()?)?;
+    let targets = Targets::new(buffers, "readinto")?;
+    let mut bytes = zeros(targets.room()?)?;
     let room = &mut bytes[..];
     let count = on_descriptor(fd, |fd| match offset {
         Some(offset) => rustix::io::pread(fd, &mut *room, offset as u64),
         None => rustix::io::read(fd, &mut *room),
     })?;
-    let mut rest = &bytes[..count];
-    buffers
-        .iter()
-        .try_for_each(|buffer| Ok(io::Read::read(&mut rest, &mut target_bytes(buffer)?).map(drop)?))
-        .map(|()| count)
+    targets.fill(&bytes[..count]).map(|()| count)
 }
 
 fn write_each(fd: isize, buffers: &Value, offset: Option<isize>) -> PyResult<usize> {

@@ -11,10 +11,9 @@ use socket2::{MsgHdr, SockAddr};
 use super::address;
 use super::object::Socket;
 use crate::prelude::*;
-use crate::stdlib::io::base::target_bytes;
+use crate::stdlib::io::base::Targets;
 use crate::stdlib::io::syscall::checked;
 use crate::stdlib::posix::arguments::{Small, converted};
-use crate::types::buffer::pinned_for_writing;
 use crate::types::bytes::{Bytes, bytes_like, frozen_bytes};
 use crate::vm::signals::handle_signals;
 
@@ -103,14 +102,13 @@ impl Socket {
 
     /// Receive into the first `size` bytes of a buffer, or with 0 into all of it.
     fn receive_into(&self, buffer: &Value, size: isize, flags: Small, function: &str) -> PyResult<Received> {
-        let buffer = pinned_for_writing(buffer, function)?;
-        let len = target_bytes(&buffer)?.len() as isize;
+        let target = Targets::new(std::slice::from_ref(buffer), function)?;
+        let len = target.room()?;
         if size > len {
             raise!(VALUE_ERROR, "buffer too small for requested bytes");
         }
         let received = self.receive([if size == 0 { len } else { size }, 0], flags, function)?;
-        target_bytes(&buffer)?.iter_mut().zip(&received.bytes).for_each(|(place, byte)| *place = *byte);
-        Ok(received)
+        target.fill(&received.bytes).map(|()| received)
     }
 
     fn send(
@@ -153,6 +151,14 @@ methods! { pub static METHODS;
     fn recvmsg(socket: &Socket, bufsize: isize, ancbufsize: isize = 0, flags: Small = Small(0), /) -> Tuple {
         let Received { bytes, control, flags, from } = socket.receive([bufsize, ancbufsize], flags, "recvmsg")?;
         Ok(Tuple::from([Bytes::new(&bytes)?.into(), unpack_control(&control)?.into(), flags.into(), address::show(&from)?]))
+    }
+
+    /// As `recvmsg`, into one buffer after another. It gives the count of the bytes in their place.
+    fn recvmsg_into(socket: &Socket, buffers: &Value, ancbufsize: isize = 0, flags: Small = Small(0), /) -> Tuple {
+        let targets = Targets::new(&buffers.to_buffer()?, "recvmsg_into")?;
+        let Received { bytes, control, flags, from } = socket.receive([targets.room()?, ancbufsize], flags, "recvmsg_into")?;
+        targets.fill(&bytes)?;
+        Ok(Tuple::from([bytes.len().into(), unpack_control(&control)?.into(), flags.into(), address::show(&from)?]))
     }
 
     /// Send some of the bytes, and say how many.
