@@ -11,3 +11,7 @@ for function, *args in [("lookup", "snowman"), ("lookup", "no such"), ("name", "
     except (KeyError, ValueError) as error:
         print(repr(error))
 print([(unicodedata.east_asian_width(letter), unicodedata.bidirectional(letter)) for letter in "aα日ＡｱאÄ1"])
+for value_of in unicodedata.digit, unicodedata.numeric:
+    print([value_of(character, None) for character in "7٣²½Ⅻ万\u0f33a"])
+    values = [(code, value) for code in range(0x30000) if (value := value_of(chr(code), None)) is not None]
+    print(len(values), hash(tuple(values)))

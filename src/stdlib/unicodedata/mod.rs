@@ -1,5 +1,7 @@
 //! `unicodedata`: what Unicode says of each character.
 
+mod numbers;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
 
@@ -111,6 +113,16 @@ functions! { static FUNCTIONS;
     fn decimal(chr: &Str, default?: Value, /) -> Value {
         let value = unicode::decimal_value(code("decimal", chr)?).map(|digit| u32::from(digit).into());
         value.or(default).ok_or_else(|| error!(VALUE_ERROR, "not a decimal"))
+    }
+    /// The value of a digit, which may be one such as `²`.
+    fn digit(chr: &Str, default?: Value, /) -> Value {
+        let value = Some(code("digit", chr)?).filter(|&code| unicode::is_digit(code)).and_then(numbers::value);
+        value.map(|digit| (digit as u32).into()).or(default).ok_or_else(|| error!(VALUE_ERROR, "not a digit"))
+    }
+    /// The number that a character such as `½` stands for.
+    fn numeric(chr: &Str, default?: Value, /) -> Value {
+        let value = numbers::value(code("numeric", chr)?).map(Value::from);
+        value.or(default).ok_or_else(|| error!(VALUE_ERROR, "not a numeric character"))
     }
     /// A character's name.
     fn name(chr: &Str, default?: Value, /) -> Value {
