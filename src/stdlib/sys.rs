@@ -64,7 +64,7 @@ fn flags() -> PyResult {
         number(flags.is_isolated),
         flags.is_dev_mode.into(),
         number(flags.is_utf8_mode),
-        number(false),
+        number(flags.warns_of_default_encoding()),
         flags.has_safe_path.into(),
         flags.max_str_digits.into(),
         Value::NONE,

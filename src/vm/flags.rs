@@ -63,6 +63,12 @@ impl Flags {
         option.map(Into::into).or_else(|| self.variable("PYTHONPYCACHEPREFIX")).filter(|folder| !folder.is_empty())
     }
 
+    /// Whether `-X warn_default_encoding` or its variable asks for a warning where text is opened with no encoding.
+    pub fn warns_of_default_encoding(&self) -> bool {
+        self.x_options.iter().any(|option| option == "warn_default_encoding")
+            || self.variable("PYTHONWARNDEFAULTENCODING").is_some()
+    }
+
     /// One of CPython's environment variables, unless it is empty or they are ignored.
     pub fn variable(&self, name: &str) -> Option<std::ffi::OsString> {
         std::env::var_os(name).filter(|value| !value.is_empty() && !self.ignores_environment)

@@ -53,6 +53,16 @@ fn check(mode: &str, buffering: isize, options: &Options) -> PyResult<Mode> {
     Mode::parse(&mode.replace('t', ""))
 }
 
+/// Warn, if that has been asked for, that the code `stack_level` frames up has named no encoding.
+pub fn note_default_encoding(stack_level: isize) -> PyResult<()> {
+    if crate::vm::flags().warns_of_default_encoding() {
+        let details =
+            ["'encoding' argument not specified".into(), exc::ENCODING_WARNING.to_value(), stack_level.into()];
+        crate::vm::import::module("warnings")?.call_method(name!("warn"), &details)?;
+    }
+    Ok(())
+}
+
 pub fn open(
     name: &Value,
     mode_text: &Str,
@@ -90,8 +100,10 @@ functions! { pub static FUNCTIONS;
     /// Open a file of code, to be read as bytes.
     fn open_code(path: &Str) -> Value { open(path.as_value(), name!("rb"), -1, Options::default(), true, None) }
 
-    /// The encoding, or "utf-8" if it is `None`.
-    fn text_encoding(encoding: Option<&Value>, _stacklevel: isize = 2, /) -> Value {
-        Ok(encoding.unwrap_or(name!("utf-8").as_value()).clone())
+    /// The encoding, or the name of the default one if it is `None`.
+    fn text_encoding(encoding: Option<&Value>, stacklevel: isize = 2, /) -> Value {
+        encoding.is_none().then(|| note_default_encoding(stacklevel)).transpose()?;
+        let default = if crate::vm::flags().is_utf8_mode { name!("utf-8") } else { name!("locale") };
+        Ok(encoding.unwrap_or(default.as_value()).clone())
     }
 }

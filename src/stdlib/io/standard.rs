@@ -89,7 +89,7 @@ pub fn open_standard_streams(sys: &Dict, captures: bool, is_unbuffered: bool) ->
             _ => Buffered::over(&BUFFERED_WRITER, &file, DEFAULT_BUFFER_SIZE as isize)?.into(),
         };
         let options = Options {
-            encoding: encoding.as_ref(),
+            encoding: Some(super::text::encoding_named(encoding.as_ref())),
             errors: if descriptor == 2 { Some(name!("backslashreplace")) } else { errors.as_ref() },
             newline: None,
             is_line_buffered: !is_unbuffered && (descriptor == 2 || descriptor == 1 && syscall::is_terminal(1)),

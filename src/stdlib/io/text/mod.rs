@@ -89,6 +89,7 @@ impl TextFile {
     fn attach(&self, buffer: &Value, options: &Options) -> PyResult<()> {
         self.release();
         self.is_detached.set(false);
+        options.encoding.is_none().then(|| super::open::note_default_encoding(1)).transpose()?;
         self.coders.newline.set(Newline::named(options.newline)?);
         self.reads.set(layer::can(buffer, Ability::Read)?);
         self.writes.set(layer::can(buffer, Ability::Write)?);
