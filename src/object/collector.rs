@@ -73,6 +73,19 @@ pub fn census() -> Vec<(Type, usize)> {
     counts.into_values().collect()
 }
 
+/// The objects on the heap that are `wanted`, which must neither make nor free one.
+fn all_objects(wanted: impl Fn(&Value) -> bool) -> Vec<Value> {
+    let mut found = Vec::new();
+    // SAFETY: it only takes references, and its two callers only look at them.
+    unsafe { for_each_object(|object| found.extend(wanted(object).then(|| object.clone()))) };
+    found
+}
+
+/// The classes that scripts have made, and their instances. Other objects may be parts that the runtime relies on.
+pub fn objects_of_scripts() -> Vec<Value> {
+    all_objects(|object| object.ty().is_heap() || object.cast().is_some_and(|class: &Type| class.is_heap()))
+}
+
 /// The objects that nothing outside the heap leads to, with their weak references cut.
 fn find_garbage() -> Vec<NonNull<Header>> {
     let mut unreached = 0usize;
@@ -197,9 +210,7 @@ pub fn finalize_everything(first: impl Iterator<Item = Value>, rank: fn(&Value) 
     first.filter(|object| wants_finalizing(object) && rank(object) == 0).for_each(queue_finalizer);
     // The first round's finalizers may open files, so the rest are looked for afresh.
     for is_first_round in [true, false] {
-        let mut waiting = Vec::new();
-        // SAFETY: it only takes references.
-        unsafe { for_each_object(|object| waiting.extend(wants_finalizing(object).then(|| object.clone()))) };
+        let mut waiting = all_objects(wants_finalizing);
         if waiting.is_empty() {
             return run_finalizers();
         }

@@ -34,7 +34,7 @@ mod value;
 pub mod weak;
 
 pub use byte_buffer::ByteBuffer;
-pub use collector::{census, collect_cycles, finalize_everything};
+pub use collector::{census, collect_cycles, finalize_everything, objects_of_scripts};
 pub use convert::{FromArg, IntoValue, convert_receiver};
 pub(crate) use declare::*;
 pub use free::{FINALIZERS_MAY_EXIST, destroy, run_finalizers};

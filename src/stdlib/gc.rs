@@ -37,6 +37,8 @@ functions! { static FUNCTIONS;
     fn isenabled() -> bool { Ok(COLLECTION.is_enabled.get()) }
     /// Whether the object could be part of a cycle.
     fn is_tracked(object: &Value, /) -> bool { Ok(object.is_tracked()) }
+    /// The classes that scripts have made, and their instances.
+    fn get_objects(_generation: Option<isize> = None) -> Vec<Value> { Ok(crate::object::objects_of_scripts()) }
     /// The thresholds that were last set.
     fn get_threshold() -> Tuple { Ok(Tuple::from(COLLECTION.thresholds().map(Value::from))) }
     /// Collect more often for a lower `threshold0`, and never for zero. There is one generation, so the others are only
