@@ -283,7 +283,7 @@ for name in 'speedy _ctypes ssl sqlite3 tkinter curses dbm pyexpat lzma compress
         folder.run(&["-c", code]).is(0, "C1111111111");
         let code = "
 import bz2, ctypes
-for use in lambda: bz2.compress(b''), lambda: ctypes.CDLL:
+for use in lambda: bz2.compress(b''), lambda: ctypes.CDLL(None):
     try: use()
     except Exception as error: print('puffadder' in str(error), end=' ')
 print(ctypes.sizeof(ctypes.c_int), end='')";

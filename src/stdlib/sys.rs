@@ -83,11 +83,21 @@ fn x_options() -> PyResult<Dict> {
     Ok(options)
 }
 
+fn implementation() -> PyResult {
+    let own = [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
+    let own @ [major, minor, micro] = own.map(|part| part.parse().unwrap_or(0));
+    namespace(&[
+        ("name", "puffadder".into()),
+        ("cache_tag", "puffadder-314".into()),
+        ("version", version(own)?),
+        ("hexversion", (major << 24 | minor << 16 | micro << 8 | 0xF0).into()),
+        ("supports_isolated_interpreters", false.into()),
+    ])
+}
+
 /// Add the facts about the interpreter, which only a script that imports `sys` can want.
 pub fn complete(sys: &Dict) -> PyResult<()> {
     int::add_to_sys(sys)?;
-    let own = [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
-    let own = version(own.map(|part| part.parse().unwrap_or(0)))?;
     let executable = std::env::current_exe().unwrap_or_default();
     // As if it had been installed in that folder's `bin`.
     let prefix = Str::from_os(executable.ancestors().nth(2).unwrap_or(&executable).as_os_str())?;
@@ -98,7 +108,7 @@ pub fn complete(sys: &Dict) -> PyResult<()> {
         ("version", concat!("3.14.0 (puffadder ", env!("CARGO_PKG_VERSION"), ") [Rust]").into()),
         ("version_info", version([3, 14, 0])?),
         ("hexversion", 0x030E_00F0.into()),
-        ("implementation", namespace(&[("name", "puffadder".into()), ("version", own), ("cache_tag", Value::NONE)])?),
+        ("implementation", implementation()?),
         ("platform", if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS }.into()),
         ("byteorder", if cfg!(target_endian = "little") { "little" } else { "big" }.into()),
         ("executable", Str::from_os(executable.as_os_str())?.into()),

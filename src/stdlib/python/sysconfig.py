@@ -44,6 +44,8 @@ _CONFIG_VARS: "dict[str, Any]" = {
     "py_version_nodot": "{}{}".format(*sys.version_info),
     "implementation": sys.implementation.name,
     "implementation_lower": sys.implementation.name,
+    "SOABI": sys.implementation.cache_tag,
+    "EXT_SUFFIX": f".{sys.implementation.cache_tag}.so",
     "platlibdir": sys.platlibdir,
     "userbase": os.environ.get("PYTHONUSERBASE") or os.path.expanduser("~/.local"),
     "SIZEOF_VOID_P": (sys.maxsize.bit_length() + 1) // 8,

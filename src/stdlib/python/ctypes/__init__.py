@@ -10,10 +10,17 @@ class _SimpleCData:
 
 
 _CODES = "bool:? char:c byte:b ubyte:B short:h ushort:H int:i uint:I long:l ulong:L longlong:q ulonglong:Q"
-_CODES += " size_t:N ssize_t:n float:f double:d void_p:P"
+_CODES += " size_t:N ssize_t:n float:f double:d void_p:P char_p:P wchar_p:P"
 
 for _name, _code in (pair.split(":") for pair in _CODES.split()):
     globals()[f"c_{_name}"] = type(f"c_{_name}", (_SimpleCData,), {"_type_": _code})
+
+
+class CDLL:
+    """It refuses as it would a library that is not there, which packages are ready for."""
+
+    def __init__(self, name: object, *args: object, **options: object) -> None:
+        raise OSError(f"cannot load {name}: puffadder cannot call C")
 
 
 def sizeof(kind: type[_SimpleCData]) -> int:
