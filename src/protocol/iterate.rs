@@ -18,7 +18,12 @@ use crate::upcalls::GeneratorData;
 
 impl Value {
     pub fn is_iterable(&self) -> bool {
-        self.ty().slot(|slots| slots.iter.is_some() || slots.get_item.is_some())
+        self.ty().slot(|slots| slots.iter.is_some()) || self.is_indexed()
+    }
+
+    /// Whether `self[0]`, `self[1]` and so on would be its items. A union's are other unions.
+    fn is_indexed(&self) -> bool {
+        self.ty().slot(|slots| slots.get_item.is_some()) && !self.ty().is(&crate::types::generic::UNION)
     }
 
     pub fn is_iterator(&self) -> bool {
@@ -27,10 +32,10 @@ impl Value {
 
     /// What `iter(self)` gives.
     pub fn get_iter(&self) -> PyResult {
-        match self.ty().slot(|slots| (slots.iter, slots.get_item)) {
-            (Some(iter), _) => iter(self),
-            (None, Some(_)) => Ok(IndexIterator::over_items(self).into()),
-            (None, None) => raise!(TYPE_ERROR, "'{}' object is not iterable", self.type_name()),
+        match self.ty().slot(|slots| slots.iter) {
+            Some(iter) => iter(self),
+            None if self.is_indexed() => Ok(IndexIterator::over_items(self).into()),
+            None => raise!(TYPE_ERROR, "'{}' object is not iterable", self.type_name()),
         }
     }
 

@@ -110,9 +110,12 @@ methods! { static METHODS;
     fn __init__(module: &Module, name: &Str, doc: &Value = Value::NONE_REF) { module.initialise(name, doc) }
     /// The names in the module.
     fn __dir__(module: &Module) -> Value {
-        match module.dict().get_name(name!("__dir__")) {
+        let Ok::<Dict, _>(dict) = module.as_value().get_attr(name!("__dict__"))?.downcast() else {
+            raise!(TYPE_ERROR, "<module>.__dict__ is not a dictionary")
+        };
+        match dict.get_name(name!("__dir__")) {
             Some(dir) => dir.call(&[]),
-            None => Ok(List::collect(module.dict().iter().map(|(name, _)| name))?.into()),
+            None => Ok(List::collect(dict.iter().map(|(name, _)| name))?.into()),
         }
     }
     /// The annotations of the module's variables, evaluated when they are first read.

@@ -41,7 +41,7 @@ pub fn warn(category: &Type, message: &str) -> PyResult<()> {
     };
     let Some((module, source, line)) = Frame::with_current(|frame| frame.map(place)) else { return Ok(()) };
     let is_in_main = module.is_some_and(|module| module.is(name!("__main__").as_value()));
-    let is_hidden = category.is(&exc::DEPRECATION_WARNING) && !is_in_main;
+    let is_hidden = category.is(&exc::DEPRECATION_WARNING) && !is_in_main || category.is(&exc::IMPORT_WARNING);
     if is_hidden { Ok(()) } else { warn_at(category, message, &source, line) }
 }
 

@@ -117,7 +117,8 @@ pub fn issue(warnings: &[SyntaxWarning], source: &Source) -> PyResult<()> {
 
 /// Run code in `globals`, with its own names in `locals` if that is another mapping.
 pub fn execute(code: &CodeObject, globals: &Dict, locals: Option<&Value>, closure: Tuple) -> PyResult {
-    let namespace = locals.filter(|locals| !locals.is(globals.as_value()) || !globals.is_exact());
+    let namespace = Some(locals.unwrap_or(globals.as_value()));
+    let namespace = namespace.filter(|locals| !locals.is(globals.as_value()) || !globals.is_exact());
     let routine = Routine::reused(code, globals, namespace.is_some());
     let outcome = super::run_in_namespace(&Function::with_closure(routine.clone(), closure)?, namespace);
     // Two references are the routine's and the caller's. With no other, the code will not be run again.

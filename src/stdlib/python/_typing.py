@@ -290,9 +290,12 @@ class TypeAliasType(_Named):
         return _alias(_named(cls, name, 1), type_params, _Deferred(value))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if "_value" in vars(self):
+        if "_value" not in vars(self) or name == "__name__":
+            object.__setattr__(self, name, value)
+        elif hasattr(type(self), name):
             raise AttributeError(f"attribute {name!r} of 'typing.TypeAliasType' objects is not writable")
-        object.__setattr__(self, name, value)
+        else:
+            raise AttributeError(f"'typing.TypeAliasType' object has no attribute {name!r}")
 
     def __delattr__(self, name: str) -> None:
         self.__setattr__(name, None)

@@ -233,6 +233,11 @@ fn complete_namespace(dict: &Dict) -> PyResult<()> {
     {
         dict.define("__module__", module)?;
     }
+    if let Some::<&Str>(doc) =
+        dict.get_name(name!("__doc__")).as_ref().and_then(Value::cast).filter(|doc: &&Str| !doc.is_ascii())
+    {
+        doc.to_str()?;
+    }
     if absent(name!("__hash__")) && !absent(name!("__eq__")) {
         dict.define("__hash__", ())?;
     }

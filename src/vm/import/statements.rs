@@ -1,5 +1,7 @@
 //! What the forms of the `import` statement do, beyond loading one module.
 
+use std::borrow::Cow;
+
 use super::locate::is_missing;
 use super::{is_embedded, is_initialising, module, modules};
 use crate::prelude::*;
@@ -13,22 +15,32 @@ fn absolute_name(name: &str, globals: &Value, level: usize) -> PyResult<String> 
     let Some(globals) = globals.cast::<crate::types::dict::DictData>() else {
         raise!(TYPE_ERROR, "globals must be a dict")
     };
-    let text = |name| globals.get_name(name).and_then(|text| text.downcast().ok()).map(|text: Str| text.to_string());
-    let package = text(name!("__package__")).or_else(|| {
+    let text = |name| -> Option<Str> { globals.get_name(name)?.downcast().ok() };
+    let mut package = text(name!("__package__"));
+    if package.is_none() {
+        match globals.get_name(name!("__spec__")).filter(|spec| !spec.is_none()) {
+            Some(spec) => package = Some(spec.get_attr(name!("parent"))?.str()?),
+            None => crate::vm::warn(
+                &exc::IMPORT_WARNING,
+                "can't resolve package from __spec__ or __package__, falling back on __name__ and __path__",
+            )?,
+        }
+    }
+    let package = package.or_else(|| {
         let own = text(name!("__name__"))?;
         if globals.find_name(name!("__path__")).is_some() {
             Some(own)
         } else {
-            Some(own.rsplit_once('.')?.0.to_owned())
+            Some(own.to_str().ok()?.rsplit_once('.')?.0.into())
         }
     });
-    let Some(package) = package.filter(|package| !package.is_empty()) else {
+    let Some(package) = package.filter(|package| !package.as_bytes().is_empty()) else {
         raise!(IMPORT_ERROR, "attempted relative import with no known parent package")
     };
-    let Some(base) = package.rsplitn(level, '.').nth(level - 1) else {
+    let Some(base) = package.to_str()?.rsplitn(level, '.').nth(level - 1) else {
         raise!(IMPORT_ERROR, "attempted relative import beyond top-level package")
     };
-    Ok(if name.is_empty() { base.to_owned() } else { format!("{base}.{name}") })
+    Ok(if name.is_empty() { base.to_owned() } else { [base, ".", name].concat() })
 }
 
 /// Import those of `names` that are submodules of a package.
@@ -55,8 +67,8 @@ pub fn import(name: &Str, globals: &Value, names: &Value, level: isize) -> PyRes
     let full_name = match usize::try_from(level) {
         Err(_) => raise!(VALUE_ERROR, "level must be >= 0"),
         Ok(0) if name.is_empty() => raise!(VALUE_ERROR, "Empty module name"),
-        Ok(0) => name.to_owned(),
-        Ok(level) => absolute_name(name, globals, level)?,
+        Ok(0) => Cow::Borrowed(name),
+        Ok(level) => absolute_name(name, globals, level)?.into(),
     };
     let found = module(&full_name)?;
     if !names.is_true()? {

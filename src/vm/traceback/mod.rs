@@ -70,6 +70,8 @@ methods! { static METHODS;
             position,
         }))
     }
+    /// The names of its four attributes.
+    fn __dir__(_entry: &Traceback) -> Vec<&str> { Ok(vec!["tb_frame", "tb_next", "tb_lasti", "tb_lineno"]) }
     @getter fn tb_frame(entry: &Traceback) -> &FrameObject { Ok(&entry.frame) }
     @getter fn tb_lineno(entry: &Traceback) -> u32 { Ok(entry.position.line) }
     /// The offset of the instruction that raised.

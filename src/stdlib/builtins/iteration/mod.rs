@@ -25,7 +25,19 @@ payload!(CallsData, CALLABLE_ITERATOR, trace: callable, sentinel);
 py_type! {
     /// An iterator that calls a function until it returns a sentinel.
     static CALLABLE_ITERATOR: CallsData = "callable_iterator" {
+        methods: [CALLS_METHODS],
         slots: { iter: Value::itself, next: next_by_calling },
+    }
+}
+
+methods! { static CALLS_METHODS;
+    /// How to make a copy of the iterator.
+    fn __reduce__(this: &Ref<CallsData>) -> Value {
+        let iter = crate::vm::builtin(name!("iter"))?;
+        Ok(match this.has_ended.get() {
+            true => (iter, Tuple::from([Tuple::empty().into()])).into(),
+            false => (iter, (&this.callable, &this.sentinel)).into(),
+        })
     }
 }
 
