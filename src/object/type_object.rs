@@ -41,6 +41,8 @@ pub mod flag {
     pub const NAMED_ALONE: u32 = 1 << 15;
     /// It is a class that has `object`'s `__eq__`, whatever other comparisons it defines.
     pub const EQUAL_BY_IDENTITY: u32 = 1 << 24;
+    /// It is a class whose instances' `__class__` is sure to be itself.
+    pub const TELLS_ITS_CLASS: u32 = 1 << 25;
     pub const INHERITED: u32 = UNHASHABLE | HAS_DICT | SEQUENCE | MAPPING | MATCHES_SELF;
 }
 

@@ -2,26 +2,29 @@
 
 use crate::object::stack;
 use crate::prelude::*;
-use crate::types::class::shape;
+use crate::types::class::{self, shape};
 use crate::types::function::{BoundMethod, FunctionData};
+use crate::types::module::{MODULE, ModuleData};
 
 impl Value {
     pub fn get_attr(&self, name: &Str) -> PyResult {
-        self.find_attr(name).map_err(|error| error.about_attribute(self, name))?.ok_or_else(|| no_attribute(self, name))
+        self.find_attr(name).map_err(|error| error.about_attribute(self, name))?.ok_or_else(|| absent(self, name))
     }
 
     /// The attribute, or `None` where `get_attr` would raise `AttributeError`.
     pub fn try_get_attr(&self, name: &Str) -> PyResult<Option<Value>> {
-        // The slot of a class would make an exception, only for it to be dropped.
-        let found =
-            self.exact().map_or_else(|| self.find_attr(name), |class| crate::types::class::find_attr(class, name));
-        found.or_else(|error| error.unless(&exc::ATTRIBUTE_ERROR).map(|()| None))
+        self.find_attr(name).or_else(|error| error.unless(&exc::ATTRIBUTE_ERROR).map(|()| None))
     }
 
     fn find_attr(&self, name: &Str) -> PyResult<Option<Value>> {
         let found = match self.ty().slot(|slots| slots.get_attr) {
-            Some(get_attr) => stack::nested("", || get_attr(self, name)).map(Some),
             None => generic_get_attr(self, name),
+            // These two slots would make an exception, often only for it to be dropped.
+            _ if let Some(class) = self.as_usual_class() => class::find_attr(class, name),
+            _ if let Some(module) = self.cast::<ModuleData>().filter(|_| self.ty().looks_up_as(&MODULE)) => {
+                stack::nested("", || module.find_attr(name))
+            }
+            Some(get_attr) => stack::nested("", || get_attr(self, name)).map(Some),
         };
         let is_absent = found.as_ref().map_or_else(|error| error.is(&exc::ATTRIBUTE_ERROR), Option::is_none);
         if is_absent
@@ -31,6 +34,12 @@ impl Value {
             return self.call_bound(&fallback, Args::new(&[name.to_value()])).map(Some);
         }
         found
+    }
+
+    /// The class, if its metaclass looks attributes up as `type` does.
+    #[inline(always)]
+    pub fn as_usual_class(&self) -> Option<&Type> {
+        self.cast().filter(|_| self.ty().looks_up_as(&class::TYPE))
     }
 
     pub fn set_attr(&self, name: &Str, value: impl Into<Value>) -> PyResult<()> {
@@ -79,6 +88,14 @@ impl Value {
     }
 }
 
+impl Type {
+    #[inline(always)]
+    fn looks_up_as(&self, other: &Type) -> bool {
+        let get_attr = |ty: &Type| ty.slot(|slots| slots.get_attr).map(|get| get as usize);
+        get_attr(self) == get_attr(other)
+    }
+}
+
 /// What `object.__getattribute__` does: data descriptors, then the instance, then the class.
 pub fn generic_get_attr(object: &Value, name: &Str) -> PyResult<Option<Value>> {
     let inherited = object.ty().lookup(name);
@@ -111,6 +128,15 @@ pub fn generic_set_attr(object: &Value, name: &Str, value: Option<Value>) -> PyR
     match value {
         Some(value) => shape::set(object, name, value),
         None => shape::dict_of(object).remove(name.as_value())?.map(drop).ok_or_else(|| no_attribute(object, name)),
+    }
+}
+
+#[cold]
+fn absent(object: &Value, name: &Str) -> Error {
+    match (object.cast(), object.cast::<ModuleData>()) {
+        (Some(class), _) => class::absent(class, name),
+        (_, Some(module)) => module.absent(name),
+        _ => no_attribute(object, name),
     }
 }
 

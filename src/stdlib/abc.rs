@@ -1,16 +1,19 @@
 //! `_abc`: which classes belong to an abstract class, by registration or otherwise.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
 use crate::object::TypeData;
 use crate::object::weak::Weak;
 use crate::prelude::*;
-use crate::types::class::is_subclass;
+use crate::types::class::{is_subclass, relations};
+use crate::types::function::FunctionData;
 use crate::types::module::NativeModule;
 use crate::types::set::Set;
 use crate::types::weakref;
+use crate::vm::library::FOLDER;
+use crate::vm::routine::Routine;
 
 pub static MODULE: NativeModule =
     NativeModule { name: "_abc", doc: "Support for abc.", functions: &[FUNCTIONS], types: &[], attributes: None };
@@ -18,6 +21,8 @@ pub static MODULE: NativeModule =
 per_interpreter! {
     /// A registration anywhere may turn a refusal into a yes.
     static REGISTRATIONS: Cell<u64> = Cell::new(0);
+    /// The code of the library's `ABCMeta.__instancecheck__` and `__subclasscheck__`, which only call ours.
+    static HOOKS: OnceCell<[Routine; 2]> = OnceCell::new();
 }
 
 /// Classes by their addresses. It does not keep them alive, and a built-in type needs no watching.
@@ -111,6 +116,32 @@ impl Membership {
     }
 }
 
+fn routine_of(hook: &Value) -> Option<Routine> {
+    hook.exact::<FunctionData>().map(|function| function.routine.get())
+}
+
+/// Learn the library's hooks, from the first class that has them.
+fn note_hooks(metaclass: &Type) {
+    let is_librarys = |routine: &Routine| routine.compiled().source.file_name.strip_prefix(FOLDER) == Some("/abc.py");
+    let hook = |name| routine_of(&metaclass.lookup(name)?).filter(is_librarys);
+    if HOOKS.get().is_none()
+        && let Some(hooks) = hook(name!("__instancecheck__")).zip(hook(name!("__subclasscheck__")))
+    {
+        HOOKS.get_or_init(|| hooks.into());
+        relations::RECALL.set(Some(recall));
+    }
+}
+
+/// What one of those hooks would find in the cache.
+fn recall(hook: &Value, class: &Value, subject: &Value) -> Option<bool> {
+    let (hook, [for_instances, for_classes]) = (routine_of(hook)?, HOOKS.get()?);
+    let candidate = match hook.is(for_instances) {
+        true => Some(subject.ty()).filter(|actual| !actual.may_claim_another_class())?.as_value(),
+        false => hook.is(for_classes).then_some(subject)?,
+    };
+    class.cast::<TypeData>()?.lookup(name!("_abc_impl"))?.cast::<Membership>()?.known_verdict(candidate)
+}
+
 fn is_abstract(member: &Value) -> PyResult<bool> {
     member.try_get_attr(name!("__isabstractmethod__"))?.map_or(Ok(false), |flag| flag.is_true())
 }
@@ -165,6 +196,7 @@ functions! { static FUNCTIONS;
     fn _abc_init(class: &Type, /) {
         class.as_value().set_attr(name!("__abstractmethods__"), abstract_names(class)?)?;
         class.as_value().set_attr(name!("_abc_impl"), Ref::alloc(Membership::default()))?;
+        note_hooks(class.ty());
         take_pattern_kind(class)
     }
 
@@ -185,7 +217,7 @@ functions! { static FUNCTIONS;
     /// Whether an object's class, or the one that it claims, belongs.
     fn _abc_instancecheck(class: &Value, instance: &Value, /) -> Value {
         let actual = instance.ty().to_value();
-        let may_claim = instance.ty().may_claim_another_class() || weakref::is_proxy(instance.ty());
+        let may_claim = instance.ty().may_claim_another_class();
         let claimed = if may_claim { instance.try_get_attr(name!("__class__"))? } else { None }.unwrap_or_else(|| actual.clone());
         let ask = |candidate: &Value| class.call_method(name!("__subclasscheck__"), std::slice::from_ref(candidate));
         match membership(class)?.known_verdict(&claimed) {

@@ -72,13 +72,18 @@ impl Module {
     }
 
     fn get_attr(&self, name: &Str) -> PyResult {
+        self.find_attr(name)?.ok_or_else(|| self.absent(name))
+    }
+
+    pub fn find_attr(&self, name: &Str) -> PyResult<Option<Value>> {
         crate::upcalls::wake_for_attribute(name)?;
         if let Some(found) = generic_get_attr(self.as_value(), name)? {
-            return Ok(found);
+            return Ok(Some(found));
         }
-        if let Some(fallback) = self.dict().get_name(name!("__getattr__")) {
-            return fallback.call_on(name.as_value());
-        }
+        self.dict().get_name(name!("__getattr__")).map(|fallback| fallback.call_on(name.as_value())).transpose()
+    }
+
+    pub fn absent(&self, name: &Str) -> Error {
         let error = match self.text(name!("__name__")) {
             Some(module) if crate::upcalls::is_initialising(self) => error!(
                 ATTRIBUTE_ERROR,
@@ -89,7 +94,7 @@ impl Module {
             Some(module) => error!(ATTRIBUTE_ERROR, "module '{module}' has no attribute '{name}'"),
             None => error!(ATTRIBUTE_ERROR, "module has no attribute '{name}'"),
         };
-        Err(error.about_attribute(self.as_value(), name))
+        error.about_attribute(self.as_value(), name)
     }
 
     fn repr(&self) -> PyResult<Str> {

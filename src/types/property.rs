@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::function::BoundMethod;
-use crate::object::TypeData;
+use super::function::{BoundMethod, FunctionData};
+use super::native_function::NativeFunctionData;
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -58,11 +58,18 @@ py_type! {
     }
 }
 
-/// The callable of the class method `name`, if `class` is an instance of `type` itself, and has one.
-pub fn bound_class_method(class: &Value, name: &Str) -> Option<Value> {
-    let found = class.exact::<TypeData>()?.lookup(name)?;
-    let callable = found.exact::<WrappedData>()?.callable.get();
-    class.ty().lookup(name).is_none().then_some(callable)
+/// What binding a method of `class` would give, taken apart: a callable and its first argument, or a blank and a callable.
+#[inline(always)]
+pub fn method_parts(found: Value, instance: Option<&Value>, class: &Type) -> Option<[Value; 2]> {
+    match (found.cast::<WrappedData>(), instance) {
+        (Some(method), _) if method.is_exact() => Some([method.callable.get(), class.into()]),
+        (Some(method), _) if method.ty().is(&STATIC_METHOD) => Some([Value::MISSING, method.callable.get()]),
+        (_, Some(instance)) if found.ty().has(flag::BINDS_SELF) => Some([found, instance.clone()]),
+        _ if found.exact::<FunctionData>().is_some() || found.exact::<NativeFunctionData>().is_some() => {
+            Some([Value::MISSING, found])
+        }
+        _ => None,
+    }
 }
 
 fn is_abstract(function: &Value) -> PyResult<bool> {

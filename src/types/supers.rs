@@ -31,8 +31,20 @@ py_type! {
 /// What the first class to come after `after` in the MRO of `searched` has under `name`.
 pub fn lookup_after(after: &Type, searched: &Type, name: &Str) -> Option<Value> {
     let mro = searched.mro();
-    let later = mro.items().iter().skip_while(|class| !class.is(after.as_value())).skip(1);
-    later.filter_map(Value::cast::<TypeData>).find_map(|class| class.own(name))
+    let later = &mro.items()[mro.items().iter().position(|class| class.is(after.as_value()))? + 1..];
+    let next = later.first()?.cast::<TypeData>()?;
+    // With single inheritance, the rest is the next class's own order, whose lookups are cached.
+    if next.mro().items().iter().map(Value::bits).eq(later.iter().map(Value::bits)) {
+        return next.lookup(name);
+    }
+    later.iter().filter_map(Value::cast::<TypeData>).find_map(|class| class.own(name))
+}
+
+/// The class whose MRO `super(after, this)` searches, unless `this` only claims to be of one.
+#[inline]
+pub fn searched_for<'a>(after: &Type, this: &'a Value) -> Option<&'a Type> {
+    let derives = |class: &&Type| class.is_subtype(after);
+    this.cast().filter(derives).or_else(|| Some(this.ty()).filter(derives))
 }
 
 /// The class and the instance of the method that called `super()`.
@@ -58,7 +70,7 @@ fn implicit_arguments(frame: Option<&Frame>) -> PyResult<(Type, Value)> {
 
 fn class_to_search(after: &Type, this: &Value) -> PyResult<Type> {
     let derives = |class: &&Type| class.is_subtype(after);
-    if let Some(class) = this.cast().filter(derives).or(Some(this.ty()).filter(derives)) {
+    if let Some(class) = searched_for(after, this) {
         return Ok(class.clone());
     }
     if let Some(claimed) = this.try_get_attr(name!("__class__"))?.as_ref().and_then(Value::cast).filter(derives) {

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::super::native_function::{SlotWrapper, native_owner};
+use super::super::object::overrides;
 use super::super::str::intern;
 use crate::object::{FINALIZERS_MAY_EXIST, Slots};
 use crate::prelude::*;
@@ -59,9 +60,9 @@ macro_rules! dunders {
             Ok(())
         }
 
-        /// Whether a class's slots depend on the attribute with this name.
+        /// Whether a class's slots or flags depend on the attribute with this name.
         pub(super) fn stands_for_slot(name: &Str) -> bool {
-            const METHODS: &[&str] = &[$($($name,)* $($($other,)+)?)*];
+            const METHODS: &[&str] = &["__class__", $($($name,)* $($($other,)+)?)*];
             let is_operator = || BinaryOp::ALL.iter().any(|&op| operator_names(op).contains(name));
             METHODS.iter().any(|method| name == *method) || is_operator()
         }
@@ -298,7 +299,8 @@ pub(super) fn update_slots(ty: &Type) {
     });
     let (slots, python_operators) = slots_for(ty, only_base.map(handed_down_by));
     FINALIZERS_MAY_EXIST.update(|may| may || slots.finalize.is_some());
-    ty.set_flag(flag::EQUAL_BY_IDENTITY, !crate::types::object::overrides(ty, name!("__eq__")));
+    ty.set_flag(flag::EQUAL_BY_IDENTITY, !overrides(ty, name!("__eq__")));
+    ty.set_flag(flag::TELLS_ITS_CLASS, slots.get_attr.is_none() && !overrides(ty, name!("__class__")));
     ty.set_slots(slots);
     ty.python_operators.set(python_operators);
 }

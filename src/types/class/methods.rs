@@ -23,7 +23,7 @@ pub fn find_attr(class: &Type, name: &Str) -> PyResult<Option<Value>> {
     of_metaclass.map(|found| found.bind(Some(class.as_value()), class.ty())).transpose()
 }
 
-fn absent(class: &Type, name: &Str) -> Error {
+pub fn absent(class: &Type, name: &Str) -> Error {
     error!(ATTRIBUTE_ERROR, "type object '{}' has no attribute '{name}'", class.full_name())
         .about_attribute(class.as_value(), name)
 }

@@ -14,7 +14,7 @@ use std::rc::Rc;
 pub use cache::forget_everything;
 pub use create::build_class;
 pub use instantiate::is_called_as_usual;
-pub use methods::find_attr;
+pub use methods::{absent, find_attr};
 pub use relations::{is_instance, is_subclass};
 
 use self::cache::Subclasses;

@@ -3,7 +3,7 @@
 use super::common::*;
 use crate::types::class::shape;
 use crate::types::function::FunctionData;
-use crate::types::property::{PropertyData, bound_class_method};
+use crate::types::property::{PropertyData, method_parts};
 use crate::types::supers::{self, SUPER};
 use crate::vm::attribute_cache::{Purpose, refill};
 use crate::vm::fast::attributes::handler_for;
@@ -25,26 +25,27 @@ fn usual_lookup(object: &Value, name: &Str) -> Option<Value> {
 /// A function and its `self`, or a blank and anything else.
 #[inline(always)]
 pub(crate) fn method_of(object: Value, name: &Str) -> PyResult<[Value; 2]> {
-    if let Some(method) = usual_lookup(&object, name).filter(|found| found.ty().has(flag::BINDS_SELF))
-        && (object.header().is_none() || shape::get(&object, name)?.is_none())
-    {
-        return Ok([method, object]);
-    }
-    Ok(match bound_class_method(&object, name) {
-        Some(function) => [function, object],
-        None => [Value::MISSING, object.get_attr(name)?],
-    })
+    let parts = match usual_lookup(&object, name) {
+        Some(found) if found.ty().slot(|slots| slots.descriptor_set.is_some()) => None,
+        Some(_) if object.header().is_some() && shape::get(&object, name)?.is_some() => None,
+        Some(method) if method.ty().has(flag::BINDS_SELF) => return Ok([method, object]),
+        Some(found) => method_parts(found, Some(&object), object.ty()),
+        None => (object.as_usual_class())
+            .filter(|class| !class.ty().lookup(name).is_some_and(|found| found.is_data_descriptor()))
+            .and_then(|class| method_parts(class.lookup(name)?, None, class)),
+    };
+    parts.map_or_else(|| Ok([Value::MISSING, object.get_attr(name)?]), Ok)
 }
 
 /// The same of `callable()`, where that is usually `super` in a method of `class`.
 #[inline(always)]
 pub(crate) fn method_after(callable: &Value, class: &Value, this: &Value, name: &Str) -> PyResult<[Value; 2]> {
-    let class = class.cast().filter(|class| this.is_a(class) && !this.is_a(&crate::types::class::TYPE));
-    let class = class.filter(|_| callable.is(SUPER.as_value()));
-    Ok(match class.and_then(|class| supers::lookup_after(class, this.ty(), name)) {
-        Some(method) if method.ty().has(flag::BINDS_SELF) => [method, this.clone()],
-        _ => [Value::MISSING, callable.call(&[])?.get_attr(name)?],
-    })
+    let parts = class.cast().filter(|_| callable.is(SUPER.as_value())).and_then(|class| {
+        let searched = supers::searched_for(class, this)?;
+        let instance = Some(this).filter(|this| !this.is(searched.as_value()));
+        method_parts(supers::lookup_after(class, searched, name)?, instance, searched)
+    });
+    parts.map_or_else(|| Ok([Value::MISSING, callable.call(&[])?.get_attr(name)?]), Ok)
 }
 
 general! {
@@ -53,7 +54,7 @@ general! {
         let name = cx.name(name);
         learn(cx, &object, name, Purpose::Get);
         // An `AttributeError` from a getter would have to come back for `__getattr__`.
-        let is_alone = |_: &Value| object.ty().lookup(name!("__getattr__")).is_none();
+        let is_alone = |_: &Value| !object.ty().is_heap() || object.ty().lookup(name!("__getattr__")).is_none();
         let Some(found) = usual_lookup(&object, name).filter(Value::is_data_descriptor).filter(is_alone) else {
             return cx.push(object.get_attr(name)?);
         };
@@ -62,7 +63,7 @@ general! {
         match getter.as_ref().and_then(Value::exact::<FunctionData>) {
             Some(getter) if property.is_some() => cx.call(getter, Some(&object), Args::EMPTY),
             Some(get) => cx.call(get, Some(&found), Args::new(&[object.clone(), object.ty().into()])),
-            None => cx.push(object.get_attr(name)?),
+            None => cx.push(found.bind(Some(&object), object.ty()).map_err(|error| error.about_attribute(&object, name))?),
         }
     }
 
