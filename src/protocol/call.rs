@@ -111,6 +111,8 @@ impl Arguments {
     }
 
     pub fn add_keywords(&mut self, keywords: &Dict) -> PyResult<()> {
+        self.names.try_reserve(keywords.len())?;
+        self.values.try_reserve(keywords.len())?;
         for (name, value) in keywords.iter() {
             let name = name.downcast().map_err(|_| error!(TYPE_ERROR, "keywords must be strings"))?;
             self.add_keyword(name, value);

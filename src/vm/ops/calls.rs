@@ -127,7 +127,8 @@ general! {
     fn call_unpacked(cx, CallUnpacked { keywords }) {
         let used = 2 + usize::from(keywords);
         let [callee, positional, keywords @ ..] = cx.top(used) else { unreachable!() };
-        if let (Some(tuple), []) = (positional.exact::<TupleData>(), keywords) {
+        let has_keywords = keywords.iter().any(|keywords| keywords.cast().is_none_or(|all: &Dict| !all.is_empty()));
+        if let Some(tuple) = positional.exact::<TupleData>().filter(|_| !has_keywords) {
             let begun = begin(callee, Args::new(tuple.items()))?;
             return proceed(cx, begun, used);
         }
@@ -150,6 +151,9 @@ general! {
                 describe(callee)?,
                 mapping.type_name()
             );
+        }
+        if keywords.is_empty() && mapping.exact::<DictData>().is_some() {
+            return keywords.merge(&mapping);
         }
         for_each_item(&mapping, |hash, name, value| match keywords.find(hash, &name)? {
             Some(_) => {
