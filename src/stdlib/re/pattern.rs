@@ -142,12 +142,12 @@ methods! { static METHODS;
 
     /// The match that starts at `pos`, or `None`.
     fn r#match(pattern: &Pattern, /, string: &Value, pos: isize = 0, endpos: isize = isize::MAX) -> Option<Match> {
-        Scan::new(pattern, string, pos, endpos)?.next_match(Reach::AtStart)
+        Scan::at_start(pattern, string, pos, endpos, Reach::AtStart)
     }
 
     /// The match that runs from `pos` to `endpos`, or `None`.
     fn fullmatch(pattern: &Pattern, /, string: &Value, pos: isize = 0, endpos: isize = isize::MAX) -> Option<Match> {
-        Scan::new(pattern, string, pos, endpos)?.next_match(Reach::Whole)
+        Scan::at_start(pattern, string, pos, endpos, Reach::Whole)
     }
 
     /// The text of each match; or of its one group, or a tuple of its several groups.

@@ -41,6 +41,20 @@ impl Scan {
         Ok(Scan { pattern: pattern.clone(), position: Cell::new(Some((subject.window.start, false))), subject })
     }
 
+    /// The match that starts at `pos`. A lexer tries many patterns at one place, and most fail at the first byte.
+    #[inline(always)]
+    pub fn at_start(
+        pattern: &Pattern,
+        text: &Value,
+        pos: isize,
+        endpos: isize,
+        reach: Reach,
+    ) -> PyResult<Option<Match>> {
+        let scan = Scan::new(pattern, text, pos, endpos)?;
+        let is_hopeful = scan.subject.lend(|text| pattern.program.may_start(text, scan.subject.window.start));
+        if is_hopeful { scan.next_match(reach) } else { Ok(None) }
+    }
+
     /// Find the next match and give it to `take`, which must run no Python code. An empty match may follow one that
     /// is not, and the other way round, but never another empty one.
     #[inline(always)]

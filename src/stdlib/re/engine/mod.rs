@@ -45,6 +45,14 @@ pub struct Program {
     memos: usize,
 }
 
+impl Program {
+    /// Whether the byte at `at` leaves any hope of a match that starts there.
+    #[inline(always)]
+    pub fn may_start(&self, text: Text, at: usize) -> bool {
+        self.guards[0].has(text.next(at))
+    }
+}
+
 #[repr(u8)]
 enum Op {
     Byte(u8),
