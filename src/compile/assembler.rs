@@ -6,7 +6,7 @@
 //!
 //! Invariant: a backward jump goes to a label made by [`Assembler::label_reached_later`].
 
-use super::{Dst, Handler, Label, Local, Op, OperandPosition, Position, Src};
+use super::{Dst, Handler, Label, Local, Op, OperandPosition, Position, SilentLine, Src, Way};
 
 /// How many jumps in a row are followed to find where a jump really leads.
 const MAX_HOPS: usize = 8;
@@ -38,6 +38,8 @@ fn bit(local: Local) -> u128 {
 #[derive(Clone, Copy, Default)]
 struct Target {
     address: u32,
+    /// How many marks come before it.
+    marks: usize,
     arrivals: Option<Flow>,
 }
 
@@ -60,6 +62,9 @@ pub struct Assembler {
     pub positions: Vec<Position>,
     pub operand_positions: Vec<OperandPosition>,
     pub handlers: Vec<Handler>,
+    pub silent_lines: Vec<SilentLine>,
+    /// The silent lines as they come, each after the address of the op that follows it.
+    marks: Vec<(u32, u32)>,
     pub max_stack: u32,
     pub flow: Flow,
     /// Until `finish`, a label is an index into this.
@@ -79,6 +84,8 @@ impl Assembler {
             positions: Vec::with_capacity(16),
             operand_positions: Vec::new(),
             handlers: Vec::new(),
+            silent_lines: Vec::new(),
+            marks: Vec::new(),
             max_stack: 0,
             flow: Flow { depth: 0, is_reachable: true, assigned: 0 },
             targets: Vec::new(),
@@ -136,6 +143,19 @@ impl Assembler {
         });
     }
 
+    /// Notes that a line is reached here, though it may get no instruction.
+    pub fn mark(&mut self, line: u32) {
+        let is_on_it = self.ops[self.barrier..].last().is_some_and(|last| last.starts_line())
+            && self.positions.last().is_some_and(|last| last.line == line);
+        if self.flow.is_reachable && (!is_on_it || self.has_marks_here()) {
+            self.marks.push((self.ops.len() as u32, line));
+        }
+    }
+
+    fn has_marks_here(&self) -> bool {
+        self.marks.last().is_some_and(|&(address, _)| address as usize == self.ops.len())
+    }
+
     pub fn label(&mut self) -> Label {
         self.targets.push(Target::default());
         Label(self.targets.len() as u32 - 1)
@@ -169,15 +189,59 @@ impl Assembler {
         {
             (*when, *target) = (!*when, *far);
             self.drop_last();
+            let op = self.ops.len() as u32 - 1;
+            let passed = self.marks.drain(self.marks.partition_point(|&(address, _)| address <= op)..);
+            self.silent_lines.extend(passed.map(|(_, line)| SilentLine { op, way: Way::Jumping, line }));
         } else if self.ops[self.barrier..].last() == Some(&Op::Jump { target: label }) {
             self.drop_last();
         }
+        self.keep_ways_apart(label);
         let target = &mut self.targets[label.0 as usize];
-        target.address = self.ops.len() as u32;
+        (target.address, target.marks) = (self.ops.len() as u32, self.marks.len());
         if let Some(arrivals) = target.arrivals {
             self.flow = self.flow.merge(arrivals);
             self.barrier = self.ops.len();
         }
+    }
+
+    /// After `if x: pass`, both ways would lead to the next op, and a tracer could not tell which was taken.
+    fn keep_ways_apart(&mut self, label: Label) {
+        let has_lines =
+            self.has_marks_here() || self.silent_lines.last().is_some_and(|it| it.op as usize + 1 == self.ops.len());
+        if has_lines
+            && let Some((mut last, position)) = self.ops.last().copied().zip(self.positions.last().copied())
+            && last.falls_through()
+            && last.target().is_some_and(|target| *target == label)
+        {
+            self.emit(Op::Jump { target: label }, position);
+        }
+    }
+
+    /// Puts each mark on the ways that pass it, the short cuts of `finish` included.
+    fn place_marks(&mut self) {
+        let Assembler { ops, marks, targets, handlers, silent_lines, .. } = self;
+        for &(address, line) in marks.iter() {
+            match address.checked_sub(1) {
+                None => silent_lines.push(SilentLine { op: 0, way: Way::Entering, line }),
+                Some(op) if !ops[op as usize].falls_through() => {}
+                Some(op) => silent_lines.push(SilentLine { op, way: Way::Falling, line }),
+            }
+        }
+        let mut pass = |op: u32, way: Way, target: Target| {
+            let passed = marks.iter().skip(target.marks).take_while(|&&(address, _)| address == target.address);
+            silent_lines.extend(passed.map(|&(_, line)| SilentLine { op, way, line }));
+        };
+        for (op, mut jump) in (0..).zip(ops.iter().copied()) {
+            let onward = |at: &Target| match ops[at.address as usize] {
+                Op::Jump { target } if at.address != op => Some(targets[target.0 as usize]),
+                _ => None,
+            };
+            let stops = std::iter::successors(jump.target().map(|label| targets[label.0 as usize]), onward);
+            stops.take(1 + MAX_HOPS).for_each(|target| pass(op, Way::Jumping, target));
+        }
+        let caught = std::collections::BTreeSet::from_iter(handlers.iter().map(|handler| handler.target.0 as usize));
+        caught.into_iter().for_each(|label| pass(targets[label].address, Way::Entering, targets[label]));
+        silent_lines.sort_by_key(|silent| (silent.op, silent.way));
     }
 
     fn drop_last(&mut self) {
@@ -207,6 +271,9 @@ impl Assembler {
 
     /// Turns labels into addresses, and takes short cuts past jumps that lead only to a jump or a return.
     pub fn finish(&mut self) {
+        if !self.marks.is_empty() {
+            self.place_marks();
+        }
         let address = |label: Label| Label(self.targets[label.0 as usize].address);
         self.ops.iter_mut().filter_map(Op::target).for_each(|label| *label = address(*label));
         self.handlers.iter_mut().for_each(|handler| handler.target = address(handler.target));

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::name::Name;
 use super::opcode::Op;
 use super::operand::{CellId, Label};
+use super::silent_lines::SilentLine;
 use super::stored::Lazy;
 
 /// The text that code was compiled from, kept for tracebacks.
@@ -78,6 +79,8 @@ pub struct Body {
     pub operand_positions: Lazy<Vec<OperandPosition>>,
     /// Sorted and disjoint: each op has its innermost handler only.
     pub handlers: Vec<Handler>,
+    /// Sorted by op and way.
+    pub silent_lines: Vec<SilentLine>,
 }
 
 impl Deref for Code {

@@ -15,6 +15,7 @@ mod name;
 mod opcode;
 mod operand;
 mod scope;
+mod silent_lines;
 pub mod stored;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ pub use disassemble::Disassembly;
 pub use name::Name;
 pub use opcode::Op;
 pub use operand::*;
+pub use silent_lines::{SilentLine, Way};
 
 use crate::syntax::{self, Arena, SyntaxResult, SyntaxWarning, Tree};
 pub use crate::syntax::{Mode, Stop};

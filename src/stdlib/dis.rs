@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::compile::{Disassembly, Mode, Op, Source, Src};
+use crate::compile::{Disassembly, Mode, Op, Source, Src, Way};
 use crate::object::TypeData;
 use crate::prelude::*;
-use crate::types::code::CodeObject;
+use crate::types::code::{CodeObject, OPCODE_NAMES};
 use crate::types::module::{ModuleData, NativeModule};
 use crate::types::str::StrData;
 use crate::vm::source;
@@ -15,7 +15,7 @@ pub static MODULE: NativeModule = NativeModule {
     doc: "Shows puffadder's bytecode, which is not CPython's.",
     functions: &[FUNCTIONS],
     types: &[],
-    attributes: None,
+    attributes: Some(|module| module.define("opcode_names", OPCODE_NAMES)),
 };
 
 /// The code of a function, a method, a generator or a frame, or of source text.
@@ -54,13 +54,15 @@ functions! { static FUNCTIONS;
         let file = file.map_or_else(|| crate::vm::sys_attribute(name!("stdout")), Ok)?;
         file.call_method(name!("write"), &[listing(x)?.into()]).map(drop)
     }
-    /// The name, the argument and the offset of each instruction. Its reads of globals and attributes come before it,
-    /// under CPython's names.
+    /// The name, the argument, the offset and the line of each instruction. Its reads of globals and attributes come
+    /// before it, under CPython's names. `pdb` finds a function's first line after a `RESUME`.
     fn instructions(x: &Value, /) -> Vec<Value> {
         let Some(object) = code_of(x)? else { raise!(TYPE_ERROR, "don't know how to disassemble {} objects", x.type_name()) };
-        let (code, mut rows) = (&object.code, Vec::new());
-        for (offset, &(mut op)) in (0..).step_by(2).zip(&code.ops) {
-            let mut add = |name: &str, argument: Option<&str>| rows.push(Value::from((name, argument, offset)));
+        let code = &object.code;
+        let mut rows = vec![Value::from((("RESUME", (), 0), code.first_line))];
+        rows.extend(code.lines_passed(0, Way::Entering).map(|line| Value::from((("NOP", (), 0), line))));
+        for ((offset, &(mut op)), position) in (0..).step_by(2).zip(&code.ops).zip(code.positions.iter()) {
+            let mut add = |name: &str, argument: Option<&str>| rows.push(Value::from(((name, argument, offset), position.line)));
             op.for_each_operand(|_, operand| match operand.source() {
                 Some(Src::Global(name)) => add("LOAD_GLOBAL", Some(&code.names[name.0 as usize])),
                 Some(Src::Name(name)) => add("LOAD_NAME", Some(&code.names[name.0 as usize])),

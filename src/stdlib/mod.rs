@@ -104,6 +104,7 @@ static NATIVE: &[&NativeModule] = &[
     &string::MODULE,
     &structs::MODULE,
     &sys::MODULE,
+    &sys::monitoring::MODULE,
     &thread::MODULE,
     &thread::queue::MODULE,
     &time::MODULE,

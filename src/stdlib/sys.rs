@@ -1,5 +1,7 @@
 //! The module `sys`.
 
+mod debugging;
+pub mod monitoring;
 mod runtime;
 
 use crate::prelude::*;
@@ -225,12 +227,6 @@ functions! { static FUNCTIONS;
     }
     /// Tell the audit hooks of an event. There can be none.
     fn audit(_event: &Str, /, *_args) { Ok(()) }
-    /// There can be no trace function.
-    fn gettrace() { Ok(()) }
-    /// Refuse any trace function but `None`.
-    fn settrace(function: &Value, /) { vm::frame_object::refuse_tracing(function) }
-    /// There can be no profile function.
-    fn getprofile() { Ok(()) }
     /// Always "surrogateescape".
     fn getfilesystemencodeerrors() -> &str { Ok("surrogateescape") }
     /// Always "utf-8".

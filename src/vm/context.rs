@@ -267,6 +267,16 @@ impl<'a> Context<'a> {
         self.instruction.specialise(handler);
     }
 
+    /// From a hook that has changed nothing: have the instruction's own handler do it.
+    pub fn go_on_unhooked(&mut self) -> PyResult<()> {
+        static UNHOOKED: Global<Instruction> = Global::new(Instruction::continuation(|_, sp, frame| {
+            // SAFETY: the frame is at that instruction, and its stack is as it was.
+            unsafe { (*(*frame).ip.get()).unhooked.get()((*frame).ip.get(), sp, frame) }
+        }));
+        self.next = &*UNHOOKED;
+        Ok(())
+    }
+
     /// Go on with what `prepare_call` gave; its result is pushed, and then `resume` runs.
     #[inline(always)]
     pub fn enter(&mut self, called: Called, resume: Option<&'static Instruction>) -> PyResult<()> {

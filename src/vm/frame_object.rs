@@ -8,6 +8,7 @@ use std::ptr;
 use super::frame::Frame;
 use super::generator::State;
 use super::routine::Routine;
+use super::tracing::FrameTracing;
 use crate::compile::{CodeKind, Name, code_flag};
 use crate::object::Mark;
 use crate::object::buffer::drop_backwards;
@@ -28,6 +29,7 @@ pub struct FrameData {
     op: Cell<u32>,
     locals: RefCell<Buffer<Value>>,
     back: Field<Option<FrameObject>>,
+    pub(super) tracing: FrameTracing,
 }
 
 pub type FrameObject = Ref<FrameData>;
@@ -38,7 +40,7 @@ pub(super) enum Slot {
     Cell(CellObject),
 }
 
-payload!(FrameData, FRAME, trace: routine, function, namespace, other_names, locals, back);
+payload!(FrameData, FRAME, trace: routine, function, namespace, other_names, locals, back, tracing);
 
 py_type! {
     /// One call of a function, or one run of a module or class body.
@@ -80,6 +82,7 @@ impl Frame {
                 op: Cell::new(0),
                 locals: RefCell::new(Buffer::new_in(Heap)),
                 back: Field::new(None),
+                tracing: FrameTracing::default(),
             })
         })
     }
@@ -102,14 +105,18 @@ impl FrameObject {
         }
     }
 
-    fn op(&self) -> u32 {
+    pub(super) fn op(&self) -> u32 {
         self.live().map_or(self.op.get(), Frame::op_index)
     }
 
     pub fn line(&self) -> u32 {
         let is_unstarted = self.live().and_then(Frame::generator).is_some_and(|it| it.state.get() == State::Created);
         let code = self.routine.compiled();
-        if is_unstarted { code.first_line } else { code.positions[self.op() as usize].line }
+        if is_unstarted {
+            code.first_line
+        } else {
+            self.tracing.line_at(self.op()).unwrap_or(code.positions[self.op() as usize].line)
+        }
     }
 
     fn local(&self, index: usize) -> Value {
@@ -187,8 +194,11 @@ impl FrameObject {
     }
 }
 
-pub fn refuse_tracing(function: &Value) -> PyResult<()> {
-    if function.is_none() { Ok(()) } else { raise!(NOT_IMPLEMENTED_ERROR, "puffadder cannot trace running code") }
+fn set_switch(switch: &Cell<bool>, value: &Value) -> PyResult<()> {
+    value
+        .as_bool()
+        .map(|is_on| switch.set(is_on))
+        .ok_or_else(|| error!(TYPE_ERROR, "attribute value type must be bool"))
 }
 
 impl Drop for FrameData {
@@ -224,11 +234,23 @@ methods! { static METHODS;
         Ok(frame.namespace().unwrap_or_else(|| super::frame_locals::proxy(frame)))
     }
     @getter fn f_lineno(frame: &FrameObject) -> u32 { Ok(frame.line()) }
-    /// The offset of the instruction that is running.
-    @getter fn f_lasti(frame: &FrameObject) -> u32 { Ok(2 * frame.op()) }
+    @setter fn f_lineno(_frame: &FrameObject, _line: &Value) { raise!(VALUE_ERROR, "puffadder cannot jump to another line") }
+    /// The offset of the instruction that is running, or -1 while a trace function is told of the frame's start.
+    @getter fn f_lasti(frame: &FrameObject) -> i64 {
+        Ok(if frame.tracing.is_starting() { -1 } else { 2 * i64::from(frame.op()) })
+    }
     /// The generator or coroutine that it belongs to, or `None`.
     @getter fn f_generator(frame: &FrameObject) -> Value { Ok(frame.live().and_then(Frame::generator).into()) }
-    /// There can be no trace function.
-    @getter fn f_trace(_frame: &FrameObject) { Ok(()) }
-    @setter fn f_trace(_frame: &FrameObject, function: &Value = Value::NONE_REF) { refuse_tracing(function) }
+    /// The function that is told what it does while its thread is traced, or `None`.
+    @getter fn f_trace(frame: &FrameObject) -> Value { Ok(frame.tracing.function.get()) }
+    @setter fn f_trace(frame: &FrameObject, function: Value = Value::NONE) {
+        frame.tracing.function.set(function);
+        Ok(())
+    }
+    /// Whether that is told of each line.
+    @getter fn f_trace_lines(frame: &FrameObject) -> bool { Ok(frame.tracing.has_lines.get()) }
+    @setter fn f_trace_lines(frame: &FrameObject, value: &Value) { set_switch(&frame.tracing.has_lines, value) }
+    /// Whether it is told of each instruction.
+    @getter fn f_trace_opcodes(frame: &FrameObject) -> bool { Ok(frame.tracing.has_opcodes.get()) }
+    @setter fn f_trace_opcodes(frame: &FrameObject, value: &Value) { set_switch(&frame.tracing.has_opcodes, value) }
 }

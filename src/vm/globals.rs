@@ -187,8 +187,7 @@ fn about(name: &Str, error: Error) -> Error {
 }
 
 pub(super) fn not_defined(name: &Str) -> Error {
-    let why = if name == "breakpoint" { ": puffadder does not have it" } else { "" };
-    about(name, error!(NAME_ERROR, "name '{name}' is not defined{why}"))
+    about(name, error!(NAME_ERROR, "name '{name}' is not defined"))
 }
 
 /// The error for a local or a shared variable that has no value.

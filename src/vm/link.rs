@@ -7,7 +7,7 @@ use std::ptr;
 use super::dispatch::{Instruction, ON_STACK};
 use super::frame::Frame;
 use super::routine::RoutineData;
-use super::{fast, globals, ops};
+use super::{fast, globals, ops, registry, tracing};
 use crate::compile::{CodeKind, Local, Op, Src, code_flag};
 use crate::object::FINALIZERS_MAY_EXIST;
 use crate::prelude::*;
@@ -67,6 +67,10 @@ fn link(routine: &RoutineData) -> PyResult<()> {
     #[cfg(feature = "jit")]
     if !routine.is_straight.get() {
         crate::jit::watch(routine);
+    }
+    registry::add(routine);
+    if tracing::is_on() {
+        tracing::hook(routine);
     }
     Ok(())
 }

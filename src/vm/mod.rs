@@ -21,6 +21,7 @@ pub mod import;
 pub mod library;
 pub(crate) mod link;
 pub(crate) mod ops;
+pub mod registry;
 mod reports;
 pub mod routine;
 pub mod signals;
@@ -28,6 +29,7 @@ pub mod source;
 mod thread;
 pub mod threads;
 pub mod traceback;
+pub mod tracing;
 pub(crate) mod unwind;
 pub(crate) mod yield_sink;
 

@@ -37,6 +37,8 @@ pub struct RoutineData {
     #[expect(clippy::vec_box, reason = "instructions point to the caches")]
     pub(crate) caches: RefCell<Vec<Box<AttributeCache>>>,
     pub(crate) bindings: Bindings,
+    pub(super) registration: super::registry::Entry,
+    pub(super) displaced: super::tracing::Displaced,
     children: OnceCell<Box<[OnceCell<Routine>]>>,
 }
 
@@ -114,6 +116,8 @@ impl Routine {
             instructions: OnceCell::new(),
             caches: RefCell::default(),
             bindings: Bindings::default(),
+            registration: Default::default(),
+            displaced: Default::default(),
             children: OnceCell::new(),
         })
     }
@@ -145,7 +149,6 @@ impl RoutineData {
     }
 
     /// The instructions of a routine that is linked: the one that starts a generator, and one for each op.
-    #[cfg(feature = "jit")]
     pub(crate) fn linked(&self) -> &[Instruction] {
         self.instructions.get().map_or(&[], |all| all)
     }

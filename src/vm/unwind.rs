@@ -9,8 +9,9 @@ use std::ptr;
 
 use super::dispatch::{Next, RAISE_TO_RUST, Sp, TO_RUST};
 use super::frame::{CALLS, Frame};
+use super::tracing::{self, Traced};
 use super::{call_stack, generator, traceback};
-use crate::compile::{CodeKind, Position};
+use crate::compile::{CodeKind, Op, Position};
 use crate::prelude::*;
 
 /// A traceback is larger than the frames it describes, which may be what used up the memory.
@@ -119,17 +120,33 @@ pub(crate) unsafe fn raise(mut error: Error, mut sp: Sp) -> Next {
         if !is_old && (call_stack::depth() <= MAX_ENTRIES_WITHOUT_MEMORY || !error.is(&exc::MEMORY_ERROR)) {
             traceback::extend(&error.0, frame, code.positions[op as usize]);
         }
+        let traced = || tracing::is_on().then(|| Traced::of(frame)).flatten();
+        if let Some(traced) = traced() {
+            let passes_on = matches!(
+                code.ops[op as usize],
+                Op::RaiseHandled | Op::Propagate | Op::RaiseLeftovers | Op::EndAsyncFor
+            );
+            error = traced.raises(error, !(is_old && passes_on));
+        }
         // A generator that has not started is before its first op, and so outside every `try`.
         if let Some(handler) = code.handler_for(op).filter(|_| frame.ip.get() >= frame.routine().entry.get()) {
+            if let Some(traced) = traced() {
+                error = traced.catches(error);
+            }
             frame.stop_handling(handler.handling as usize);
             frame.start_handling(error.0);
             // SAFETY: `sp` is the top of its stack, and the handler's depth is one that its code reaches.
             let sp = unsafe { cut_stack(frame, sp, handler.depth as usize) };
             return Next(frame.routine().instruction_at(handler.target.0), sp);
         }
-        // The frame ends at the line that raised, not in the handler that let the exception go on.
-        if let Some(op) = traceback::last_op_in(&error.0, frame).filter(|_| is_old) {
+        // After the clean-up of a `with` or of an `except`'s name, the frame ends at the line that raised.
+        let has_tidied =
+            matches!(code.ops[..op as usize], [.., Op::JumpIf { .. } | Op::Clear { .. } | Op::Delete { .. }]);
+        if let Some(op) = traceback::last_op_in(&error.0, frame).filter(|_| is_old && has_tidied) {
             frame.ip.set(frame.routine().instruction_at(op));
+        }
+        if let Some(traced) = traced() {
+            error = traced.unwinds(error);
         }
         if code.kind == CodeKind::Generator {
             error = generator::escaping(error, code);

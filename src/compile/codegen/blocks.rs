@@ -116,12 +116,14 @@ impl<'a> Generator<'_, 'a> {
             Some(value) if !self.unit.blocks.is_empty() => self.lasting_operand(value),
             _ => self.operand_or_none(value),
         };
+        self.mark(span);
         self.exit_through(span, 0, value == Src::Stack, Op::Return { value });
     }
 
     /// Returns from outside any block.
     pub(super) fn return_value(&mut self, value: ExprRef<'a>) {
         let source = self.operand(value);
+        self.mark(value.span);
         self.emit(value.span, Op::Return { value: source });
     }
 
@@ -131,6 +133,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     pub(super) fn leave_loop(&mut self, span: Span, is_break: bool) {
+        self.mark(span);
         let innermost = self.unit.blocks.iter().enumerate().rev().find_map(|(index, block)| match block.kind {
             BlockKind::Loop { end, has_iterator, .. } if is_break => Some((index + usize::from(!has_iterator), end)),
             BlockKind::Loop { next, .. } => Some((index + 1, next)),
@@ -165,6 +168,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     pub(super) fn try_statement(&mut self, span: Span, tried: &Try<'a>) {
+        self.mark(span);
         if tried.finally.is_empty() {
             return self.try_except(span, tried);
         }
@@ -201,6 +205,9 @@ impl<'a> Generator<'_, 'a> {
         let outside = self.unit.blocks.len() - 1;
         for (index, handler) in handlers.iter().enumerate() {
             let next = self.label();
+            if handler.class.is_none() {
+                self.mark(handler.span);
+            }
             if let Some(class) = handler.class {
                 self.push(class);
                 self.emit(class.span, Op::JumpUnlessCaught { target: next });
@@ -222,7 +229,7 @@ impl<'a> Generator<'_, 'a> {
             }
             self.bind(next);
         }
-        self.emit(span, Op::Propagate);
+        self.emit(handlers.last().map_or(span, |last| last.span), Op::Propagate);
     }
 
     /// Takes the value from a variable that may have none.

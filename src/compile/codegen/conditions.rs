@@ -33,6 +33,7 @@ impl<'a> Generator<'_, 'a> {
     pub(super) fn jump_if(&mut self, when: bool, test: ExprRef<'a>, target: Label) {
         let span = test.span;
         if let Some(truth) = fold(test, self.context.arena).and_then(Folded::truth) {
+            self.mark(span);
             if truth == when {
                 self.jump(span, target);
             }

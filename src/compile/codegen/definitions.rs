@@ -76,11 +76,12 @@ impl<'a> Generator<'_, 'a> {
         if annotate {
             self.function_annotations(span, function, &header.qualname);
         }
+        let has_doc = header.doc.is_some();
         let header = Header { parameters: parameters_of(function.params), ..header };
         let child = self.child(self.scopes.opened_by(function, Role::Body), header, span, |this| {
             let first = function.params.first().filter(|first| first.kind <= ParamKind::Positional);
             this.unit.receiver = first.map(|first| first.name.name);
-            this.statements(function.body);
+            this.statements(&function.body[usize::from(has_doc)..]);
             this.return_none(last_span(function.body));
         });
         let Defaults { positional: defaults, keyword: keyword_defaults } = defaults;

@@ -154,6 +154,12 @@ impl<'g, 'a> Generator<'g, 'a> {
         ops.into_iter().for_each(|op| self.emit(span, op));
     }
 
+    /// Has a tracer stop at this line here, though it may get no instruction.
+    fn mark(&mut self, span: Span) {
+        let line = self.position(span).line;
+        self.unit.asm.mark(line);
+    }
+
     fn label(&mut self) -> Label {
         self.unit.asm.label()
     }
@@ -296,6 +302,7 @@ impl<'g, 'a> Generator<'g, 'a> {
             positions: asm.positions.into_boxed_slice().into(),
             operand_positions: asm.operand_positions.into(),
             handlers: asm.handlers,
+            silent_lines: asm.silent_lines,
         };
         Rc::new(Code {
             name,

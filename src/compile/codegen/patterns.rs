@@ -46,7 +46,9 @@ impl<'a> Generator<'_, 'a> {
             let waiting = tentative.iter().rev().copied().zip(base + 1..).collect();
             let mut attempt = Attempt { waiting: &waiting, base, ladder: Vec::new() };
             tentative.iter().for_each(|_| self.push_constant(span, Folded::None));
-            if !is_wildcard(&case.pattern) {
+            if is_wildcard(&case.pattern) {
+                self.mark(span);
+            } else {
                 self.emit(span, Op::Copy { depth: tentative.len() as u32 + 1 });
                 self.pattern(&case.pattern, &mut attempt);
             }

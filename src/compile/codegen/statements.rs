@@ -42,7 +42,8 @@ impl<'a> Generator<'_, 'a> {
     fn statement(&mut self, stmt: &Stmt<'a>) {
         let span = stmt.span;
         match stmt.kind {
-            StmtKind::Pass | StmtKind::Global(_) | StmtKind::Nonlocal(_) => {}
+            StmtKind::Pass => self.mark(span),
+            StmtKind::Global(_) | StmtKind::Nonlocal(_) => {}
             StmtKind::Expr(value) if self.mode == Mode::Interactive && self.unit.scope == ScopeId::MODULE => {
                 self.push(value);
                 self.emit(span, Op::Echo);
@@ -84,10 +85,11 @@ impl<'a> Generator<'_, 'a> {
 
     /// Evaluates an expression for its effects.
     pub(super) fn evaluate(&mut self, expr: ExprRef<'a>) {
-        if fold(expr, self.context.arena).is_none() {
-            self.push(expr);
-            self.emit(expr.span, Op::Pop);
+        if fold(expr, self.context.arena).is_some() {
+            return self.mark(expr.span);
         }
+        self.push(expr);
+        self.emit(expr.span, Op::Pop);
     }
 
     fn import(&mut self, span: Span, alias: &Alias<'a>) {

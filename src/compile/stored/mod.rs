@@ -15,6 +15,7 @@ use self::wire::{Image, stored_structs};
 pub(super) use self::wire::{Reader, Stored, Writer, stored_enums};
 use super::code::*;
 use super::operand::*;
+use super::silent_lines::{SilentLine, Way};
 
 /// A hash of all that decides what the compiler makes of a text, which `build.rs` works out.
 const COMPILER: u128 = include!(concat!(env!("OUT_DIR"), "/compiler_fingerprint.rs"));
@@ -110,12 +111,13 @@ impl Stored for Box<[Position]> {
 
 stored_structs! {
     Code { name, qualname, kind, flags, source, first_line, parameters, free, local_count, max_stack, doc, body }
-    Body { locals, names, constants, children, ops, positions, operand_positions, handlers }
+    Body { locals, names, constants, children, ops, positions, operand_positions, handlers, silent_lines }
     Parameters { positional, positional_only, keyword_only, star, double_star }
     LocalInfo { name, is_cell, is_hidden }
     Position { line, start, end }
     OperandPosition { op, ordinal, position }
     Handler { start, end, target, depth, handling }
+    SilentLine { op, way, line }
     Local { 0 }
     ConstId { 0 }
     NameId { 0 }
@@ -125,6 +127,7 @@ stored_structs! {
 
 stored_enums! {
     CodeKind { Module, Class, Function, Generator }
+    Way { Entering, Falling, Jumping }
     Constant {
         None, Ellipsis, Bool(truth), Int(number), BigInt { radix, digits }, Float(number), Complex(real, imaginary),
         Str(text), Bytes(bytes), Tuple(items), FrozenSet(items), Slice(parts)

@@ -83,6 +83,11 @@ functions! { pub static FUNCTIONS;
     ) {
         run("exec", Mode::Module, source, globals, locals, closure).map(drop)
     }
+    /// Enter the debugger here, by calling `sys.breakpointhook`.
+    fn breakpoint(..args) -> Value {
+        let hook = import::module("sys")?.try_get_attr(name!("breakpointhook"))?;
+        hook.ok_or_else(|| error!(RUNTIME_ERROR, "lost sys.breakpointhook"))?.call_with(args)
+    }
     /// The variables of the current module.
     fn globals() -> Dict { globals() }
     /// The variables of the current scope; in a function, a snapshot of them.

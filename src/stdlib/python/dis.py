@@ -2,14 +2,23 @@
 
 from collections import namedtuple
 
-from _dis import dis, instructions
+from _dis import dis, instructions, opcode_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from types import CodeType
 
-__all__ = ["COMPILER_FLAG_NAMES", "Instruction", "Positions", "dis", "findlinestarts", "get_instructions"]
+__all__ = [
+    "COMPILER_FLAG_NAMES",
+    "Instruction",
+    "Positions",
+    "dis",
+    "findlinestarts",
+    "get_instructions",
+    "opmap",
+    "opname",
+]
 
 COMPILER_FLAG_NAMES = {
     0x1: "OPTIMIZED",
@@ -27,12 +36,18 @@ COMPILER_FLAG_NAMES = {
 }
 
 Positions = namedtuple("Positions", "lineno end_lineno col_offset end_col_offset", defaults=[None, None, None, None])
-Instruction = namedtuple("Instruction", "opname argval offset")
+Instruction = namedtuple("Instruction", "opname argval offset positions")
+
+# The few kinds of instruction that `co_code` tells apart.
+opname: list[str] = opcode_names.split()
+opmap = {name: number for number, name in enumerate(opname)}
+hasjrel = [opmap["JUMP_FORWARD"], opmap["JUMP_BACKWARD"]]
+hasjabs: list[int] = []
 
 
 def get_instructions(x: object) -> Iterator[Instruction]:
     """Iterate over the instructions of a function, a code object or source text."""
-    return map(Instruction._make, instructions(x))
+    return (Instruction._make((*fields, Positions(line))) for fields, line in instructions(x))
 
 
 def findlinestarts(code: CodeType) -> Iterator[tuple[int, int | None]]:

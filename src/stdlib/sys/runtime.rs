@@ -18,8 +18,10 @@ pub fn add_to(sys: &Dict) -> PyResult<()> {
     let module = import::modules().get_name(name!("sys")).unwrap_or_default();
     FUNCTIONS
         .iter()
+        .chain(super::debugging::FUNCTIONS)
         .try_for_each(|function| sys.define(function.name, NativeFunction::new(function, module.clone())))?;
     sys.define("__unraisablehook__", sys.get_name(name!("unraisablehook")))?;
+    sys.define("__breakpointhook__", sys.get_name(name!("breakpointhook")))?;
     sys.define("_base_executable", sys.get_name(name!("executable")))?;
     sys.define("thread_info", structure::make(&THREAD_INFO, &["pthread".into(), Value::NONE, Value::NONE])?)?;
     sys.define("copyright", "Copyright (c) the authors of puffadder, and the Python Software Foundation.")?;
@@ -33,10 +35,6 @@ fn for_each_thread(look: fn() -> Option<Value>) -> PyResult<Dict> {
     let seen = Dict::new();
     let note = |thread: &Member| thread.visit(look).map(|it| seen.insert(thread.ident.get().into(), it));
     threads::members().iter().filter_map(|thread| note(thread)).collect::<PyResult<()>>().map(|()| seen)
-}
-
-fn refuse_tracing(function: &Value) -> PyResult<()> {
-    if function.is_none() { Ok(()) } else { raise!(NOT_IMPLEMENTED_ERROR, "puffadder cannot trace or profile code") }
 }
 
 functions! { static FUNCTIONS;
@@ -69,12 +67,4 @@ functions! { static FUNCTIONS;
         forget_everything();
         Ok(())
     }
-    /// Only `None` is accepted.
-    fn settrace(function: &Value, /) { refuse_tracing(function) }
-    /// Only `None` is accepted.
-    fn setprofile(function: &Value, /) { refuse_tracing(function) }
-    /// Only `None` is accepted.
-    fn _settraceallthreads(function: &Value, /) { refuse_tracing(function) }
-    /// Only `None` is accepted.
-    fn _setprofileallthreads(function: &Value, /) { refuse_tracing(function) }
 }

@@ -6,6 +6,7 @@ mod replace;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+pub use self::places::OPCODE_NAMES;
 use crate::compile::{Code, Constant, LocalInfo, Name, stored};
 use crate::prelude::*;
 use crate::types::bytes::Bytes;
@@ -160,7 +161,5 @@ methods! { static METHODS;
         let children = (0..this.code.children.len()).map(|index| this.child(index).to_value());
         Tuple::collect(this.prepare()?.constants.iter().cloned().chain(children).collect::<Vec<_>>())
     }
-    /// Our own instructions. They tell one piece of code from another, but they are not CPython's.
-    @getter fn co_code(this: &CodeObject) -> Bytes { Bytes::new(&stored::instructions(&this.code)) }
     @getter fn co_flags(this: &CodeObject) -> u32 { Ok(this.code.flags) }
 }

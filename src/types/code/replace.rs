@@ -36,6 +36,7 @@ fn change(code: &mut Code, body: &mut Body, attribute: &Str, value: &Value) -> P
             let shift = number(value, attribute)?.wrapping_sub(code.first_line) as i32;
             let operands = body.operand_positions.iter_mut().map(|operand| &mut operand.position);
             let lines = body.positions.iter_mut().chain(operands).map(|position| &mut position.line);
+            let lines = lines.chain(body.silent_lines.iter_mut().map(|silent| &mut silent.line));
             lines.chain([&mut code.first_line]).for_each(|line| *line = line.saturating_add_signed(shift));
         }
         b"co_flags" => {

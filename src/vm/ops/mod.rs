@@ -13,6 +13,7 @@ mod patterns;
 #[cfg(feature = "jit")]
 pub(crate) mod sequels;
 mod statements;
+pub(super) mod traced;
 pub(super) mod variables;
 
 use super::dispatch::Handler;

@@ -19,7 +19,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub use lock::{Lock, sleep};
 
 use self::turns::Turns;
-use super::Thread;
+use super::{Thread, tracing};
 use crate::object::poll;
 use crate::object::weak::Weak;
 use crate::prelude::*;
@@ -39,6 +39,7 @@ pub struct Member {
     pub context: Field<Option<Value>>,
     /// The `threading.local`s that it has attributes in.
     pub locals: RefCell<Vec<Weak>>,
+    pub listeners: tracing::Listeners,
     /// Its frames and the rest while it is not running, and else nothing of use.
     parked: RefCell<Thread>,
 }
@@ -70,8 +71,8 @@ per_interpreter! {
 
 impl Member {
     fn new(serial: Serial, ident: usize) -> Rc<Member> {
-        let (context, locals) = Default::default();
-        Rc::new(Member { serial, ident: ident.into(), context, locals, parked: Thread::new().into() })
+        let (context, locals, listeners) = Default::default();
+        Rc::new(Member { serial, ident: ident.into(), context, locals, listeners, parked: Thread::new().into() })
     }
 
     /// The lock has just come to this thread.
@@ -212,6 +213,7 @@ pub fn spawn(stack_size: usize, body: impl FnOnce() + 'static) -> io::Result<usi
         Thread::run_new(body);
         TEAM.members.borrow_mut().remove(&current());
         IS_SHARED.set(TEAM.members.borrow().len() > 1);
+        tracing::refresh();
         poll::take_interrupts(false);
         // After a fork it is another lock.
         let turns = TEAM.turns.borrow().clone();

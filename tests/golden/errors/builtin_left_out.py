@@ -1,2 +1,0 @@
-# The message is our own.
-breakpoint()
