@@ -512,3 +512,73 @@ fn hashes_are_seeded_for_each_process_unless_the_environment_says() {
     assert_ne!(run("7").out, run("8").out);
     run("-1").is(2, "PYTHONHASHSEED must be");
 }
+
+/// Each program runs until it has used so much of the processor, so the load on the machine changes nothing.
+#[cfg(all(target_os = "linux", feature = "jit", tail_calls))]
+mod profiling {
+    use super::*;
+
+    const INLINED: &str = "import time
+def churn(n):
+    return (n * n + 1) % 1000003 % 99991 % 9973 % 997
+def work(n):
+    for _ in range(100_000):
+        n = churn(n)
+while time.process_time() < 1:
+    work(2)
+";
+
+    /// The rows of the report's table whose heading ends with this.
+    fn table<'a>(ran: &'a Ran, heading: &str) -> Vec<&'a str> {
+        let mut tables = ran.err.split("\n\n").map(|table| Vec::from_iter(table.lines()));
+        tables.find(|rows| rows[0].starts_with(" own") && rows[0].ends_with(heading)).unwrap().split_off(1)
+    }
+
+    #[test]
+    fn a_function_is_seen_where_it_is_inlined() {
+        let folder = Folder::with(&[("a.py", INLINED)]);
+        for (jit, activity, why) in
+            [("jit=wait", "compiled code", None), ("jit=off", "the interpreter", Some("jit=off"))]
+        {
+            let ran = folder.run(&["-X", jit, "--profile", "a.py"]);
+            assert!(ran.err.lines().nth(2).unwrap().ends_with(activity), "{ran:#?}");
+            assert!(table(&ran, "function")[0].ends_with("churn  a.py:2"), "{ran:#?}");
+            let lines = table(&ran, "line");
+            assert!(lines[0].contains("a.py:3  return (n * n + 1)"), "{ran:#?}");
+            assert!(why.map_or(!ran.err.contains("not compiled"), |why| lines[1].contains(why)), "{ran:#?}");
+        }
+    }
+
+    #[test]
+    fn the_report_follows_a_traceback() {
+        let code = "import time\nn = 7**30000\nwhile time.process_time() < 0.5:\n    m = n * n\nraise KeyError(5)";
+        let ran = Folder::with(&[]).run(&["--profile", "-c", code]);
+        assert!(ran.is(1, "KeyError: 5\n").err.starts_with("Traceback"));
+        let lines = table(&ran, "line");
+        assert!(lines[0].ends_with("<string>:4  m = n * n") && lines[1].ends_with("(mostly big ints)"), "{ran:#?}");
+    }
+
+    #[test]
+    fn names_stay_text_in_a_flame_graph() {
+        let code = INLINED.replace("while", "churn.__code__ = churn.__code__.replace(co_qualname='<b>;\\n&')\nwhile");
+        let folder = Folder::with(&[("<i>.py", &code)]);
+        folder.run(&["--profile=out.svg", "<i>.py"]).is(0, "The flame graph is in HERE/out.svg\n");
+        let image = folder.read("out.svg").unwrap();
+        assert!(image.contains("<title>line\u{a0}3 ("), "a line's number is no count");
+        assert!(
+            image.contains("&lt;b&gt;\u{ff1b} &amp; (&lt;i&gt;.py:2)")
+                && !image.contains("<b>")
+                && !image.contains("<i>")
+        );
+    }
+
+    #[test]
+    fn slips_lose_nothing() {
+        let folder = Folder::with(&[("a.py", INLINED)]);
+        folder.run(&["--profile=a.py", "a.py"]).is(2, "must end with .svg");
+        folder.run(&["--profile", "absent/out.svg", "a.py"]).is(1, "cannot write HERE/absent/out.svg").is(1, "churn");
+        folder.run(&["--profile", "--check", "."]).is(2, "--profile needs a program");
+        folder.run(&["--profile", "-c", "raise SystemExit(3)"]).is(3, "too few to trust");
+        assert_eq!(folder.read("a.py").unwrap(), INLINED);
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::os::fd::AsFd;
 
 use anyhow::Context;
 
@@ -23,7 +24,11 @@ pub fn complain(text: impl Display) {
 
 /// The width of the terminal, or 80 without one.
 pub fn columns() -> usize {
-    let size = rustix::termios::tcgetwinsize(io::stdout()).ok();
+    columns_of(io::stdout())
+}
+
+pub fn columns_of(stream: impl AsFd) -> usize {
+    let size = rustix::termios::tcgetwinsize(stream).ok();
     size.map(|size| size.ws_col.into()).filter(|&columns| columns > 0).unwrap_or(80)
 }
 

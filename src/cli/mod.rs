@@ -5,6 +5,7 @@
 mod check;
 mod console;
 mod options;
+mod profile;
 mod program;
 mod prompt;
 mod signals;

@@ -1,12 +1,14 @@
 //! The command line, parsed.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use lexopt::prelude::*;
 use puffadder::{Compilation, Settings, Stage};
+
+use super::profile;
 
 pub const VERSION: &str = concat!("puffadder ", env!("CARGO_PKG_VERSION"), " (Python 3.14)");
 
@@ -45,12 +47,17 @@ pub struct Options {
     /// The files and folders to check.
     pub paths: Vec<PathBuf>,
     pub time_limit: Option<Duration>,
+    pub profiles: bool,
+    pub flame_graph: Option<PathBuf>,
 }
 
 impl Options {
     pub fn parse() -> Result<Options> {
         let mut options = Options::default();
         options.read(lexopt::Parser::from_env()).map_err(|error| anyhow!("{error}\nTry `puffadder --help`."))?;
+        if options.profiles && matches!(options.action, Action::Dump(_) | Action::Check { .. } | Action::Replay) {
+            bail!("--profile needs a program to run");
+        }
         options.read_environment()?;
         Ok(options)
     }
@@ -108,6 +115,7 @@ impl Options {
                 Short('c') => break (Program::Code(parser.value()?.string()?), "-c".into()),
                 Short('m') => break (Program::Module(parser.value()?.string()?), "-m".into()),
                 Value(path) if matches!(self.action, Action::Check { .. }) => self.paths.push(path.into()),
+                Value(path) if self.profiles && profile::is_image(path.as_ref()) => self.draw_in(path.as_ref())?,
                 Value(dash) if dash == "-" => break (Program::Stdin, dash),
                 Value(path) => break (Program::File(path.clone().into()), path),
                 Short('i') => flags.is_interactive = true,
@@ -134,12 +142,23 @@ impl Options {
                 Long("check") if matches!(self.action, Action::Check { .. }) => {}
                 Long(name @ ("check" | "bless")) => self.action = Action::Check { blesses: name == "bless" },
                 Long("replay") => (self.action, self.settings.is_unbuffered) = (Action::Replay, true),
+                Long("profile") => {
+                    self.profiles = true;
+                    parser.optional_value().map(|path| self.draw_in(path.as_ref())).transpose()?;
+                }
                 Long("timeout") => self.time_limit = Some(seconds(&parser.value()?.string()?)?),
                 _ => bail!(argument.unexpected()),
             }
         };
         self.program = program;
         self.settings.arguments = std::iter::once(name).chain(parser.raw_args()?).collect();
+        Ok(())
+    }
+
+    fn draw_in(&mut self, file: &Path) -> Result<()> {
+        profile::check_name(file)?;
+        // The program may change the current folder.
+        self.flame_graph = Some(std::path::absolute(file)?);
         Ok(())
     }
 

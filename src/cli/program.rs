@@ -9,10 +9,16 @@ use puffadder::{Failure, Flags, Interpreter, Settings, Stage};
 
 use super::console::{self, Palette};
 use super::options::{Action, Options, Program};
-use super::{prompt, signals};
+use super::{profile, prompt, signals};
 
 /// CPython's status when output could not be written at the end.
 const LOST_OUTPUT: i32 = 120;
+
+/// How the process is to end.
+enum Ending {
+    Status(i32),
+    Interrupted,
+}
 
 /// A script's bytes, and the name that tracebacks give it.
 fn read(program: &Program) -> Result<(Vec<u8>, PathBuf)> {
@@ -81,17 +87,51 @@ pub fn run(options: &Options) -> Result<()> {
     signals::catch_interrupts();
     let is_only_prompt = matches!(options.program, Program::Stdin)
         && (options.settings.flags.is_interactive || io::stdin().is_terminal());
-    let outcome = match (&options.action, &options.program) {
-        (Action::Replay, Program::File(transcript)) => prompt::replay(&mut python, transcript)?,
-        (Action::Replay, _) => bail!("--replay needs a file"),
-        _ if is_only_prompt => prompt::run(&mut python, options, true)?,
-        (_, program) if options.settings.flags.is_interactive => {
-            run_main(&mut python, program)?.unwrap_or_else(|failure| report(&failure));
-            prompt::run(&mut python, options, false)?
+    let ending = match (&options.action, &options.program) {
+        (Action::Replay, Program::File(transcript)) => {
+            prompt::replay(&mut python, transcript).map(|outcome| wind_up(&mut python, outcome))?
         }
-        (_, program) => run_main(&mut python, program)?,
+        (Action::Replay, _) => bail!("--replay needs a file"),
+        _ if is_only_prompt && options.profiles => bail!("--profile needs a program to run; the prompt has :profile"),
+        (_, program) if is_only_prompt || options.settings.flags.is_interactive => {
+            if !is_only_prompt {
+                let run = |python: &mut _| run_main(python, program).map(|it| it.unwrap_or_else(|end| report(&end)));
+                profiled(&mut python, options, run)?;
+            }
+            prompt::run(&mut python, options, is_only_prompt).map(|outcome| wind_up(&mut python, outcome))?
+        }
+        (_, program) => {
+            let run = |python: &mut _| run_main(python, program).map(|outcome| wind_up(python, outcome));
+            match profiled(&mut python, options, run)? {
+                (Ending::Status(0), false) => Ending::Status(1),
+                (ending, _) => ending,
+            }
+        }
     };
-    end(python, outcome)
+    // The heap is left for the system to take back.
+    match ending {
+        Ending::Status(status) => std::process::exit(status),
+        Ending::Interrupted => signals::die_of_interrupt(),
+    }
+}
+
+/// Do `work`, under the profiler if that is asked for. Also say whether every file that is asked for has been written.
+fn profiled<T>(
+    python: &mut Interpreter,
+    options: &Options,
+    work: impl FnOnce(&mut Interpreter) -> Result<T>,
+) -> Result<(T, bool)> {
+    let (outcome, profile) = if options.profiles { profile::take(python, work)? } else { (work(python), None) };
+    let outcome = outcome?;
+    let Some(profile) = profile else { return Ok((outcome, true)) };
+    profile::report(&profile);
+    let title = match &options.program {
+        Program::File(path) => &path.to_string_lossy(),
+        Program::Code(text) | Program::Module(text) => text.trim().lines().next().unwrap_or_default(),
+        Program::Stdin => "<stdin>",
+    };
+    let drawn = options.flame_graph.iter().try_for_each(|file| profile::write_flame_graph(&profile, title, file));
+    Ok((outcome, drawn.inspect_err(|error| console::complain(format_args!("puffadder: {error:#}\n"))).is_ok()))
 }
 
 /// Print a failure's traceback, if it has one.
@@ -101,15 +141,15 @@ pub fn report(failure: &Failure) {
     }
 }
 
-/// Finalize and flush, and leave the heap for the system to take back.
-fn end(mut python: Interpreter, outcome: Result<(), Failure>) -> ! {
+/// Report the outcome, finalize and flush.
+fn wind_up(python: &mut Interpreter, outcome: Result<(), Failure>) -> Ending {
     outcome.as_ref().inspect_err(|failure| report(failure)).ok();
     let finished = python.finish();
     if finished != outcome {
         finished.as_ref().inspect_err(|failure| report(failure)).ok();
     }
-    std::process::exit(match (outcome, finished) {
-        (Err(Failure::Interrupted(_)), _) => signals::die_of_interrupt(),
+    Ending::Status(match (outcome, finished) {
+        (Err(Failure::Interrupted(_)), _) => return Ending::Interrupted,
         (Err(Failure::LostOutput(_)), _) | (_, Err(Failure::LostOutput(_))) => LOST_OUTPUT,
         (Err(Failure::Exit(status)), _) => status,
         (Ok(()), Ok(())) => 0,

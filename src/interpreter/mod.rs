@@ -3,6 +3,7 @@
 mod completion;
 mod inspection;
 mod interactive;
+mod profile;
 mod stages;
 
 use std::cell::Cell;
@@ -15,6 +16,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use crate::stdlib::LIBRARY_LICENSE;
 pub use completion::Completions;
+pub use profile::Profile;
 pub use stages::Stage;
 
 use crate::compile::{Mode, Source};

@@ -123,7 +123,9 @@ impl Job {
         let id = code.module.declare_anonymous_function(&signature).ok()?;
         code.module.define_function_bytes(id, compiled.buffer.alignment.into(), compiled.code_buffer(), &[]).ok()?;
         code.module.finalize_definitions().ok()?;
-        Some((code.module.get_finalized_function(id).expose_provenance(), code))
+        let address = code.module.get_finalized_function(id).expose_provenance();
+        super::samples::note_code(address, compiled);
+        Some((address, code))
     }
 }
 

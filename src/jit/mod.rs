@@ -24,6 +24,7 @@ mod passes;
 mod profile;
 mod region;
 mod runtime;
+pub mod samples;
 
 use std::cell::{Cell, RefCell};
 use std::ptr;

@@ -14,6 +14,7 @@ use crate::prelude::*;
 /// The VM stops when the native stack pointer is below this, so the highest address stops it at
 /// once. That one comparison also catches a dispatch loop whose tail calls were not compiled as such.
 static TRIPWIRE: AtomicUsize = AtomicUsize::new(0);
+const FOR_A_SAMPLE: usize = usize::MAX - 1;
 static STOP: AtomicBool = AtomicBool::new(false);
 /// Ctrl-C is for the main thread. While that is not running, it is put off.
 static TAKES_INTERRUPTS: AtomicBool = AtomicBool::new(true);
@@ -21,6 +22,17 @@ static IS_PUT_OFF: AtomicBool = AtomicBool::new(false);
 
 pub fn request() {
     TRIPWIRE.store(usize::MAX, Relaxed);
+}
+
+/// Ask for a poll that compiled code can serve without leaving. Any other request prevails over it.
+pub fn request_sample() {
+    TRIPWIRE.fetch_max(FOR_A_SAMPLE, Relaxed);
+}
+
+/// Forget the request, if it is only for a sample.
+#[cfg(feature = "jit")]
+pub fn withdraw_sample() -> bool {
+    TRIPWIRE.compare_exchange(FOR_A_SAMPLE, super::stack::floor(), Relaxed, Relaxed).is_ok()
 }
 
 pub(super) fn request_stop() {
@@ -65,7 +77,7 @@ pub fn reset(floor: usize) {
 
 /// Watch for the stack reaching `floor`, unless a poll is due already.
 pub(super) fn move_floor(floor: usize) {
-    let _ = TRIPWIRE.fetch_update(Relaxed, Relaxed, |old| (old != usize::MAX).then_some(floor));
+    let _ = TRIPWIRE.fetch_update(Relaxed, Relaxed, |old| (old < FOR_A_SAMPLE).then_some(floor));
 }
 
 /// Whether [`check_interrupt`] would raise, for a shortcut that cannot but may give up.

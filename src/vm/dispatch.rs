@@ -142,6 +142,7 @@ pub(crate) unsafe fn poll_before(next: Next) -> Next {
         run_finalizers();
         return next;
     };
+    super::sampling::serve_in(frame, next.0);
     frame.ip.set(next.0);
     if stack::pointer() < stack::floor() {
         PAUSED.set(next);

@@ -14,6 +14,7 @@ pub(crate) use super::call_stack::{CALLS, check_depth};
 use super::dispatch::Instruction;
 use super::frame_object::FrameObject;
 use super::routine::RoutineData;
+use super::sampling::Link;
 use crate::compile::CellId;
 use crate::prelude::*;
 use crate::types::cell::CellObject;
@@ -87,6 +88,22 @@ impl Frame {
                 link.set(crate::jit::frames_of(link.get()));
             }
             link.get().as_ref()
+        }
+    }
+
+    /// What a link of the chain is doing, and the next link. No frame is rebuilt for it.
+    ///
+    /// # Safety
+    /// The link is one of the chain, and is making a call.
+    pub(super) unsafe fn read_link(link: *const Frame) -> (Link, *const Frame) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let frame = &*link;
+            #[cfg(feature = "jit")]
+            if frame.is_stand_in() {
+                return crate::jit::samples::read_activation(link);
+            }
+            (Link::interpreted(link.addr(), frame.routine(), frame.op_index()), frame.back.get())
         }
     }
 

@@ -24,6 +24,7 @@ pub(crate) mod ops;
 pub mod registry;
 mod reports;
 pub mod routine;
+pub mod sampling;
 pub mod signals;
 pub mod source;
 mod thread;

@@ -33,6 +33,14 @@ pub fn for_each(mut visit: impl FnMut(&RoutineData)) {
     LINKED.borrow().values().for_each(|&routine| visit(unsafe { &*routine }));
 }
 
+/// Look at the routine that has an instruction at this address, and at which op that is. The address may be any number.
+pub fn with_op_at<T>(address: usize, look: impl FnOnce(&RoutineData, u32) -> T) -> Option<T> {
+    let linked = LINKED.borrow();
+    // SAFETY: as above.
+    let routine = unsafe { &**linked.range(..=address).next_back()?.1 };
+    routine.op_index(std::ptr::without_provenance(address)).map(|op| look(routine, op))
+}
+
 /// Retire all compiled code. What is running leaves when its call returns.
 pub fn retire_compiled_code() {
     let mut addresses = Vec::new();

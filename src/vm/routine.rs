@@ -158,6 +158,20 @@ impl RoutineData {
         &self.linked()[1 + op as usize]
     }
 
+    /// Why the interpreter runs an op, in words that follow "not compiled:".
+    pub(super) fn why_interpreted(&self, _op: u32) -> &'static str {
+        #[cfg(feature = "jit")]
+        return crate::jit::samples::why_interpreted(self, _op);
+        #[cfg(not(feature = "jit"))]
+        "this build has no compiler"
+    }
+
+    /// Its compiled code is about to be retired through no fault of its own, so the next need not wait longer.
+    pub(super) fn pardon(&self) {
+        #[cfg(feature = "jit")]
+        crate::jit::samples::pardon(self);
+    }
+
     pub(crate) fn instruction_at(&self, op: u32) -> *const Instruction {
         self.entry.get().wrapping_add(op as usize)
     }

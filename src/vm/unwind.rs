@@ -10,7 +10,7 @@ use std::ptr;
 use super::dispatch::{Next, RAISE_TO_RUST, Sp, TO_RUST};
 use super::frame::{CALLS, Frame};
 use super::tracing::{self, Traced};
-use super::{call_stack, generator, traceback};
+use super::{call_stack, generator, sampling, traceback};
 use crate::compile::{CodeKind, Op, Position};
 use crate::prelude::*;
 
@@ -116,6 +116,7 @@ pub(crate) unsafe fn raise(mut error: Error, mut sp: Sp) -> Next {
         let frame = unsafe { &*CALLS.current.get() };
         let code = frame.routine().compiled();
         let op = frame.op_index();
+        sampling::serve_in(frame, frame.ip.get());
         let is_old = std::mem::take(&mut is_recorded);
         if !is_old && (call_stack::depth() <= MAX_ENTRIES_WITHOUT_MEMORY || !error.is(&exc::MEMORY_ERROR)) {
             traceback::extend(&error.0, frame, code.positions[op as usize]);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use puffadder::{Failure, Stage};
 
 use super::session::{Session, report_time};
-use crate::cli::console;
+use crate::cli::{console, profile};
 
 type Outcome = Result<(), Failure>;
 
@@ -35,6 +35,8 @@ pub static COMMANDS: &[Command] = &[
     command("inspect", "EXPR", "draw the object",          |it, code| show(fitted(&it.python.inspect(code)?))),
     command("heap",    "",     "count the live objects",   |it, _| show(it.python.describe_heap())),
     command("time",    "CODE", "run it once, timed",       |it, code| it.run_source(code).map(report_time)),
+    command("profile", "CODE", "see where its time goes",  |it, code| it.profile(code)),
+    command("flame",   "FILE", "draw that as an SVG",      flame),
     command("results", "",     "list _1, _2, ...",         |it, _| show(it.python.list_results()?)),
     command("load",    "FILE", "run a script here",        load),
     command("save",    "FILE", "write what succeeded",     save),
@@ -127,6 +129,11 @@ fn save(session: &mut Session, file: &str) -> Outcome {
     std::fs::write(path(file), &session.script)
         .map_err(|error| refusal(format_args!("Cannot write {file}: {error}")))?;
     show(format_args!("Saved to {file}.\n"))
+}
+
+fn flame(session: &mut Session, file: &str) -> Outcome {
+    let (source, profile) = session.profiled.as_ref().ok_or_else(|| refusal("Nothing to draw: use :profile first."))?;
+    profile::write_flame_graph(profile, source, &path(file)).map_err(|error| refusal(format_args!("Not drawn: {error:#}")))
 }
 
 fn reset(session: &mut Session, _: &str) -> Outcome {

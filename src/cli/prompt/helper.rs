@@ -44,7 +44,7 @@ impl Completer for Helper<'_, '_> {
                 let matching = COMMANDS.iter().filter(|command| command.name.starts_with(typed));
                 (1, matching.map(|it| format!("{}{}", it.name, if it.takes.is_empty() { "" } else { " " })).collect())
             }
-            Some((_, Some(("load" | "save", _)))) => {
+            Some((_, Some(("load" | "save" | "flame", _)))) => {
                 let (start, files) = FilenameCompleter::new().complete_path(buffer, cursor)?;
                 (start, files.into_iter().map(|file| file.replacement.replace("\\ ", " ")).collect())
             }

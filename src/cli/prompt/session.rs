@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use puffadder::{Failure, Interpreter};
+use puffadder::{Failure, Interpreter, Profile};
 
 use super::commands;
 use crate::cli::console::{self, Colour, Palette};
-use crate::cli::program;
+use crate::cli::{profile, program};
 
 const LONG_TIME: Duration = Duration::from_secs(1);
 
@@ -14,6 +14,8 @@ pub struct Session<'a> {
     pub python: &'a mut Interpreter,
     /// The inputs that succeeded.
     pub script: String,
+    /// The latest input that has been profiled.
+    pub profiled: Option<(String, Profile)>,
     inputs: usize,
     is_on_screen: bool,
 }
@@ -34,7 +36,7 @@ pub fn report_time(time: Duration) {
 impl Session<'_> {
     pub fn new(python: &mut Interpreter, is_on_screen: bool) -> Result<Session<'_>, Failure> {
         python.prepare_prompt(is_on_screen)?;
-        Ok(Session { python, script: String::new(), inputs: 0, is_on_screen })
+        Ok(Session { python, script: String::new(), profiled: None, inputs: 0, is_on_screen })
     }
 
     pub fn remember(&mut self, source: &str) {
@@ -42,10 +44,25 @@ impl Session<'_> {
         self.script.extend([source, if source.contains('\n') { "\n\n" } else { "\n" }]);
     }
 
+    fn name_input(&mut self) -> String {
+        self.inputs += 1;
+        format!("<input-{}>", self.inputs)
+    }
+
+    /// Run Python source, and report where its time has gone, after any traceback.
+    pub fn profile(&mut self, source: &str) -> Result<(), Failure> {
+        let name = self.name_input();
+        let (mut outcome, profile) = profile::take(self.python, |python| python.run_interactive(source, &name))?;
+        if let Err(Failure::Exception(traceback) | Failure::Interrupted(traceback)) = &mut outcome {
+            console::complain(std::mem::take(traceback));
+        }
+        self.profiled = profile.inspect(profile::report).map(|profile| (source.to_owned(), profile));
+        outcome.map(|()| self.remember(source))
+    }
+
     /// Run Python source, and give the time that it took.
     pub fn run_source(&mut self, source: &str) -> Result<Duration, Failure> {
-        self.inputs += 1;
-        let (name, start) = (format!("<input-{}>", self.inputs), Instant::now());
+        let (name, start) = (self.name_input(), Instant::now());
         self.python.run_interactive(source, &name)?;
         let time = start.elapsed();
         self.remember(source);

@@ -17,6 +17,7 @@ impl Builder {
     pub(super) fn emit(&mut self, kind: Kind, inputs: &[Id], rep: Rep, ty: Ty) -> Id {
         let id = self.graph.add(self.block, kind, inputs, rep, ty);
         self.graph[self.block].nodes.push(id);
+        self.graph[id].place = crate::jit::samples::place_of(&self.state.frames);
         self.state.has_acted |= kind.acts();
         self.forget_what_changes(id);
         id

@@ -158,6 +158,8 @@ pub struct Node {
     pub rep: Rep,
     pub ty: Ty,
     pub block: BlockId,
+    /// Where it comes from, while samples are being taken; else zero.
+    pub place: u32,
     /// An index into [`Graph::snapshots`].
     pub snapshot: Option<u32>,
     /// The references that its exit must give up, once they have been counted.
@@ -239,6 +241,7 @@ impl Graph {
             rep,
             ty,
             block,
+            place: 0,
             snapshot: None,
             owned: Vec::new(),
             is_owner: false,

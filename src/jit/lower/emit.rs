@@ -18,6 +18,9 @@ pub struct Emitter<'a> {
     signatures: Vec<(Signature, SigRef)>,
     /// The code being written seldom runs, and so do the blocks that go on from it.
     is_cold: bool,
+    /// For the sampler: the place that is being written, and what a call from there says of it. Else zero.
+    pub tag: u32,
+    pub calling_tag: u32,
 }
 
 impl<'a> Deref for Emitter<'a> {
@@ -45,7 +48,7 @@ pub const fn at(offset: usize) -> Place {
 
 impl<'a> Emitter<'a> {
     pub fn new(builder: FunctionBuilder<'a>) -> Emitter<'a> {
-        Emitter { builder, signatures: Vec::new(), is_cold: false }
+        Emitter { builder, signatures: Vec::new(), is_cold: false, tag: 0, calling_tag: 0 }
     }
 
     pub fn finish(mut self, target: TargetFrontendConfig) {
@@ -222,7 +225,9 @@ impl<'a> Emitter<'a> {
             self.signatures.push((signature, id));
             id
         });
+        self.note_call(true);
         let call = self.ins().call_indirect(id, function, arguments);
+        self.note_call(false);
         self.inst_results(call).to_vec()
     }
 }

@@ -190,6 +190,7 @@ impl<'a> Lowering<'a> {
         let record = self.e.append_block_param(way_out, I64);
         for (block, id) in std::mem::take(&mut self.exits) {
             self.e.start(block, true);
+            self.note_place(&self.graph[id]);
             needs(self.graph, id)
                 .filter(|value| !plan.is_stored_early[value.0 as usize])
                 .for_each(|value| self.store_home(value));
@@ -198,6 +199,7 @@ impl<'a> Lowering<'a> {
             self.e.ins().jump(way_out, &[record.into()]);
         }
         self.e.start(way_out, true);
+        self.e.calling_tag = 0;
         self.note_caller();
         let activation = self.activation_address(0);
         let next = self.e.call(activation::leave as _, &[activation, record], &[I64; 2]);

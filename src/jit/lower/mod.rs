@@ -6,6 +6,7 @@ mod calls;
 mod emit;
 mod exits;
 mod numbers;
+mod samples;
 mod words;
 
 use cranelift_codegen::ir::types::{F64, I8, I64};
@@ -103,6 +104,7 @@ impl Lowering<'_> {
                     Some((low, is_wide.then(|| self.e.append_block_param(lowered, I64))));
             }
         }
+        self.start_sampled();
         self.prologue();
         self.e.ins().jump(self.blocks[0], &[]);
         for (current, lowered) in graph.block_ids().zip(self.blocks.clone()) {
@@ -111,6 +113,7 @@ impl Lowering<'_> {
             self.e.start(lowered, block.is_cold);
             block.parameters.iter().for_each(|&parameter| self.store_if_early(parameter));
             for &id in &block.nodes {
+                self.note_place(&graph[id]);
                 self.values[id.0 as usize] = self.node(id, &graph[id]);
                 self.store_if_early(id);
             }
@@ -212,10 +215,9 @@ impl Lowering<'_> {
                 if wanted { self.e.unless(condition, exit) } else { self.e.when(condition, exit) }
             }
             Kind::Poll => {
-                let is_due = self.e.is_poll_due();
                 let exit = self.exit(id);
                 self.exit_by_chance(exit);
-                self.e.when(is_due, exit);
+                self.poll(id, exit);
             }
             Kind::Exit(_) => {
                 let exit = self.exit(id);

@@ -1,0 +1,61 @@
+//! What is added to code that is compiled while samples are being taken.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::SourceLoc;
+
+use super::common::*;
+use super::emit::{Emitter, at};
+use crate::jit::runtime::activation::Activation;
+use crate::jit::samples;
+use crate::vm::sampling::{self, CALLING_PLACE};
+
+fn is_sampled() -> bool {
+    sampling::with_places(|_| ()).is_some()
+}
+
+impl Emitter<'_> {
+    /// Let a tick that comes during a call know the call's place.
+    pub(super) fn note_call(&mut self, is_starting: bool) {
+        if self.calling_tag != 0 {
+            let word = self.address(CALLING_PLACE.as_ptr());
+            let tag = self.int(if is_starting { self.calling_tag.into() } else { 0 });
+            self.store(at(0), word, tag);
+        }
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn start_sampled(&mut self) {
+        if is_sampled() {
+            let null = self.e.int(0);
+            self.note(offset_of!(Activation, site), null);
+        }
+    }
+
+    /// Tag what is written from now on. A node that a pass has added goes with the one before it.
+    pub(super) fn note_place(&mut self, node: &Node) {
+        if node.place != 0 {
+            self.e.tag = 2 * node.place + u32::from(self.plan.has_calls || !self.region.is_call());
+            let location = SourceLoc::new(self.e.tag);
+            self.e.set_srcloc(location);
+        }
+        // A call that may run Python code is known by its site.
+        self.e.calling_tag = if node.kind.is_opaque() { 0 } else { self.e.tag };
+    }
+
+    /// Leave if a poll is due, unless it is only for a sample.
+    pub(super) fn poll(&mut self, id: Id, exit: cranelift_codegen::ir::Block) {
+        let is_due = self.e.is_poll_due();
+        if !is_sampled() {
+            return self.e.when(is_due, exit);
+        }
+        let record = std::ptr::from_ref(self.exit_record(id));
+        let activation = if self.plan.has_calls { self.activation_address(0) } else { self.e.int(0) };
+        self.e.only_if(is_due, true, |e| {
+            let record = e.address(record);
+            let must_leave = e.call(samples::serve_poll as _, &[record, activation], &[I64])[0];
+            e.when(must_leave, exit);
+        });
+    }
+}
