@@ -179,7 +179,7 @@ impl FrameObject {
     }
 
     /// A new dict of the variables that have values.
-    pub(super) fn snapshot(&self) -> PyResult<Dict> {
+    pub fn snapshot(&self) -> PyResult<Dict> {
         let variables = Dict::new();
         for (name, value) in self.slots().filter_map(|(name, slot)| Some((name, self.value_in(&slot)?))) {
             variables.insert(interned(name).into(), value)?;

@@ -155,13 +155,18 @@ pub fn set(object: &Value, name: &Str, value: Value) -> PyResult<()> {
 }
 
 /// The names of the attributes that instances of `shape` have, in order.
-fn names(class: &Type, shape: u32) -> Vec<Str> {
+pub fn names(class: &Type, shape: u32) -> Vec<Str> {
     let shapes = class.class().shapes.borrow();
     let origin = |shape: u32| shapes.get(shape as usize).and_then(|shape| shape.origin.clone());
     let mut names: Vec<_> =
         std::iter::successors(origin(shape), |(parent, _)| origin(*parent)).map(|(_, name)| name).collect();
     names.reverse();
     names
+}
+
+/// How many attributes instances of `shape` have room for.
+pub fn capacity(class: &Type, shape: u32) -> u32 {
+    class.class().shapes.borrow().get(shape as usize).map_or(0, |shape| shape.capacity)
 }
 
 /// The `__dict__` of an object whose type has `HAS_DICT`.

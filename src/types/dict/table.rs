@@ -113,6 +113,15 @@ impl Table {
         self.stamp
     }
 
+    pub fn room(&self) -> usize {
+        self.room as usize
+    }
+
+    /// For each slot of the index, the entry that it leads to.
+    pub fn slots(&self) -> impl ExactSizeIterator<Item = Option<usize>> {
+        self.index.iter().map(|&slot| (slot != EMPTY).then(|| slot as usize & (self.index.len() - 1)))
+    }
+
     pub fn heap_size(&self) -> usize {
         self.entries.capacity() * size_of::<Entry>() + self.index.len() * size_of::<u32>()
     }

@@ -18,10 +18,10 @@ pub struct LongRangeIteratorData(RefCell<Rest>);
 
 /// The items that an iterator has left.
 #[derive(Clone)]
-struct Rest {
-    next: Int,
-    step: Int,
-    len: Int,
+pub struct Rest {
+    pub next: Int,
+    pub step: Int,
+    pub len: Int,
 }
 
 payload!(LongRangeIteratorData, LONG_RANGE_ITERATOR);

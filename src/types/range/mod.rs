@@ -4,7 +4,7 @@ mod iterator;
 
 #[cfg(feature = "jit")]
 pub use iterator::RANGE_ITERATOR;
-pub use iterator::RangeIteratorData;
+pub use iterator::{RangeIteratorData, Rest};
 
 use super::boolean::BOOL;
 use super::int::INT;

@@ -86,6 +86,14 @@ py_type! {
 }
 
 impl GeneratorHead {
+    /// What is on its frame's stack, from the bottom, if it is at rest.
+    pub fn stack(&self) -> Vec<Value> {
+        let Some((frame, count)) = self.resting_frame() else { return Vec::new() };
+        // SAFETY: the frame owns so many values.
+        let values = unsafe { std::slice::from_raw_parts(frame.first_local(), count) };
+        values[frame.locals().len()..].to_vec()
+    }
+
     /// The frame and how many of its locals and stack values there are, if it is at rest.
     fn resting_frame(&self) -> Option<(&Frame, usize)> {
         // SAFETY: the frame is whole in these states.

@@ -1,5 +1,8 @@
 //! Draws objects and the heap as they lie in memory, for people who want to see how an interpreter works.
 
+mod contents;
+mod numbers;
+
 use std::cmp::Reverse;
 
 use super::interactive::{brief, grouped};
@@ -7,12 +10,11 @@ use super::{Failure, Interpreter};
 use crate::compile::Mode;
 use crate::object::{TypeData, census, collect_cycles, heap};
 use crate::prelude::*;
+use crate::types::float::FLOAT;
 use crate::types::int::IntView;
-use crate::types::range::RangeData;
+use crate::types::range::{RangeData, Rest};
 use crate::vm::Thread;
 
-/// Of a longer row of digits, only the ends are shown.
-const MAX_DIGITS: u64 = 12;
 const MAX_TYPES: usize = 15;
 
 /// A label with branches under it, drawn.
@@ -50,86 +52,42 @@ fn storage(value: &Value) -> Vec<String> {
     vec![format!("references: {references}"), format!("size: {size}")]
 }
 
-/// The digits of an int's magnitude if each had `bits` bits.
-fn digits(int: IntView, whose: &str, bits: u64) -> String {
-    let word = |index: u64| u128::from(int.digits().get(index as usize).copied().unwrap_or(0));
-    let digit = |index: u64| {
-        let first = index * bits / 64;
-        let shift = index * bits % 64;
-        ((word(first + 1) << 64 | word(first)) >> shift & ((1 << bits) - 1)).to_string()
+/// What only some kinds of object have.
+fn particulars(value: &Value) -> PyResult<Vec<String>> {
+    let mut facts = if let Some(int) = IntView::of(value).filter(|_| value.as_bool().is_none()) {
+        numbers::int_facts(value, int)
+    } else if value.is_a(&FLOAT) {
+        numbers::float_facts(value, value.to_f64()?)
+    } else if value.cast::<RangeData>().is_some() {
+        numbers::range_facts(value)?
+    } else if let Some(rest) = Rest::from_arg(value)? {
+        numbers::iterator_facts(&rest)?
+    } else if let Some(text) = value.cast() {
+        contents::str_facts(text)
+    } else if let Some(list) = value.cast() {
+        contents::list_facts(list)
+    } else if let Some(dict) = value.cast() {
+        contents::dict_facts(dict)?
+    } else if let Some(set) = value.cast() {
+        contents::set_facts(set)?
+    } else if let Some(generator) = value.cast() {
+        contents::generator_facts(generator)?
+    } else if let Some(class) = value.cast::<TypeData>() {
+        let slots = class.slot(|slots| slots.filled(class.python_operators.get()));
+        vec![list("lookup order", names(&class.mro())), list("slots", slots)]
+    } else {
+        Vec::new()
     };
-    let count = int.bit_length().div_ceil(bits);
-    let label = format!("{bits}-bit ({whose})");
-    if count <= MAX_DIGITS {
-        return list(&label, (0..count).map(digit));
-    }
-    list(
-        &label,
-        [digit(0), digit(1), "...".into(), format!("{} ({} in all)", digit(count - 1), grouped(count as usize))],
-    )
-}
-
-fn int_facts(value: &Value, int: IntView) -> Vec<String> {
-    let pool = Value::pool();
-    let is_pooled = value.as_pooled().is_some();
-    let mut about_pool = vec![match pool == (Value::SMALL_MIN..=Value::SMALL_MAX) {
-        true => "bounds: -2**62 to 2**62 - 1".to_owned(),
-        false => format!("bounds: {} to {}", pool.start(), pool.end()),
-    }];
-    about_pool.extend((pool != (-5..=256)).then(|| "for CPython's: -X int_pool=-5..256".to_owned()));
-    let ours = (!is_pooled).then(|| digits(int, "ours", 64));
-    let rows = ours.into_iter().chain([digits(int, "CPython", 30), digits(int, "CPython", 15)]);
-    vec![
-        tree(if is_pooled { "in the pool" } else { "outside the pool" }, about_pool),
-        format!(
-            "sign: {}",
-            if int.is_zero() {
-                "0"
-            } else if int.negative {
-                "-"
-            } else {
-                "+"
-            }
-        ),
-        tree("digits, least significant first", rows),
-    ]
-}
-
-fn range_facts(range: &Value) -> PyResult<Vec<String>> {
-    let part = |name: &Str| range.get_attr(name);
-    let mut facts = Vec::new();
-    for name in [name!("start"), name!("stop"), name!("step")] {
-        facts.push(format!("{name}: {}", brief(&part(name)?)?));
-    }
-    // `len` refuses a range longer than a word, but the index of the last item has no limit.
-    let length = match range.is_true()? {
-        true => {
-            range.call_method(name!("index"), &[range.get_item(&(-1).into())?])?.binary(BinaryOp::Add, &1.into())?
-        }
-        false => 0.into(),
-    };
-    facts.push(format!("length: {}", brief(&length)?));
-    facts.push(format!("iterator: {}", range.call_method(name!("__iter__"), &[])?.type_name()));
+    facts.extend(contents::attributes(value)?);
     Ok(facts)
 }
 
 fn drawing(value: &Value) -> PyResult<String> {
     let class = value.ty().clone();
     let storage = storage(value);
+    let particulars = particulars(value)?;
     let about_class =
         [format!("its type: {}", class.as_value().ty().dotted_name()), list("bases", names(&class.bases()))];
-    let particulars = if let Some(int) = IntView::of(value).filter(|_| value.as_bool().is_none()) {
-        int_facts(value, int)
-    } else if value.cast::<RangeData>().is_some() {
-        range_facts(value)?
-    } else if let Some(class) = value.cast::<TypeData>() {
-        vec![
-            list("lookup order", names(&class.mro())),
-            list("slots", class.slot(|slots| slots.filled(class.python_operators.get()))),
-        ]
-    } else {
-        Vec::new()
-    };
     let branches = [tree(format!("type: {}", class.dotted_name()), about_class)].into_iter().chain(storage);
     Ok(tree(brief(value)?, branches.chain(particulars)) + "\n")
 }
@@ -139,8 +97,7 @@ fn row(count: usize, what: impl std::fmt::Display) -> String {
 }
 
 impl Interpreter {
-    /// Draw the value of an expression: its type, its reference count and size, and what lies inside an int, a range
-    /// or a type.
+    /// Draw the value of an expression: its type, its reference count and size, and what lies inside it.
     pub fn inspect(&mut self, expression: &str) -> Result<String, Failure> {
         self.attempt(|main| drawing(&Interpreter::run_text(main, expression, "<input>", Mode::Eval)?))
     }
