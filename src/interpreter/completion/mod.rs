@@ -1,6 +1,8 @@
 //! Completes names by looking in namespaces. None of the user's code runs: no property, no `__getattr__`, no
 //! `__dir__`, and no module but our own.
 
+mod brackets;
+
 use std::path::PathBuf;
 
 use super::Interpreter;
@@ -8,21 +10,21 @@ use crate::object::TypeData;
 use crate::prelude::*;
 use crate::stdlib;
 use crate::syntax::{Token, scan_leniently};
-use crate::types::class::shape;
+use crate::types::class::shape::{self, Storage};
 use crate::types::descriptor::MEMBER;
 use crate::types::module::Module;
 use crate::types::str::{STR, StrData, intern};
 use crate::vm::import;
 
-const KEYWORDS: &str = "and as assert break case class continue def del elif else except finally for from global if \
-                        import in is lambda match nonlocal not or pass raise return try while with yield";
+const KEYWORDS: &str = "and as assert async await break case class continue def del elif else except finally for from global \
+                        if import in is lambda match nonlocal not or pass raise return try while with yield";
 
 /// The ways to finish the name at the end of some source.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completions {
     /// How many bytes of the name are there already.
     pub typed: usize,
-    /// The whole names, sorted.
+    /// The whole names, sorted. A parameter has its `=`, and a key its `]`.
     pub names: Vec<String>,
 }
 
@@ -30,8 +32,12 @@ fn keys(dict: &Dict) -> Vec<String> {
     dict.iter().filter_map(|(key, _)| Some(key.cast::<StrData>()?.to_string())).collect()
 }
 
-fn own_dict(object: &Value) -> Option<Dict> {
-    shape::storage(object).map(|_| shape::dict_of(object))
+fn own_attributes(object: &Value) -> Vec<String> {
+    match shape::storage(object) {
+        Some(Storage::Shaped(shape)) => shape::names(object.ty(), shape).iter().map(Str::to_string).collect(),
+        Some(Storage::Dict(dict)) => keys(&dict),
+        None => Vec::new(),
+    }
 }
 
 fn class_attributes(class: &Type) -> Vec<String> {
@@ -43,7 +49,7 @@ fn class_attributes(class: &Type) -> Vec<String> {
 fn attributes(object: &Value) -> Vec<String> {
     match object.cast::<TypeData>() {
         Some(class) => class_attributes(class),
-        None => [class_attributes(object.ty()), own_dict(object).as_ref().map(keys).unwrap_or_default()].concat(),
+        None => [class_attributes(object.ty()), own_attributes(object)].concat(),
     }
 }
 
@@ -54,7 +60,7 @@ fn stored_attribute(object: &Value, name: &Str) -> Option<Value> {
     match object.ty().lookup(name) {
         Some(slot) if slot.is_a(&MEMBER) => slot.bind(Some(object), object.ty()).ok(),
         Some(property) if property.is_data_descriptor() => None,
-        inherited => own_dict(object).and_then(|dict| dict.get_name(name)).or(inherited),
+        inherited => shape::get(object, name).ok()?.or(inherited),
     }
 }
 
@@ -88,7 +94,7 @@ fn modules_in(package: &str) -> Vec<String> {
 
 fn exports(module: &str) -> Vec<String> {
     let loaded = import::modules().get_name(&intern(module.as_bytes())).or_else(|| import::library_module(module));
-    [loaded.and_then(|module| own_dict(&module)).as_ref().map(keys).unwrap_or_default(), modules_in(module)].concat()
+    [loaded.as_ref().map(own_attributes).unwrap_or_default(), modules_in(module)].concat()
 }
 
 /// Every name that may follow `context` and then `owner`, which is empty or ends with a dot.
@@ -100,11 +106,21 @@ fn candidates(main: &Module, context: &str, owner: &str, typed: &str) -> Vec<Str
         (["from", module, "import", ..], _) => exports(module),
         (_, Some("")) if context.ends_with(['"', '\'']) => class_attributes(&STR),
         (_, Some(owner)) => resolve(main, owner).as_ref().map(attributes).unwrap_or_default(),
-        (_, None) if typed.is_empty() => Vec::new(),
+        (_, None) if typed.is_empty() => brackets::keywords(main, context),
         (_, None) => {
-            [keys(&main.dict()), keys(import::builtins()), KEYWORDS.split(' ').map(Into::into).collect()].concat()
+            let words = KEYWORDS.split(' ').map(Into::into).collect();
+            [brackets::keywords(main, context), keys(&main.dict()), keys(import::builtins()), words].concat()
         }
     }
+}
+
+fn is_in_name(character: char) -> bool {
+    unicode_ident::is_xid_continue(character)
+}
+
+/// What comes before the dotted name that ends some source, and that name.
+fn split_name(source: &str) -> (&str, &str) {
+    source.split_at(source.trim_end_matches(|character| is_in_name(character) || character == '.').len())
 }
 
 fn ends_in_text(source: &str) -> bool {
@@ -113,11 +129,12 @@ fn ends_in_text(source: &str) -> bool {
 }
 
 impl Interpreter {
-    /// Complete the keyword, variable, attribute or module whose name ends `source`.
+    /// Complete the keyword, variable, attribute, module, parameter or dict's key that ends `source`.
     pub fn complete(&mut self, source: &str) -> Completions {
-        let is_in_name = |character: char| unicode_ident::is_xid_continue(character);
-        let context = source.trim_end_matches(|character| is_in_name(character) || character == '.');
-        let dotted = &source[context.len()..];
+        if let Ok(Some(keys)) = self.attempt(|main| Ok(brackets::keys(main, source))) {
+            return keys;
+        }
+        let (context, dotted) = split_name(source);
         let (owner, typed) = dotted.split_at(dotted.trim_end_matches(is_in_name).len());
         if ends_in_text(source) {
             return Completions::default();
@@ -126,7 +143,8 @@ impl Interpreter {
         // Private names wait for their underscore, and special ones for both.
         let underscores = |name: &str| name.bytes().take(2).take_while(|&byte| byte == b'_').count();
         names.retain(|name| {
-            name.starts_with(typed) && underscores(name) == underscores(typed) && name.chars().all(is_in_name)
+            let is_name = name.strip_suffix('=').unwrap_or(name).chars().all(is_in_name);
+            name.starts_with(typed) && underscores(name) == underscores(typed) && is_name
         });
         names.sort_unstable();
         names.dedup();
