@@ -34,7 +34,9 @@ mod types;
 mod upcalls;
 mod vm;
 
-pub use interpreter::{Completions, Failure, Interpreter, LIBRARY_LICENSE, Profile, Settings, Stage, interrupt};
+pub use interpreter::{
+    Completions, Failure, Interpreter, LIBRARY_LICENSE, Profile, Settings, Stage, Timing, interrupt,
+};
 pub use object::reserve::ReserveAllocator;
 pub use syntax::{Lexeme, Span, Token, needs_more_lines, scan_leniently};
 pub use vm::{Compilation, Flags};

@@ -112,7 +112,8 @@ mod typing {
     fn tab_completes() {
         let mut prompt = Terminal::new();
         fs::write(prompt.home.path().join("puzzle.py"), "print('imported')").unwrap();
-        prompt.enter("数字列 = [1]", "");
+        prompt.enter("数字列 = [1]", "").enter("ages = {'Ann Lee': 3, 'Bo': [{17: 0}]}", "");
+        prompt.enter("scale = lambda facade, /, *, factor: 0", "");
         for (typed, completed) in [
             ("whi", "while"),
             ("divm", "divmod"),
@@ -124,6 +125,13 @@ mod typing {
             ("from math import facto", "from math import factorial"),
             (":ins\tint.from_b", ":inspect int.from_bytes"),
             (":load puz", ":load puzzle.py"),
+            ("ages['An", "ages['Ann Lee']"),
+            ("ages[\"B", "ages[\"Bo\"]"),
+            ("ages['Bo'][0][1", "ages['Bo'][0][17]"),
+            ("ages[divm", "ages[divmod"),
+            ("sorted(ages, ke", "sorted(ages, key="),
+            ("print(1, len(ages), fl\tu", "print(1, len(ages), flush="),
+            ("scale(2, fac", "scale(2, factor="),
         ] {
             prompt.keys(typed).keys("\t").sees(&format!(">>> {completed}")).keys("\x15").sees(">>>");
         }
@@ -307,6 +315,50 @@ mod calculating {
     }
 
     #[test]
+    fn a_wide_container_is_folded() {
+        let mut prompt = Terminal::with(40, |command| command);
+        prompt.enter("[*range(16)]", "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11,\n 12, 13, 14, 15]\n");
+        prompt.enter("[[100] * 4] * 2", "[[100, 100, 100, 100],\n [100, 100, 100, 100]]\n");
+        prompt.enter(
+            "{'a, (b': [1000] * 7, 'c': ()}",
+            "{'a, (b': [1000, 1000, 1000, 1000, 1000,\n           1000, 1000],\n 'c': ()}\n",
+        );
+        prompt.enter("'[' + '1, ' * 13", "'[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,\n '\n");
+    }
+
+    #[test]
+    fn a_startup_script_runs_first_and_after_a_reset() {
+        let script = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&script, "from math import gcd\n1 / 0").unwrap();
+        let mut prompt = Terminal::with(80, |command| command.env("PYTHONSTARTUP", script.path()));
+        prompt
+            .sees("ZeroDivisionError: division by zero\n>>>")
+            .enter("gcd(12, 18), '__file__' in dir()", "(6, False)\n");
+        prompt.keys(":reset\r").sees("division by zero\n>>>").enter("gcd(4, 6)", "2\n");
+        let mut prompt = Terminal::with(80, |command| command.env("PYTHONSTARTUP", "absent.py"));
+        assert!(prompt.text().starts_with("Cannot read PYTHONSTARTUP, absent.py: "));
+        prompt.enter("1", "1\n");
+    }
+
+    #[test]
+    fn the_prompt_and_the_echo_can_be_changed() {
+        let mut prompt = Terminal::new();
+        prompt.enter("import sys; sys.displayhook = lambda n: n and print(hex(n))", "").enter("255", "0xff\n");
+        prompt.keys("sys.ps1 = 'top\\ncalc> '\r").sees("'\ntop\ncalc>");
+        prompt.keys("(1 +\r").sees("'\ntop\ncalc> (1 +\n...").keys("2)\r");
+        prompt.sees("'\ntop\ncalc> (1 +\n...     2)\n0x3\ntop\ncalc>");
+        prompt.keys("del sys.ps1\r").sees("calc> del sys.ps1\n>>>");
+    }
+
+    #[test]
+    fn ctrl_c_stops_an_await() {
+        let mut prompt = Terminal::new();
+        prompt.keys("import asyncio; print('on' * 2); await asyncio.sleep(99)\r").sees("onon");
+        prompt.keys(CTRL_C).sees("KeyboardInterrupt\n>>>").enter("await asyncio.sleep(0, 7)", "7\n");
+        assert!(prompt.text().contains("File \"<input-1>\", line 1"));
+    }
+
+    #[test]
     fn a_slow_statement_says_how_long_it_took() {
         let mut prompt = Terminal::new();
         prompt.enter("import time", "").keys("time.sleep(1.01)\r").sees(" s\n>>>");
@@ -346,5 +398,45 @@ mod calculating {
         assert_eq!(fs::read_to_string(&file).unwrap(), "old");
         prompt.keys(":save kept.py\r").sees("[y/N]").keys("y\r").sees("Saved to kept.py.\n>>>");
         assert_eq!(fs::read_to_string(&file).unwrap(), "x = 1\n");
+    }
+}
+
+mod debugging {
+    use super::*;
+
+    #[test]
+    fn the_last_exception_is_opened() {
+        let mut prompt = Terminal::new();
+        prompt.enter(":debug", "There is no exception to debug.\n").enter("mean = lambda xs: sum(xs) / len(xs)", "");
+        prompt.keys("mean([])\r").sees("division by zero\n>>>").keys(":debug\r");
+        prompt.sees("> <input-1>(1)<lambda>()\n-> mean = lambda xs: sum(xs) / len(xs)\n(Pdb)");
+        prompt.keys("p xs\r").sees("[]\n(Pdb)").keys("up\r").sees("-> mean([])\n(Pdb)");
+        prompt.keys("quit\r").sees("quit\n>>>").enter("mean([1, 2])", "1.5\n");
+    }
+
+    #[test]
+    fn a_breakpoint_steps_through_an_input() {
+        let mut prompt = Terminal::new();
+        prompt.keys("def f(n):\r    breakpoint()\r    return n\r\r").sees("...\n>>>");
+        prompt.keys("f(1)\r").sees("-> breakpoint()\n(Pdb)").keys("next\r").sees("-> return n\n(Pdb)");
+        prompt.keys("!n = 5\r").sees("5\n(Pdb)").keys("continue\r").sees("continue\n5\n>>>");
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn an_interrupted_profile_is_reported_and_drawn() {
+        let mut prompt = Terminal::with(40, |command| command);
+        prompt.enter(":flame a.svg", "Nothing to draw: use :profile first.\n").enter("import time", "");
+        prompt.keys("def spin(end):\r    while time.process_time() < end:\r        sum(range(9**5, 0, -7), 0.5)\r\r");
+        prompt.sees("...\n>>>").enter("wait = lambda: input('?' * 2)", "");
+        prompt.keys(":profile spin(0.5); wait()\r").sees("??").keys(CTRL_C).sees(">>>");
+        let screen = prompt.text();
+        let (_, report) = screen.split_once("KeyboardInterrupt\n").unwrap();
+        assert!(
+            report.contains("spin  <input-2>:1\n") && report.contains("\n     sum(range(9**5, 0, -7), 0.5)\n"),
+            "{report}"
+        );
+        prompt.enter(":flame a.svg", "The flame graph is in a.svg\n");
+        assert!(fs::read_to_string(prompt.home.path().join("a.svg")).unwrap().contains("spin (&lt;input-2&gt;:1)"));
     }
 }

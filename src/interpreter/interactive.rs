@@ -1,9 +1,10 @@
 //! What a prompt needs of the runtime: numbered results, short echoes, and tips for a calculator's user.
 
 use std::cell::Cell;
+use std::path::Path;
 
-use super::{Failure, Interpreter};
-use crate::compile::Mode;
+use super::folding::folded;
+use super::{Failure, Interpreter, LAST_EXCEPTION, tools};
 use crate::object::collect_cycles;
 use crate::prelude::*;
 use crate::stdlib::io;
@@ -12,8 +13,8 @@ use crate::types::exception::name_error;
 use crate::types::module::ModuleData;
 use crate::types::native_function::NativeFunction;
 use crate::types::str::{StrData, intern};
-use crate::vm::import;
 use crate::vm::library::FOLDER;
+use crate::vm::{Thread, import};
 
 /// An echo is cut short beyond this many bytes, or half as many digits.
 const MAX_ECHO: usize = 2000;
@@ -23,6 +24,7 @@ const EVERYDAY_MODULES: &str = "math itertools functools collections fractions r
 per_interpreter! {
     static RESULTS: Cell<usize> = Cell::new(0);
     static ABRIDGES: Cell<bool> = Cell::new(false);
+    static COLUMNS: Cell<usize> = Cell::new(usize::MAX);
 }
 
 /// A count with commas between its thousands.
@@ -67,10 +69,14 @@ pub(super) fn brief(value: &Value) -> PyResult<String> {
     Ok(format!("{text} ({size})"))
 }
 
+/// What a screen shows in place of a `repr`: the ends of a huge one, or a wide one folded.
 fn abridged(value: &Value, repr: &Str, name: &str) -> Option<Str> {
     let repr = repr.to_str().ok().filter(|repr| ABRIDGES.get() && !repr.contains('\n'))?;
     let (limit, keep) = if is_digits(repr) { (MAX_ECHO / 2, 36) } else { (MAX_ECHO, 110) };
-    let (text, size) = (repr.len() > limit).then(|| ends(value, repr, keep))?;
+    if repr.len() <= limit {
+        return Some(folded(repr, COLUMNS.get()).into());
+    }
+    let (text, size) = ends(value, repr, keep);
     Some(format!("{text}\n({size}; print({name}) shows all)").into())
 }
 
@@ -129,16 +135,34 @@ impl Interpreter {
             if hooks.is_none_or(|(current, original)| current.is(&original)) {
                 sys.define("displayhook", hook)?;
             }
-            sys.define("ps1", ">>> ").and_then(|()| sys.define("ps2", "... "))
+            sys.get_or_insert(name!("ps1").as_value(), &">>> ".into())?;
+            sys.get_or_insert(name!("ps2").as_value(), &"... ".into()).map(drop)
         })
     }
 
-    /// Run statements as the prompt does, printing the value of each expression. Tracebacks call them `name`, and
-    /// end with a tip if an import would help.
+    /// If the prompt abridges, have it fold the containers that are wider than this.
+    pub fn set_columns(&mut self, columns: usize) {
+        COLUMNS.set(columns);
+    }
+
+    /// What `sys.ps1` says now, or `sys.ps2` for a later line; `None` if that fails.
+    pub fn prompt_text(&mut self, is_first_line: bool) -> Option<String> {
+        let given = import::sys().get_name(if is_first_line { name!("ps1") } else { name!("ps2") })?;
+        Thread::run_new(move || given.str().ok().map(|text| text.to_string()))
+    }
+
+    /// Run a script that prepares the prompt, as `PYTHONSTARTUP` names one. It leaves no `__file__`.
+    pub fn run_startup(&mut self, script: Vec<u8>, path: &Path) -> Result<(), Failure> {
+        let outcome = self.run_script(script, path);
+        outcome.and(self.attempt(|main| main.dict().remove(name!("__file__").as_value()).map(drop)))
+    }
+
+    /// Run statements as the prompt does, printing the value of each expression. They may use `await`. Tracebacks call
+    /// them `name`, and end with a tip if an import would help.
     pub fn run_interactive(&mut self, source: &str, name: &str) -> Result<(), Failure> {
         let mut tip = None;
         let outcome = self.attempt(|main| {
-            let outcome = Interpreter::run_text(main, source, name, Mode::Interactive).map(drop);
+            let outcome = tools::run_input(main, source, name);
             outcome.inspect_err(|error| tip = import_tip(error).or_else(|| factorial_tip(error, source)))
         });
         match (outcome, tip) {
@@ -180,6 +204,7 @@ impl Interpreter {
             for name in result_names().chain([name!("_").clone()]) {
                 import::builtins().remove(name.as_value())?;
             }
+            LAST_EXCEPTION.iter().try_for_each(|&name| import::sys().remove(&name.into()).map(drop))?;
             RESULTS.set(0);
             for (name, module) in Vec::from_iter(import::modules().iter()) {
                 let file = module.cast::<ModuleData>().and_then(|module| module.text(name!("__file__")));

@@ -1,10 +1,12 @@
 //! The public face of the runtime: make an interpreter, run source in it, and see what came of it.
 
 mod completion;
+mod folding;
 mod inspection;
 mod interactive;
 mod profile;
 mod stages;
+mod tools;
 
 use std::cell::Cell;
 use std::ffi::OsString;
@@ -18,6 +20,7 @@ pub use crate::stdlib::LIBRARY_LICENSE;
 pub use completion::Completions;
 pub use profile::Profile;
 pub use stages::Stage;
+pub use tools::Timing;
 
 use crate::compile::{Mode, Source};
 use crate::object::{
@@ -30,6 +33,9 @@ use crate::types::module::Module;
 use crate::vm::housekeeping::COLLECTION;
 use crate::vm::traceback::{Style, report};
 use crate::vm::{self, Thread, import, source, threads};
+
+/// Where `sys` keeps the exception that was last not caught.
+const LAST_EXCEPTION: [&str; 4] = ["last_type", "last_value", "last_traceback", "last_exc"];
 
 static RUNTIME: Mutex<()> = Mutex::new(());
 
@@ -212,6 +218,11 @@ impl Interpreter {
         }
         let hook = |name| import::sys().get_name(name).unwrap_or_default();
         let details = [error.0.ty().into(), error.value().clone(), error.0.traceback.get()];
+        // The frames may be what has used up the memory.
+        if !error.is(&exc::MEMORY_ERROR) {
+            let values = details.iter().chain([error.value()]);
+            LAST_EXCEPTION.iter().zip(values).for_each(|(name, value)| _ = import::sys().define(name, value));
+        }
         let traceback = match (!hook(name!("excepthook")).is(&hook(name!("__excepthook__"))))
             .then(|| hook(name!("excepthook")).call(&details))
         {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use puffadder::{Failure, Stage};
 
-use super::session::{Session, report_time};
+use super::session::{Session, report_time, report_timing};
 use crate::cli::{console, profile};
 
 type Outcome = Result<(), Failure>;
@@ -35,8 +35,10 @@ pub static COMMANDS: &[Command] = &[
     command("inspect", "EXPR", "draw the object",          |it, code| show(fitted(&it.python.inspect(code)?))),
     command("heap",    "",     "count the live objects",   |it, _| show(it.python.describe_heap())),
     command("time",    "CODE", "run it once, timed",       |it, code| it.run_source(code).map(report_time)),
+    command("timeit",  "CODE", "repeat it, timed",         |it, code| it.python.time_repeatedly(code).map(report_timing)),
     command("profile", "CODE", "see where its time goes",  |it, code| it.profile(code)),
     command("flame",   "FILE", "draw that as an SVG",      flame),
+    command("debug",   "",     "open the last exception",  debug),
     command("results", "",     "list _1, _2, ...",         |it, _| show(it.python.list_results()?)),
     command("load",    "FILE", "run a script here",        load),
     command("save",    "FILE", "write what succeeded",     save),
@@ -47,7 +49,7 @@ pub static COMMANDS: &[Command] = &[
 
 const ADVICE: &str = "
 CODE may be a function's name.
-help(thing) describes any object.
+name? and help(thing) describe things.
 Tab completes; Ctrl-R searches history.
 ";
 
@@ -67,7 +69,7 @@ fn fitted(tree: &str) -> String {
     tree.lines().map(fit).collect()
 }
 
-fn refusal(message: impl Display) -> Failure {
+pub fn refusal(message: impl Display) -> Failure {
     Failure::Exception(format!("{message}\n"))
 }
 
@@ -131,12 +133,18 @@ fn save(session: &mut Session, file: &str) -> Outcome {
     show(format_args!("Saved to {file}.\n"))
 }
 
+fn debug(session: &mut Session, _: &str) -> Outcome {
+    session.python.debug_last_exception()?.then_some(()).ok_or_else(|| refusal("There is no exception to debug."))
+}
+
 fn flame(session: &mut Session, file: &str) -> Outcome {
     let (source, profile) = session.profiled.as_ref().ok_or_else(|| refusal("Nothing to draw: use :profile first."))?;
-    profile::write_flame_graph(profile, source, &path(file)).map_err(|error| refusal(format_args!("Not drawn: {error:#}")))
+    profile::write_flame_graph(profile, source.lines().next().unwrap_or_default(), &path(file))
+        .map_err(|error| refusal(format_args!("Not drawn: {error:#}")))
 }
 
 fn reset(session: &mut Session, _: &str) -> Outcome {
     session.script.clear();
-    session.python.reset()
+    session.python.reset()?;
+    session.start_up()
 }

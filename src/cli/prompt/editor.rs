@@ -76,18 +76,26 @@ pub fn converse(session: &mut Session) -> Result<Result<(), Failure>> {
     for entry in history::load() {
         editor.add_history_entry(margin::add(&entry))?;
     }
-    let prompt = (margin::FIRST, highlight::prompt(margin::FIRST, palette));
-    let echo = |statement: &str| {
+    let echo = |prompt: &str, statement: &str| {
         // Only a block is shown with the blank line that ended it.
         let source = statement.trim_end();
         let has_ending =
             statement[source.len()..].matches('\n').count() > 1 && needs_more_lines(commands::source_in(source));
         let shown = highlight::with_margins(&format!("{source}{}", if has_ending { "\n" } else { "" }), palette);
-        let _ = console::print(format_args!("{}{}{shown}\n", fresh_row(), prompt.1));
+        let _ = console::print(format_args!("{}{prompt}{shown}\n", fresh_row()));
     };
     let mut draft = Draft::default();
+    let mut prompt = String::new();
+    let mut is_new_input = true;
     loop {
         console::print(fresh_row())?;
+        if std::mem::replace(&mut is_new_input, true) {
+            // The editor has only the last line of a prompt, which is all that is wiped.
+            let mut whole = session.borrow_mut().prompt(true);
+            prompt = whole.split_off(whole.rfind('\n').map_or(0, |end| end + 1));
+            console::print(whole)?;
+        }
+        let prompt = (&prompt[..], highlight::prompt(&prompt, palette));
         keys.lock().has_fresh_indent = draft.is_indented_by_us;
         let ending = editor.readline_with_initial(&prompt, (&margin::add(&draft.before), &margin::add(&draft.after)));
         draft = Draft::default();
@@ -105,11 +113,12 @@ pub fn converse(session: &mut Session) -> Result<Result<(), Failure>> {
         console::print(WIPE_BUFFER)?;
         let is_last = entered.is_last;
         let (ready, rest) = settle(entered);
+        is_new_input = !ready.is_empty();
         let entry = ready.concat();
         if fits_editor(&entry) && editor.add_history_entry(margin::add(entry.trim()))? {
             history::append(entry.trim());
         }
-        match session.borrow_mut().run_all(&ready, echo) {
+        match session.borrow_mut().run_all(&ready, |statement| echo(&prompt.1, statement)) {
             Ok(true) if is_last => return Ok(Ok(())),
             Ok(true) => draft = rest,
             Ok(false) => {}

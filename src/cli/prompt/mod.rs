@@ -24,16 +24,22 @@ use anyhow::{Context, Result};
 use puffadder::{Failure, Interpreter};
 
 use self::session::Session;
-use super::console;
 use super::options::{Options, VERSION};
+use super::{console, program};
 
 /// Talk with the user until they leave. That is an exit with some status, unless the output is lost.
-pub fn run(python: &mut Interpreter, options: &Options, greets: bool) -> Result<Result<(), Failure>> {
+/// It `is_first` unless a program has run.
+pub fn run(python: &mut Interpreter, options: &Options, is_first: bool) -> Result<Result<(), Failure>> {
     let is_on_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
-    if greets && is_on_screen && !options.settings.flags.is_quiet {
+    if is_first && is_on_screen && !options.settings.flags.is_quiet {
         console::print(format_args!("{VERSION}\n:help lists the commands; Ctrl-D leaves.\n"))?;
     }
     let mut session = Session::new(python, is_on_screen)?;
+    session.startup = options.settings.flags.variable("PYTHONSTARTUP").filter(|_| is_first).map(Into::into);
+    match session.start_up() {
+        Err(end @ (Failure::Exit(_) | Failure::LostOutput(_))) => return Ok(Err(end)),
+        started => started.unwrap_or_else(|failure| program::report(&failure)),
+    }
     if is_on_screen && !console::is_dumb() { editor::converse(&mut session) } else { Ok(plain::converse(&mut session)) }
 }
 

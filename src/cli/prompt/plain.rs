@@ -6,8 +6,8 @@ use std::os::fd::AsFd;
 use nix::poll::{PollFd, PollFlags, poll};
 use puffadder::Failure;
 
+use super::input;
 use super::session::Session;
-use super::{input, margin};
 use crate::cli::console;
 
 /// A line that comes this soon after another was pasted with it.
@@ -32,7 +32,7 @@ fn read(session: &mut Session, text: &mut String) -> Result<bool, Failure> {
 pub fn converse(session: &mut Session) -> Result<(), Failure> {
     let mut text = String::new();
     loop {
-        console::complain(if text.is_empty() { margin::FIRST } else { margin::LATER });
+        console::complain(session.prompt(text.is_empty()));
         match read(session, &mut text) {
             Ok(true) => {
                 let (ready, open) = input::settle(&text);

@@ -1,10 +1,11 @@
 //! Runs the statements of a conversation, and remembers those that succeeded.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use puffadder::{Failure, Interpreter, Profile};
+use puffadder::{Failure, Interpreter, Profile, Timing};
 
-use super::commands;
+use super::{commands, margin};
 use crate::cli::console::{self, Colour, Palette};
 use crate::cli::{profile, program};
 
@@ -16,27 +17,63 @@ pub struct Session<'a> {
     pub script: String,
     /// The latest input that has been profiled.
     pub profiled: Option<(String, Profile)>,
+    /// The script that is run at the start, and after `:reset`.
+    pub startup: Option<PathBuf>,
     inputs: usize,
     is_on_screen: bool,
 }
 
-/// Say how long something took, to three figures.
-pub fn report_time(time: Duration) {
-    let seconds = time.as_secs_f64();
+/// A time, to three figures.
+fn in_units(seconds: f64) -> String {
     let (amount, unit) = match seconds {
         1.0.. => (seconds, "s"),
-        0.001.. => (seconds * 1e3, "ms"),
-        _ => (seconds * 1e6, "µs"),
+        1e-3.. => (seconds * 1e3, "ms"),
+        1e-6.. => (seconds * 1e6, "µs"),
+        _ => (seconds * 1e9, "ns"),
     };
     let places = usize::from(amount < 100.0) + usize::from(amount < 10.0);
-    let text = format!("took {amount:.places$} {unit}");
-    console::complain(Palette::of(std::io::stderr()).paint(Colour::Grey, &text) + "\n");
+    format!("{amount:.places$} {unit}")
+}
+
+fn remark(text: &str) {
+    console::complain(Palette::of(std::io::stderr()).paint(Colour::Grey, text) + "\n");
+}
+
+pub fn report_time(time: Duration) {
+    remark(&format!("took {}", in_units(time.as_secs_f64())));
+}
+
+pub fn report_timing(Timing { seconds, rounds, runs }: Timing) {
+    console::complain(format_args!("{} per run\n", in_units(seconds)));
+    remark(&format!("(best of {rounds} × {runs} runs)"));
+}
+
+/// The name in `name?`.
+fn asked_about(statement: &str) -> Option<&str> {
+    let is_name = |part: &str| {
+        part.starts_with(|it: char| !it.is_ascii_digit()) && part.chars().all(unicode_ident::is_xid_continue)
+    };
+    statement.strip_suffix('?').filter(|name| name.split('.').all(is_name))
 }
 
 impl Session<'_> {
     pub fn new(python: &mut Interpreter, is_on_screen: bool) -> Result<Session<'_>, Failure> {
         python.prepare_prompt(is_on_screen)?;
-        Ok(Session { python, script: String::new(), profiled: None, inputs: 0, is_on_screen })
+        Ok(Session { python, script: String::new(), profiled: None, startup: None, inputs: 0, is_on_screen })
+    }
+
+    pub fn start_up(&mut self) -> Result<(), Failure> {
+        let Some(file) = &self.startup else { return Ok(()) };
+        let unreadable =
+            |error| commands::refusal(format_args!("Cannot read PYTHONSTARTUP, {}: {error}", file.display()));
+        self.python.run_startup(std::fs::read(file).map_err(unreadable)?, file)
+    }
+
+    /// What stands before a line of input.
+    pub fn prompt(&mut self, is_first_line: bool) -> String {
+        let usual = if is_first_line { margin::FIRST } else { margin::LATER };
+        // GNU readline has these two marks put around escape sequences.
+        self.python.prompt_text(is_first_line).map_or(usual.to_owned(), |text| text.replace(['\x01', '\x02'], ""))
     }
 
     pub fn remember(&mut self, source: &str) {
@@ -70,10 +107,14 @@ impl Session<'_> {
     }
 
     fn run(&mut self, statement: &str) -> Result<(), Failure> {
+        if self.is_on_screen {
+            self.python.set_columns(console::columns());
+        }
         match statement.trim() {
             "" => Ok(()),
             word @ ("exit" | "quit" | "help") if !self.python.has_variable(word) => commands::obey(self, word),
             command if command.starts_with(':') => commands::obey(self, &command[1..]),
+            question if let Some(name) = asked_about(question) => self.python.explain(name),
             _ => self.run_source(statement.trim_end()).map(|time| {
                 if self.is_on_screen && time > LONG_TIME {
                     report_time(time);

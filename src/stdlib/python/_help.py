@@ -6,7 +6,8 @@ if TYPE_CHECKING:
 
 _INTRODUCTION = """\
 help(thing) describes a function, a class, a module or any other object.
-help("name") imports a module and describes it. dir(thing) lists its attributes."""
+help("name") imports a module and describes it. dir(thing) lists its attributes.
+help("for") explains a keyword. "keywords", "topics" and "modules" list those."""
 _VARIABLE_POSITIONAL, _VARIABLE_KEYWORD = 0x04, 0x08
 
 
@@ -60,14 +61,62 @@ def _members(thing: Any) -> list[str]:
     return [_indented(_entry(name, getattr(thing, name))) for name in names if hasattr(thing, name)]
 
 
+def _list_modules() -> None:
+    """Unlike `pydoc`, it imports none of them."""
+    import importlib.util
+    import pkgutil
+    import pydoc
+    import shutil
+    import sys
+
+    names = {name for name in sys.stdlib_module_names if name in sys.modules or importlib.util.find_spec(name)}
+    names |= {module.name for module in pkgutil.iter_modules()}
+    public = sorted(name for name in names if name.isidentifier() and not name.startswith("_"))
+    width = shutil.get_terminal_size().columns
+    columns = max(1, width // (max(map(len, public)) + 1))
+    pydoc.Helper(output=sys.stdout).list(public, columns, width)
+
+
+def _show_named(name: str) -> None:
+    import pydoc
+    import sys
+
+    manual = pydoc.Helper(output=sys.stdout)
+    if name == "modules":
+        _list_modules()
+    elif name in {"keywords", "symbols", "topics", *manual.keywords, *manual.symbols, *manual.topics}:
+        manual.help(name)
+    elif (thing := pydoc.locate(name)) is not None:
+        _show_thing(thing)
+    else:
+        print(f"There is no module, keyword or topic {name!r}. help(str) describes strings.")
+
+
+def _show_thing(thing: Any) -> None:
+    has_members = isinstance(thing, (type, type(__import__("sys"))))
+    if not has_members and not hasattr(thing, "__name__"):
+        thing, has_members = type(thing), True
+    print(_entry(thing.__name__, thing), *(_members(thing) if has_members else ()), sep="\n\n")
+
+
+def explain(name: str, variables: dict[str, Any]) -> None:
+    """What the prompt prints for `name?`."""
+    import keyword
+
+    if keyword.iskeyword(name):
+        return _show_named(name)
+    thing = eval(compile(name, "<library>", "eval"), variables)
+    print(_entry(name, thing))
+    if isinstance(thing, type):
+        for method in "__new__", "__init__":
+            if method in vars(thing):
+                print(_indented(_entry(method, getattr(thing, method))))
+    elif not callable(thing) and not isinstance(thing, type(keyword)):
+        print(_entry(type(thing).__name__, type(thing)))
+
+
 def show(*things: Any) -> None:
     if not things:
         print(_INTRODUCTION)
     for thing in things:
-        if isinstance(thing, str):
-            builtins = __import__("builtins")
-            thing = getattr(builtins, thing, None) or __import__(thing, fromlist=["*"])
-        has_members = isinstance(thing, (type, type(__import__("sys"))))
-        if not has_members and not hasattr(thing, "__name__"):
-            thing, has_members = type(thing), True
-        print(_entry(thing.__name__, thing), *(_members(thing) if has_members else ()), sep="\n\n")
+        (_show_named if isinstance(thing, str) else _show_thing)(thing)

@@ -48,7 +48,7 @@ pub(super) fn last_op_in(exception: &Exception, frame: &Frame) -> Option<u32> {
 }
 
 /// Take the outermost entries off a traceback, for as long as their files are `unwanted`.
-pub(super) fn drop_outermost(exception: &Exception, unwanted: fn(&str) -> bool) {
+pub fn drop_outermost(exception: &Exception, unwanted: fn(&str) -> bool) {
     let mut entries = entries(exception.traceback.get().downcast().ok());
     exception.traceback.set(entries.find(|entry| !unwanted(&entry.frame.routine.compiled().source.file_name)).into());
 }
