@@ -12,7 +12,7 @@ use std::cell::RefCell;
 pub use hooks::{wake_for_attribute, wake_for_source};
 pub(super) use locks::is_loading;
 pub use statements::import;
-pub(super) use statements::{everything_from, name_from};
+pub(super) use statements::{everything_from, name_from, stand_in};
 
 use self::locate::{Origin, explain_failure, explain_missing, locate, not_found, path_text};
 use super::library::{Embedded, library};

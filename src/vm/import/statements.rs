@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use super::locate::is_missing;
 use super::{is_embedded, is_initialising, module, modules};
+use crate::compile::CodeKind;
 use crate::prelude::*;
 use crate::types::exception::import_error;
 use crate::types::module::{Module, ModuleData};
 use crate::types::str::StrData;
+use crate::vm::Frame;
 use crate::vm::library::FOLDER;
 
 /// The full name of a relative import, from the importer's globals.
@@ -78,6 +80,17 @@ pub fn import(name: &Str, globals: &Value, names: &Value, level: isize) -> PyRes
         import_submodules(&found, &full_name, names)?;
     }
     Ok(found)
+}
+
+/// What `import name` gives in place of its error. A package that supports TLS imports `ssl` whether or not its user
+/// wants that, so it fails only at the first use. One that is ready for the error has a better way round, and gets it.
+#[cold]
+pub(in crate::vm) fn stand_in(frame: &Frame, name: &Str, error: Error) -> PyResult {
+    let (code, package) = (frame.routine().compiled(), frame.routine().globals.get_name(name!("__package__")));
+    let is_in_package = package.as_ref().and_then(Value::cast).is_some_and(|it: &Str| !it.as_bytes().is_empty());
+    let is_unready = || code.kind == CodeKind::Module && code.handler_for(frame.op_index()).is_none();
+    let is_wanted = name == "ssl" && is_missing(&error, "ssl") && is_in_package && is_unready();
+    if is_wanted && !code.source.file_name.starts_with(FOLDER) { module("_ssl_stand_in") } else { Err(error) }
 }
 
 /// The value for `from module import name`.

@@ -10,13 +10,11 @@ general! {
         let Some(import) = routine.builtins.try_get_item(name!("__import__").as_value())? else {
             raise!(IMPORT_ERROR, "__import__ not found")
         };
-        cx.push(import.call(&[
-            cx.name(name).into(),
-            routine.globals.to_value(),
-            cx.frame.namespace().into(),
-            names,
-            level.into(),
-        ])?)
+        let (name, is_plain) = (cx.name(name), names.is_none());
+        match import.call(&[name.into(), routine.globals.to_value(), cx.frame.namespace().into(), names, level.into()]) {
+            Err(error) if is_plain => cx.push(import::stand_in(cx.frame, name, error)?),
+            imported => cx.push(imported?),
+        }
     }
 
     fn import_from(cx, ImportFrom { name }) { cx.push(import::name_from(cx.peek(1), cx.name(name))?) }
