@@ -119,7 +119,7 @@ def install() -> Any:
         for name in lent:
             del sys.modules[name]
     external.compile = compile_source
-    external.SourceFileLoader.get_code = get_code
+    external.SourceLoader.get_code = get_code
     sys.meta_path.append(LibraryImporter)
     sys.path_hooks.append(zip_importer)
     external._install(bootstrap)
