@@ -291,6 +291,35 @@ print(ctypes.sizeof(ctypes.c_int), end='')";
     }
 
     #[test]
+    fn a_long_module_is_quoted_unless_its_file_has_changed() {
+        let text = format!("{}def fail(): 1 / 0\n", "# padding\n".repeat(1000));
+        let folder = Folder::with(&[("long.py", &text)]);
+        let code = "
+import io, sys, long
+if sys.argv[1:]: open(long.__file__, 'w').close()
+sys.stderr = io.StringIO()
+try: long.fail()
+except ZeroDivisionError: sys.__excepthook__(*sys.exc_info())
+report = sys.stderr.getvalue()
+print('line 1001' in report, '1 / 0' in report, {place[0] for place in long.fail.__code__.co_positions()}, end='')";
+        folder.run(&["-c", code]).is(0, "True True {1001}");
+        folder.run(&["-c", code]).is(0, "True True {1001}");
+        folder.run(&["-c", code, "change"]).is(0, "True False {1001}");
+    }
+
+    #[test]
+    fn a_package_that_insists_on_ssl_fails_only_when_it_uses_it() {
+        let ready = "try: import ssl\nexcept ImportError: ssl = None";
+        let folder = Folder::with(&[("net/__init__.py", "import ssl"), ("net/ready.py", ready)]);
+        let code = "
+import net.ready, http.client
+print(net.ready.ssl, hasattr(http.client, 'HTTPSConnection'), end=' ')
+try: net.ssl.SSLContext
+except AttributeError as error: print('does not have' in str(error), end='')";
+        folder.run(&["-c", code]).is(0, "None False True");
+    }
+
+    #[test]
     fn every_module_in_the_binary_imports() {
         let code = "
 import sys, _imp

@@ -60,7 +60,7 @@ pub fn warn_at(category: &Type, message: &str, source: &Source, line: u32) -> Py
     }
     let mut text = format!("{}:{line}: {}: {message}\n", source.file_name, category.name());
     if SHOWN.borrow_mut().insert(text.clone()) {
-        if !source.file_name.starts_with('<') && line > 0 {
+        if !source.file_name.starts_with('<') && line > 0 && !source.text.is_empty() {
             text += &format!("  {}\n", Lines::new(&source.text).text(line).trim());
         }
         write_to_stderr(&text);

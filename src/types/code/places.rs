@@ -64,7 +64,8 @@ methods! { pub static METHODS;
         let place = |position: Position| {
             let [[line, column], [end_line, end_column]] = [position.start, position.end].map(|it| lines.line_and_byte(it));
             let end_line = position.line.saturating_add(end_line.saturating_sub(line));
-            Tuple::from([position.line, end_line, column, end_column].map(Value::from)).into()
+            let [column, end_column] = [column, end_column].map(|it| Some(it).filter(|_| !this.code.source.text.is_empty()));
+            Tuple::from([position.line.into(), end_line.into(), column.into(), end_column.into()]).into()
         };
         List::collect(this.code.places().map(place))?.as_value().get_iter()
     }

@@ -14,7 +14,7 @@ use rustix::fs::OFlags;
 use rustix::process::{Resource, geteuid, getrlimit};
 
 use crate::compile::stored::{self, Key};
-use crate::compile::{Mode, Source};
+use crate::compile::{Mode, Source, SourceText};
 use crate::prelude::*;
 use crate::types::code::CodeObject;
 use crate::vm::{flags, source};
@@ -93,12 +93,20 @@ fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+fn key_for(fingerprint: u128, mode: Mode) -> Key {
+    Key::new(fingerprint, &[mode as u8, flags().optimisation])
+}
+
+fn find(source: &Rc<Source>, key: Key) -> Option<CodeObject> {
+    stored::decode(read(&path_for(key)?)?, key, source).map(CodeObject::new)
+}
+
 /// The code for a module whose text has this fingerprint. Unless `may_write`, the cache is only read.
 pub fn compile(source: &Rc<Source>, fingerprint: u128, mode: Mode, may_write: bool) -> PyResult<CodeObject> {
-    let key = Key::new(fingerprint, &[mode as u8, flags().optimisation]);
+    let key = key_for(fingerprint, mode);
     let Some(path) = path_for(key) else { return source::compile(source, mode) };
-    if let Some(code) = read(&path).and_then(|bytes| stored::decode(bytes, key, source)) {
-        return Ok(CodeObject::new(code));
+    if let Some(code) = find(source, key) {
+        return Ok(code);
     }
     let (code, has_warned) = source::compile_and_warn(source, mode, source::default_options())?;
     // The warnings are due the next time too.
@@ -112,5 +120,21 @@ pub fn compile(source: &Rc<Source>, fingerprint: u128, mode: Mode, may_write: bo
 pub fn compile_file(source: &Rc<Source>) -> PyResult<CodeObject> {
     let forbidden = super::sys().get_name(name!("dont_write_bytecode"));
     let is_forbidden = forbidden.map_or(Ok(flags().writes_no_bytecode), |flag| flag.is_true())?;
-    compile(source, stored::fingerprint(source.text.as_bytes()), Mode::Module, !is_forbidden)
+    let fingerprint = stored::fingerprint(source.text.as_bytes());
+    let light = left_on_disk(source, fingerprint);
+    let cached = light.and_then(|source| find(&source, key_for(fingerprint, Mode::Module)));
+    cached.map_or_else(|| compile(source, fingerprint, Mode::Module, !is_forbidden), Ok)
+}
+
+/// A long source that reads its file again when the text is wanted. That is empty if the file has changed.
+fn left_on_disk(source: &Source, fingerprint: u128) -> Option<Rc<Source>> {
+    const WORTH_READING_AGAIN: usize = 4 << 10;
+    let (path, len) = (PathBuf::from(&source.file_name), source.text.len());
+    let fits = move |path: &Path| path.metadata().is_ok_and(|facts| facts.is_file() && facts.len() == len as u64);
+    (len >= WORTH_READING_AGAIN && path.is_absolute() && fits(&path)).then_some(())?;
+    let text = SourceText::lazy(move || {
+        let text = fits(&path).then(|| fs::read_to_string(path).ok()).flatten();
+        text.filter(|text| stored::fingerprint(text.as_bytes()) == fingerprint).unwrap_or_default()
+    });
+    Some(Rc::new(Source { file_name: source.file_name.clone(), text }))
 }

@@ -99,7 +99,7 @@ fn excerpt_of_file(blank: &Source, position: Position, style: Style) -> Option<S
 
 pub(super) fn excerpt(source: &Rc<Source>, position: Position, style: Style) -> Option<String> {
     let text = &source.text;
-    if text.trim_ascii_start().is_empty() {
+    if !text.is_empty() && text.trim_ascii_start().is_empty() {
         return excerpt_of_file(source, position, style);
     }
     let span = position.start as usize..position.end as usize;
