@@ -23,19 +23,27 @@ pub(super) fn bind(frame: &Frame, first: Option<&Value>, args: Args) -> PyResult
     if given == wanted { Ok(()) } else { fill_positional_defaults(frame, given) }
 }
 
-/// A lone `*rest` is common enough, in wrappers and in `__exit__`, to be spared the full rules.
+/// `*rest` and `**options` are common enough, in wrappers and in `__exit__`, to be spared the full rules.
 #[inline(never)]
 fn bind_slowly(frame: &Frame, first: Option<&Value>, values: &[Value], names: &[Value]) -> PyResult<()> {
-    let parameters = &frame.routine().compiled().parameters;
+    let Parameters { positional, keyword_only, star, double_star, .. } = frame.routine().compiled().parameters;
     let locals = frame.locals();
     let skip = usize::from(first.is_some());
-    let wanted = parameters.positional as usize;
-    let has_only_rest = names.is_empty() && parameters.star && parameters.count() == wanted + 1;
-    let parts = wanted.checked_sub(skip).filter(|_| has_only_rest).and_then(|count| values.split_at_checked(count));
-    let Some((named, rest)) = parts else { return bind_in_full(frame, first, values, names) };
+    let wanted = positional as usize;
+    let given = skip + values.len();
+    if !names.is_empty() || keyword_only > 0 || skip > wanted || given > wanted && !star {
+        return bind_in_full(frame, first, values, names);
+    }
+    let (named, rest) = values.split_at(values.len().min(wanted - skip));
     first.inspect(|&first| locals[0].initialise(first.clone()));
     locals[skip..].iter().zip(named).for_each(|(local, value)| local.initialise(value.clone()));
-    Tuple::from_slice(rest).map(|rest| locals[wanted].initialise(rest.into()))
+    if star {
+        locals[wanted].initialise(Tuple::from_slice(rest)?.into());
+    }
+    if double_star {
+        locals[wanted + usize::from(star)].initialise(Dict::new().into());
+    }
+    if given >= wanted { Ok(()) } else { fill_positional_defaults(frame, given) }
 }
 
 #[inline(never)]

@@ -176,7 +176,7 @@ impl<'a> Context<'a> {
 
     #[inline(always)]
     pub fn discard(&mut self, count: usize) {
-        (0..count).for_each(|_| drop(self.pop()));
+        self.pop_many(count).rev().for_each(drop);
     }
 
     /// Where an operand that is not on the stack lies.
@@ -364,6 +364,14 @@ impl Iterator for Popped<'_> {
     #[inline(always)]
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.0.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for Popped<'_> {
+    #[inline(always)]
+    fn next_back(&mut self) -> Option<Value> {
+        // SAFETY: as for `next`.
+        self.0.next_back().map(|value| unsafe { ptr::read(value) })
     }
 }
 

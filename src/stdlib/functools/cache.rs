@@ -41,10 +41,15 @@ impl Cache {
             };
         }
         // No script can pass a missing value, so one parts the values from the names.
-        let divider = (!args.names.is_empty()).then_some(Value::MISSING);
-        let types = args.values.iter().filter(|_| self.is_typed).map(|value| value.ty().to_value());
-        let parts = args.values.iter().cloned().chain(divider).chain(args.names.iter().cloned()).chain(types);
-        Ok(Tuple::collect(parts.collect::<Vec<_>>())?.into())
+        let Args { values, names } = args;
+        let typed = values.len() + if names.is_empty() { 0 } else { 1 + names.len() };
+        let part = |index: usize| match index.checked_sub(values.len()) {
+            None => values[index].clone(),
+            Some(_) if index >= typed => values[index - typed].ty().to_value(),
+            Some(0) => Value::MISSING,
+            Some(after) => names[after - 1].clone(),
+        };
+        Ok(Tuple::from_fn(typed + if self.is_typed { values.len() } else { 0 }, part)?.into())
     }
 
     fn call(&self, args: Args) -> PyResult {

@@ -1,6 +1,7 @@
 //! What calling a class does: `__new__`, and then `__init__`.
 
 use super::TYPE;
+use crate::object::Native;
 use crate::prelude::*;
 use crate::types::int;
 use crate::types::list::LIST;
@@ -55,10 +56,18 @@ pub fn allocate(class: &Type, args: Args) -> PyResult {
     new(class, args.anew())
 }
 
+/// Whether `init` is `object`'s, and would have no complaint: a class's own `__new__` may take any arguments.
+#[inline(always)]
+fn is_idle(init: Native, class: &Type, args: &Args) -> bool {
+    let is_objects = OBJECT.slot(|slots| slots.init).is_some_and(|own| std::ptr::fn_addr_eq(own, init));
+    is_objects && (args.values.is_empty() || !has_default_allocation(class) && !class.has(flag::ABSTRACT))
+}
+
 #[inline(always)]
 pub fn initialise(class: &Type, instance: Value, args: Args) -> PyResult {
     if let Some(init) =
         instance.object_type().and_then(|ty| ty.slot(|slots| slots.init)).filter(|_| instance.is_a(class))
+        && !is_idle(init, instance.ty(), &args)
     {
         check_init_result(&init(&instance, args.anew())?)?;
     }
