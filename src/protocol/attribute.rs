@@ -52,8 +52,10 @@ impl Value {
     }
 
     /// Apply `__get__` to this attribute of `class`, if it is a descriptor.
+    #[inline]
     pub fn bind(self, instance: Option<&Value>, class: &Type) -> PyResult {
         match self.ty().slot(|slots| slots.descriptor_get) {
+            Some(get) if self.ty().has(flag::BINDS_SELF) => get(&self, instance, class.as_value()),
             Some(get) => stack::nested("", || get(&self, instance, class.as_value())),
             None => Ok(self),
         }
@@ -97,9 +99,11 @@ impl Type {
 }
 
 /// What `object.__getattribute__` does: data descriptors, then the instance, then the class.
+#[inline]
 pub fn generic_get_attr(object: &Value, name: &Str) -> PyResult<Option<Value>> {
     let inherited = object.ty().lookup(name);
-    if !inherited.as_ref().is_some_and(Value::is_data_descriptor)
+    if object.ty().has(flag::HAS_DICT)
+        && !inherited.as_ref().is_some_and(Value::is_data_descriptor)
         && let Some(own) = shape::get(object, name)?
     {
         return Ok(Some(own));
@@ -142,5 +146,5 @@ fn absent(object: &Value, name: &Str) -> Error {
 
 #[cold]
 pub fn no_attribute(object: &Value, name: &Str) -> Error {
-    error!(ATTRIBUTE_ERROR, "'{}' object has no attribute '{name}'", object.type_name()).about_attribute(object, name)
+    Error::no_attribute(["'", "' object has no attribute '"], object.ty(), object, name)
 }

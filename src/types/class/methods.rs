@@ -24,8 +24,7 @@ pub fn find_attr(class: &Type, name: &Str) -> PyResult<Option<Value>> {
 }
 
 pub fn absent(class: &Type, name: &Str) -> Error {
-    error!(ATTRIBUTE_ERROR, "type object '{}' has no attribute '{name}'", class.full_name())
-        .about_attribute(class.as_value(), name)
+    Error::no_attribute(["type object '", "' has no attribute '"], class, class.as_value(), name)
 }
 
 fn check_mutable(class: &Type, name: &dyn std::fmt::Display) -> PyResult<()> {

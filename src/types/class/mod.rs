@@ -166,8 +166,13 @@ impl Type {
     }
 
     /// The name that error messages use: a built-in type's has its module before it, and a class's has not.
+    pub fn shown_name(&self) -> Str {
+        if self.has(flag::HEAP | flag::NAMED_ALONE) { self.name() } else { self.spec.name.into() }
+    }
+
+    /// The same, for Rust's formatting.
     pub fn full_name(&self) -> String {
-        if self.has(flag::HEAP | flag::NAMED_ALONE) { self.name().to_string() } else { self.spec.name.to_owned() }
+        self.shown_name().to_string()
     }
 
     /// `__module__`.

@@ -21,6 +21,13 @@ pub struct Shape {
     /// How many attributes the instances have room for.
     capacity: u32,
     children: Vec<u32>,
+    /// The [`bit_for`] each of its names. Most that are asked for are the class's, and this spares them the search.
+    names: u128,
+}
+
+#[inline(always)]
+fn bit_for(name: &Str) -> u128 {
+    1 << (name.hash() >> 8 & 127)
 }
 
 impl Shape {
@@ -51,13 +58,13 @@ impl Type {
         let capacity = capacity.min(MAX_CAPACITY as usize) as u32;
         crate::upcalls::report_change(self.as_value().bits());
         self.set_first_shape(shapes.len() as u32, capacity);
-        shapes.push(Shape { origin: None, len: 0, capacity, children: Vec::new() });
+        shapes.push(Shape { origin: None, len: 0, capacity, children: Vec::new(), names: 0 });
     }
 
     /// The word of the record in which instances of `shape` hold `name`.
     pub fn word_of(&self, shape: u32, name: &Str) -> Option<usize> {
         let shapes = self.class().shapes.borrow();
-        let mut shape = shapes.get(shape as usize)?;
+        let mut shape = shapes.get(shape as usize).filter(|shape| shape.names & bit_for(name) != 0)?;
         while let Some((parent, last)) = &shape.origin {
             if last.is(name) || !name.is_interned() && last == name {
                 return Some(self.member_count() + shape.len as usize);
@@ -79,13 +86,13 @@ impl Type {
         self.known_shape_with(shape, name).or_else(|| {
             let mut shapes = self.class().shapes.borrow_mut();
             let child = Some(shapes.len()).filter(|&count| count < MAX_SHAPES)? as u32;
-            let &Shape { len, capacity, .. } = shapes.get(shape as usize).filter(|it| it.len < it.capacity)?;
+            let &Shape { len, capacity, names, .. } = shapes.get(shape as usize).filter(|it| it.len < it.capacity)?;
             let origin = Some((shape, name.interned().ok()?));
             if shapes.iter().any(|other| other.len == len + 1) || self.lookup(name).is_some() {
                 crate::upcalls::report_change(self.as_value().bits());
             }
             shapes[shape as usize].children.push(child);
-            shapes.push(Shape { origin, len: len + 1, capacity, children: Vec::new() });
+            shapes.push(Shape { origin, len: len + 1, capacity, children: Vec::new(), names: names | bit_for(name) });
             Some((child, self.member_count() + len as usize + 1))
         })
     }

@@ -176,6 +176,23 @@ impl Error {
         self.value().call_method(name!("add_note"), &[note.into()]).err().unwrap_or(self)
     }
 
+    /// The error for an absent attribute, with ASCII before and after the name of `class`. Scripts often catch it
+    /// unread, so it is made in the fewest steps.
+    pub fn no_attribute([before, after]: [&str; 2], class: &Type, object: &Value, name: &Str) -> Error {
+        let class = class.shown_name();
+        let parts = [before.as_bytes(), class.as_bytes(), after.as_bytes(), name.as_bytes(), b"'"];
+        let message = Str::from_parts(&parts, before.len() + class.len() + after.len() + name.len() + 1);
+        message.map_or_else(
+            |error| error,
+            |message| {
+                let error = Error::raised(Exception::new(&exc::ATTRIBUTE_ERROR, Tuple::from([message.into()])));
+                error.value().set_member(attribute_error::NAME, name);
+                error.value().set_member(attribute_error::OBJECT, object);
+                error
+            },
+        )
+    }
+
     /// Record what an `AttributeError` is about, for suggestions, unless it says already.
     pub fn about_attribute(self, object: &Value, name: &Str) -> Error {
         let is_unset = |member| self.value().member(member).is_none();

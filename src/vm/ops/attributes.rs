@@ -55,7 +55,8 @@ general! {
         learn(cx, &object, name, Purpose::Get);
         // An `AttributeError` from a getter would have to come back for `__getattr__`.
         let is_alone = |_: &Value| !object.ty().is_heap() || object.ty().lookup(name!("__getattr__")).is_none();
-        let Some(found) = usual_lookup(&object, name).filter(Value::is_data_descriptor).filter(is_alone) else {
+        let is_never_hidden = |found: &Value| !object.ty().has(flag::HAS_DICT) || found.is_data_descriptor();
+        let Some(found) = usual_lookup(&object, name).filter(is_never_hidden).filter(is_alone) else {
             return cx.push(object.get_attr(name)?);
         };
         let property = found.exact::<PropertyData>();
