@@ -228,6 +228,8 @@ impl Value {
 fn order_of(left: &Value, right: &Value, depth: u32) -> Option<Ordering> {
     if let (Some(left), Some(right)) = (left.exact::<TupleData>(), right.exact::<TupleData>()) {
         order_of_items(left.items(), right.items(), depth)
+    } else if let Some(left) = IntView::of_exact(left) {
+        Some(left.compare(IntView::of_exact(right)?))
     } else if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
         // UTF-8 sorts as its code points do.
         let left = left.as_bytes();
@@ -238,15 +240,7 @@ fn order_of(left: &Value, right: &Value, depth: u32) -> Option<Ordering> {
     {
         order_of_items(&left.items.try_borrow().ok()?, &right.items.try_borrow().ok()?, depth)
     } else {
-        order_of_numbers(left, right)
-    }
-}
-
-#[inline(always)]
-fn order_of_numbers(left: &Value, right: &Value) -> Option<Ordering> {
-    match (left.as_tagged_float(), right.as_tagged_float()) {
-        (Some(left), Some(right)) => left.partial_cmp(&right),
-        _ => Some(IntView::of_exact(left)?.compare(IntView::of_exact(right)?)),
+        left.as_tagged_float()?.partial_cmp(&right.as_tagged_float()?)
     }
 }
 

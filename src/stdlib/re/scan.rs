@@ -50,9 +50,15 @@ impl Scan {
         endpos: isize,
         reach: Reach,
     ) -> PyResult<Option<Match>> {
-        let scan = Scan::new(pattern, text, pos, endpos)?;
-        let is_hopeful = scan.subject.lend(|text| pattern.program.may_start(text, scan.subject.window.start));
-        if is_hopeful { scan.next_match(reach) } else { Ok(None) }
+        #[inline(never)]
+        fn try_it(pattern: &Pattern, text: &Value, pos: isize, endpos: isize, reach: Reach) -> PyResult<Option<Match>> {
+            Scan::new(pattern, text, pos, endpos)?.next_match(reach)
+        }
+        let first = Str::of(text)
+            .filter(|text| !pattern.is_bytes && pos < endpos && (pos as usize) < text.len())
+            .and_then(|text| text.as_bytes().get(text.offset(pos as usize)));
+        let is_hopeful = first.is_none_or(|&byte| pattern.program.may_start_at(byte));
+        if is_hopeful { try_it(pattern, text, pos, endpos, reach) } else { Ok(None) }
     }
 
     /// Find the next match and give it to `take`, which must run no Python code. An empty match may follow one that

@@ -194,7 +194,8 @@ impl Table {
     pub fn find_name(&self, name: &Str) -> Option<usize> {
         let mut probe = self.probe(name.hash());
         let mut candidates = std::iter::from_fn(|| self.next_candidate(&mut probe));
-        candidates.find(|&number| self.entries[number].key.cast::<StrData>() == Some(name))
+        let is_it = |key: &Value| key.is(name.as_value()) || key.cast::<StrData>() == Some(name);
+        candidates.find(|&number| is_it(&self.entries[number].key))
     }
 
     #[inline(always)]
@@ -246,8 +247,12 @@ impl Table {
         } else if len < most && self.index.iter().filter(|&&slot| slot != EMPTY).count() == len {
             self.entries.try_reserve_exact(most - len)?;
             self.room = (most - len) as u32;
+        } else if len < MAX_UNINDEXED && self.index.is_empty() {
+            let more = (2 * len).clamp(4, MAX_UNINDEXED) - len;
+            self.entries.try_reserve_exact(more)?;
+            self.room = more as u32;
         } else {
-            return self.rebuild(if len < MAX_UNINDEXED { (2 * len).clamp(4, MAX_UNINDEXED) } else { len + 2 });
+            return self.rebuild(len + 2);
         }
         self.entries_moved();
         Ok(())

@@ -130,6 +130,11 @@ pub fn shift_right(a: IntView, count: IntView) -> PyResult<Int> {
 
 fn shift_digits_right(negative: bool, digits: &[Digit], bits: u64) -> PyResult<Int> {
     let kept = digits.get((bits / 64) as usize..).unwrap_or_default();
+    // Fixed-point arithmetic mostly leaves a word or two, which need no block to be worked out in.
+    if !negative && kept.len() <= 2 {
+        let digit = |index: usize| kept.get(index).copied().unwrap_or(0);
+        return Ok((bigint::join(digit(0), digit(1)) >> (bits % 64)).into());
+    }
     Int::build(negative, kept.len() + 1, |out| {
         bigint::shr(&mut out[..kept.len()], kept, (bits % 64) as u32);
         out[kept.len()] = 0;

@@ -1,28 +1,36 @@
 //! Making one text from another: replacing, padding and quoting.
 
-use super::search::for_each_occurrence;
+use super::search::{End, for_each_occurrence, locate};
 use super::{Builder, Codes, Text, operand};
 use crate::prelude::*;
 use crate::types::bytes::try_bytes_like;
 use crate::types::format::Align;
 use crate::types::unicode;
 
+/// Escaping is a chain of these on a short text, most of which find nothing.
+#[inline]
 pub fn replace<T: Text>(text: &T, old: &Value, new: &Value, limit: usize) -> PyResult<T> {
     let old = operand::<T>(old, "replace", "argument 1")?;
     let new = operand::<T>(new, "replace", "argument 2")?;
     let view = text.view();
+    let is_absent = old.len() == 1 && view.len() < 64 && locate(&view, &old[..1], End::Front).is_none();
+    if is_absent { text.unchanged() } else { replace_in(text, &view, &old, &new, limit) }
+}
+
+#[inline(never)]
+fn replace_in<T: Text>(text: &T, view: &[u8], old: &[u8], new: &[u8], limit: usize) -> PyResult<T> {
     let mut out = Builder::new();
     let mut copied = None;
     let mut replace_at = |offset: usize| {
         out.push(&view[copied.replace(offset + old.len()).unwrap_or(0)..offset])?;
-        out.push(&*new)
+        out.push(new)
     };
     if old.is_empty() {
-        let mut codes = Codes::new(&view, text.is_wide());
+        let mut codes = Codes::new(view, text.is_wide());
         let later = std::iter::from_fn(|| codes.next().map(|_| view.len() - codes.rest().len()));
         std::iter::once(0).chain(later).take(limit).try_for_each(replace_at)?;
     } else {
-        for_each_occurrence(&view, &old, limit, &mut replace_at)?;
+        for_each_occurrence(view, old, limit, &mut replace_at)?;
     }
     let Some(copied) = copied else { return text.unchanged() };
     out.push(&view[copied..])?;

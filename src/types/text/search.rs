@@ -14,11 +14,22 @@ pub enum End {
     Back,
 }
 
+#[inline(always)]
+fn in_word(word: &[u8; 8], byte: u8) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+    let zeros = differences.wrapping_sub(ONES) & !differences & ONES << 7;
+    (zeros != 0).then(|| zeros.trailing_zeros() as usize / 8)
+}
+
 /// The offset of the occurrence of `needle` that is nearest to `end`.
 #[inline]
 pub fn locate(haystack: &[u8], needle: &[u8], end: End) -> Option<usize> {
     match (needle, end) {
-        (&[byte], End::Front) if haystack.len() < 16 => haystack.iter().position(|&other| other == byte),
+        (&[byte], End::Front) if haystack.len() < 16 => match haystack.first_chunk().zip(haystack.last_chunk()) {
+            Some((first, last)) => in_word(first, byte).or_else(|| Some(haystack.len() - 8 + in_word(last, byte)?)),
+            None => haystack.iter().position(|&other| other == byte),
+        },
         (&[byte], End::Front) => memchr::memchr(byte, haystack),
         (&[byte], End::Back) => memchr::memrchr(byte, haystack),
         // Setting up a search takes longer than this.
@@ -62,16 +73,10 @@ fn for_each_byte(
     limit: usize,
     mut visit: impl FnMut(usize) -> PyResult<()>,
 ) -> PyResult<()> {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let in_word = |word: &[u8; 8]| {
-        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
-        let zeros = differences.wrapping_sub(ONES) & !differences & ONES << 7;
-        (zeros != 0).then(|| zeros.trailing_zeros() as usize / 8)
-    };
     let mut from = 0;
     for _ in 0..limit {
         let rest = &haystack[from..];
-        let near = || in_word(rest.first_chunk()?).or_else(|| Some(8 + in_word(rest[8..].first_chunk()?)?));
+        let near = || in_word(rest.first_chunk()?, byte).or_else(|| Some(8 + in_word(rest[8..].first_chunk()?, byte)?));
         let Some(found) = near().or_else(|| locate(rest, &[byte], End::Front)) else { break };
         visit(from + found)?;
         from += found + 1;

@@ -5,6 +5,7 @@ use super::common::*;
 use crate::types::int::IntData;
 use crate::types::list::ListData;
 use crate::types::str::StrData;
+use crate::types::tuple::TupleData;
 
 #[inline(always)]
 fn truth(value: &Value) -> Option<bool> {
@@ -19,7 +20,9 @@ fn truth(value: &Value) -> Option<bool> {
         Some(true)
     } else if let Some(ty) = value.object_type() {
         let is_always_true = ty.slot(|slots| slots.truth.is_none() && slots.len.is_none());
-        Some(is_always_true || super::tables::len_of(value)? > 0)
+        let text = || value.exact::<StrData>().map(|text| text.as_bytes().len());
+        let tuple = || value.exact::<TupleData>().map(Tuple::len);
+        Some(is_always_true || text().or_else(tuple).or_else(|| super::tables::len_of(value))? > 0)
     } else {
         value.is_none().then_some(false)
     }

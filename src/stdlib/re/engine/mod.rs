@@ -46,10 +46,10 @@ pub struct Program {
 }
 
 impl Program {
-    /// Whether the byte at `at` leaves any hope of a match that starts there.
+    /// Whether a match may start at this byte.
     #[inline(always)]
-    pub fn may_start(&self, text: Text, at: usize) -> bool {
-        self.guards[0].has(text.next(at))
+    pub fn may_start_at(&self, byte: u8) -> bool {
+        self.guards[0].has(byte)
     }
 }
 
