@@ -2,7 +2,7 @@
 //!
 //! Each is noted on every way between two ops that passes it, so code that is not traced pays nothing.
 
-use super::{Body, Op};
+use super::{Body, Op, Src};
 
 /// How an op's silent lines are passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +28,16 @@ impl Op {
         use Op::*;
         !matches!(
             self,
-            Jump { .. } | Return { .. } | Pop | Swap { .. } | Clear { .. } | MakeCell { .. } | LeaveHandler | Propagate
+            Jump { .. }
+                | Return { .. }
+                | Pop
+                | Swap { .. }
+                | Clear { .. }
+                | MakeCell { .. }
+                | LeaveHandler
+                | Propagate
+                | RaiseLeftovers
+                | ListAppend { value: Src::Stack, .. }
         )
     }
 }

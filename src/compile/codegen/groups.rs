@@ -9,7 +9,7 @@ use super::*;
 impl<'a> Generator<'_, 'a> {
     /// Compiles the whole of a handler, and leaves it.
     pub(super) fn group_handlers(&mut self, span: Span, handlers: &[ast::Handler<'a>]) {
-        self.emit_all(span, [Op::BuildList { len: 0 }, Op::LoadHandled]);
+        self.emit_all(handlers.first().map_or(span, |first| first.span), [Op::BuildList { len: 0 }, Op::LoadHandled]);
         handlers.iter().for_each(|handler| self.group_handler(handler));
         self.emit_all(span, [Op::ListAppend { value: Src::Stack, depth: 1 }, Op::RaiseLeftovers, Op::LeaveHandler]);
     }

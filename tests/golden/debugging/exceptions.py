@@ -50,6 +50,17 @@ def managed(fails):
         return 2
 
 
+def groups():
+    try:
+        fail()
+    except* KeyError as error:
+        pass
+    except* ValueError:
+        pass
+    return 1
+
+
+show(groups)
 show(handlers, KeyError)
 show(handlers, TypeError)
 show(bare)
