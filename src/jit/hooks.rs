@@ -22,6 +22,8 @@ type FrameCode = unsafe extern "C" fn(*const Frame) -> Next;
 
 /// A new stretch of native stack costs as much as this many calls, so the others near its end are interpreted.
 const CALLS_PER_STRETCH: u32 = 1024;
+/// An entry's stage counts its waits: from zero until it is profiled, and then from this.
+const PROFILED: u8 = 128;
 /// The most arguments that a method is called directly with.
 const MAX_ARGUMENTS: usize = 7;
 
@@ -78,15 +80,15 @@ unsafe fn on_heat(entry: &Instruction, sp: Sp, frame: &Frame) {
     let wait = (thresholds.compile - thresholds.profile - 1) * if is_call { 3 } else { 1 };
     let stage = entry.stage.replace(entry.stage.get().saturating_add(1));
     match stage {
-        0 if thresholds.profile > 1 => entry.fuel.set(thresholds.profile),
-        0 | 1 => {
-            entry.stage.set(2);
+        _ if stage < super::waits_to_profile() => entry.fuel.set(thresholds.profile),
+        ..PROFILED => {
+            entry.stage.set(PROFILED);
             entry.fuel.set(wait);
             super::start_profile(routine);
             // SAFETY: the caller's promise.
             unsafe { profile::observe(entry, sp, frame) };
         }
-        _ if stage < 2 + super::extra_waits() => entry.fuel.set(wait),
+        _ if stage < PROFILED + super::waits_to_compile() => entry.fuel.set(wait),
         _ => {
             let depth = (sp.addr() - frame.stack_base().addr()) / size_of::<Value>();
             let from = if is_call { Entry::Call } else { Entry::Frame { op, depth } };

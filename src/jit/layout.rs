@@ -1,10 +1,11 @@
 //! Where compiled code finds things in objects, and the objects that it names by their addresses.
 
 use std::cell::{OnceCell, RefCell};
+use std::hash::BuildHasher;
 use std::mem::{ManuallyDrop, offset_of};
 use std::ptr;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ir::{Format, Place, Realm};
 use crate::object::{ByteBuffer, Header, Slots, StaticType, TypeData};
@@ -57,6 +58,8 @@ places! {
 
     REAL = raw(PAYLOAD, Complex, re) in Fixed as Format::Float;
     IMAGINARY = raw(PAYLOAD, Complex, im) in Fixed as Format::Float;
+    // It is zero until it is first asked for, so only a guess may be made of it.
+    TEXT_HASH = raw(HEAD, StrHead, hash) in Fixed;
     TEXT_POSITIONS = raw(HEAD, StrHead, positions) in Fixed;
     ARRAY_CODE = raw(PAYLOAD, ArrayData, element.code) in Fixed as Format::Unsigned(4);
 
@@ -138,6 +141,13 @@ pub const fn tuple_item(index: usize) -> Place {
     Place::value(TupleData::ITEMS_AT + index * WORD, Realm::Fixed)
 }
 
+/// A word of the record of an instance of exactly this class.
+pub fn in_record(class: &Type, offset: usize) -> Place {
+    // By name, so that a graph is the same on every run.
+    let family = FxBuildHasher.hash_one(class.name().as_bytes()) as u8;
+    Place { family, ..Place::value(offset, Realm::Record) }
+}
+
 /// So many bytes of a string's text, from an offset in it.
 pub const fn text_at(offset: usize, size: u8) -> Place {
     let format = if size == 1 { Format::Unsigned(1) } else { Format::Signed(size) };
@@ -162,6 +172,11 @@ pub fn array_format(code: u8) -> Option<Format> {
     Some(if code.is_ascii_lowercase() { Format::Signed(size) } else { Format::Unsigned(size) })
 }
 
+/// Where an object has the contents of a `RefCell` that is at `offset` in its payload.
+fn start_of_contents<T>(offset: usize, cell: RefCell<T>) -> usize {
+    PAYLOAD + offset + (cell.as_ptr().addr() - (&raw const cell).addr())
+}
+
 #[derive(Clone, Copy)]
 pub struct Vector {
     pub items: Place,
@@ -172,7 +187,7 @@ pub struct Vector {
 impl Vector {
     /// For a `RefCell` at `offset` in a payload, whose contents have these three at these offsets.
     fn inside<T>(offset: usize, cell: RefCell<T>, parts: [usize; 3]) -> Vector {
-        let start = PAYLOAD + offset + (cell.as_ptr().addr() - (&raw const cell).addr());
+        let start = start_of_contents(offset, cell);
         let [items, len, capacity] = parts.map(|part| Place::raw(start + part, Realm::Extent));
         Vector { items, len, capacity }
     }
@@ -194,16 +209,35 @@ impl Vector {
     }
 }
 
-/// Where a dict's entries are, how many there are with the holes, how many without, and whether it is read as globals.
-pub fn dict() -> [Place; 4] {
-    let [entries, len, is_watched] = Table::PARTS;
-    let [first, count, _] = Vector::parts_of_buffer(Entry { hash: 0, key: Value::NONE, value: Value::NONE });
-    let parts = [entries + first, entries + count, len];
-    let Vector { items, len: count, capacity: len } =
-        Vector::inside(offset_of!(DictData, table), RefCell::new(Table::default()), parts);
-    let is_watched =
-        Place { offset: len.offset + is_watched as i64 - parts[2] as i64, format: Format::Unsigned(1), ..len };
-    [items, count, as_number(len, Format::Unsigned(4)), is_watched].map(|place| Place { realm: Realm::Table, ..place })
+pub struct DictPlaces {
+    pub entries: Place,
+    /// With the holes.
+    pub entry_count: Place,
+    pub slots: Place,
+    pub slot_count: Place,
+    pub len: Place,
+    /// Whether it is read as globals.
+    pub is_watched: Place,
+}
+
+/// A slot of a dict's index.
+pub const DICT_SLOT: Place = as_number(Place::raw(0, Realm::Table), Format::Unsigned(4));
+
+pub fn dict() -> DictPlaces {
+    let [entries, index, len, is_watched] = Table::PARTS;
+    let table = start_of_contents(offset_of!(DictData, table), RefCell::new(Table::default()));
+    let at = |offset: usize| Place::raw(table + offset, Realm::Table);
+    let [first_entry, entry_count, _] =
+        Vector::parts_of_buffer(Entry { hash: 0, key: Value::NONE, value: Value::NONE });
+    let [first_slot, slot_count, _] = Vector::parts_of_buffer(0u32);
+    DictPlaces {
+        entries: at(entries + first_entry),
+        entry_count: at(entries + entry_count),
+        slots: at(index + first_slot),
+        slot_count: at(index + slot_count),
+        len: as_number(at(len), Format::Unsigned(4)),
+        is_watched: as_number(at(is_watched), Format::Unsigned(1)),
+    }
 }
 
 pub fn list() -> Vector {

@@ -26,7 +26,7 @@ mod region;
 mod runtime;
 pub mod samples;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr;
 use std::task::Poll;
 
@@ -34,13 +34,14 @@ use self::backend::Job;
 use self::build::Entry;
 pub use self::hooks::call_directly;
 use self::profile::Profile;
-use self::region::Region;
 pub use self::region::report_change;
-pub use self::runtime::activation::frames_of;
+use self::region::{Region, Regions};
+pub use self::runtime::activation::{frames_of, routine_of};
 use self::runtime::calls::{self, Code};
 use crate::compile::{CodeKind, code_flag};
-use crate::object::stack;
+use crate::object::{stack, trace_cache};
 use crate::prelude::*;
+use crate::types::function::Function;
 use crate::vm::Compilation;
 use crate::vm::dispatch::Instruction;
 use crate::vm::routine::RoutineData;
@@ -50,6 +51,8 @@ const WORKING_MEMORY: usize = 32 << 20;
 
 /// How often an entry runs before it looks again whether Cranelift is done, or is free.
 const RUNS_BETWEEN_LOOKS: u32 = 256;
+
+const MAX_WAITS: usize = 24;
 
 /// How often things must happen before we act on them.
 struct Thresholds {
@@ -70,15 +73,22 @@ fn is_eager() -> bool {
 per_interpreter! {
     /// A measure of how much has been compiled.
     static EXITS_COMPILED: Cell<usize> = Cell::new(0);
+    static OPS_PROFILED: Cell<usize> = Cell::new(0);
 }
 
-/// How many more times an entry must heat up. The first region must also bring Cranelift into memory; and a program
-/// that has had many regions has a flat profile, where only the hottest will pay for themselves.
-fn extra_waits() -> u8 {
-    match () {
-        () if is_eager() => 0,
-        () if !backend::has_started() => 8,
-        () => (EXITS_COMPILED.get() / 400).min(24) as u8,
+/// How many more times an entry must heat up before it is profiled. A program that has had much profiled is flat, and
+/// only its hottest code will pay for that.
+fn waits_to_profile() -> u8 {
+    if is_eager() { 0 } else { 1 + (OPS_PROFILED.get() / 1000).min(MAX_WAITS) as u8 }
+}
+
+/// The same before it is compiled. The first region must also bring Cranelift into memory.
+fn waits_to_compile() -> u8 {
+    let least = if backend::has_started() { 0 } else { 8 };
+    if is_eager() {
+        0
+    } else {
+        (EXITS_COMPILED.get() / 400).max(OPS_PROFILED.get() / 1000).clamp(least, MAX_WAITS) as u8
     }
 }
 
@@ -96,14 +106,14 @@ pub struct State {
     has_call_region: Cell<bool>,
     is_not_inlined: Cell<bool>,
     profile: RefCell<Option<Box<Profile>>>,
-    /// A retired region may still be running, so it stays until the routine goes. There are few, since each waits longer.
-    #[expect(clippy::vec_box, reason = "compiled code points to them")]
-    regions: RefCell<Vec<Box<Region>>>,
+    regions: Regions,
+    /// A function of the routine, for general handlers to find its names through.
+    any_function: OnceCell<Function>,
 }
 
 impl Default for State {
     fn default() -> State {
-        let (calls, call_rounds, has_call_region, is_not_inlined, profile, regions) = Default::default();
+        let (calls, call_rounds, has_call_region, is_not_inlined, profile, regions, any_function) = Default::default();
         State {
             call: Cell::new(calls::interpret),
             calls,
@@ -112,15 +122,21 @@ impl Default for State {
             is_not_inlined,
             profile,
             regions,
+            any_function,
         }
     }
 }
 
-// SAFETY: the profile and the regions own what they report.
+// SAFETY: each part owns what it reports.
 unsafe impl Trace for State {
     fn trace(&self, visit: Visit) {
-        self.profile.trace(visit);
-        self.regions.borrow().iter().for_each(|region| region.trace(visit));
+        if let Ok(profile) = self.profile.try_borrow()
+            && profile.is_some()
+        {
+            trace_cache(&self.profile, visit);
+            trace_cache(&self.regions, visit);
+            self.any_function.trace(visit);
+        }
     }
 }
 
@@ -149,7 +165,8 @@ fn may_compile(routine: &RoutineData) -> bool {
 fn start_profile(routine: &RoutineData) {
     let is_new = routine.jit.profile.try_borrow().is_ok_and(|profile| profile.is_none());
     if is_new && may_compile(routine) && crate::vm::link::ensure_linked(routine).is_ok() {
-        routine.jit.profile.replace(Some(Box::new(Profile::new(routine.compiled()))));
+        OPS_PROFILED.update(|count| count.saturating_add(routine.compiled().ops.len()));
+        routine.jit.profile.replace(Some(Box::new(Profile::new(routine))));
         (0..routine.compiled().ops.len() as u32).for_each(|op| hooks::rehook(routine.instruction(op), false, true));
     }
 }
@@ -190,7 +207,7 @@ fn optimised(routine: &RoutineData, entry: Entry) -> Option<build::Built> {
 /// been compiled before.
 fn compile(routine: &RoutineData, entry: Entry, round: u8) -> Poll<Option<&Region>> {
     let awaited = || {
-        let regions = routine.jit.regions.borrow();
+        let regions = routine.jit.regions.all.borrow();
         let region = regions.iter().find(|region| region.entry == entry && region.is_awaited())?;
         // SAFETY: the routine keeps its regions where they are.
         Some(unsafe { &*ptr::from_ref(&**region) })
@@ -225,7 +242,8 @@ fn start_region(routine: &RoutineData, entry: Entry, round: u8) -> Option<()> {
     region.patience.set(doubled(thresholds().patience, round));
     region.start_watching();
     EXITS_COMPILED.update(|count| count.saturating_add(region.exits.len()));
-    routine.jit.regions.borrow_mut().push(region);
+    routine.jit.regions.free_retired();
+    routine.jit.regions.all.borrow_mut().push(region);
     Some(())
 }
 
@@ -254,7 +272,7 @@ fn unhook(region: &Region, is_for_good: bool) {
 
 /// The graph of each region of a routine that is in use, with the reasons why calls were not inlined.
 pub fn listing(routine: &RoutineData) -> String {
-    let regions = routine.jit.regions.borrow();
+    let regions = routine.jit.regions.all.borrow();
     let mut entries =
         Vec::from_iter(regions.iter().filter(|region| !region.is_retired.get()).map(|region| region.entry));
     entries.sort_by_key(|entry| if let Entry::Frame { op, .. } = entry { op + 1 } else { 0 });

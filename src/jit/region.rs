@@ -11,6 +11,7 @@ use super::ir::{Cause, Id, Recipe, Rep, Resume, Snapshot};
 use super::layout::Kept;
 use super::profile;
 use crate::compile::Op;
+use crate::object::Cache;
 use crate::prelude::*;
 use crate::vm::dispatch::Sp;
 use crate::vm::frame::Frame;
@@ -76,12 +77,39 @@ pub struct Region {
     /// How many more lost bets it may have.
     pub patience: Cell<u32>,
     pub burst_start: Cell<Instant>,
+    /// How many runs of it have started and not ended. They are counted only if it has calls.
+    pub runs: Cell<usize>,
+    /// It may run Python code.
+    pub has_calls: bool,
 }
 
-// SAFETY: it owns the objects that it keeps.
-unsafe impl Trace for Region {
+/// A routine's regions. One that is retired stays while it runs.
+#[derive(Default)]
+pub struct Regions {
+    #[expect(clippy::vec_box, reason = "compiled code points to them")]
+    pub all: RefCell<Vec<Box<Region>>>,
+}
+
+impl Regions {
+    /// Say whether there was one.
+    pub fn free_retired(&self) -> bool {
+        let is_done = |region: &mut Box<Region>| region.is_retired.get() && region.runs.get() == 0;
+        let freed = Vec::from_iter(self.all.borrow_mut().extract_if(.., is_done));
+        !freed.is_empty()
+    }
+}
+
+// SAFETY: a region owns the objects that it keeps.
+unsafe impl Trace for Regions {
     fn trace(&self, visit: Visit) {
-        self.kept.trace(visit);
+        self.all.borrow().iter().for_each(|region| region.kept.trace(visit));
+    }
+}
+
+impl Cache for Regions {
+    fn forget(&self, is_unused: &dyn Fn(&Value) -> bool) -> bool {
+        self.all.borrow().iter().filter(|region| region.kept.iter().any(is_unused)).for_each(|region| region.retire());
+        self.free_retired()
     }
 }
 

@@ -82,7 +82,7 @@ pub fn pardon(routine: &RoutineData) {
 }
 
 pub fn why_interpreted(routine: &RoutineData, op: u32) -> &'static str {
-    let (code, regions) = (routine.compiled(), routine.jit.regions.borrow());
+    let (code, regions) = (routine.compiled(), routine.jit.regions.all.borrow());
     let is_in_use = regions.iter().any(|region| !region.is_retired.get() && !region.is_awaited());
     match code.ops[op as usize] {
         _ if COMPILATION.get() == Compilation::Never => "the option -X jit=off is given",

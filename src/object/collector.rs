@@ -14,6 +14,7 @@
 use std::collections::BTreeMap;
 use std::ptr::NonNull;
 
+use super::cache::Holdings;
 use super::free::{drop_contents, free_block, queue_finalizer, run_finalizers, wants_finalizing};
 use super::heap::pressure;
 use super::reference::view;
@@ -88,6 +89,19 @@ pub fn objects_of_scripts() -> Vec<Value> {
 
 /// The objects that nothing outside the heap leads to, with their weak references cut.
 fn find_garbage() -> Vec<NonNull<Header>> {
+    let garbage = loop {
+        let (garbage, holdings) = search();
+        // SAFETY: the search is over.
+        if !unsafe { holdings.forget_unused() } {
+            break garbage;
+        }
+    };
+    // SAFETY: nothing has been freed since the last search.
+    unsafe { weak::clear_garbage(&garbage) };
+    garbage
+}
+
+fn search() -> (Vec<NonNull<Header>>, Holdings) {
     let mut unreached = 0usize;
     // SAFETY: the references that are released here are those that `Trace` vouches for. Each is given back by
     // `mark_reached` or below, and nothing is made or freed meanwhile.
@@ -99,7 +113,8 @@ fn find_garbage() -> Vec<NonNull<Header>> {
         });
     }
 
-    while !mark_reached(&mut unreached) {}
+    let holdings = Holdings::after(|| while !mark_reached(&mut unreached) {});
+    while holdings.has_unreached && !mark_reached(&mut unreached) {}
 
     // With no memory to list the garbage in, it waits for a later collection.
     let mut garbage = Vec::new();
@@ -114,9 +129,7 @@ fn find_garbage() -> Vec<NonNull<Header>> {
         // SAFETY: it only counts references and fills a list.
         unsafe { for_each_tracked(restore) };
     }
-    // SAFETY: nothing has been freed.
-    unsafe { weak::clear_garbage(&garbage) };
-    garbage
+    (garbage, holdings)
 }
 
 /// Mark what the objects with references left lead to, and give back the references that those hold.

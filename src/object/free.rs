@@ -8,11 +8,14 @@ use std::ptr::NonNull;
 
 use super::reference::view;
 use super::{Global, Header, Mark, Type, Value, heap, per_interpreter, poll, record, weak};
+use crate::types::list::{LIST, List};
 use crate::types::str::Str;
 use crate::types::tuple::{TUPLE, Tuple};
 
 /// How deep freeing recurses before it leaves the rest of a chain for later.
 const MAX_DEPTH: usize = 64;
+/// A longer one is better left to its own `Drop`, which passes over stretches of numbers.
+const SHORT_LIST: usize = 16;
 
 static DEPTH: Global<Cell<usize>> = Global::new(Cell::new(0));
 static POSTPONED: Global<RefCell<Vec<NonNull<Header>>>> = Global::new(RefCell::new(Vec::new()));
@@ -40,6 +43,8 @@ pub unsafe fn destroy(object: NonNull<Header>) {
             heap::free_object(object)
         } else if ty.is(&TUPLE) {
             destroy_tuple(object)
+        } else if ty.is(&LIST) {
+            destroy_list(object)
         } else {
             destroy_owner(object)
         }
@@ -88,6 +93,23 @@ unsafe fn destroy_tuple(object: NonNull<Header>) {
     // SAFETY: the caller's promise. The last item goes first, as in CPython.
     unsafe {
         Tuple::borrow_unchecked(&view(object)).items().iter().rev().for_each(|item| release_part(item));
+        heap::free_object(object);
+    }
+}
+
+/// # Safety
+/// As for [`destroy`], of an exact list.
+#[inline(never)]
+unsafe fn destroy_list(object: NonNull<Header>) {
+    // SAFETY: the caller's promise. Each item is released once, the last first, and then forgotten.
+    unsafe {
+        let items = &mut *List::borrow_unchecked(&view(object)).items.as_ptr();
+        if items.len() > SHORT_LIST {
+            return destroy_owner(object);
+        }
+        items.iter().rev().for_each(|item| release_part(item));
+        items.set_len(0);
+        std::ptr::drop_in_place(items);
         heap::free_object(object);
     }
 }

@@ -30,6 +30,8 @@ pub enum Mark {
     Private = 1 << 11,
     /// It is, or has been, on either end of a weak reference.
     Weak = 1 << 12,
+    /// It is an instance whose attributes have moved back from a dict.
+    Reshaped = 1 << 13,
     /// It is a tuple whose hash has been put in a table.
     Hashed = 1 << 15,
 }

@@ -5,6 +5,9 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Intrinsic {
+    /// Given only numbers, `None`, and exact strings and bytes, it runs no Python code and changes nothing.
+    Pure,
+
     Abs,
     All,
     Any,
@@ -52,6 +55,9 @@ pub enum Intrinsic {
     Join,
     ListAppend,
     ListPop,
+    RandInt,
+    RandRange,
+    Random,
     SetAdd,
     /// `object.__setattr__`.
     SetAttribute,

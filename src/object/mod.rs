@@ -10,6 +10,7 @@
 
 pub mod buffer;
 mod byte_buffer;
+mod cache;
 mod collector;
 mod convert;
 mod declare;
@@ -34,6 +35,8 @@ mod value;
 pub mod weak;
 
 pub use byte_buffer::ByteBuffer;
+#[cfg(feature = "jit")]
+pub use cache::{Cache, trace_cache};
 pub use collector::{census, collect_cycles, finalize_everything, objects_of_scripts};
 pub use convert::{FromArg, IntoValue, convert_receiver};
 pub(crate) use declare::*;

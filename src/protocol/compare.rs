@@ -155,7 +155,8 @@ impl Value {
     pub fn compare(&self, other: &Value, op: Comparison) -> PyResult {
         check_interrupt()?;
         // A heap or a sort asks one method of one class again and again. Its frames count towards the recursion limit.
-        if let Some(class) = self.object_type().filter(|class| class.is_heap() && other.ty().is(class))
+        if let Some(class) = self.object_type().filter(|class| class.is_heap())
+            && (other.ty().is(class) || !other.is_a(class))
             && let Some(method) = class.lookup(comparison_name(op))
             && let Some(function) = method.exact::<FunctionData>()
         {
@@ -220,6 +221,7 @@ impl Value {
     pub fn quick_order(&self, other: &Value) -> Option<Ordering> {
         match (self.as_pooled(), other.as_pooled()) {
             (Some(left), Some(right)) => Some(left.cmp(&right)),
+            _ if self.object_type().is_some_and(|class| class.is_heap()) => None,
             _ => order_of(self, other, 3),
         }
     }

@@ -31,7 +31,7 @@ mod mmap;
 mod operator;
 mod pickle;
 pub mod posix;
-mod random;
+pub mod random;
 mod re;
 mod socket;
 mod string;

@@ -103,16 +103,21 @@ impl Slice {
 
     #[inline(always)]
     pub fn bounds(&self) -> PyResult<Bounds> {
-        let step = bound(&self.step, 1)?.max(-isize::MAX);
-        if step == 0 {
-            raise!(VALUE_ERROR, "slice step cannot be zero");
-        }
-        let (first, last) = if step > 0 { (0, isize::MAX) } else { (isize::MAX, isize::MIN) };
-        Ok(Bounds { start: bound(&self.start, first)?, stop: bound(&self.stop, last)?, step })
+        Bounds::of(&self.start, &self.stop, &self.step)
     }
 }
 
 impl Bounds {
+    #[inline(always)]
+    pub fn of(start: &Value, stop: &Value, step: &Value) -> PyResult<Bounds> {
+        let step = bound(step, 1)?.max(-isize::MAX);
+        if step == 0 {
+            raise!(VALUE_ERROR, "slice step cannot be zero");
+        }
+        let (first, last) = if step > 0 { (0, isize::MAX) } else { (isize::MAX, isize::MIN) };
+        Ok(Bounds { start: bound(start, first)?, stop: bound(stop, last)?, step })
+    }
+
     #[inline(always)]
     pub fn fit(self, len: usize) -> Stride {
         let len = len as isize;

@@ -149,6 +149,9 @@ impl AttributeCache {
         if is_intercepted && !ty.is(&MODULE) {
             return None;
         }
+        if shape::regain(object).is_some() && self.find(object).is_some() {
+            return Some(Filled::Way);
+        }
         let address = ty.locate(name);
         let version = ty.assigned_version()?;
         let inherited = ty.lookup(name);

@@ -67,6 +67,18 @@ impl Frame {
         look(unsafe { Frame::linked_by(&CALLS.current) })
     }
 
+    /// The same for its routine alone, which compiled code can tell without making its frames.
+    pub fn with_current_routine<T>(look: impl FnOnce(Option<&RoutineData>) -> T) -> T {
+        // SAFETY: as above, and a stand-in is in the chain only while its code is making a call.
+        #[cfg(feature = "jit")]
+        unsafe {
+            if CALLS.current.get().as_ref().is_some_and(Frame::is_stand_in) {
+                return look(Some(crate::jit::routine_of(CALLS.current.get())));
+            }
+        }
+        Frame::with_current(|frame| look(frame.map(Frame::routine)))
+    }
+
     pub fn caller(&self) -> Option<&Frame> {
         // SAFETY: a running frame's caller is running too; a suspended one has none.
         unsafe { Frame::linked_by(&self.back) }

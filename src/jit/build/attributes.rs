@@ -52,7 +52,7 @@ impl Builder {
         } else {
             class.layout.fixed_size().need()?
         };
-        Ok(Place::value(start + word * layout::WORD, Realm::Record))
+        Ok(layout::in_record(class, start + word * layout::WORD))
     }
 
     fn record_word(&mut self, object: Id, class: &Type, word: usize, ty: Ty) -> Step<Id> {

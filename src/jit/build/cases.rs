@@ -44,6 +44,11 @@ impl Builder {
         if is_one_case(ty) {
             return Ok(ty);
         }
+        let is_long = seen.kinds == Kinds::ANY_INT && seen.bounds.within(Bounds::WORD);
+        if is_long && self.is_trusted() && ty.kinds.may_be(Kinds::BIG_INT) && self.object(value).is_none() {
+            // Its number will be wanted, and one node both asks and reads.
+            return self.unbox(self.resolve(value), seen.bounds).map(|_| self.ty(value));
+        }
         let numbers = IMMEDIATE_CASES.into_iter().filter(|&kinds| seen.kinds.may_be(kinds));
         let numbers =
             numbers.map(|kinds| if (seen.kinds & kinds).may_be(Kinds::ON_HEAP) { kinds } else { seen.kinds & kinds });

@@ -84,7 +84,7 @@ impl Builder {
         let kinds = kinds_at(outlets(routine.routine(), |op| matches!(op, Op::Yield { .. })));
         let so_far = match fold {
             Fold::Sum | Fold::Best(_) if kinds == Kinds::FLOAT => self.float_constant(0.0),
-            Fold::Sum if kinds.within(Kinds::INT | Kinds::BOOL) => self.number(0),
+            Fold::Sum if kinds.within(Kinds::ANY_INT | Kinds::BOOL) => self.number(0),
             Fold::Best(_) if kinds == Kinds::INT => self.number(0),
             Fold::Find(_) if kinds.within(Kinds::IMMEDIATE) => self.none(),
             Fold::First => self.none(),
@@ -141,9 +141,14 @@ impl Builder {
             }
             Fold::Sum => {
                 let term = self.int(item)?;
-                let total = self.small_int(so_far)?;
-                let sum = self.sum_or_product(BinaryOp::Add, total, term)?;
-                self.small_int(sum)?
+                let total = if self.rep(so_far) == Rep::Word { self.small_int(so_far)? } else { self.resolve(so_far) };
+                if self.seen(item).bounds.within(Bounds::SHORT) {
+                    self.sum_or_product(BinaryOp::Add, total, term).and_then(|sum| self.small_int(sum))?
+                } else {
+                    // No loop runs long enough for words to overflow two.
+                    let term = self.narrow(term, Bounds::WORD)?;
+                    self.emit(Kind::Arithmetic(BinaryOp::Add), &[total, term], Rep::Wide, Ty::int(Bounds::WIDE))
+                }
             }
             Fold::Best(beats) => {
                 let rep = if is_real { Rep::Float } else { Rep::Int };

@@ -38,12 +38,16 @@ impl Builder {
             _ => match self.seen(value).bounds {
                 seen if seen.is_empty() || seen == Bounds::ANY || !self.is_trusted() => Err(Stop::Decline),
                 seen if seen.within(Bounds::POOL) => self.small_int(value),
-                seen => {
-                    let unboxed = self.pure_check(Kind::Unbox, &[value], rep_for(seen), Ty::int(seen))?;
-                    self.narrow(unboxed, seen)
-                }
+                seen => self.unbox(value, seen),
             },
         }
+    }
+
+    /// The number in a word that is guarded to be an int within these bounds, in the pool or on the heap.
+    pub(super) fn unbox(&mut self, word: Id, bounds: Bounds) -> Step<Id> {
+        let unboxed = self.pure_check(Kind::Unbox, &[word], rep_for(bounds), Ty::int(bounds))?;
+        self.learn(word, Ty::of_kinds(Kinds::ANY_INT));
+        self.narrow(unboxed, bounds)
     }
 
     /// The number in a value that is guarded to be an int of one word.
@@ -150,7 +154,10 @@ impl Builder {
         let is_masking = op == And && self.graph[a].rep == Rep::Wide;
         let b = if is_masking || matches!(op, FloorDiv | Mod) { self.pinned(right)? } else { self.int(right)? };
         match op {
-            Add | Sub | Mul => self.sum_or_product(op, a, b),
+            Add | Sub | Mul => {
+                let [a, b] = self.bet_on_short(op, [left, right], [a, b])?;
+                self.sum_or_product(op, a, b)
+            }
             And | Or | Xor => Ok(self.compute(op, a, b)),
             LShift => self.shift_left(a, b),
             RShift => self.shift_right(a, b),
@@ -161,6 +168,22 @@ impl Builder {
             Pow => self.power(a, b),
             TrueDiv | MatMul | DivMod => Err(Stop::Decline),
         }
+    }
+
+    /// One check of each operand can spare the result those for overflow, for its sign, and for a box.
+    fn bet_on_short(&mut self, op: BinaryOp, operands: [Id; 2], numbers: [Id; 2]) -> Step<[Id; 2]> {
+        let is_loaded = |number: Id| matches!(self.graph[origin(&self.graph, number)].kind, Kind::Load(_));
+        let may_be_short = |index: usize| {
+            let seen = self.seen(operands[index]).bounds;
+            self.bounds(numbers[index]).within(Bounds::SHORT)
+                || !seen.is_empty() && seen.within(Bounds::SHORT) && (op == BinaryOp::Mul || is_loaded(numbers[index]))
+        };
+        let is_step = op != BinaryOp::Mul && numbers.iter().any(|&number| self.bounds(number).only().is_some());
+        let fits = self.bounds(numbers[0]).apply(op, self.bounds(numbers[1])).is_some_and(|it| it.within(Bounds::POOL));
+        if fits || is_step || !(self.is_trusted() && may_be_short(0) && may_be_short(1)) {
+            return Ok(numbers);
+        }
+        Ok([self.narrow(numbers[0], Bounds::SHORT)?, self.narrow(numbers[1], Bounds::SHORT)?])
     }
 
     fn stays_in_a_word(&self) -> bool {
@@ -266,6 +289,13 @@ impl Builder {
         } else if self.bounds(a).low >= 0 || !seen.is_empty() && seen.low >= 0 && self.is_trusted() {
             let a = self.narrow(a, Bounds::NOT_NEGATIVE)?;
             return Ok(self.compute(op, a, b));
+        }
+        if let (Mod, Some(divisor)) = (op, self.bounds(b).only())
+            && let multiple = (-self.bounds(a).low / divisor + 1) * divisor
+            && self.bounds(a).high + multiple <= Bounds::WORD.high
+        {
+            let raised = self.compute_with(Add, a, multiple);
+            return Ok(self.compute(op, raised, b));
         }
         // Below zero, the floor of a / b is the complement of (the complement of a) / b.
         let sign = self.compute_with(RShift, a, SHIFTS.high);

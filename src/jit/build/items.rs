@@ -162,11 +162,41 @@ impl Builder {
         all.into_iter().find(|builtin| inherits(class, builtin, name))
     }
 
-    /// Whether a value is a slice that runs no Python code.
-    fn is_plain_slice(&self, value: Id) -> bool {
-        let is_plain = |&part: &Id| !self.kinds(part).may_be(Kinds::OBJECT);
-        self.ty(value).is(&SLICE)
-            && (self.known(value).is_some() || self.object(value).is_some_and(|it| it.parts.iter().all(is_plain)))
+    pub(super) fn build_slice(&mut self) -> Flow {
+        for part in self.top(3) {
+            let seen = self.seen(part).kinds;
+            if self.is_trusted() && seen.within(Kinds::IMMEDIATE) {
+                self.expect(part, Kinds::IMMEDIATE)?;
+            }
+        }
+        let slice = self.new_object(Recipe::Slice, &self.top(3));
+        self.answer(slice)
+    }
+
+    /// The start, stop and step of a slice, if using it runs no Python code.
+    fn slice_parts(&mut self, slice: Id) -> Step<[Id; 3]> {
+        (self.known(slice).is_some() || self.object(slice).is_some()).need()?;
+        let parts = [0, 1, 2].map(|index| self.part(slice, index, layout::SLICE_PARTS[index], Ty::VALUE));
+        parts.iter().all(|&part| !self.kinds(part).may_be(Kinds::OBJECT)).need().map(|()| parts)
+    }
+
+    fn get_slice(&mut self, sequence: Id, class: &Type, slice: Id) -> Flow {
+        let parts = self.slice_parts(slice)?;
+        let leaves = [(&LIST, leaf::SLICE_LIST), (&TUPLE, leaf::SLICE_TUPLE), (&STR, leaf::SLICE_TEXT)];
+        let Some((_, leaf)) = leaves.into_iter().find(|(builtin, _)| class.is(builtin)) else {
+            let ty = if class.is_heap() { Ty::VALUE } else { Ty::instance(class) };
+            return self.call_runtime(slow::for_op(self.op()).need()?, &[sequence, slice], true, ty);
+        };
+        let inputs = self.words(&[&[sequence], &parts[..]].concat())?;
+        self.leaf(leaf, &inputs, Ty::instance(class)).and_then(|part| self.answer(part))
+    }
+
+    fn set_slice(&mut self, list: Id, slice: Id, source: Id) -> Flow {
+        let parts = self.slice_parts(slice)?;
+        let class = self.class(source)?;
+        (class.is(&LIST) || class.is(&TUPLE)).need()?;
+        let inputs = self.words(&[&[list], &parts[..], &[source]].concat())?;
+        self.leaf(leaf::SET_SLICE, &inputs, Ty::RAW).and_then(|_| self.answer_none())
     }
 
     pub(super) fn get_item(&mut self) -> Flow {
@@ -178,9 +208,7 @@ impl Builder {
         }
         let Some(builtin) = self.sequence_type(&class, name) else { return self.get_entry(container, &class, key) };
         if self.case(key)?.is(&SLICE) {
-            self.is_plain_slice(key).need()?;
-            let ty = if class.is(builtin) { Ty::instance(builtin) } else { Ty::VALUE };
-            return self.call_runtime(slow::for_op(self.op()).need()?, &[container, key], true, ty);
+            return self.get_slice(container, &class, key);
         }
         let row = self.row(container, &class)?;
         let position = self.position_in(row, builtin, key)?;
@@ -199,7 +227,10 @@ impl Builder {
         let Some(builtin) = self.sequence_type(&class, name).filter(is_mutable) else {
             return self.set_entry(container, &class, key, value);
         };
-        self.case(key)?.kinds.within(Kinds::ANY_INT | Kinds::BOOL).need()?;
+        if self.case(key)?.is(&SLICE) && builtin.is(&LIST) {
+            return self.set_slice(container, key, value);
+        }
+        self.kinds(key).within(Kinds::ANY_INT | Kinds::BOOL).need()?;
         let container = self.word(container)?;
         let row = self.row(container, &class)?;
         let position = self.position_in(row, builtin, key)?;

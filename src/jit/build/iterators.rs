@@ -242,14 +242,7 @@ impl Builder {
         Ok(Cursor::Zip(cursors))
     }
 
-    /// Go on if there is an item. The path on which there is none joins `ends`.
-    fn go_on_if(&mut self, has_item: Id, ends: &mut Vec<Edge>) -> Flow {
-        let (end, goes_on) = self.split(has_item, true);
-        ends.extend(end);
-        if goes_on { Ok(()) } else { Err(Stop::Ended) }
-    }
-
-    /// The same, with something to do first on that path.
+    /// Go on if there is an item. The path on which there is none joins `ends`, after `finish`.
     fn go_on_or_end(&mut self, has_item: Id, ends: &mut Vec<Edge>, finish: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let earlier_ends = ends.len();
         let goes_on = self.go_on_if(has_item, ends);

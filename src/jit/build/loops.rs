@@ -14,7 +14,7 @@ use super::state::{Remembered, State};
 use crate::jit::flow;
 use crate::jit::profile::Head;
 
-/// A longer turn has too little to gain from being built twice.
+/// A longer turn has too little to gain from being built twice, unless it then leaves an object unmade.
 const MAX_PEELED_NODES: usize = 400;
 /// A loop over so few known items is unrolled.
 const MAX_UNROLLED_TURNS: usize = 8;
@@ -132,7 +132,8 @@ impl Builder {
             let loops_built = self.loops_built;
             let back = build_turn(self)?;
             let size = self.graph.nodes.len() - mark.0.nodes;
-            if !back.is_empty() && (size > MAX_PEELED_NODES || self.loops_built > loops_built && !is_needed) {
+            let most = if back.iter().all(|edge| edge.state.has_more_unmade_than(&mark.1.state)) { 4 } else { 1 };
+            if !back.is_empty() && (size > most * MAX_PEELED_NODES || self.loops_built > loops_built && !is_needed) {
                 plan.is_not_peeled = true;
                 self.roll_back(mark);
                 break;

@@ -5,7 +5,7 @@ use super::state::{Remembered, push_bounded};
 use crate::jit::ir::{BASE, Leaf, Realms, Zero};
 
 impl Builder {
-    fn recall(&self, kind: Kind, inputs: [Id; 2]) -> Option<Id> {
+    pub(super) fn recall(&self, kind: Kind, inputs: [Id; 2]) -> Option<Id> {
         self.state
             .memory
             .iter()
@@ -15,7 +15,11 @@ impl Builder {
     }
 
     pub(super) fn remember(&mut self, place: Place, base: Id, value: Id) {
-        push_bounded(&mut self.state.memory, Remembered { kind: Kind::Load(place), inputs: [base; 2], value });
+        self.remember_result(Kind::Load(place), [base; 2], value);
+    }
+
+    pub(super) fn remember_result(&mut self, kind: Kind, inputs: [Id; 2], value: Id) {
+        push_bounded(&mut self.state.memory, Remembered { kind, inputs, value });
     }
 
     /// What is at a place of `owner`, which the place's offset is not from.
@@ -155,7 +159,7 @@ impl Builder {
             Zero::Raises => self.emit_with_exit(kind, inputs, leaf.result, ty),
         };
         self.state.needs_poll |= leaf.releases;
-        key.into_iter().for_each(|inputs| push_bounded(&mut self.state.memory, Remembered { kind, inputs, value }));
+        key.into_iter().for_each(|inputs| self.remember_result(kind, inputs, value));
         Ok(value)
     }
 

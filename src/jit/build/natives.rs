@@ -37,43 +37,78 @@ impl Builder {
             {
                 return self.drain(generator, known);
             }
-            _ => names.is_empty().need()?,
+            _ => {}
         }
-        if is_descriptor {
+        let (method, this, arguments) = if is_descriptor {
             let descriptor = self.identify(callee)?;
             let descriptor = descriptor.exact::<MethodDescriptorData>().need()?;
-            let intrinsic = descriptor.method.intrinsic.need()?;
-            let (&this, arguments) = arguments.split_first().need()?;
+            let (&this, others) = arguments.split_first().filter(|_| arguments.len() > names.len()).need()?;
+            (descriptor.method.intrinsic.is_some() || self.ty(this).exact_class().is_some()).need()?;
             self.class(this)?.is_subtype(&descriptor.owner).need()?;
-            return self.call_method(intrinsic, descriptor.method, this, arguments);
+            (descriptor.method, Some(this), others)
+        } else {
+            let (method, this) = self.native_target(callee)?;
+            (method, this, arguments)
+        };
+        let in_line = match (method.intrinsic.filter(|_| names.is_empty()), this) {
+            (Some(intrinsic), Some(this)) => self.call_method(intrinsic, method, this, arguments),
+            (Some(intrinsic), None) => self.call_builtin(intrinsic, arguments),
+            (None, _) => Err(Stop::Decline),
+        };
+        let is_untouched = !self.state.has_acted && self.state.resume == Resume::Before;
+        if in_line != Err(Stop::Decline) || !is_untouched || method.name == "__new__" {
+            return in_line;
         }
-        let seen = self.seen(callee);
-        let known = self.known(callee);
-        let methods = seen.targets.iter().filter_map(|target| match target {
-            Target::Native(method, owner) if method.intrinsic.is_some() => Some((*method, owner.as_ref())),
-            _ => None,
-        });
-        let (method, owner) = match known.as_ref().and_then(Value::exact::<NativeFunctionData>) {
+        self.call_directly(method, callee, this, arguments, names)
+    }
+
+    /// What a native function calls, and its receiver if it is a bound method.
+    fn native_target(&mut self, callee: Id) -> Step<(&'static Method, Option<Id>)> {
+        let (method, owner) = match self.known(callee).as_ref().and_then(Value::exact::<NativeFunctionData>) {
             Some(native) => (native.method, Target::owner_of(native)),
             None => {
-                let methods = Vec::from_iter(methods);
+                let seen = self.seen(callee);
+                let methods = Vec::from_iter(seen.targets.iter().filter_map(|target| match target {
+                    Target::Native(method, owner) if method.intrinsic.is_some() => Some((*method, owner.as_ref())),
+                    _ => None,
+                }));
+                let is_open = seen.has_more_targets || methods.len() < seen.targets.len();
                 let found = self.load(layout::NATIVE_METHOD, callee, Ty::RAW);
-                self.one_of(
-                    &methods,
-                    seen.has_more_targets || methods.len() < seen.targets.len(),
-                    |this, (method, _)| {
-                        Ok(this.lies_within(found, Bounds::exactly(std::ptr::from_ref(method).addr() as i128)))
-                    },
-                )
-                .map(|(method, owner)| (method, owner.cloned()))?
+                let (method, owner) = self.one_of(&methods, is_open, |this, (method, _)| {
+                    Ok(this.lies_within(found, Bounds::exactly(std::ptr::from_ref(method).addr() as i128)))
+                })?;
+                (method, owner.cloned())
             }
         };
-        let intrinsic = method.intrinsic.need()?;
-        let Some(owner) = owner else { return self.call_builtin(intrinsic, arguments) };
+        let Some(owner) = owner else { return Ok((method, None)) };
         let this = self.load(layout::NATIVE_THIS, callee, Ty::VALUE);
-        (self.is_trusted() && !owner.is(&INT)).need()?;
-        let this = self.expect_class(this, &owner)?;
-        self.call_method(intrinsic, method, this, arguments)
+        (self.is_trusted() && !owner.is(&INT) && !owner.is(&FLOAT)).need()?;
+        self.expect_class(this, &owner).map(|this| (method, Some(this)))
+    }
+
+    /// Call a native function's body, with no look at the object that stands for it.
+    fn call_directly(
+        &mut self,
+        method: &'static Method,
+        callee: Id,
+        this: Option<Id>,
+        arguments: &[Id],
+        names: &[Value],
+    ) -> Flow {
+        let operands = || this.into_iter().chain(arguments.iter().copied());
+        let mut is_pure = matches!(method.intrinsic, Some(Intrinsic::Pure | Intrinsic::TextTest));
+        is_pure &= operands().all(|operand| self.is_atom(operand) || self.is_trusted() && self.has_been_atom(operand));
+        for operand in operands() {
+            if is_pure && !self.is_atom(operand) {
+                self.case(operand)?;
+                is_pure = self.is_atom(operand);
+            }
+        }
+        let this = this.unwrap_or_else(|| self.load(layout::NATIVE_THIS, callee, Ty::VALUE));
+        let names = self.constant(Tuple::from_slice(names).map_err(|_| Stop::Abandon)?.as_value());
+        let address = self.address(method);
+        let ty = if method.intrinsic == Some(Intrinsic::TextTest) { Ty::BOOL } else { Ty::VALUE };
+        self.call_runtime(slow::CALL_NATIVE, &[&[address, names, this], arguments].concat(), is_pure, ty)
     }
 
     fn call_builtin(&mut self, intrinsic: Intrinsic, arguments: &[Id]) -> Flow {
@@ -274,6 +309,9 @@ impl Builder {
             (TextTest, []) if class.is(&STR) && self.is_character(this) => {
                 self.test_character(this, |character| (method.call)(character, Args::EMPTY)?.is_true())?
             }
+            (Random, []) => self.word(this).and_then(|this| self.leaf(leaf::RANDOM_FRACTION, &[this], Ty::FLOAT))?,
+            (RandRange, &[stop]) => Ok(self.number(0)).and_then(|zero| self.draw(this, zero, stop, 0))?,
+            (RandRange | RandInt, &[start, stop]) => self.draw(this, start, stop, (intrinsic == RandInt).into())?,
             (BitLength, []) if class.is(&INT) => {
                 let number = self.int(this)?;
                 (self.seen(this).bounds.low >= 0 && self.is_trusted() && self.graph[number].rep == Rep::Int).need()?;
@@ -292,6 +330,24 @@ impl Builder {
             _ => return Err(Stop::Decline),
         };
         self.answer(result)
+    }
+
+    /// A random int from `start` up to `stop + more`.
+    fn draw(&mut self, random: Id, start: Id, stop: Id, more: i128) -> Step<Id> {
+        for limit in [start, stop] {
+            (self.case(limit)?.kinds.within(Kinds::ANY_INT) && self.seen(limit).bounds.within(Bounds::POOL)).need()?;
+        }
+        self.is_trusted().need()?;
+        let start = self.small_int(start)?;
+        let stop = self.small_int(stop)?;
+        let span = self.compute(BinaryOp::Sub, stop, start);
+        let count = self.compute_with(BinaryOp::Add, span, more);
+        let count = self.narrow(count, Bounds::new(1, Bounds::POOL.high))?;
+        let random = self.word(random)?;
+        let drawn = self.leaf(leaf::RANDOM_BELOW, &[random, count], Ty::int(Bounds::new(1, Bounds::POOL.high)))?;
+        let before = self.compute_with(BinaryOp::Sub, start, 1);
+        let bounds = Bounds::new(self.bounds(start).low, self.bounds(stop).high.max(self.bounds(start).low));
+        Ok(self.wrapping(BinaryOp::Add, before, drawn, bounds))
     }
 
     /// A call of a built-in type.

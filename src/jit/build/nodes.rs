@@ -1,6 +1,7 @@
 //! Emitting nodes: constants, pure operations that are numbered, conditions, and guards.
 
 use super::common::*;
+use super::paths::Edge;
 use crate::jit::ir::{BASE, Block, Inputs};
 use crate::types::int::IntView;
 
@@ -272,7 +273,7 @@ impl Builder {
 
     /// The path on which the condition is not as wanted, if there is one; and whether the other is there, in which
     /// building then goes on.
-    pub(super) fn split(&mut self, condition: Id, wanted: bool) -> (Option<super::paths::Edge>, bool) {
+    pub(super) fn split(&mut self, condition: Id, wanted: bool) -> (Option<Edge>, bool) {
         if let Some(holds) = self.known_truth(condition) {
             self.assume(condition, holds);
             return ((holds != wanted).then(|| self.edge()), holds == wanted);
@@ -288,11 +289,17 @@ impl Builder {
         (Some(other), true)
     }
 
-    /// What `then` gives if the condition holds, and else what `otherwise` does.
-    pub(super) fn choose(
+    /// Go on if the condition holds. The path on which it does not joins `others`.
+    pub(super) fn go_on_if(&mut self, condition: Id, others: &mut Vec<Edge>) -> Flow {
+        let (other, goes_on) = self.split(condition, true);
+        others.extend(other);
+        if goes_on { Ok(()) } else { Err(Stop::Ended) }
+    }
+
+    /// What `attempt` gives, or else what `otherwise` does on the paths that it has set aside.
+    pub(super) fn try_or(
         &mut self,
-        condition: Id,
-        then: impl FnOnce(&mut Self) -> Step<Id>,
+        attempt: impl FnOnce(&mut Self, &mut Vec<Edge>) -> Step<Id>,
         otherwise: impl FnOnce(&mut Self) -> Step<Id>,
     ) -> Step<Id> {
         let mut edges = Vec::new();
@@ -305,16 +312,21 @@ impl Builder {
             Err(Stop::Ended) => Ok(()),
             Err(_) => Err(Stop::Abandon),
         };
-        let (other, may_hold) = self.split(condition, true);
-        if may_hold {
-            let result = then(self);
-            end(self, result)?;
-        }
-        if let Some(other) = other {
-            self.take_up(other);
-            let result = otherwise(self);
-            end(self, result)?;
-        }
+        let mut others = Vec::new();
+        let result = attempt(self, &mut others);
+        end(self, result)?;
+        let result = self.merge(others).and_then(|()| otherwise(self));
+        end(self, result)?;
         self.merge(edges).map(|()| self.pop())
+    }
+
+    /// What `then` gives if the condition holds, and else what `otherwise` does.
+    pub(super) fn choose(
+        &mut self,
+        condition: Id,
+        then: impl FnOnce(&mut Self) -> Step<Id>,
+        otherwise: impl FnOnce(&mut Self) -> Step<Id>,
+    ) -> Step<Id> {
+        self.try_or(|this, others| this.go_on_if(condition, others).and_then(|()| then(this)), otherwise)
     }
 }

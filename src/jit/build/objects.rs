@@ -44,7 +44,9 @@ impl Recipe {
     pub fn place(self, index: usize) -> Option<Place> {
         let listed: &[Place] = match self {
             Recipe::Tuple(_) => return Some(layout::tuple_item(index)),
-            Recipe::Instance(_) => return Some(Place::value(layout::PAYLOAD + index * layout::WORD, Realm::Record)),
+            Recipe::Instance(class) => {
+                return Some(layout::in_record(&class.class(), layout::PAYLOAD + index * layout::WORD));
+            }
             Recipe::Cell => &[layout::CELL_VALUE],
             Recipe::Method => &[layout::BOUND_FUNCTION, layout::BOUND_THIS],
             Recipe::Slice => &layout::SLICE_PARTS,
@@ -176,7 +178,7 @@ impl Builder {
             if class.has_record() {
                 for word in 0..class.record_size() / layout::WORD {
                     let part = if word == 0 { self.number(class.first_shape.get().into()) } else { self.missing() };
-                    fields.push((Place::value(end, Realm::Record), part));
+                    fields.push((layout::in_record(&class, end), part));
                     end += layout::WORD;
                 }
             }

@@ -30,10 +30,7 @@ impl Builder {
             Return { .. } => return self.return_value(),
             Yield { .. } | YieldFrom => return self.yield_value(),
             BuildTuple { len } | BuildList { len } if len as usize <= MAX_PARTS => return self.build_sequence(len),
-            BuildSlice => {
-                let slice = self.new_object(Recipe::Slice, &self.top(3));
-                return self.answer(slice);
-            }
+            BuildSlice => return self.build_slice(),
             MakeFunction { child, defaults, keyword_defaults, annotate } => {
                 return self.make_function(child, [defaults, keyword_defaults, annotate]);
             }

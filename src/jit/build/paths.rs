@@ -65,7 +65,11 @@ impl Builder {
         } else if self.site().samples == 0 {
             return self.exit(Cause::Unvisited);
         }
-        let Some(head) = &self.site().head else { return self.wait((target, Beside::At), self.variant()) };
+        let Some(head) = &self.site().head else {
+            // Before paths meet, so that only those poll that have let go of something.
+            self.poll_if_needed();
+            return self.wait((target, Beside::At), self.variant());
+        };
         self.leave_if_handling()?;
         self.bet_on_locals(head)?;
         let start = *head.ops.start();

@@ -4,7 +4,10 @@ use super::common::*;
 use crate::compile::UnaryOp;
 use crate::jit::ir::{Call, Callee};
 use crate::jit::runtime::slow::Slow;
+use crate::object::StaticType;
 use crate::types::{bytes, complex, str};
+
+static ATOMS: [&StaticType; 3] = [&str::STR, &bytes::BYTES, &complex::COMPLEX];
 
 impl Builder {
     pub(super) fn slowly(&mut self) -> Flow {
@@ -48,14 +51,19 @@ impl Builder {
     /// Whether the value is known to be of a built-in type that holds no other, and never changes.
     pub(super) fn is_atom(&self, value: Id) -> bool {
         let ty = self.ty(value);
-        !ty.kinds.may_be(Kinds::OBJECT)
-            || [&str::STR, &bytes::BYTES, &complex::COMPLEX].iter().any(|class| ty.is(class))
+        !ty.kinds.may_be(Kinds::OBJECT) || ATOMS.iter().any(|class| ty.is(class))
     }
 
-    /// A function of the running routine, for a general handler to find its names through.
+    pub(super) fn has_been_atom(&self, value: Id) -> bool {
+        let seen = self.seen(value);
+        let is_atom = |class: &Type| ATOMS.iter().any(|atom| class.is(atom));
+        seen.kinds != Kinds::NOTHING && !seen.has_more_classes && seen.classes.iter().all(|(class, _)| is_atom(class))
+    }
+
     fn any_function(&self) -> Value {
         let routine = self.state.frame().routine.value().downcast().ok().expect("it is a routine");
-        crate::types::function::Function::new(routine, Tuple::empty()).into()
+        let make = || crate::types::function::Function::new(routine, Tuple::empty());
+        self.routine().jit.any_function.get_or_init(make).to_value()
     }
 
     /// End the op with a function of `runtime::slow`.

@@ -128,6 +128,14 @@ impl State {
         found
     }
 
+    /// Whether some variable holds a virtual object here, and not in another state of the same frames.
+    pub fn has_more_unmade_than(&self, other: &State) -> bool {
+        self.values
+            .iter()
+            .zip(&other.values)
+            .any(|(&own, &its)| self.object(own).is_some() && other.object(its).is_none())
+    }
+
     pub fn forget_unreachable_objects(&mut self) {
         self.objects = self.objects_in(&self.values);
     }

@@ -3,14 +3,17 @@
 use super::common::*;
 use super::items::inherits;
 use super::objects::MAX_PARTS;
+use super::paths::Edge;
 use crate::types::deque::DEQUE;
 use crate::types::dict::default::DEFAULT_DICT;
 use crate::types::dict::iterator::Part;
 use crate::types::dict::{DICT, Entry};
 use crate::types::set::{FROZENSET, SET};
-use crate::types::str::StrData;
+use crate::types::str::{STR, StrData};
 
 pub const ENTRY: Place = Place::value(0, Realm::Entry);
+/// The addresses that a value in a dict may have.
+const PRESENT: Bounds = Bounds::new(leaf::ABSENT as i128 + 1, i64::MAX as i128);
 
 impl Builder {
     fn has_been_plain(&self) -> Flow {
@@ -22,11 +25,18 @@ impl Builder {
         self.has_been_plain()?;
         self.bet_on_no_box(key)?;
         let words = self.words(&[dict, key])?;
+        let inputs = [words[0], words[1]];
         let is_name = self.known(key).is_some_and(|key| key.exact::<StrData>().is_some()) && !self.site().has_missed;
-        if let Some(usual) = self.site().entry.get().filter(|&number| is_name && number != u32::MAX) {
-            return Ok((self.find_at(words[0], words[1], usual)?, self.truth_constant(true)));
-        }
-        let address = self.search(&words)?;
+        let usual = self.site().entry.get().filter(|&number| is_name && number != u32::MAX);
+        let address = match self.recall(Kind::Leaf(leaf::FIND), inputs) {
+            Some(known) => known,
+            None if usual.is_some() || self.is_found_at_once(key)? => {
+                let address = self.guess_and_search(inputs, key, usual)?;
+                self.remember_result(Kind::Leaf(leaf::FIND), inputs, address);
+                address
+            }
+            None => self.search(&inputs)?,
+        };
         let absent = self.number(leaf::ABSENT as i128);
         Ok((address, self.compare_ints(Comparison::Ne, address, absent)))
     }
@@ -35,28 +45,64 @@ impl Builder {
         self.leaf(leaf::FIND, dict_and_key, Ty::int(Bounds::new(leaf::ABSENT as i128, i64::MAX.into())))
     }
 
-    /// Dicts that serve as records have a key in the same entry, so that is tried first. The key is guarded to be there.
-    fn find_at(&mut self, dict: Id, key: Id, usual: u32) -> Step<Id> {
-        let [entries, count, _, is_watched] = layout::dict();
-        let number = self.number(usual.into());
-        let count = self.load(count, dict, Ty::int(Bounds::LENGTH));
-        let is_watched = self.load(is_watched, dict, Ty::RAW);
+    /// Whether the key is an int or a string that has mostly been the very one behind the first slot that is tried.
+    fn is_found_at_once(&mut self, key: Id) -> Step<bool> {
+        if self.site().found_at_once <= self.site().samples / 2 {
+            return Ok(false);
+        }
+        let seen = self.seen(key);
+        let is_text = seen.kinds == Kinds::OBJECT && matches!(&seen.classes[..], [(class, _)] if class.is(&STR));
+        if seen.kinds == Kinds::INT || is_text {
+            self.case(key)?;
+        }
+        Ok(self.kinds(key) == Kinds::INT || self.is_text(key))
+    }
+
+    /// Look for the very key in one entry, and search only if it is not there. Dicts that serve as records have a key
+    /// in a `usual` entry; otherwise the index says which.
+    fn guess_and_search(&mut self, inputs @ [dict, word]: [Id; 2], key: Id, usual: Option<u32>) -> Step<Id> {
+        let places = layout::dict();
+        let is_watched = self.load(places.is_watched, dict, Ty::RAW);
         self.narrow(is_watched, Bounds::exactly(0))?;
-        let exists = self.compare_ints(Comparison::Lt, number, count);
-        let search = move |this: &mut Self| {
-            this.graph[this.block].is_cold = true;
-            this.search(&[dict, key])
-                .and_then(|address| this.narrow(address, Bounds::new(leaf::ABSENT as i128 + 1, i128::MAX)))
-        };
-        let try_usual = |this: &mut Self| {
+        let count = self.load(places.entry_count, dict, Ty::int(Bounds::LENGTH));
+        let start = self.load(places.entries, dict, Ty::RAW);
+        let guess = |this: &mut Self, misses: &mut Vec<Edge>| {
+            let number = match usual {
+                Some(usual) => this.number(usual.into()),
+                None => this.first_in_index(dict, key, misses)?,
+            };
+            let exists = this.compare_ints(Comparison::Lt, number, count);
+            this.go_on_if(exists, misses)?;
             let [found, _] = this.entry_at(dict, number, Ty::ANYTHING);
-            let is_usual = this.condition(Kind::Compare(Comparison::Eq), &[found, key]);
-            let start = this.load(entries, dict, Ty::RAW);
-            let offset =
-                this.number((usual as usize * size_of::<Entry>()) as i128 + i128::from(layout::ENTRY_PARTS[1].offset));
-            this.choose(is_usual, |this| Ok(this.element(start, offset, 1)), search)
+            let is_same = this.condition(Kind::Compare(Comparison::Eq), &[found, word]);
+            this.go_on_if(is_same, misses)?;
+            let offset = this.compute_with(BinaryOp::Mul, number, size_of::<Entry>() as i128);
+            let offset = this.compute_with(BinaryOp::Add, offset, layout::ENTRY_PARTS[1].offset.into());
+            Ok(this.pure(Kind::Element(1), &[start, offset], Rep::Int, Ty::int(PRESENT)))
         };
-        self.choose(exists, try_usual, search)
+        self.try_or(guess, |this| {
+            this.graph[this.block].is_cold = true;
+            let address = this.search(&inputs)?;
+            if this.site().has_missed { Ok(address) } else { this.narrow(address, PRESENT) }
+        })
+    }
+
+    /// The entry that the first slot for a key leads to. It is only a guess, so an int may stand for its hash.
+    fn first_in_index(&mut self, dict: Id, key: Id, misses: &mut Vec<Edge>) -> Step<Id> {
+        let places = layout::dict();
+        let hash = match self.is_text(key) {
+            true => self.word(key).map(|text| self.load(layout::TEXT_HASH, text, Ty::RAW))?,
+            false => self.small_int(key)?,
+        };
+        let slot_count = self.load(places.slot_count, dict, Ty::int(Bounds::LENGTH));
+        let is_indexed = self.lies_within(slot_count, Bounds::new(1, i128::MAX));
+        self.go_on_if(is_indexed, misses)?;
+        let mask = self.compute_with(BinaryOp::Sub, slot_count, 1);
+        let position = self.compute(BinaryOp::And, hash, mask);
+        let slots = self.load(places.slots, dict, Ty::RAW);
+        let address = self.element(slots, position, size_of::<u32>() as u8);
+        let slot = self.load_from(layout::DICT_SLOT, address, dict, Ty::int(Bounds::new(0, u32::MAX.into())));
+        Ok(self.compute(BinaryOp::And, slot, mask))
     }
 
     pub(super) fn get_entry(&mut self, dict: Id, class: &Type, key: Id) -> Flow {
@@ -133,8 +179,7 @@ impl Builder {
     }
 
     fn dict_len(&mut self, dict: Id) -> Step<Id> {
-        let [_, _, len, _] = layout::dict();
-        self.word(dict).map(|dict| self.load(len, dict, Ty::int(Bounds::new(0, u32::MAX.into()))))
+        self.word(dict).map(|dict| self.load(layout::dict().len, dict, Ty::int(Bounds::new(0, u32::MAX.into()))))
     }
 
     pub(super) fn new_dict_iterator(&mut self, dict: Id, part: Part) -> Step<Id> {
@@ -145,8 +190,7 @@ impl Builder {
 
     /// The key and the value of the entry with this number, which exists.
     pub(super) fn entry_at(&mut self, dict: Id, number: Id, ty: Ty) -> [Id; 2] {
-        let [entries, ..] = layout::dict();
-        let start = self.load(entries, dict, Ty::RAW);
+        let start = self.load(layout::dict().entries, dict, Ty::RAW);
         let word = self.compute_with(BinaryOp::Mul, number, (size_of::<Entry>() / layout::WORD) as i128);
         let entry = self.element(start, word, layout::WORD as u8);
         let pair = layout::ENTRY_PARTS.map(|place| self.load_from(place, entry, dict, ty));
@@ -161,7 +205,7 @@ impl Builder {
         let is_unchanged = self.compare_ints(Comparison::Eq, now, len);
         self.guard(is_unchanged)?;
         let from = self.narrow(from, Bounds::LENGTH)?;
-        let count = self.load(layout::dict()[1], dict, Ty::int(Bounds::LENGTH));
+        let count = self.load(layout::dict().entry_count, dict, Ty::int(Bounds::LENGTH));
         let has_more = self.compare_ints(Comparison::Lt, from, count);
         let past_holes = |this: &mut Self| {
             let [key, _] = this.entry_at(dict, from, Ty::ANYTHING);

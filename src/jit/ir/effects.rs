@@ -30,13 +30,13 @@ pub enum Realm {
     Generator,
 }
 
-/// A set of realms. Globals and the words of records are told further apart, by a few bits of their places.
+/// A set of realms. Globals and the words of records are told further apart, by a hash of their places.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Realms(u64);
+pub struct Realms(u128);
 
 impl Realms {
     pub const NONE: Realms = Realms(0);
-    pub const ALL: Realms = Realms(u64::MAX);
+    pub const ALL: Realms = Realms(u128::MAX);
     const GLOBALS: u32 = 16;
     const RECORDS: u32 = 48;
 
@@ -44,8 +44,8 @@ impl Realms {
         let [realm, others @ ..] = realms else { return Realms::NONE };
         let bits = match realm {
             Realm::Fixed => 0,
-            Realm::Global => (u32::MAX as u64) << Realms::GLOBALS,
-            Realm::Record => u64::MAX << Realms::RECORDS,
+            Realm::Global => (u32::MAX as u128) << Realms::GLOBALS,
+            Realm::Record => u128::MAX << Realms::RECORDS,
             _ => 1 << *realm as u32,
         };
         Realms(bits | Realms::of(others).0)
@@ -76,11 +76,13 @@ pub struct Place {
     pub offset: i64,
     pub format: Format,
     pub realm: Realm,
+    /// Of a record: places that differ in this belong to objects of different classes.
+    pub family: u8,
 }
 
 impl Place {
     pub const fn value(offset: usize, realm: Realm) -> Place {
-        Place { offset: offset as i64, format: Format::Value, realm }
+        Place { offset: offset as i64, format: Format::Value, realm, family: 0 }
     }
 
     /// A machine word.
@@ -100,7 +102,7 @@ impl Place {
         let word = self.offset as u64 / 8;
         match self.realm {
             Realm::Global => Realms(1 << (u64::from(Realms::GLOBALS) + word % 32)),
-            Realm::Record => Realms(1 << (u64::from(Realms::RECORDS) + word % 16)),
+            Realm::Record => Realms(1 << (u64::from(Realms::RECORDS) + (word + u64::from(self.family)) % 80)),
             realm => Realms::of(&[realm]),
         }
     }
@@ -211,17 +213,22 @@ impl Node {
         match self.kind {
             Kind::Store(_) => index == super::STORED,
             Kind::Allocate => index > 0,
-            Kind::Make(_) | Kind::Return => true,
+            Kind::Make(_) | Kind::Poll | Kind::Return => true,
             Kind::Leaf(leaf) => leaf.consumes == Some(index),
             Kind::Call(call) => call.consumes,
             _ => false,
         }
     }
 
+    /// The value whose reference a store takes out of its place.
+    pub fn replaced(&self) -> Option<super::Id> {
+        self.inputs.get(super::REPLACED).copied().filter(|_| matches!(self.kind, Kind::Store(_)))
+    }
+
     /// The places whose objects it may free.
     pub fn releases(&self) -> Realms {
         match self.kind {
-            Kind::Store(_) if self.inputs.len() <= super::REPLACED => Realms::NONE,
+            Kind::Store(_) if self.replaced().is_none() => Realms::NONE,
             Kind::Leaf(leaf) if !leaf.releases => Realms::NONE,
             kind => kind.writes(),
         }

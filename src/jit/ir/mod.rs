@@ -32,7 +32,7 @@ pub type Inputs = SmallVec<[Id; 4]>;
 /// The inputs of a load or a store: what the offset is from, and the object that the place belongs to.
 pub const BASE: usize = 0;
 pub const OWNER: usize = 1;
-/// A store's value, and the one that it replaces if that must be released.
+/// A store's value, and the one that it replaces if that has a reference, which the code then holds.
 pub const STORED: usize = 2;
 pub const REPLACED: usize = 3;
 
@@ -66,7 +66,7 @@ pub enum Kind {
     Narrow,
     /// The same value, held in another way. A word that this makes is a new reference.
     Convert,
-    /// A number out of a word that may be on the heap, with an exit if it is outside the node's type.
+    /// The number in a word, with an exit unless that is an int within the node's type.
     Unbox,
 
     /// The address of an item: a start, plus an index times this size.
@@ -87,7 +87,7 @@ pub enum Kind {
 
     /// Exit unless the condition is as given.
     Guard(bool),
-    /// Exit if Ctrl-C, a finalizer or the collector is waiting.
+    /// Exit if Ctrl-C, a finalizer or the collector is waiting. With inputs, release them, and look only if one is freed.
     Poll,
     /// Hold the inputs until here, and then let go of them in order.
     Keep,

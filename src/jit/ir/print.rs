@@ -37,8 +37,10 @@ fn describe(value: &Value) -> String {
 impl Graph {
     fn operand(&self, id: Id) -> String {
         let Node { kind: Kind::Constant(bits), rep, .. } = self[id] else { return format!("v{}", id.0) };
+        let word = || Kept::from_bits(bits as u64).value();
+        let bits = (rep == Rep::Word).then(|| word().as_pooled()).flatten().map_or(bits, i128::from);
         match rep {
-            Rep::Word => describe(&Kept::from_bits(bits as u64).value()),
+            Rep::Word if word().as_pooled().is_none() => describe(&word()),
             Rep::Float => format!("{:?}", f64::from_bits(bits as u64)),
             _ if bits.abs() < MAX_SHOWN || (bits + 1).count_ones() == 1 || bits.count_ones() == 1 => bits.to_string(),
             _ => "#".to_owned(),

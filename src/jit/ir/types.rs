@@ -137,6 +137,8 @@ impl Bounds {
     pub const NOT_NEGATIVE: Bounds = Bounds::new(0, i128::MAX);
     /// No address space holds more items than this.
     pub const LENGTH: Bounds = Bounds::new(0, 1 << 56);
+    /// No sum or product of two of these leaves a word.
+    pub const SHORT: Bounds = Bounds::new(0, 1 << 31);
     pub const TRUTH: Bounds = Bounds::new(0, 1);
 
     pub const fn new(low: i128, high: i128) -> Bounds {
@@ -173,7 +175,7 @@ impl Bounds {
         if self.is_empty() {
             return self;
         }
-        let steps = [Bounds::new(0, 1 << 31), Bounds::POOL, Bounds::WORD, Bounds::DIGIT, Bounds::WIDE, Bounds::ANY];
+        let steps = [Bounds::SHORT, Bounds::POOL, Bounds::WORD, Bounds::DIGIT, Bounds::WIDE, Bounds::ANY];
         let step = steps.into_iter().find(|&step| self.within(step)).unwrap_or(Bounds::ANY);
         if self.low >= 0 && step != Bounds::ANY { Bounds::new(0, step.high) } else { step }
     }

@@ -34,7 +34,7 @@ impl Lowering<'_> {
     /// Code that may run Python code puts its activation in the chain of frames.
     pub(super) fn prologue(&mut self) {
         let calls = self.call_stack();
-        let has_calls = self.plan.has_calls;
+        let has_calls = self.region.has_calls;
         if self.region.is_call() {
             let refused = self.e.create_block();
             let headroom = self.e.load(at(HEADROOM), calls);
@@ -61,6 +61,7 @@ impl Lowering<'_> {
             self.note(offset_of!(Activation, back), back);
             self.note(offset_of!(Activation, rebuilt), zero);
             self.e.store(CURRENT, calls, own);
+            self.count_runs(1);
             if !self.region.is_call() {
                 // Whoever looks at the frame meanwhile is sent to the activation.
                 self.e.store(layout::FRAME_IP, back, zero);
@@ -70,16 +71,22 @@ impl Lowering<'_> {
     }
 
     pub(super) fn epilogue(&mut self) {
-        if self.plan.has_calls {
+        if self.region.has_calls {
             let calls = self.call_stack();
             let back = self.noted(offset_of!(Activation, back));
             self.e.store(CURRENT, calls, back);
+            self.count_runs(-1);
         }
+    }
+
+    fn count_runs(&mut self, change: i64) {
+        let runs = self.e.address(self.region.runs.as_ptr());
+        self.e.add_to(runs, 0, change);
     }
 
     /// For an exit of code that has not needed to know its caller until now.
     pub(super) fn note_caller(&mut self) {
-        if !self.plan.has_calls {
+        if !self.region.has_calls {
             let calls = self.call_stack();
             let back = self.e.load(CURRENT, calls);
             self.note(offset_of!(Activation, back), back);

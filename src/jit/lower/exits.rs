@@ -22,8 +22,6 @@ const MAX_LATE_STORES: u32 = 4;
 pub struct Plan {
     /// Of the activation, its row and the homes.
     pub size: u32,
-    /// It may run Python code.
-    pub has_calls: bool,
     is_stored_early: Vec<bool>,
     /// The nodes that have exits, in the order of the table.
     nodes: Vec<Id>,
@@ -59,9 +57,9 @@ pub fn plan(routine: &RoutineData, entry: Entry, graph: &Graph) -> (Box<Region>,
     };
     let row_len = all().map(row_of).max().unwrap_or(0);
     let snapshot_of = |id: Id| &graph.snapshots[graph[id].snapshot.unwrap_or(0) as usize];
+    let has_calls = nodes.iter().any(|&id| graph[id].kind.is_opaque());
     let mut plan = Plan {
         size: (size_of::<Activation>() + row_len * layout::WORD) as u32,
-        has_calls: nodes.iter().any(|&id| graph[id].kind.is_opaque()),
         is_stored_early: vec![false; graph.nodes.len()],
         indices: nodes.iter().copied().zip(0..).collect(),
         nodes,
@@ -85,6 +83,8 @@ pub fn plan(routine: &RoutineData, entry: Entry, graph: &Graph) -> (Box<Region>,
         built_at: EPOCH.get(),
         patience: Cell::new(0),
         burst_start: Cell::new(Instant::now()),
+        runs: Cell::new(0),
+        has_calls,
     });
     let record = |(&id, snapshot): (&Id, u32)| {
         let node = &graph[id];

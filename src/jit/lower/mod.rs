@@ -17,7 +17,7 @@ use self::emit::Emitter;
 use self::exits::Plan;
 use super::backend::Job;
 use super::build::{Built, Entry};
-use super::ir::{BASE, BlockId, Graph, REPLACED, Recipe, STORED};
+use super::ir::{BASE, BlockId, Graph, Recipe, STORED};
 use super::region::Region;
 use crate::vm::routine::RoutineData;
 
@@ -200,7 +200,6 @@ impl Lowering<'_> {
             Kind::Store(place) => {
                 let [base, value] = [BASE, STORED].map(|index| self.value(node.inputs[index]));
                 self.e.store(place, base, value);
-                node.inputs.get(REPLACED).into_iter().for_each(|&old| self.release(old));
             }
             Kind::Retain => self.retain(node.inputs[0]),
             Kind::Release => self.release(node.inputs[0]),
@@ -216,8 +215,13 @@ impl Lowering<'_> {
             }
             Kind::Poll => {
                 let exit = self.exit(id);
+                let poll = self.poller(id);
+                if node.inputs.is_empty() {
+                    poll(&mut self.e, exit)
+                } else {
+                    self.release_and_poll(&node.inputs, poll, exit)
+                }
                 self.exit_by_chance(exit);
-                self.poll(id, exit);
             }
             Kind::Exit(_) => {
                 let exit = self.exit(id);

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::SourceLoc;
+use cranelift_codegen::ir::{Block, SourceLoc};
 
 use super::common::*;
 use super::emit::{Emitter, at};
@@ -36,7 +36,7 @@ impl Lowering<'_> {
     /// Tag what is written from now on. A node that a pass has added goes with the one before it.
     pub(super) fn note_place(&mut self, node: &Node) {
         if node.place != 0 {
-            self.e.tag = 2 * node.place + u32::from(self.plan.has_calls || !self.region.is_call());
+            self.e.tag = 2 * node.place + u32::from(self.region.has_calls || !self.region.is_call());
             let location = SourceLoc::new(self.e.tag);
             self.e.set_srcloc(location);
         }
@@ -44,18 +44,22 @@ impl Lowering<'_> {
         self.e.calling_tag = if node.kind.is_opaque() { 0 } else { self.e.tag };
     }
 
-    /// Leave if a poll is due, unless it is only for a sample.
-    pub(super) fn poll(&mut self, id: Id, exit: cranelift_codegen::ir::Block) {
-        let is_due = self.e.is_poll_due();
-        if !is_sampled() {
-            return self.e.when(is_due, exit);
-        }
+    /// What writes a jump to a block if the node's poll is due, unless that is only for a sample.
+    pub(super) fn poller(&self, id: Id) -> impl Fn(&mut Emitter, Block) + use<> {
         let record = std::ptr::from_ref(self.exit_record(id));
-        let activation = if self.plan.has_calls { self.activation_address(0) } else { self.e.int(0) };
-        self.e.only_if(is_due, true, |e| {
-            let record = e.address(record);
-            let must_leave = e.call(samples::serve_poll as _, &[record, activation], &[I64])[0];
-            e.when(must_leave, exit);
-        });
+        let activation = self.region.has_calls.then_some(self.activation);
+        move |e, exit| {
+            let is_due = e.is_poll_due();
+            if !is_sampled() {
+                return e.when(is_due, exit);
+            }
+            e.only_if(is_due, true, |e| {
+                let record = e.address(record);
+                let null = e.int(0);
+                let activation = activation.map_or(null, |slot| e.ins().stack_addr(I64, slot, 0));
+                let must_leave = e.call(samples::serve_poll as _, &[record, activation], &[I64])[0];
+                e.when(must_leave, exit);
+            });
+        }
     }
 }

@@ -1,13 +1,11 @@
 //! Value words: their tags, their boxes, their reference counts and their blocks.
 
-use std::cell::OnceCell;
-
 use cranelift_codegen::ir::Block;
 use cranelift_codegen::ir::types::I8;
 
 use super::common::*;
 use super::emit::{Emitter, at};
-use crate::object::{FLOAT_BIAS, Global, ONE_REFERENCE, StaticType, heap};
+use crate::object::{FLOAT_BIAS, ONE_REFERENCE, StaticType, heap};
 use crate::types::{float, int};
 
 impl Emitter<'_> {
@@ -58,21 +56,30 @@ impl Emitter<'_> {
         self.ins().bor(is_immediate, is_boxed)
     }
 
-    /// The number in an int, with no branch but to `exit`, if its magnitude fits a signed word.
-    fn read_word(&mut self, word: Reg, exit: Block) -> Reg {
-        static ONE_DIGIT: Global<OnceCell<Value>> = Global::new(OnceCell::new());
-        let int = self.object_or(word, ONE_DIGIT.get_or_init(|| i64::MAX.into()));
-        let [len, digit, sign] =
-            [layout::LEN, layout::INT_DIGITS, layout::INT_IS_NEGATIVE].map(|at| self.load(at, int));
+    /// The number in an int on the heap, which must have one digit that fits a signed word.
+    fn read_word(&mut self, int: Reg, may_be_negative: bool, exit: Block) -> Reg {
+        let len = self.load(layout::LEN, int);
+        let digit = self.load(layout::INT_DIGITS, int);
+        let sign = self.load(layout::INT_IS_NEGATIVE, int);
         let more_digits = self.plus(len, -1);
         let top_bit = self.shift_right(digit, 63);
         let excess = self.ins().bor(more_digits, top_bit);
+        let excess = if may_be_negative { excess } else { self.ins().bor(excess, sign) };
         self.when(excess, exit);
+        if !may_be_negative {
+            return digit;
+        }
         let negated = self.ins().ineg(digit);
-        let boxed = self.ins().select(sign, negated, digit);
-        let is_pooled = self.has_kind(word, Kinds::INT);
-        let pooled = self.shift_right(word, 1);
-        self.ins().select(is_pooled, pooled, boxed)
+        self.ins().select(sign, negated, digit)
+    }
+
+    /// Go to `exit` unless a word is an int on the heap.
+    fn expect_long(&mut self, word: Reg, exit: Block) {
+        let is_on_heap = self.is_on_heap(word);
+        self.unless(is_on_heap, exit);
+        let class = self.load(layout::CLASS, word);
+        let is_int = self.equals(class, int::INT.as_value().bits() as i64);
+        self.unless(is_int, exit);
     }
 
     fn tag_int(&mut self, number: Reg) -> Reg {
@@ -190,19 +197,26 @@ impl Lowering<'_> {
         let word = self.value(node.inputs[0]);
         let exit = self.exit(id);
         let bounds = node.ty.bounds;
+        let is_int = self.graph[node.inputs[0]].ty.kinds.within(Kinds::ANY_INT);
+        let expect_long = |e: &mut Emitter| (!is_int).then(|| e.expect_long(word, exit));
+        let is_pooled = self.e.has_kind(word, Kinds::INT);
+        let low = self.e.shift_right(word, 1);
         if node.rep == Rep::Int {
-            let number = self.e.read_word(word, exit);
+            let [number] = self.e.or_else(is_pooled, [low], false, |e| {
+                expect_long(e);
+                [e.read_word(word, bounds.low < 0, exit)]
+            });
             if bounds != Bounds::WORD {
                 let fits = self.e.word_within(number, bounds);
                 self.e.unless(fits, exit);
             }
             return [number, self.e.shift_right(number, 63)];
         }
-        let is_pooled = self.e.has_kind(word, Kinds::INT);
-        let low = self.e.shift_right(word, 1);
         let usual = [low, self.e.shift_right(word, 63), self.e.ins().iconst(I8, 1)];
-        let may_have_two = !bounds.within(Bounds::DIGIT);
-        let [low, high, is_held] = self.e.or_else(is_pooled, usual, false, |e| e.read_digits(word, may_have_two));
+        let [low, high, is_held] = self.e.or_else(is_pooled, usual, false, |e| {
+            expect_long(e);
+            e.read_digits(word, !bounds.within(Bounds::DIGIT))
+        });
         self.e.unless(is_held, exit);
         let fits = self.e.pair_within([low, high], bounds);
         self.e.unless(fits, exit);
@@ -226,11 +240,32 @@ impl Lowering<'_> {
     }
 
     pub(super) fn release(&mut self, value: Id) {
+        self.release_then(value, |_| ());
+    }
+
+    fn release_then(&mut self, value: Id, after_freeing: impl FnOnce(&mut Emitter)) {
         self.if_on_heap(value, |e, object| {
             let left = e.add_to(object, 0, -(ONE_REFERENCE as i64));
             let was_last = e.compare(IntCC::SignedLessThan, left, 0);
-            e.only_if(was_last, true, |e| _ = e.call(runtime::free as _, &[object], &[]));
+            e.only_if(was_last, true, |e| {
+                e.call(runtime::free as _, &[object], &[]);
+                after_freeing(e);
+            });
         });
+    }
+
+    /// A path that finds the poll due releases the rest on its way to the exit.
+    pub(super) fn release_and_poll(&mut self, values: &[Id], poll: impl Fn(&mut Emitter, Block), exit: Block) {
+        let ways_out = Vec::from_iter(values[1..].iter().map(|_| self.e.create_block()).chain([exit]));
+        values.iter().zip(&ways_out).for_each(|(&value, &way_out)| self.release_then(value, |e| poll(e, way_out)));
+        let rest = self.e.create_block();
+        self.e.ins().jump(rest, &[]);
+        for (&value, way) in values[1..].iter().zip(ways_out.windows(2)) {
+            self.e.start(way[0], true);
+            self.release(value);
+            self.e.ins().jump(way[1], &[]);
+        }
+        self.e.start(rest, self.graph[self.block].is_cold);
     }
 
     /// It comes straight off the free list for its size.

@@ -176,6 +176,7 @@ impl Counter<'_> {
         let mut before = Vec::new();
         let mut after = Vec::new();
         let node = &graph[id];
+        after.extend(node.replaced().map(|old| (Kind::Release, old)));
         let is_used = self.liveness.number(id).is_some_and(|number| live.remove(number));
         match (self.owned(id), matches!(node.kind, Kind::Load(_)), is_used) {
             (Some(_), true, true) => after.push((Kind::Retain, id)),

@@ -17,10 +17,11 @@ pub fn run(graph: &mut Graph) -> Option<()> {
     if !is_tested {
         verify::check(graph, false).ok()?;
     }
-    let passes: [(&str, Pass); 6] = [
+    let passes: [(&str, Pass); 7] = [
         ("build", |_| ()),
         ("dead", dead::remove),
         ("counts", counts::insert),
+        ("releases", polls::gather_releases),
         ("retains", retains::put_off),
         ("polls", polls::remove_idle),
         ("dead", dead::remove),

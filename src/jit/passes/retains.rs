@@ -1,7 +1,7 @@
 //! Puts off retaining a value that has been read, until something could free it. Many paths release it first, and
 //! then neither is needed.
 
-use crate::jit::ir::{Graph, Id, Kind, Kinds, Node, Realms, Rep, Ty};
+use crate::jit::ir::{BlockId, Graph, Id, Kind, Kinds, Node, Realms, Rep, Ty};
 
 pub fn put_off(graph: &mut Graph) {
     let mut at_start = vec![Vec::new(); graph.blocks.len()];
@@ -28,9 +28,7 @@ pub fn put_off(graph: &mut Graph) {
                     [likely, other].iter().for_each(|successor| at_start[successor.0 as usize] = owed.clone());
                 }
                 _ if needs_references(graph, node, &owed) => {
-                    nodes.extend(
-                        owed.drain(..).map(|value| graph.add(block, Kind::Retain, &[value], Rep::Word, Ty::NOTHING)),
-                    );
+                    nodes.extend(owed.drain(..).map(|value| retain(graph, block, value)));
                 }
                 _ => {}
             }
@@ -43,6 +41,10 @@ pub fn put_off(graph: &mut Graph) {
     }
 }
 
+fn retain(graph: &mut Graph, block: BlockId, value: Id) -> Id {
+    graph.add(block, Kind::Retain, &[value], Rep::Word, Ty::NOTHING)
+}
+
 fn is_owned_load(node: &Node) -> bool {
     matches!(node.kind, Kind::Load(_)) && node.is_owner
 }
@@ -52,7 +54,12 @@ fn needs_references(graph: &Graph, node: &Node, owed: &[Id]) -> bool {
     let consumed = || node.inputs.iter().enumerate().filter(|&(index, _)| node.consumes(index));
     match node.kind {
         Kind::Exit(_) => false,
-        Kind::Release => graph[node.inputs[0]].ty.kinds.may_be(Kinds::OBJECT),
+        // It may hold one of them, or be one that a store has replaced.
+        Kind::Release => {
+            let kinds = graph[node.inputs[0]].ty.kinds & Kinds::ON_HEAP;
+            kinds.may_be(Kinds::OBJECT) || owed.iter().any(|&value| graph[value].ty.kinds.may_be(kinds))
+        }
+        Kind::Store(_) => consumed().any(|(_, input)| owed.contains(input)),
         Kind::Call(_) | Kind::Leaf(_) | Kind::Make(_) if consumed().next().is_some() => true,
         kind => {
             kind.ends_block() || node.releases() != Realms::NONE || consumed().any(|(_, input)| owed.contains(input))

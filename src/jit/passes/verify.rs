@@ -109,6 +109,7 @@ fn count(graph: &Graph, id: Id, held: &mut Held) -> Result<(), String> {
         Kind::Release => add(graph, held, node.inputs[0], -1),
         // An owned word that has turned out to be no object needs no release.
         Kind::Narrow if node.is_owner => add(graph, held, node.inputs[0], -1),
+        _ if let Some(old) = node.replaced() => add(graph, held, old, 1),
         _ if graph.is_borrowed(id) => {}
         _ => add(graph, held, id, 1),
     }

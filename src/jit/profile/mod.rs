@@ -3,7 +3,7 @@
 mod observe;
 mod seen;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::RangeInclusive;
 
 pub use self::observe::{MAX_COMPARED, observe};
@@ -12,7 +12,9 @@ pub use self::seen::{Seen, Target};
 use super::flow::{self, LocalSet};
 use super::ir::{Bounds, Kinds};
 use crate::compile::{Code, Op, Src};
+use crate::object::Cache;
 use crate::prelude::*;
+use crate::vm::routine::RoutineData;
 
 /// How many runs of an op are looked at. Lost bets add to that.
 const SAMPLES: u32 = 32;
@@ -42,6 +44,8 @@ pub struct Site {
     pub has_missed: bool,
     /// The number of the entry in which a dict has had the very key that was asked for.
     pub entry: Steady<u32>,
+    /// How often a dict has had that key behind the first slot that it tried.
+    pub found_at_once: u32,
     /// It starts a handler that lets its exception escape.
     pub is_not_caught: Cell<bool>,
     /// It lies in a handler of its own function.
@@ -84,6 +88,8 @@ pub struct Size {
 }
 
 pub struct Profile {
+    /// The routine that owns it.
+    routine: *const RoutineData,
     sites: Box<[Site]>,
     pub live: Vec<LocalSet>,
 }
@@ -95,8 +101,27 @@ unsafe impl Trace for Profile {
     }
 }
 
+impl Cache for RefCell<Option<Box<Profile>>> {
+    fn forget(&self, is_unused: &dyn Fn(&Value) -> bool) -> bool {
+        let mut profile = self.borrow_mut();
+        let Some(Profile { routine, sites, .. }) = profile.as_deref_mut() else { return false };
+        let mut has_forgotten = false;
+        for (site, op) in sites.iter_mut().zip(0..) {
+            if site.operands.iter_mut().map(|seen| seen.forget(is_unused)).fold(false, |any, one| any | one) {
+                // Others may have taken their place.
+                site.samples = 1;
+                // SAFETY: the routine owns the profile.
+                super::hooks::rehook(unsafe { &**routine }.instruction(op), site.is_entry, true);
+                has_forgotten = true;
+            }
+        }
+        has_forgotten
+    }
+}
+
 impl Profile {
-    pub fn new(code: &Code) -> Profile {
+    pub fn new(routine: &RoutineData) -> Profile {
+        let code = routine.compiled();
         let mut sites: Box<[Site]> = code.ops.iter().map(|_| Site::default()).collect();
         let tracked = code.locals.len().min(LocalSet::BITS as usize);
         for (head, ops) in flow::loops(code) {
@@ -105,7 +130,7 @@ impl Profile {
             *head = Some(Box::new(Head { ops: first..=*ops.end(), locals: vec![Kinds::NOTHING; tracked].into() }));
         }
         flow::entries(code).for_each(|op| sites[op as usize].is_entry = true);
-        Profile { sites, live: flow::live_locals(code) }
+        Profile { routine, sites, live: flow::live_locals(code) }
     }
 
     pub fn site(&self, op: u32) -> &Site {

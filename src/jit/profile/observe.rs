@@ -198,6 +198,9 @@ impl Site {
         let table = dict.table.borrow();
         let found = &table.entries()[number];
         self.entry.see(if found.key.is(key) { number as u32 } else { u32::MAX });
+        if found.key.is(key) && table.is_found_at_once(number) {
+            self.found_at_once = self.found_at_once.saturating_add(1);
+        }
         Some(found.value.clone())
     }
 

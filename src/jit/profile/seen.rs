@@ -99,6 +99,14 @@ impl Target {
             || value.exact::<NativeFunctionData>().is_some_and(|native| Target::owner_of(native).is_none())
     }
 
+    fn held(&self) -> Option<&Value> {
+        match self {
+            Target::Routine(routine) | Target::Generator(routine, _) => Some(routine.as_value()),
+            Target::Native(_, owner) => owner.as_ref().map(Type::as_value),
+            Target::Object(object) => Some(object),
+        }
+    }
+
     fn key(&self) -> (u64, u64) {
         match self {
             Target::Routine(routine) => (routine.as_value().bits(), u64::MAX),
@@ -136,13 +144,7 @@ pub struct Seen {
 unsafe impl Trace for Seen {
     fn trace(&self, visit: Visit) {
         self.classes.iter().for_each(|(class, _)| class.trace(visit));
-        for target in &self.targets {
-            match target {
-                Target::Routine(routine) | Target::Generator(routine, _) => routine.trace(visit),
-                Target::Native(_, owner) => owner.trace(visit),
-                Target::Object(object) => object.trace(visit),
-            }
-        }
+        self.targets.iter().filter_map(Target::held).for_each(|held| held.trace(visit));
     }
 }
 
@@ -150,6 +152,14 @@ impl Seen {
     pub fn nothing() -> &'static Seen {
         static NOTHING: Global<std::cell::OnceCell<Seen>> = Global::new(std::cell::OnceCell::new());
         NOTHING.get_or_init(Seen::default)
+    }
+
+    /// Say whether there was anything to forget.
+    pub(super) fn forget(&mut self, is_unused: &dyn Fn(&Value) -> bool) -> bool {
+        let before = self.classes.len() + self.targets.len();
+        self.classes.retain(|(class, _)| !is_unused(class.as_value()));
+        self.targets.retain(|target| !target.held().is_some_and(is_unused));
+        self.classes.len() + self.targets.len() < before
     }
 
     pub fn is_character(&self) -> bool {

@@ -21,6 +21,7 @@ use crate::vm::dispatch::{Next, Sp};
 use crate::vm::frame::{CALLS, Frame};
 use crate::vm::generator::GeneratorData;
 use crate::vm::ops::sequels::{self, Sequel};
+use crate::vm::routine::RoutineData;
 use crate::vm::traceback;
 
 /// It lies on the native stack. The row of a call's inputs follows it, and then the homes of the snapshots' values.
@@ -57,6 +58,13 @@ struct Rebuilder<'a> {
 impl Activation {
     fn row(&self) -> *const Value {
         ptr::with_exposed_provenance(ptr::from_ref(self).addr() + size_of::<Activation>())
+    }
+
+    /// # Safety
+    /// The code is making a call.
+    unsafe fn exit(&self) -> &Exit {
+        // SAFETY: the caller's promise.
+        unsafe { &*self.site.map_addr(|address| address & !1) }
     }
 
     /// # Safety
@@ -237,11 +245,20 @@ pub unsafe fn frames_of(activation: *const Frame) -> *const Frame {
     unsafe {
         let activation = &*activation.cast::<Activation>();
         if activation.rebuilt.get().is_null() {
-            let rebuilt = activation.rebuild(&*activation.site.map_addr(|address| address & !1));
+            let rebuilt = activation.rebuild(activation.exit());
             activation.rebuilt.set(Box::into_raw(Box::new(rebuilt)));
         }
         (*activation.rebuilt.get()).innermost
     }
+}
+
+/// The routine of the innermost of those frames.
+///
+/// # Safety
+/// As for [`frames_of`].
+pub unsafe fn routine_of<'a>(activation: *const Frame) -> &'a RoutineData {
+    // SAFETY: the caller's promise.
+    unsafe { (*activation.cast::<Activation>()).exit().routine.routine() }
 }
 
 /// Leave compiled code, and say where the interpreter goes on. It runs no Python code.
@@ -281,6 +298,9 @@ pub unsafe extern "C" fn leave(activation: &Activation, exit: &Exit) -> Next {
             }));
         }
         exit.learn(frame, sp);
+        if exit.region().has_calls {
+            exit.region().runs.update(|runs| runs - 1);
+        }
         let continuation = match resume {
             _ if has_raised => &*sequels::RAISE,
             Resume::After(sequel) => Sequel::continuation(sequel, &*frame.ip.get()),

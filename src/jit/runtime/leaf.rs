@@ -2,16 +2,19 @@
 
 use super::{Borrowed, word};
 use crate::jit::ir::{Leaf, Realm, Realms, Rep, Zero};
-use crate::object::{Intrinsic, Method};
+use crate::object::{Intrinsic, Method, borrow_unguarded};
 use crate::prelude::*;
+use crate::stdlib::random::Random;
 use crate::types::deque::DequeData;
 use crate::types::dict::iterator::DictIterator;
 use crate::types::dict::{DictData, Entry};
 use crate::types::list::{LIST, ListData};
 use crate::types::sequence::first_candidate;
 use crate::types::set::{self, Set, SetData};
+use crate::types::slice::Bounds;
 use crate::types::tuple::{TUPLE, TupleData};
 use crate::types::{complex, float, int};
+use crate::vm::fast::tables;
 use crate::vm::frame::Frame;
 use crate::vm::generator::Generator;
 use crate::vm::ops::operators::reuse;
@@ -34,6 +37,7 @@ const PURE: Leaf = Leaf { reads: Some(Realms::NONE), ..EVENT };
 const ON_FLOATS: Leaf = Leaf { result: Rep::Float, ..PURE };
 const OF_TABLE: Leaf = Leaf { reads: Some(Realms::of(&[Realm::Table])), ..EVENT };
 const FALLIBLE: Leaf = Leaf { zero: Zero::Raises, ..EVENT };
+const DRAWS: Leaf = Leaf { writes: Realms::of(&[Realm::Iterator]), ..EVENT };
 const GIVES_VALUE: Leaf = Leaf { result: Rep::Word, ..FALLIBLE };
 
 macro_rules! leaves {
@@ -123,7 +127,8 @@ fn update(left: &mut Value, right: &Value, op: usize) -> PyResult<()> {
 leaves! {
     WIDE_REMAINDER { ..PURE } fn(low: u64, high: i64, divisor: u64) -> u64 {
         let dividend = i128::from(high) << 64 | i128::from(low);
-        if high >= 0 { (dividend as u128 % u128::from(divisor)) as u64 } else { dividend.rem_euclid(divisor.into()) as u64 }
+        let rest = crate::bigint::div_rem_wide(dividend.unsigned_abs(), divisor.into()).1 as u64;
+        if high < 0 && rest != 0 { divisor - rest } else { rest }
     }
     INT_POWER { zero: Zero::Declines, ..PURE } fn(base: i64, exponent: u64) -> i64 {
         base.checked_pow(exponent as u32).unwrap_or(0)
@@ -150,6 +155,27 @@ leaves! {
     }
     TEXTS_EQUAL { ..PURE } fn(left: Borrowed<Str>, right: Borrowed<Str>) -> usize { verdict(Some(left == right)) }
 
+    SLICE_LIST { ..GIVES_VALUE } fn(list: Borrowed<List>, start: Borrowed, stop: Borrowed, step: Borrowed) -> u64 {
+        word(Bounds::of(&start, &stop, &step).and_then(|bounds| list.slice(bounds)))
+    }
+    SLICE_TUPLE { ..GIVES_VALUE } fn(tuple: Borrowed<Tuple>, start: Borrowed, stop: Borrowed, step: Borrowed) -> u64 {
+        word(Bounds::of(&start, &stop, &step).and_then(|bounds| tuple.slice(bounds)))
+    }
+    SLICE_TEXT { ..GIVES_VALUE } fn(text: Borrowed<Str>, start: Borrowed, stop: Borrowed, step: Borrowed) -> u64 {
+        word(Bounds::of(&start, &stop, &step).and_then(|bounds| text.slice(bounds.fit(text.len()))))
+    }
+    /// The source is an exact list or tuple.
+    SET_SLICE { writes: Realms::of(&[Realm::Extent, Realm::Item]), releases: true, ..FALLIBLE }
+    fn(list: Borrowed<List>, start: Borrowed, stop: Borrowed, step: Borrowed, source: Borrowed) -> u64 {
+        word(Bounds::of(&start, &stop, &step).and_then(|bounds| list.set_slice(bounds, &source)))
+    }
+
+    RANDOM_FRACTION { result: Rep::Float, ..DRAWS } fn(random: Borrowed<Random>) -> f64 { random.fraction() }
+    /// One more than a number below the limit, which is positive.
+    RANDOM_BELOW { zero: Zero::Declines, ..DRAWS } fn(random: Borrowed<Random>, limit: u64) -> u64 {
+        random.try_below(limit).map_or(0, |number| number + 1)
+    }
+
     /// Make room for one more item.
     GROW_LIST { writes: Realms::of(&[Realm::Extent]), ..FALLIBLE } fn(list: Borrowed<List>) -> u64 {
         word(list.push(Value::NONE).map(|()| list.borrow_mut().pop()))
@@ -169,8 +195,16 @@ leaves! {
 
     /// The address of a key's value.
     FIND { zero: Zero::Declines, ..OF_TABLE } fn(dict: Borrowed<Dict>, key: Borrowed) -> usize {
-        let address = |entry| dict.table.borrow_mut().value_address(entry).expose_provenance();
-        entry_in_dict(&dict, &key).map_or(0, |entry| entry.map_or(ABSENT, address))
+        #[inline(never)]
+        fn search(dict: Borrowed<Dict>, key: Borrowed) -> usize {
+            let address = |entry| dict.table.borrow_mut().value_address(entry).expose_provenance();
+            entry_in_dict(&dict, &key).map_or(0, |entry| entry.map_or(ABSENT, address))
+        }
+        // SAFETY: no dict is borrowed while compiled code runs.
+        match unsafe { tables::place_in(&dict, &key).filter(|_| !borrow_unguarded(&dict.table).is_watched) } {
+            Some(place) => place.map_or(ABSENT, <*mut Value>::expose_provenance),
+            None => search(dict, key),
+        }
     }
     INSERT { zero: Zero::Declines, writes: Realms::of(&[Realm::Table, Realm::Entry]), releases: true, ..EVENT }
     fn(dict: Borrowed<Ref<DictData>>, key: Borrowed, value: Borrowed) -> usize {
@@ -179,7 +213,12 @@ leaves! {
         hash.is_some_and(|hash| matches!(table.quick_insert(hash, (*key).clone(), (*value).clone()), Ok(None))).into()
     }
     IS_IN_SET { zero: Zero::Declines, ..OF_TABLE } fn(set: Borrowed<Set>, key: Borrowed) -> usize {
-        verdict(place_in_set(&set, &key).map(|(_, place)| matches!(place, set::Place::Taken(_))))
+        #[inline(never)]
+        fn search(set: Borrowed<Set>, key: Borrowed) -> usize {
+            verdict(place_in_set(&set, &key).map(|(_, place)| matches!(place, set::Place::Taken(_))))
+        }
+        // SAFETY: as for a dict.
+        unsafe { tables::is_in_set(&set, &key) }.map_or_else(|| search(set, key), |is_in| verdict(Some(is_in)))
     }
     ADD_TO_SET { zero: Zero::Declines, writes: Realms::of(&[Realm::Table]), ..EVENT }
     fn(set: Borrowed<Set>, key: Borrowed) -> usize {

@@ -7,6 +7,7 @@ use crate::object::buffer::filled_with;
 use crate::prelude::*;
 use crate::types::adapters::{EnumerateData, Lockstep};
 use crate::types::cell::CellObject;
+use crate::types::dict::Entry;
 use crate::types::dict::iterator::DictIterator;
 use crate::types::dict::view::View;
 use crate::types::exception::{Exception, ExceptionData};
@@ -61,8 +62,14 @@ impl Recipe {
             Recipe::List => List::collect(parts)?.into(),
             Recipe::Dict => {
                 let dict = Dict::new();
-                dict.table.borrow_mut().reserve(len / 2)?;
-                (0..len / 2).try_for_each(|_| dict.insert(next(), next())).map(|()| dict.into())?
+                let mut table = dict.table.borrow_mut();
+                table.reserve(len / 2)?;
+                for _ in 0..len / 2 {
+                    let key = next();
+                    table.append(Entry { hash: key.hash()?, key, value: next() })?;
+                }
+                drop(table);
+                dict.into()
             }
             Recipe::Instance(class) => {
                 // The class may have made room for more attributes since, and then has a new shape for that.

@@ -3,7 +3,7 @@
 use super::word;
 use crate::compile::{NameId, Op, UnaryOp};
 use crate::jit::region::Exit;
-use crate::object::TypeData;
+use crate::object::{Method, TypeData};
 use crate::prelude::*;
 use crate::types::class::instantiate;
 use crate::types::dict::DictData;
@@ -101,6 +101,14 @@ fn display<T: Payload>(container: &Value) -> &Ref<T> {
 
 slow! {
     pub CALL = |_, [names, callee, values @ ..]| call(callee, Args { values, names: display::<TupleData>(names).items() });
+    pub CALL_NATIVE = |_, [address, names, this, values @ ..]| {
+        // SAFETY: the builder has given the address of a declaration, as an int, and a tuple.
+        let (method, names) = unsafe {
+            let address = address.as_pooled().unwrap_unchecked() as usize;
+            (&*std::ptr::with_exposed_provenance::<Method>(address), Tuple::borrow_unchecked(names).items())
+        };
+        (method.call)(this, Args { values, names })
+    };
     CALL_UNPACKED = |_, [callee, positional, keywords @ ..]| match (positional.exact::<TupleData>(), keywords) {
         (Some(tuple), []) => call(callee, Args::new(tuple.items())),
         _ => call(callee, ops::calls::unpack_arguments(callee, positional, keywords.first())?.args()),

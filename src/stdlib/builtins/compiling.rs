@@ -10,6 +10,7 @@ use crate::stdlib::ast;
 use crate::syntax::ast::Block;
 use crate::syntax::nodes::{self, ExportOptions, Invalid, Kind};
 use crate::syntax::{self, Arena, ErrorClass, Span, SyntaxError, SyntaxResult, Tree};
+use crate::vm::routine::RoutineData;
 use crate::vm::{Frame, source};
 
 /// The flags that are no feature of `__future__`.
@@ -27,9 +28,9 @@ const KNOWN_FLAGS: u32 = 0x1fe_f610;
 
 /// The options for code that the running code compiles.
 pub(super) fn inherited_options() -> Options {
-    let keeps_text = |frame: &Frame| frame.routine().compiled().has(code_flag::FUTURE_ANNOTATIONS);
+    let keeps_text = |routine: &RoutineData| routine.compiled().has(code_flag::FUTURE_ANNOTATIONS);
     Options {
-        keeps_annotations_as_text: Frame::with_current(|frame| frame.is_some_and(keeps_text)),
+        keeps_annotations_as_text: Frame::with_current_routine(|routine| routine.is_some_and(keeps_text)),
         ..source::default_options()
     }
 }

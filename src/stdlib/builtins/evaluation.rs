@@ -8,18 +8,23 @@ use crate::types::bytes::try_bytes_like;
 use crate::types::code::CodeData;
 use crate::types::dict::DictData;
 use crate::types::str::StrData;
+use crate::vm::routine::RoutineData;
 use crate::vm::{Frame, import, source};
 
-fn of_caller<T>(look: impl FnOnce(&Frame) -> T) -> PyResult<T> {
-    Frame::with_current(|frame| frame.map(look)).ok_or_else(|| error!(SYSTEM_ERROR, "no Python code is running"))
+fn no_caller() -> Error {
+    error!(SYSTEM_ERROR, "no Python code is running")
+}
+
+fn of_caller<T>(look: impl FnOnce(&RoutineData) -> T) -> PyResult<T> {
+    Frame::with_current_routine(|routine| routine.map(look)).ok_or_else(no_caller)
 }
 
 fn globals() -> PyResult<Dict> {
-    of_caller(|frame| frame.routine().globals.clone())
+    of_caller(|routine| routine.globals.clone())
 }
 
 pub fn locals() -> PyResult {
-    of_caller(Frame::variables)?
+    Frame::with_current(|frame| frame.map(Frame::variables)).ok_or_else(no_caller)?
 }
 
 /// The source in a `str` or in bytes; `None` for anything else.
@@ -50,7 +55,7 @@ fn run(name: &str, mode: Mode, text: &Value, globals: &Value, locals: &Value, cl
         None => raise!(TYPE_ERROR, "{name}() globals must be a dict, not {}", globals.type_name()),
     };
     if globals.find_name(name!("__builtins__")).is_none() {
-        globals.insert(name!("__builtins__").into(), of_caller(|frame| frame.routine().builtins.clone())?)?;
+        globals.insert(name!("__builtins__").into(), of_caller(|routine| routine.builtins.clone())?)?;
     }
     let code = match (text.cast::<CodeData>(), source_of(text, "<string>", mode)?) {
         (Some(code), _) => code.clone(),

@@ -24,8 +24,10 @@ functions! { pub static FUNCTIONS;
         crate::types::int::binary(BinaryOp::DivMod, x, y).unwrap_or_else(|| x.binary(BinaryOp::DivMod, y))
     }
     /// `base ** exp`, modulo `mod` if that is given.
+    #[intrinsic(Pure)]
     fn pow(base: &Value, exp: &Value, r#mod: &Value = Value::NONE_REF) -> Value { base.pow_mod(exp, r#mod) }
     /// A number that equal objects share, by which dicts and sets find them.
+    #[intrinsic(Pure)]
     fn hash(obj: &Value, /) -> i64 { obj.hash() }
     /// A number that no other object has while this one lives.
     fn id(obj: &Value, /) -> u64 { Ok(obj.bits()) }

@@ -66,14 +66,17 @@ fn fold(integers: &[Value], neutral: i64, combine: impl Fn(&Int, &Int) -> PyResu
 
 functions! { pub static FUNCTIONS;
     /// The greatest common divisor.
+    #[intrinsic(Pure)]
     fn gcd(*integers) -> Int { fold(integers, 0, Int::gcd) }
 
     /// The least common multiple.
+    #[intrinsic(Pure)]
     fn lcm(*integers) -> Int {
         fold(integers, 1, |a, b| if a.is_zero() { Ok(Int::ZERO) } else { (&(b / &a.gcd(b)?)? * a)?.abs() })
     }
 
     /// The square root of an int, rounded down.
+    #[intrinsic(Pure)]
     fn isqrt(n: Int, /) -> Int {
         if n.is_negative() { raise!(VALUE_ERROR, "isqrt() argument must be nonnegative") } else { n.sqrt() }
     }
@@ -88,6 +91,7 @@ functions! { pub static FUNCTIONS;
     }
 
     /// The number of ways to choose k things out of n.
+    #[intrinsic(Pure)]
     fn comb(n: Int, k: Int, /) -> Int {
         if !can_choose(&n, &k)? {
             return Ok(Int::ZERO);

@@ -122,6 +122,7 @@ functions! { static FUNCTIONS;
     /// exp(x) - 1, accurate even when x is near zero.
     fn expm1(x: f64, /) -> f64 { growing(x, f64::exp_m1) }
     /// x to the power y, as a float.
+    #[intrinsic(Pure)]
     fn pow(x: f64, y: f64, /) -> f64 {
         let power = defined(x.powf(y), x, y)?;
         let is_too_large = power.is_infinite() && x.is_finite() && y.is_finite();
@@ -137,6 +138,7 @@ functions! { static FUNCTIONS;
     #[intrinsic(Log2)]
     fn log2(x: &Value, /) -> f64 { logarithm(x, f64::log2) }
     /// The logarithm to base 10.
+    #[intrinsic(Pure)]
     fn log10(x: &Value, /) -> f64 { logarithm(x, f64::log10) }
     /// log(1 + x), accurate even when x is near zero.
     fn log1p(x: f64, /) -> f64 { within("argument value > -1", x, f64::ln_1p) }
@@ -151,17 +153,22 @@ functions! { static FUNCTIONS;
     #[intrinsic(Tan)]
     fn tan(x: f64, /) -> f64 { within(FINITE, x, f64::tan) }
     /// The angle from -pi/2 to pi/2 whose sine is x.
+    #[intrinsic(Pure)]
     fn asin(x: f64, /) -> f64 { within(UP_TO_ONE, x, f64::asin) }
     /// The angle from 0 to pi whose cosine is x.
+    #[intrinsic(Pure)]
     fn acos(x: f64, /) -> f64 { within(UP_TO_ONE, x, f64::acos) }
     /// The angle from -pi/2 to pi/2 whose tangent is x.
     #[intrinsic(Atan)]
     fn atan(x: f64, /) -> f64 { Ok(x.atan()) }
     /// The angle from -pi to pi at which the point (x, y) lies.
+    #[intrinsic(Pure)]
     fn atan2(y: f64, x: f64, /) -> f64 { Ok(y.atan2(x)) }
     /// An angle in radians as degrees.
+    #[intrinsic(Pure)]
     fn degrees(x: f64, /) -> f64 { Ok(x * (180.0 / PI)) }
     /// An angle in degrees as radians.
+    #[intrinsic(Pure)]
     fn radians(x: f64, /) -> f64 { Ok(x * (PI / 180.0)) }
 
     /// The hyperbolic sine.
@@ -202,6 +209,7 @@ functions! { static FUNCTIONS;
     #[intrinsic(Fabs)]
     fn fabs(x: f64, /) -> f64 { Ok(x.abs()) }
     /// The magnitude of x with the sign of y.
+    #[intrinsic(Pure)]
     fn copysign(x: f64, y: f64, /) -> f64 { Ok(x.copysign(y)) }
     /// The remainder of x / y that has the sign of x.
     fn fmod(x: f64, y: f64, /) -> f64 { defined(x % y, x, y) }
@@ -240,10 +248,13 @@ functions! { static FUNCTIONS;
     fn ulp(x: f64, /) -> f64 { Ok(if x.is_finite() { binary::scaled(1, binary::decompose(x).1) } else { x.abs() }) }
 
     /// Whether x is neither infinite nor a NaN.
+    #[intrinsic(Pure)]
     fn isfinite(x: f64, /) -> bool { Ok(x.is_finite()) }
     /// Whether x is infinite.
+    #[intrinsic(Pure)]
     fn isinf(x: f64, /) -> bool { Ok(x.is_infinite()) }
     /// Whether x is a NaN.
+    #[intrinsic(Pure)]
     fn isnan(x: f64, /) -> bool { Ok(x.is_nan()) }
     /// Whether a and b differ by at most rel_tol times the larger, or by at most abs_tol.
     fn isclose(a: f64, b: f64, *, rel_tol: f64 = 1e-9, abs_tol: f64 = 0.0) -> bool {

@@ -26,7 +26,7 @@ pub static MODULE: NativeModule = NativeModule {
 /// How much of the system's randomness an unseeded generator starts from.
 const ENTROPY_WORDS: usize = 16;
 
-struct Generator {
+pub struct Generator {
     twister: RefCell<Box<Twister>>,
     /// The version of the class when it was last seen to leave the drawing of ints to us.
     checked_version: Cell<u32>,
@@ -34,7 +34,7 @@ struct Generator {
     is_patched: Cell<bool>,
 }
 
-type Random = Ref<Generator>;
+pub type Random = Ref<Generator>;
 
 payload!(Generator, RANDOM);
 
@@ -56,28 +56,39 @@ fn set_attr(this: &Random, name: &Str, value: Option<Value>) -> PyResult<()> {
 
 impl Random {
     /// Whether neither the class nor the instance has replaced the methods that ints are drawn with.
-    #[inline]
+    #[inline(always)]
     fn overrides_nothing(&self) -> bool {
+        let version = self.ty().version.get();
+        (version != 0 && version == self.checked_version.get() || self.check_class()) && !self.is_patched.get()
+    }
+
+    #[cold]
+    fn check_class(&self) -> bool {
         let class = self.ty();
-        if class.version.get() == 0 || class.version.get() != self.checked_version.get() {
-            let method = |class: &Type, name| class.lookup(name).map(|method| method.bits());
-            if [name!("_randbelow"), name!("getrandbits")]
-                .iter()
-                .any(|name| method(class, name) != method(&RANDOM, name))
-            {
-                return false;
-            }
-            self.checked_version.set(class.version.get());
-        }
-        !self.is_patched.get()
+        let method = |class: &Type, name| class.lookup(name).map(|method| method.bits());
+        let names = [name!("_randbelow"), name!("getrandbits")];
+        let is_ours = names.iter().all(|name| method(class, name) == method(&RANDOM, name));
+        self.checked_version.set(if is_ours { class.version.get() } else { 0 });
+        is_ours
+    }
+
+    #[inline(always)]
+    pub fn fraction(&self) -> f64 {
+        self.twister.borrow_mut().fraction()
+    }
+
+    /// A number from 0 up to the positive `limit`, unless Python code must draw it.
+    #[inline(always)]
+    pub fn try_below(&self, limit: u64) -> Option<u64> {
+        self.overrides_nothing().then(|| self.twister.borrow_mut().below(limit))
     }
 
     /// An int from 0 up to the positive `limit`.
     #[inline]
     fn below(&self, limit: &Int) -> PyResult<Int> {
-        match limit.view().digit() {
-            Some(limit) if self.overrides_nothing() => Ok(self.twister.borrow_mut().below(limit).into()),
-            _ => self.as_value().call_method(name!("_randbelow"), &[limit.into()])?.to_index(),
+        match limit.view().digit().and_then(|limit| self.try_below(limit)) {
+            Some(number) => Ok(number.into()),
+            None => self.as_value().call_method(name!("_randbelow"), &[limit.into()])?.to_index(),
         }
     }
 
@@ -207,7 +218,8 @@ methods! { static METHODS;
     fn setstate(this: &Random, state: &Value, /) { this.restore(state) }
 
     /// A float from 0 up to but not including 1.
-    fn random(this: &Random) -> f64 { Ok(this.twister.borrow_mut().fraction()) }
+    #[intrinsic(Random)]
+    fn random(this: &Random) -> f64 { Ok(this.fraction()) }
 
     /// An int of k random bits.
     fn getrandbits(this: &Random, k: Int, /) -> Int { this.bits(k.view()) }
@@ -216,8 +228,8 @@ methods! { static METHODS;
     fn _randbelow(this: &Random, n: Int) -> Value {
         if n <= Int::ZERO {
             raise!(VALUE_ERROR, "empty range for randrange()");
-        } else if let Some(limit) = n.view().digit().filter(|_| this.overrides_nothing()) {
-            return Ok(this.twister.borrow_mut().below(limit).into());
+        } else if let Some(number) = n.view().digit().and_then(|limit| this.try_below(limit)) {
+            return Ok(number.into());
         }
         loop {
             let candidate = this.as_value().call_method(name!("getrandbits"), &[n.view().bit_length().into()])?;
@@ -228,11 +240,13 @@ methods! { static METHODS;
     }
 
     /// An item of range(start, stop, step), or of range(start) if there is no stop.
+    #[intrinsic(RandRange)]
     fn randrange(this: &Random, start: Int, stop: Option<Int> = None, step?: Int) -> Int {
         this.range(start, stop, step)
     }
 
     /// An int from a to b, both included.
+    #[intrinsic(RandInt)]
     fn randint(this: &Random, a: Int, b: Int) -> Int {
         if b < a {
             raise!(VALUE_ERROR, "empty range in randint({}, {})", a.as_value().str()?, b.as_value().str()?);

@@ -49,7 +49,7 @@ impl Twister {
         self.position = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self) -> u32 {
         if self.position >= WORDS {
             self.twist();
@@ -63,7 +63,7 @@ impl Twister {
     }
 
     /// From 1 to 64 bits. A word that is not used whole gives its top bits.
-    #[inline]
+    #[inline(always)]
     pub fn bits(&mut self, count: u32) -> u64 {
         match count {
             ..=32 => u64::from(self.word() >> (32 - count)),
@@ -72,13 +72,13 @@ impl Twister {
     }
 
     /// A multiple of `2**-53` from 0 up to 1.
-    #[inline]
+    #[inline(always)]
     pub fn fraction(&mut self) -> f64 {
         (self.bits(27) << 26 | self.bits(26)) as f64 / (1u64 << 53) as f64
     }
 
     /// A number below `limit`, which is not zero.
-    #[inline]
+    #[inline(always)]
     pub fn below(&mut self, limit: u64) -> u64 {
         loop {
             let candidate = self.bits(limit.ilog2() + 1);

@@ -29,6 +29,7 @@ pub fn operator_names(op: BinaryOp) -> &'static [Str; 3] {
     NAMES[op as usize].get_or_init(|| ["", "r", "i"].map(name))
 }
 
+#[inline(always)]
 pub fn comparison_name(op: Comparison) -> &'static Str {
     match op {
         Comparison::Lt => name!("__lt__"),

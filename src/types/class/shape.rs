@@ -3,11 +3,12 @@
 //! Instances that were given the same names in the same order share a *shape*, which says which
 //! word of the record holds each. A class's shapes form a tree: adding an attribute moves an
 //! instance to a child of its shape. Anything unusual (no room, a deletion, a look at `__dict__`)
-//! moves the attributes into a real dict for good.
+//! moves the attributes into a real dict. They move back, once, if the script has let go of that.
 //!
 //! Most classes are *regular*: no instance has had a dict. Compiled code can then often do without a look at the
 //! shape, so whatever would make that wrong is reported as a change of the class.
 
+use crate::object::Mark;
 use crate::prelude::*;
 use crate::types::dict::DictData;
 
@@ -192,6 +193,26 @@ pub fn dict_of(object: &Value) -> Dict {
     }
     record[0].set(dict.to_value());
     dict
+}
+
+/// Move the attributes out of a dict that only the instance refers to, as after `copy` or `vars`. It is done once,
+/// since a script that looks again will go on looking.
+pub fn regain(object: &Value) -> Option<()> {
+    let header = object.header().filter(|header| object.ty().is_heap() && !header.has(Mark::Reshaped))?;
+    let class = object.ty();
+    let record = object.record();
+    let is_private = |word: &Value| word.exact::<DictData>().is_some_and(|dict| dict.header().is_unique());
+    record.first().filter(|word| class.has(flag::HAS_DICT) && word.lend(is_private))?;
+    header.mark(Mark::Reshaped, true);
+    let dict = dict_of(object);
+    let words = &record[1 + class.member_count()..];
+    let is_fit = |root: &Shape| root.origin.is_none() && root.capacity as usize == words.len();
+    let root = class.class().shapes.borrow().iter().rposition(is_fit).filter(|_| !dict.table.borrow().is_watched)?;
+    let mut names = dict.iter().map(|(name, _)| name);
+    let shape = names.try_fold(root as u32, |shape, name| Some(class.shape_with(shape, name.exact()?)?.0))?;
+    words.iter().zip(dict.iter()).for_each(|(word, (_, value))| word.set(value));
+    record[0].set(Value::counter(shape.into()));
+    Some(())
 }
 
 /// Assign to `__dict__`.

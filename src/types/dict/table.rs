@@ -85,10 +85,11 @@ fn slot_for(hash: i64, number: usize, mask: usize) -> u32 {
 }
 
 impl Table {
-    /// Where its entries, its length and `is_watched` lie.
+    /// Where its entries, its index, its length and `is_watched` lie.
     #[cfg(feature = "jit")]
-    pub const PARTS: [usize; 3] = [
+    pub const PARTS: [usize; 4] = [
         std::mem::offset_of!(Table, entries),
+        std::mem::offset_of!(Table, index),
         std::mem::offset_of!(Table, len),
         std::mem::offset_of!(Table, is_watched),
     ];
@@ -189,6 +190,14 @@ impl Table {
             }
         }
         Ok(None)
+    }
+
+    /// Whether the first slot that a search tries leads to this entry. Compiled code tries that one by itself.
+    #[cfg(feature = "jit")]
+    pub fn is_found_at_once(&self, number: usize) -> bool {
+        let hash = self.entries[number].hash;
+        let Some(mask) = self.index.len().checked_sub(1) else { return false };
+        self.index[hash as usize & mask] == slot_for(hash, number, mask)
     }
 
     pub fn find_name(&self, name: &Str) -> Option<usize> {

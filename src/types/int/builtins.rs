@@ -17,15 +17,18 @@ fn with_prefix(number: &Int, kind: char) -> PyResult<Str> {
 
 functions! { pub static BUILTINS;
     /// An int in binary, as a literal: bin(5) is '0b101'.
+    #[intrinsic(Pure)]
     fn bin(number: Int, /) -> Str { with_prefix(&number, 'b') }
 
     /// An int in octal, as a literal: oct(8) is '0o10'.
     fn oct(number: Int, /) -> Str { with_prefix(&number, 'o') }
 
     /// An int in hexadecimal, as a literal: hex(255) is '0xff'.
+    #[intrinsic(Pure)]
     fn hex(number: Int, /) -> Str { with_prefix(&number, 'x') }
 
     /// The nearest int, or the nearest number with `ndigits` decimal places. A tie goes to the even digit.
+    #[intrinsic(Pure)]
     fn round(number: &Value, ndigits: Option<&Value> = None) -> Value {
         if let Some(number) = number.as_tagged_float() {
             return crate::types::float::round(number, ndigits);

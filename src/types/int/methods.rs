@@ -147,9 +147,11 @@ methods! { static METHODS;
     fn bit_length(this: IntView) -> u64 { Ok(this.bit_length()) }
 
     /// How many of the magnitude's binary digits are ones.
+    #[intrinsic(Pure)]
     fn bit_count(this: IntView) -> u64 { Ok(this.digits().iter().map(|digit| u64::from(digit.count_ones())).sum()) }
 
     /// The number as `length` bytes, in two's complement if `signed`. `byteorder` is 'big' or 'little'.
+    #[intrinsic(Pure)]
     fn to_bytes(this: IntView, length: isize = 1, byteorder?: &Str, *, signed: bool = false) -> Bytes {
         let is_little = is_little_endian(byteorder)?;
         let Ok(length) = length.try_into() else { raise!(VALUE_ERROR, "length argument must be non-negative") };

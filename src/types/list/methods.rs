@@ -17,21 +17,12 @@ pub fn compare(list: &List, other: &Value, op: Comparison) -> PyResult {
 }
 
 pub fn get_item(list: &List, key: &Value) -> PyResult {
-    let subscript = sequence::subscript(key, "list")?;
-    let items = list.borrow();
-    match subscript {
-        Subscript::Index(index) => match position(index, items.len()) {
-            Some(position) => Ok(items[position].clone()),
-            None => raise!(INDEX_ERROR, "list index out of range"),
-        },
-        Subscript::Slice(bounds) => {
-            let stride = bounds.fit(items.len());
-            let picked = List::build(|picked| match stride.contiguous() {
-                Some(range) => append_clones(picked, &items[range]),
-                None => append_with(picked, stride.count, |index| items[stride.at(index)].clone()),
-            });
-            Ok(picked?.into())
+    match sequence::subscript(key, "list")? {
+        Subscript::Index(index) => {
+            let item = position(index, list.len()).and_then(|position| list.get(position));
+            item.ok_or_else(|| error!(INDEX_ERROR, "list index out of range"))
         }
+        Subscript::Slice(bounds) => list.slice(bounds).map(Value::from),
     }
 }
 
@@ -42,21 +33,35 @@ fn position_to_change(list: &List, index: isize) -> PyResult<usize> {
 pub fn set_item(list: &List, key: &Value, value: Value) -> PyResult<()> {
     match sequence::subscript(key, "list")? {
         Subscript::Index(index) => position_to_change(list, index).map(|position| list.borrow_mut()[position] = value),
-        Subscript::Slice(bounds) => set_slice(list, bounds, &value),
+        Subscript::Slice(bounds) => list.set_slice(bounds, &value),
     }
 }
 
-fn set_slice(list: &List, bounds: Bounds, source: &Value) -> PyResult<()> {
-    if let Some(new) = source.exact::<ListData>().filter(|new| !new.is(list))
-        && let Some(range) = bounds.fit(list.len()).contiguous().filter(|range| range.len() == new.len())
-    {
-        // The last goes first, as in CPython: finalizers show the order.
-        let new = new.borrow();
-        let mut items = list.borrow_mut();
-        items[range].iter_mut().zip(&new[..]).rev().for_each(|(old, new)| *old = new.clone());
-        return Ok(());
+impl List {
+    #[inline(always)]
+    pub fn slice(&self, bounds: Bounds) -> PyResult<List> {
+        let items = self.borrow();
+        let items = items.as_slice();
+        let stride = bounds.fit(items.len());
+        List::build(|picked| match stride.contiguous() {
+            Some(range) => append_clones(picked, &items[range]),
+            None => append_with(picked, stride.count, |index| items[stride.at(index)].clone()),
+        })
     }
-    set_slice_from_copy(list, bounds, source)
+
+    #[inline(always)]
+    pub fn set_slice(&self, bounds: Bounds, source: &Value) -> PyResult<()> {
+        if let Some(new) = source.exact::<ListData>().filter(|new| !new.is(self))
+            && let Some(range) = bounds.fit(self.len()).contiguous().filter(|range| range.len() == new.len())
+        {
+            // The last goes first, as in CPython: finalizers show the order.
+            let new = new.borrow();
+            let mut items = self.borrow_mut();
+            items[range].iter_mut().zip(&new[..]).rev().for_each(|(old, new)| *old = new.clone());
+            return Ok(());
+        }
+        set_slice_from_copy(self, bounds, source)
+    }
 }
 
 #[inline(never)]

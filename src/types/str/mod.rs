@@ -30,7 +30,7 @@ use crate::prelude::*;
 
 pub struct StrHead {
     /// Zero until it is asked for.
-    hash: Cell<i64>,
+    pub(crate) hash: Cell<i64>,
     /// The number of code points, as a `Value::counter`. It equals the number of bytes exactly when
     /// the text is ASCII. Other text may swap it for an object that also indexes the code points.
     pub(crate) positions: Field<Value>,

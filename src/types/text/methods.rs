@@ -12,46 +12,55 @@ macro_rules! text_methods {
 
         methods! { pub static METHODS;
             /// The first index of `sub` between `start` and `end`, or -1.
+            #[intrinsic(Pure)]
             fn find(text: &$T, sub: &Value, start?: &Value, end?: &Value, /) -> isize {
                 search::find(text, sub, Window::new(start, end)?, End::Front, "find").map(search::or_minus_one)
             }
 
             /// The last index of `sub` between `start` and `end`, or -1.
+            #[intrinsic(Pure)]
             fn rfind(text: &$T, sub: &Value, start?: &Value, end?: &Value, /) -> isize {
                 search::find(text, sub, Window::new(start, end)?, End::Back, "rfind").map(search::or_minus_one)
             }
 
             /// As `find`, but raise `ValueError` if `sub` is not there.
+            #[intrinsic(Pure)]
             fn index(text: &$T, sub: &Value, start?: &Value, end?: &Value, /) -> usize {
                 search::or_error::<$T>(search::find(text, sub, Window::new(start, end)?, End::Front, "index")?)
             }
 
             /// As `rfind`, but raise `ValueError` if `sub` is not there.
+            #[intrinsic(Pure)]
             fn rindex(text: &$T, sub: &Value, start?: &Value, end?: &Value, /) -> usize {
                 search::or_error::<$T>(search::find(text, sub, Window::new(start, end)?, End::Back, "rindex")?)
             }
 
             /// How often `sub` occurs between `start` and `end`, without overlaps.
+            #[intrinsic(Pure)]
             fn count(text: &$T, sub: &Value, start?: &Value, end?: &Value, /) -> usize {
                 search::count(text, sub, Window::new(start, end)?)
             }
 
             /// Whether the text starts with `prefix`, or with any in a tuple of them.
+            #[intrinsic(Pure)]
             fn startswith(text: &$T, prefix: &Value, start?: &Value, end?: &Value, /) -> bool {
                 search::has_affix(text, prefix, Window::new(start, end)?, End::Front)
             }
 
             /// Whether the text ends with `suffix`, or with any in a tuple of them.
+            #[intrinsic(Pure)]
             fn endswith(text: &$T, suffix: &Value, start?: &Value, end?: &Value, /) -> bool {
                 search::has_affix(text, suffix, Window::new(start, end)?, End::Back)
             }
 
             /// The parts between each `sep`, or between runs of whitespace, cutting at most `maxsplit` times.
+            #[intrinsic(Pure)]
             fn split(text: &$T, /, sep: Option<&Value> = None, maxsplit: isize = -1) -> List {
                 split::split(text, sep, split::limit_of(maxsplit), End::Front)
             }
 
             /// As `split`, cutting from the right.
+            #[intrinsic(Pure)]
             fn rsplit(text: &$T, /, sep: Option<&Value> = None, maxsplit: isize = -1) -> List {
                 split::split(text, sep, split::limit_of(maxsplit), End::Back)
             }
@@ -60,9 +69,11 @@ macro_rules! text_methods {
             fn splitlines(text: &$T, /, keepends: bool = false) -> List { split::lines(text, keepends) }
 
             /// What comes before the first `sep`, that `sep`, and what comes after.
+            #[intrinsic(Pure)]
             fn partition(text: &$T, sep: &Value, /) -> ($T, $T, $T) { split::partition(text, sep, End::Front) }
 
             /// What comes before the last `sep`, that `sep`, and what comes after.
+            #[intrinsic(Pure)]
             fn rpartition(text: &$T, sep: &Value, /) -> ($T, $T, $T) { split::partition(text, sep, End::Back) }
 
             /// The items of an iterable, one after another, with this text between them.
@@ -70,12 +81,15 @@ macro_rules! text_methods {
             fn join(text: &$T, iterable: &Value, /) -> $T { split::join(text, iterable) }
 
             /// The text without any of `chars`, or without whitespace, at either end.
+            #[intrinsic(Pure)]
             fn strip(text: &$T, chars: Option<&Value> = None, /) -> $T { split::strip(text, chars, None) }
 
             /// As `strip`, at the start only.
+            #[intrinsic(Pure)]
             fn lstrip(text: &$T, chars: Option<&Value> = None, /) -> $T { split::strip(text, chars, Some(End::Front)) }
 
             /// As `strip`, at the end only.
+            #[intrinsic(Pure)]
             fn rstrip(text: &$T, chars: Option<&Value> = None, /) -> $T { split::strip(text, chars, Some(End::Back)) }
 
             /// The text without `prefix`, if it starts with that.
@@ -85,16 +99,19 @@ macro_rules! text_methods {
             fn removesuffix(text: &$T, suffix: &Value, /) -> $T { split::remove_affix(text, suffix, End::Back) }
 
             /// The text with `new` in place of each `old`, or of the first `count` of them.
+            #[intrinsic(Pure)]
             fn replace(text: &$T, old: &Value, new: &Value, /, count: isize = -1) -> $T {
                 edit::replace(text, old, new, split::limit_of(count))
             }
 
             /// The text padded on the right to `width`.
+            #[intrinsic(Pure)]
             fn ljust(text: &$T, width: isize, fillchar?: &Value, /) -> $T {
                 edit::pad(text, width, fillchar, Align::Left, "ljust")
             }
 
             /// The text padded on the left to `width`.
+            #[intrinsic(Pure)]
             fn rjust(text: &$T, width: isize, fillchar?: &Value, /) -> $T {
                 edit::pad(text, width, fillchar, Align::Right, "rjust")
             }
@@ -105,15 +122,18 @@ macro_rules! text_methods {
             }
 
             /// The text padded to `width` with zeros, which go after any sign.
+            #[intrinsic(Pure)]
             fn zfill(text: &$T, width: isize, /) -> $T { edit::pad(text, width, None, Align::Inside, "zfill") }
 
             /// The text with each tab replaced by spaces up to the next multiple of `tabsize`.
             fn expandtabs(text: &$T, /, tabsize: isize = 8) -> $T { edit::expand_tabs(text, tabsize) }
 
             /// The text in lower case.
+            #[intrinsic(Pure)]
             fn lower(text: &$T) -> $T { case::lower(text) }
 
             /// The text in upper case.
+            #[intrinsic(Pure)]
             fn upper(text: &$T) -> $T { case::upper(text) }
 
             /// The text with a capital first, and the rest in lower case.

@@ -117,10 +117,18 @@ fn get_item(tuple: &Tuple, key: &Value) -> PyResult {
             Some(position) => Ok(items[position].clone()),
             None => raise!(INDEX_ERROR, "tuple index out of range"),
         },
-        Subscript::Slice(bounds) => match bounds.fit(items.len()) {
-            stride if stride.step == 1 && stride.count == items.len() && tuple.is_exact() => Ok(tuple.into()),
-            stride => Ok(Tuple::from_fn(stride.count, |index| items[stride.at(index)].clone())?.into()),
-        },
+        Subscript::Slice(bounds) => tuple.slice(bounds).map(Value::from),
+    }
+}
+
+impl Tuple {
+    #[inline(always)]
+    pub fn slice(&self, bounds: super::slice::Bounds) -> PyResult<Tuple> {
+        let items = self.items();
+        match bounds.fit(items.len()) {
+            stride if stride.step == 1 && stride.count == items.len() && self.is_exact() => Ok(self.clone()),
+            stride => Tuple::from_fn(stride.count, |index| items[stride.at(index)].clone()),
+        }
     }
 }
 

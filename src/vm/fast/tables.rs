@@ -58,8 +58,16 @@ pub(crate) unsafe fn is_in(container: &Value, key: &Value) -> Option<bool> {
         // SAFETY: the caller's promise.
         return Some(unsafe { place_in(container.cast()?, key) }?.is_some());
     }
-    // SAFETY: as in `place_in`.
-    let table = unsafe { borrow_unguarded(&container.cast::<SetData>().filter(|_| !ty.is_heap())?.table) };
+    // SAFETY: the caller's promise.
+    unsafe { is_in_set(container.cast::<SetData>().filter(|_| !ty.is_heap())?, key) }
+}
+
+/// # Safety
+/// The set is not borrowed.
+#[inline(always)]
+pub(crate) unsafe fn is_in_set(set: &Ref<SetData>, key: &Value) -> Option<bool> {
+    // SAFETY: the caller's promise.
+    let table = unsafe { borrow_unguarded(&set.table) };
     table.first_with_hash(inline_hash(key)?).map_or(Some(false), |found| are_surely_equal(found, key).then_some(true))
 }
 
