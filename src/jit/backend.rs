@@ -20,6 +20,7 @@ use cranelift_module::{Module, default_libcall_names};
 use nix::sys::signal::{SigSet, SigmaskHow};
 
 use crate::prelude::*;
+use crate::vm::{COMPILATION, Compilation};
 
 const STACK: usize = 8 << 20;
 /// With less, the program could use up the memory while Cranelift is at work, which that would not survive.
@@ -52,8 +53,11 @@ fn start() -> Option<OwnedTargetIsa> {
     }
     let mut flags = settings::builder();
     let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
+    // Code that leaves at every turn is only there to test its exits, and has very many blocks.
+    let is_hasty = COMPILATION.get() == Compilation::Exiting;
     for (name, value) in [
-        ("opt_level", "speed"),
+        ("opt_level", if is_hasty { "none" } else { "speed" }),
+        ("regalloc_algorithm", if is_hasty { "single_pass" } else { "backtracking" }),
         ("enable_verifier", verifies),
         ("enable_alias_analysis", "false"),
         ("unwind_info", "false"),

@@ -88,6 +88,7 @@ places! {
     FUNCTION_CLOSURE = value(PAYLOAD, FunctionData, closure) in Fixed;
     FUNCTION_DEFAULTS = raw(PAYLOAD, FunctionData, defaults) in Setting;
     FUNCTION_KEYWORD_DEFAULTS = raw(PAYLOAD, FunctionData, keyword_defaults) in Setting;
+    FUNCTION_ANNOTATE = value(PAYLOAD, FunctionData, annotate) in Setting;
 
     FRAME_IP = raw(0, Frame, ip) in Generator;
     FRAME_SP = raw(0, Frame, sp) in Generator;

@@ -118,11 +118,14 @@ fn grow<T>(buffer: &mut Buffer<T>, more: usize) -> PyResult<()> {
     Ok(buffer.try_reserve_exact(more.max(buffer.len() / 2))?)
 }
 
+/// A buffer may keep so many bytes, and so many places for each item.
+pub const SLACK: usize = 2 << 10;
+pub const SPARSEST: usize = 4;
+
 /// Whether a container should give up most of its room. Shrinking leaves it half full, so the total cost is linear.
 #[inline(always)]
 pub fn is_mostly_unused<T>(len: usize, capacity: usize) -> bool {
-    const SLACK: usize = 2 << 10;
-    capacity > SLACK / size_of::<T>() + 4 * len
+    capacity > SLACK / size_of::<T>() + SPARSEST * len
 }
 
 /// Give memory back when most of it is unused.

@@ -10,6 +10,7 @@ use crate::protocol::{call_with_first, generic_get_attr, identity_hash};
 use crate::types::code::{CodeData, CodeObject, interned};
 use crate::upcalls::{Routine, RoutineData};
 
+/// Compiled code makes one with zero for each part that is absent.
 #[repr(C)]
 pub struct FunctionData {
     pub routine: Field<Routine>,

@@ -178,6 +178,10 @@ impl Builder {
             running.compiled().kind == CodeKind::Generator
                 && children.into_iter().any(|child| std::ptr::eq(&**routine.child(child), running))
         });
+        // A method that calls its own name on several classes would fill the region with a tree of copies.
+        let most_namesakes = if self.graph.nodes.len() < MAX_NODES / 8 { 2 } else { 0 };
+        let is_namesake = |frame: &&FrameState| *frame.routine.routine().compiled().name == *routine.compiled().name;
+        let namesakes = self.state.frames.iter().filter(is_namesake).count();
         let is_small = size.ops <= SMALL;
         Some(match () {
             () if size.ops == 0 => "it has not run yet",
@@ -185,6 +189,7 @@ impl Builder {
             () if !self.may_inline || self.state.frames.len() == MAX_DEPTH => "the region is too deep",
             () if self.graph.nodes.len() > MAX_NODES / if size.ops <= TINY { 2 } else { 3 } => "the region is full",
             () if is_in_own_generator || copies > usize::from(is_small && !size.has_loop) => "it is recursive",
+            () if size.has_call && namesakes > most_namesakes => "it is recursive",
             () if size.ops > TINY && !gains && self.runtime_calls() > MAX_RUNTIME_CALLS => {
                 "the region mostly calls the runtime"
             }

@@ -2,6 +2,8 @@
 
 use super::common::*;
 use super::objects::MAX_PARTS;
+use crate::jit::ir::Leaf;
+use crate::object::buffer::{SLACK, SPARSEST};
 use crate::types::array::ARRAY;
 use crate::types::bytearray::BYTEARRAY;
 use crate::types::bytes::BYTES;
@@ -12,6 +14,7 @@ use crate::types::tuple::TUPLE;
 
 /// The most lengths that an op which takes a whole sequence apart has code for.
 const MAX_LENS: u32 = 3;
+const ITEM: Place = Place::value(0, Realm::Item);
 
 /// Items that lie in a row.
 #[derive(Clone, Copy)]
@@ -57,7 +60,7 @@ impl Builder {
             (layout::tuple_item(0), None, self.number(items.len() as i128))
         } else if class.is_subtype(&LIST) {
             let vector = layout::list();
-            (Place::value(0, Realm::Item), Some(vector.items), self.load(vector.len, sequence, any_len))
+            (ITEM, Some(vector.items), self.load(vector.len, sequence, any_len))
         } else if class.is_subtype(&TUPLE) {
             (layout::tuple_item(0), None, self.load(layout::LEN, sequence, any_len))
         } else if class.is_subtype(&STR) {
@@ -308,23 +311,44 @@ impl Builder {
         let len = self.load(vector.len, list, any_len);
         let capacity = self.load(vector.capacity, list, any_len);
         let has_room = self.condition(Kind::Compare(Comparison::Ne), &[len, capacity]);
-        self.choose(
-            has_room,
-            |this| Ok(this.none()),
-            |this| {
-                this.graph[this.block].is_cold = true;
-                this.leaf(leaf::GROW_LIST, &[list], Ty::RAW).map(|_| this.none())
-            },
-        )?;
+        self.resize_unless(has_room, leaf::GROW_LIST, list)?;
         let start = self.load(vector.items, list, Ty::RAW);
         let end = self.element(start, len, layout::WORD as u8);
         // The place is new, so no item that has been read is changed. What removes an item forgets them all.
         let word = self.word(item)?;
         let known = self.state.memory.clone();
-        self.perform(Kind::Store(Place::value(0, Realm::Item)), &[end, list, word]);
+        self.perform(Kind::Store(ITEM), &[end, list, word]);
         self.state.memory = known;
         let longer = self.compute_with(BinaryOp::Add, len, 1);
         self.store(vector.len, list, longer, None)
+    }
+
+    /// Take the last item of a list, which is guarded to have one.
+    pub(super) fn pop_last(&mut self, list: Id) -> Step<Id> {
+        let list = self.word(list)?;
+        let vector = layout::list();
+        let len = self.load(vector.len, list, Ty::int(Bounds::LENGTH));
+        let len = self.narrow(len, Bounds::new(1, i128::MAX))?;
+        let capacity = self.load(vector.capacity, list, Ty::int(Bounds::LENGTH));
+        let needed = self.compute_with(BinaryOp::Mul, len, SPARSEST as i128);
+        let most = self.compute_with(BinaryOp::Add, needed, (SLACK / layout::WORD) as i128);
+        let is_well_used = self.compare_ints(Comparison::Le, capacity, most);
+        self.resize_unless(is_well_used, leaf::TRIM_LIST, list)?;
+        let last = self.compute_with(BinaryOp::Sub, len, 1);
+        let start = self.load(vector.items, list, Ty::RAW);
+        let end = self.element(start, last, layout::WORD as u8);
+        let item = self.emit(Kind::Load(ITEM), &[end, list], Rep::Word, Ty::VALUE);
+        let none = self.none();
+        self.perform(Kind::Store(ITEM), &[end, list, none, item]);
+        self.store(vector.len, list, last, None).map(|()| item)
+    }
+
+    fn resize_unless(&mut self, fits: Id, resize: &'static Leaf, list: Id) -> Flow {
+        let call = |this: &mut Self| {
+            this.graph[this.block].is_cold = true;
+            this.leaf(resize, &[list], Ty::RAW).map(|_| this.none())
+        };
+        self.choose(fits, |this| Ok(this.none()), call).map(drop)
     }
 
     /// An item for the list, the set or the dict that a comprehension is filling.

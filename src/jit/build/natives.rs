@@ -295,9 +295,9 @@ impl Builder {
                 };
                 self.new_object(Recipe::DictView(part), &[this])
             }
-            (ListPop, []) | (DequePopLeft, []) | (DequeAppend, [_]) if class.is(&LIST) || class.is(&DEQUE) => {
+            (ListPop, []) if class.is(&LIST) && self.is_trusted() => self.pop_last(this)?,
+            (DequePopLeft, []) | (DequeAppend, [_]) if class.is(&DEQUE) => {
                 let (leaf, ty) = match intrinsic {
-                    ListPop => (leaf::POP, Ty::VALUE),
                     DequePopLeft => (leaf::POP_LEFT, Ty::VALUE),
                     _ => (leaf::ENQUEUE, Ty::of_kinds(Kinds::NONE)),
                 };

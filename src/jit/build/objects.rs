@@ -156,6 +156,9 @@ impl Builder {
                 return Err(Stop::Abandon);
             }
             Recipe::Raised(..) => return self.give_up_catching(),
+            Recipe::Function(routine) if parts[1..].iter().all(|&part| self.kinds(part) == Kinds::NONE) => {
+                self.allocate_function(routine, parts[0])?
+            }
             _ if recipe.place(0).is_some() => self.allocate(recipe, &parts)?,
             _ => {
                 let words = self.words(&parts)?;
@@ -183,6 +186,23 @@ impl Builder {
                 }
             }
         }
+        self.allocate_with(&class, end, fields)
+    }
+
+    fn allocate_function(&mut self, routine: Kept, closure: Id) -> Step<Id> {
+        let class: &Type = &function::FUNCTION;
+        let record = layout::PAYLOAD + size_of::<function::FunctionData>();
+        let fields = vec![
+            (layout::FUNCTION_ROUTINE, self.constant(&routine.value())),
+            (layout::FUNCTION_CLOSURE, closure),
+            (layout::FUNCTION_ANNOTATE, self.none()),
+            (layout::in_record(class, record), self.number(class.first_shape.get().into())),
+        ];
+        self.allocate_with(class, record + class.record_size(), fields)
+    }
+
+    /// An object of `end` bytes, whose other words are zero.
+    fn allocate_with(&mut self, class: &Type, end: usize, fields: Vec<(Place, Id)>) -> Step<Id> {
         let mut inputs = vec![self.number(0); (end - layout::PAYLOAD) / layout::WORD];
         for &(place, part) in &fields {
             inputs[(place.offset as usize - layout::PAYLOAD) / layout::WORD] = match place.rep() {
@@ -192,7 +212,7 @@ impl Builder {
             };
         }
         inputs.insert(0, self.word_constant(class.as_value()));
-        let real = self.emit(Kind::Allocate, &inputs, Rep::Word, recipe.ty());
+        let real = self.emit(Kind::Allocate, &inputs, Rep::Word, Ty::instance(class));
         fields.into_iter().for_each(|(place, part)| self.remember(place, real, self.resolve(part)));
         Ok(real)
     }

@@ -159,6 +159,9 @@ impl Builder {
         let name = name!("__contains__");
         if inherits(class, &DICT, name) {
             return self.find(table, key).map(|(_, is_there)| is_there);
+        } else if class.is(&STR) && self.case(key)?.is(&STR) {
+            let words = self.words(&[table, key])?;
+            return self.verdict(leaf::IS_IN_TEXT, &words);
         } else if leaf::is_searched(class) {
             let words = self.has_been_plain().and_then(|()| self.words(&[table, key]))?;
             return self.verdict(leaf::IS_IN_SEQUENCE, &words);

@@ -8,13 +8,15 @@ use crate::jit::ir::{Graph, Id, Kind, Kinds, Node, Realms};
 pub fn gather_releases(graph: &mut Graph) {
     for block in graph.block_ids() {
         let all = std::mem::take(&mut graph[block].nodes);
-        let mut nodes = Vec::new();
+        let mut nodes: Vec<Id> = Vec::new();
         for stretch in all.split_inclusive(|&id| graph[id].kind == Kind::Poll).map(<[Id]>::to_vec).collect::<Vec<_>>() {
             let ends_in_poll = stretch.last().is_some_and(|&last| graph[last].kind == Kind::Poll);
             let is_quiet = ends_in_poll && !stretch.iter().any(|&id| may_queue_by_itself(&graph[id]));
             let mut waiting: Vec<Id> = Vec::new();
             for id in stretch {
-                if is_quiet && releases_object(graph, id) {
+                // What a store has taken out for the code to keep is not freed, and `retains` cancels that release.
+                let replaced = nodes.last().and_then(|&last| graph[last].replaced()).filter(|&old| graph[old].is_owner);
+                if is_quiet && releases_object(graph, id) && replaced != Some(graph[id].inputs[0]) {
                     waiting.push(id);
                     continue;
                 } else if graph[id].kind == Kind::Poll {

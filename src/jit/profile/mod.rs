@@ -84,6 +84,7 @@ impl Site {
 pub struct Size {
     pub ops: usize,
     pub has_loop: bool,
+    pub has_call: bool,
     pub has_unsupported: bool,
 }
 
@@ -146,6 +147,7 @@ impl Profile {
         Size {
             ops: visited().count(),
             has_loop: visited().any(|(site, _)| site.head.is_some()),
+            has_call: visited().any(|(_, op)| matches!(op, Op::Call { .. } | Op::CallMethod { .. })),
             has_unsupported: visited()
                 .any(|(_, op)| matches!(op, Op::YieldFrom | Op::Import { .. } | Op::LoadBuildClass)),
         }

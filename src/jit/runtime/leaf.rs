@@ -12,6 +12,7 @@ use crate::types::list::{LIST, ListData};
 use crate::types::sequence::first_candidate;
 use crate::types::set::{self, Set, SetData};
 use crate::types::slice::Bounds;
+use crate::types::text::search::{End, locate};
 use crate::types::tuple::{TUPLE, TupleData};
 use crate::types::{complex, float, int};
 use crate::vm::fast::tables;
@@ -153,6 +154,9 @@ leaves! {
     IS_IN_SEQUENCE { zero: Zero::Declines, ..EVENT } fn(sequence: Borrowed, item: Borrowed) -> usize {
         verdict(is_in_sequence(&sequence, &item))
     }
+    IS_IN_TEXT { ..PURE } fn(text: Borrowed<Str>, part: Borrowed<Str>) -> usize {
+        verdict(Some(locate(text.as_bytes(), part.as_bytes(), End::Front).is_some()))
+    }
     TEXTS_EQUAL { ..PURE } fn(left: Borrowed<Str>, right: Borrowed<Str>) -> usize { verdict(Some(left == right)) }
 
     SLICE_LIST { ..GIVES_VALUE } fn(list: Borrowed<List>, start: Borrowed, stop: Borrowed, step: Borrowed) -> u64 {
@@ -180,9 +184,9 @@ leaves! {
     GROW_LIST { writes: Realms::of(&[Realm::Extent]), ..FALLIBLE } fn(list: Borrowed<List>) -> u64 {
         word(list.push(Value::NONE).map(|()| list.borrow_mut().pop()))
     }
-    POP { writes: Realms::of(&[Realm::Extent, Realm::Item]), releases: true, ..GIVES_VALUE }
-    fn(list: Borrowed<List>, method: &Method) -> u64 {
-        word(list.try_pop().map_or_else(|| (method.call)(list.as_value(), Args::EMPTY), Ok))
+    TRIM_LIST { writes: Realms::of(&[Realm::Extent]), ..EVENT } fn(list: Borrowed<List>) -> usize {
+        crate::object::buffer::trim(&mut list.borrow_mut());
+        1
     }
     POP_LEFT { writes: Realms::of(&[Realm::Table]), ..GIVES_VALUE } fn(deque: Borrowed<Ref<DequeData>>, method: &Method) -> u64 {
         word(deque.try_pop_front().map_or_else(|| (method.call)(deque.as_value(), Args::EMPTY), Ok))
