@@ -611,3 +611,10 @@ while time.process_time() < 1:
         assert_eq!(folder.read("a.py").unwrap(), INLINED);
     }
 }
+
+#[test]
+fn the_librarys_debugger_and_profiler_run_a_script() {
+    let folder = Folder::with(&[("a.py", "def f(n):\n    return n + 1\nf(6)"), ("stdin", "b f\nc\np n * 7\nc\nq\n")]);
+    folder.run(&["-m", "pdb", "a.py"]).is(0, "> HERE/a.py(2)f()\n-> return n + 1\n(Pdb) 42\n");
+    folder.run(&["-m", "cProfile", "a.py"]).is(0, " a.py:1(f)\n");
+}

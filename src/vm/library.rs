@@ -92,6 +92,7 @@ impl PythonModule {
     }
 
     pub fn run(&'static self, globals: &Dict) -> PyResult<()> {
+        globals.get_or_insert(name!("__builtins__").as_value(), super::import::builtins().as_value())?;
         super::source::run_compiled(&self.code()?, globals).map(drop)
     }
 }
