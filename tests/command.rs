@@ -134,6 +134,7 @@ mod running {
         folder.run(&["empty"]).is(1, "folder with no __main__.py");
         folder.run(&["--nonsense"]).is(2, "--help");
         folder.run(&["-X", "int_pool=1..2"]).is(2, "such as -5..256");
+        folder.run(&["-X", "int_threads=0"]).is(2, "a number above zero");
         folder.run(&["--version"]).is(0, env!("CARGO_PKG_VERSION"));
         folder.run(&["--help"]).is(0, "Usage:");
     }

@@ -4,7 +4,8 @@
 //! the exponents, the result is squared and multiplied by the primes that have that bit, so nearly all the work is
 //! in a few balanced products.
 
-use super::{Digit, Halt, Natural, Outcome, Scratch, Wide, div, mul_digit_assign, poll, split, wide_mul};
+use super::threads::{both, with_threads};
+use super::{Digit, Halt, Natural, Outcome, Scratch, Wide, bit_length, div, mul_digit_assign, poll, split, wide_mul};
 
 /// The factorials that fit two digits.
 pub static WIDE_FACTORIALS: [Wide; 35] = {
@@ -116,11 +117,18 @@ fn factorial_ratio(n: u64, below: [u64; 2]) -> Outcome<Natural> {
         }
         Ok(())
     })?;
-    let mut odd = Natural::copy_of(&[1])?;
-    for factors in by_bit.into_iter().rev().skip_while(|factors| factors.digits.is_empty()) {
-        odd = Natural::product(&Natural::product(&odd, &odd)?, &factors.product()?)?;
-    }
+    let bits = by_bit.iter().enumerate().map(|(bit, factors)| bit_length(&factors.digits) << bit).sum();
+    let odd = with_threads((bits / 64) as usize, || product_of_powers(&by_bit, bits))?;
     Natural::shifted(&odd, exponent(2))
+}
+
+/// The product of the first factors, the square of the next, and so on, whose digits have this many bits together.
+fn product_of_powers(by_bit: &[Factors], bits: u64) -> Outcome<Natural> {
+    let Some((plain, squared)) = by_bit.split_first().filter(|_| bits > 0) else { return Natural::copy_of(&[1]) };
+    let root_bits = (bits - bit_length(&plain.digits)) / 2;
+    let square = || product_of_powers(squared, root_bits).and_then(|root| Natural::product(&root, &root));
+    let (square, plain) = both((bits / 64) as usize, square, || plain.product())?;
+    Natural::product(&square, &plain)
 }
 
 /// How many times `prime` divides `n!`.
@@ -149,8 +157,11 @@ fn for_each_odd_prime(limit: u64, mut visit: impl FnMut(u64) -> Outcome) -> Outc
                 return Ok(());
             }
             candidates[word] &= candidates[word] - 1;
-            for multiple in (prime.saturating_mul(prime) / 2..count).step_by(prime) {
+            // `step_by` would divide, for each of the many primes that strike out nothing.
+            let mut multiple = prime.saturating_mul(prime) / 2;
+            while multiple < count {
                 candidates[multiple / 64] &= !(1 << (multiple % 64));
+                multiple += prime;
             }
             visit(prime as u64)?;
         }
@@ -188,14 +199,15 @@ impl Factors {
     }
 
     fn product(&self) -> Outcome<Natural> {
-        balanced_product(&self.digits)
+        with_threads(self.digits.len(), || balanced_product(&self.digits))
     }
 }
 
 fn balanced_product(factors: &[Digit]) -> Outcome<Natural> {
     if factors.len() > 32 {
         let (left, right) = factors.split_at(factors.len() / 2);
-        return Natural::product(&balanced_product(left)?, &balanced_product(right)?);
+        let (left, right) = both(2 * factors.len(), || balanced_product(left), || balanced_product(right))?;
+        return Natural::product(&left, &right);
     }
     Natural::build(factors.len().max(1), |product| {
         product[0] = factors.first().copied().unwrap_or(1);

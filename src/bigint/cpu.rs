@@ -45,6 +45,27 @@ pub fn tier() -> Tier {
     *BEST
 }
 
+/// The proof that AVX2 may be used, if the tier has it.
+#[cfg(target_arch = "x86_64")]
+#[inline]
+pub fn avx2() -> Option<fearless_simd::Avx2> {
+    fearless_simd::Level::new().as_avx2().filter(|_| tier() >= Tier::Avx2)
+}
+
+/// `work`, for another thread. Only a test's tier belongs to one thread.
+#[inline(always)]
+pub fn under_this_tier<T>(work: impl FnOnce() -> T + Send) -> impl FnOnce() -> T + Send {
+    #[cfg(test)]
+    let work = {
+        let cap = CAP.get();
+        move || {
+            let own = CAP.replace(cap);
+            (work(), CAP.set(own)).0
+        }
+    };
+    work
+}
+
 #[cfg(test)]
 thread_local! {
     static CAP: std::cell::Cell<Tier> = const { std::cell::Cell::new(Tier::Avx512) };

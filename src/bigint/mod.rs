@@ -27,6 +27,7 @@ mod scratch;
 mod sqrt;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod thresholds;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -46,6 +47,7 @@ pub use natural::Natural;
 pub use radix::{decimal_len_bound, parse, parse_short_decimal, parsed_len_bound, write_decimal, write_power_of_two};
 pub use scratch::Scratch;
 pub use sqrt::{sqrt, sqrt_wide};
+pub use threads::limit_threads;
 
 /// One place of a number in base `B = 2**64`.
 pub type Digit = u64;

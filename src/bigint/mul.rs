@@ -2,6 +2,7 @@
 //!
 //! A square is a product whose factors are the same slice; each method notices that and saves what it can.
 
+use super::threads::{both, with_threads};
 use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
 use super::{
     Digit, Halt, Natural, Outcome, Scratch, add, add_assign, bit_length, compare, kernel, ntt, poll, shr, sub,
@@ -34,7 +35,7 @@ fn subquadratic(out: &mut [Digit], a: &[Digit], b: &[Digit]) -> Outcome {
         if a.len() > 8 * b.len() {
             return in_pieces(out, a, b, 7 * b.len());
         }
-        if let Some(outcome) = ntt::mul(out, a, b) {
+        if let Some(outcome) = with_threads(out.len(), || ntt::mul(out, a, b)) {
             return outcome;
         }
     }
@@ -79,10 +80,9 @@ fn karatsuba(out: &mut [Digit], a: &[Digit], b: &[Digit]) -> Outcome {
     let (a_gap, b_gap) = middle[..2 * half].split_at_mut(half);
     let a_rises = distance(a_gap, a0, a1);
     let (b_rises, b_gap) = if std::ptr::eq(a, b) { (a_rises, &*a_gap) } else { (distance(b_gap, b0, b1), &*b_gap) };
-    mul(cross, a_gap, b_gap)?;
     let (low, high) = out.split_at_mut(2 * half);
-    mul(low, a0, b0)?;
-    mul(high, a1, b1)?;
+    let ends = || both(2 * half, || mul(low, a0, b0), || mul(high, a1, b1));
+    with_threads(4 * half, || both(2 * half, ends, || mul(cross, a_gap, b_gap)))?;
 
     middle[2 * half] = add(&mut middle[..2 * half], low, high).into();
     if a_rises == b_rises {

@@ -6,6 +6,7 @@
 
 use super::barrett::Divisor;
 use super::reciprocal::DigitDivisor;
+use super::threads::{both, with_threads};
 use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
 use super::{
     Digit, Natural, Outcome, Scratch, Wide, add_assign, add_digit_assign, bit_length, bits_at, mul, mul_digit_assign,
@@ -71,13 +72,15 @@ pub fn write_decimal(text: &mut [u8], a: &[Digit]) -> Outcome {
         write_by_chunks(chunks, copy);
         return Ok(());
     }
-    let powers = halving_powers(DECIMAL_BASE, chunks.len(), thresholds().recursive_format)?;
-    let mut divisors = Vec::with_capacity(powers.len());
-    for (Power { chunks: count, zeros, digits }, depth) in powers.into_iter().rev().zip(0..) {
-        let divisor = Divisor::new(&digits, digits.len() + zeros + 2, 1 << depth)?;
-        divisors.push(Power { chunks: count, zeros, digits: divisor });
-    }
-    write_by_halves(chunks, copy, &divisors)
+    with_threads(4 * a.len(), || {
+        let powers = halving_powers(DECIMAL_BASE, chunks.len(), thresholds().recursive_format)?;
+        let mut divisors = Vec::with_capacity(powers.len());
+        for (Power { chunks: count, zeros, digits }, depth) in powers.into_iter().rev().zip(0..) {
+            let divisor = Divisor::new(&digits, digits.len() + zeros + 2, 1 << depth)?;
+            divisors.push(Power { chunks: count, zeros, digits: divisor });
+        }
+        write_by_halves(chunks, copy, &divisors)
+    })
 }
 
 fn write_by_halves(text: &mut [[u8; DECIMAL_CHUNK]], a: &mut [Digit], powers: &[Power<Divisor>]) -> Outcome {
@@ -93,8 +96,9 @@ fn write_by_halves(text: &mut [[u8; DECIMAL_CHUNK]], a: &mut [Digit], powers: &[
     if len >= power_len {
         power.digits.div_rem(quotient, &mut a[power.zeros..len])?;
     }
-    write_by_halves(high_text, quotient, smaller)?;
-    write_by_halves(low_text, &mut a[..len.min(power_len)], smaller)
+    let remainder = &mut a[..len.min(power_len)];
+    both(4 * len, || write_by_halves(high_text, quotient, smaller), || write_by_halves(low_text, remainder, smaller))
+        .map(drop)
 }
 
 fn write_by_chunks<'a>(mut text: &'a mut [[u8; DECIMAL_CHUNK]], mut a: &'a mut [Digit]) {
@@ -241,12 +245,9 @@ pub fn parse(out: &mut [Digit], text: &[u8], radix: u32) -> Outcome {
     } else if out.len() < ALWAYS_SCHOOLBOOK || out.len() < thresholds().recursive_parse {
         parse_by_chunks(out, text, radix);
     } else {
-        return parse_by_halves(
-            out,
-            text,
-            radix,
-            &halving_powers(radix.base, out.len(), thresholds().recursive_parse)?,
-        );
+        return with_threads(2 * out.len(), || {
+            parse_by_halves(out, text, radix, &halving_powers(radix.base, out.len(), thresholds().recursive_parse)?)
+        });
     }
     Ok(())
 }
@@ -284,8 +285,11 @@ fn parse_by_halves(out: &mut [Digit], text: &[u8], radix: Radix, powers: &[Power
     let (high_text, low_text) = text.split_at(text.len() - power.chunks * radix.chunk);
     let mut scratch = Scratch::default();
     let (low, high) = scratch.take(out.len())?.split_at_mut(power.chunks);
-    parse_by_halves(low, low_text, radix, smaller)?;
-    parse_by_halves(high, high_text, radix, smaller)?;
+    both(
+        2 * out.len(),
+        || parse_by_halves(low, low_text, radix, smaller),
+        || parse_by_halves(high, high_text, radix, smaller),
+    )?;
     out.fill(0);
     mul(&mut out[power.zeros..][..high.len() + power.digits.len()], high, &power.digits)?;
     add_assign(out, low);

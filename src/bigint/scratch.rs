@@ -11,6 +11,8 @@ use super::{Digit, Halt, Outcome};
 struct Line([Digit; 8]);
 
 const STACK_LINES: usize = 48;
+#[cfg(target_os = "linux")]
+const HUGE_PAGE: usize = 2 << 20;
 
 /// Room for one temporary slice of digits.
 pub struct Scratch {
@@ -38,6 +40,14 @@ impl Scratch {
     fn reserve(&mut self, len: usize) -> Outcome<*mut Digit> {
         self.heap.try_reserve_exact(len.saturating_add(7)).map_err(|_| Halt::OutOfMemory)?;
         let start = self.heap.as_mut_ptr();
+        #[cfg(target_os = "linux")]
+        if 8 * len >= 8 * HUGE_PAGE {
+            // So much is fresh from the system each time, and small pages would cost a third of a product's time.
+            let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
+            let (first, size) = (start.wrapping_byte_add(skipped), (8 * len - skipped) / HUGE_PAGE * HUGE_PAGE);
+            // SAFETY: the range lies within the block, and the advice changes none of its bytes.
+            _ = unsafe { rustix::mm::madvise(first.cast(), size, rustix::mm::Advice::LinuxHugepage) };
+        }
         Ok(start.wrapping_add(start.addr().wrapping_neg() / 8 % 8))
     }
 }

@@ -1,8 +1,10 @@
-//! The sizes, in digits, at which one algorithm takes over from another. `docs/int.md` says how they were measured.
+//! The sizes, in digits, at which one algorithm takes over from another. `benches/int_thresholds.py` finds them.
+
+use std::sync::LazyLock;
 
 use super::cpu::{Tier, tier};
 
-/// From here a linear pass repays the start of an AVX-512 loop.
+/// From here a linear pass repays the start of a vector loop.
 #[cfg(target_arch = "x86_64")]
 pub const VECTOR_PASS: usize = 12;
 /// From here it repays lining up with the cache first.
@@ -18,46 +20,66 @@ pub const PARALLEL_DIVISION: usize = 80;
 /// No tier leaves the schoolbook methods below this, so shorter operands need not ask which tier is in use.
 pub const ALWAYS_SCHOOLBOOK: usize = 8;
 
-/// The thresholds that depend on the kernels. Each is the least size for the method that it names.
-pub struct Thresholds {
-    /// Of the shorter factor.
-    pub karatsuba: usize,
-    pub karatsuba_square: usize,
-    pub transform: usize,
-    /// Of the shorter of quotient and divisor.
-    pub recursive_division: usize,
-    pub barrett_division: usize,
-    /// Of a divisor that is used many times.
-    pub barrett_reused: usize,
-    pub recursive_format: usize,
-    pub recursive_parse: usize,
-    /// Of the operands of a half-GCD that recurses, and of a GCD that calls one.
-    pub recursive_half_gcd: usize,
-    pub half_gcd: usize,
+/// The size for a method that a tier does not use.
+const NEVER: usize = u32::MAX as usize;
+
+macro_rules! thresholds {
+    ($($(#[$doc:meta])* $name:ident: $by_tier:expr,)*) => {
+        /// The thresholds that depend on the kernels. Each is the least size for the method that it names.
+        pub struct Thresholds {
+            $($(#[$doc])* pub $name: usize,)*
+        }
+
+        impl Thresholds {
+            fn of(tier: Tier) -> Self {
+                let moves = std::env::var("PUFFADDER_THRESHOLDS").unwrap_or_default();
+                Self { $($name: moved(&moves, stringify!($name)).unwrap_or($by_tier[tier as usize]),)* }
+            }
+        }
+    };
 }
 
-#[rustfmt::skip]
-static BY_TIER: [Thresholds; 3] = {
-    const fn column(tier: Tier) -> Thresholds {
-        let tier = tier as usize;
-        Thresholds {
-            //                   portable  AVX2  AVX-512
-            karatsuba:          [      24,   36,     128][tier],
-            karatsuba_square:   [      40,   64,     256][tier],
-            transform:          [     400,  150,     620][tier],
-            recursive_division: [      40,   40,      12][tier],
-            barrett_division:   [    2000,  700,    1500][tier],
-            barrett_reused:     [     600,  300,     150][tier],
-            recursive_format:   [      24,   24,      24][tier],
-            recursive_parse:    [     100,  100,      64][tier],
-            recursive_half_gcd: [     200,  200,     100][tier],
-            half_gcd:           [     800,  800,     100][tier],
-        }
-    }
-    [column(Tier::Portable), column(Tier::Avx2), column(Tier::Avx512)]
-};
+thresholds! {
+    //                  portable   AVX2  AVX-512
+    /// Of the shorter factor.
+    doubles_product:    [  NEVER,    20,   NEVER],
+    karatsuba:          [     24,   100,     128],
+    karatsuba_square:   [     40,   180,     256],
+    transform:          [    400,   400,     620],
+    /// Of a modulus whose Montgomery products are reduced by two more products, and not row by row.
+    reduction_by_products: [ 96,    16,      8],
+    /// Of an odd modulus that is divided by, as an even one is.
+    power_by_division:  [     96,   300,     128],
+    /// Of the shorter of quotient and divisor.
+    recursive_division: [     40,    20,      12],
+    barrett_division:   [   2000,   700,    1500],
+    /// Of the same, when no remainder is wanted.
+    rough_barrett:      [   1000,   100,     700],
+    /// Of the divisor of a quotient that is estimated, to spare the work on its remainder.
+    rough_division:     [     12,    12,      12],
+    /// Of a divisor that is used many times.
+    barrett_reused:     [    600,   100,     150],
+    recursive_format:   [     24,    24,      24],
+    recursive_parse:    [    100,    64,      64],
+    /// Of the operands of a GCD by Lehmer's steps, and not Stein's.
+    lehmer_gcd:         [    100,   100,     100],
+    /// Of the operands of a half-GCD that recurses, and of a GCD that calls one.
+    recursive_half_gcd: [    200,   100,     100],
+    half_gcd:           [    800,   200,     100],
+    /// Of a result that is handed to the pool of threads, and of a part of it whose halves are offered to two.
+    threads:            [   4000,  8000,   16000],
+    shared_halves:      [    400,  2000,    2000],
+}
+
+/// The size that `moves`, such as `karatsuba=40,transform=300`, gives for `name`.
+fn moved(moves: &str, name: &str) -> Option<usize> {
+    let size = moves.split(',').find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='))?;
+    Some(size.parse::<usize>().ok()?.clamp(ALWAYS_SCHOOLBOOK, NEVER))
+}
 
 #[inline(always)]
 pub fn thresholds() -> &'static Thresholds {
+    static BY_TIER: LazyLock<[Thresholds; 3]> =
+        LazyLock::new(|| [Tier::Portable, Tier::Avx2, Tier::Avx512].map(Thresholds::of));
     &BY_TIER[tier() as usize]
 }

@@ -171,6 +171,9 @@ impl Options {
                 let pool = pool.filter(|pool| pool.contains(&0));
                 settings.int_pool = Some(pool.context("-X int_pool needs two bounds around zero, such as -5..256")?);
             }
+            ("int_threads", most) => {
+                settings.int_threads = Some(most.parse().ok().context("-X int_threads needs a number above zero")?);
+            }
             ("gc", "stress" | "default") => settings.stresses_collector = tuning == "gc=stress",
             ("jit", "off") => settings.compilation = Compilation::Never,
             ("jit", "hot") => settings.compilation = Compilation::WhenHot,

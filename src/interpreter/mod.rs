@@ -11,6 +11,7 @@ mod tools;
 use std::cell::Cell;
 use std::ffi::OsString;
 use std::fmt;
+use std::num::NonZero;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -56,6 +57,8 @@ pub struct Settings {
     pub flags: vm::Flags,
     /// The ints that are never allocated. By default, all that fit the value word; CPython's are `-5..=256`.
     pub int_pool: Option<RangeInclusive<i64>>,
+    /// The most threads that one operation on huge ints may use. By default, one for each core, up to 16.
+    pub int_threads: Option<NonZero<usize>>,
     /// The seed of the hashes of strings, as `PYTHONHASHSEED` gives it; by default, a random one. The process's first
     /// interpreter decides for all.
     pub hash_seed: Option<u32>,
@@ -169,6 +172,7 @@ impl Interpreter {
         settings.flags.install();
         import::cache::FOLDER.replace(settings.cache_folder.clone());
         crate::types::int::limit_str_digits(settings.flags.max_str_digits as isize)?;
+        crate::bigint::limit_threads(settings.int_threads);
         COLLECTION.is_stressed.set(settings.stresses_collector);
         settings.stresses_collector.then(poll::request);
         vm::COMPILATION.set(settings.compilation);

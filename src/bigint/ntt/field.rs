@@ -6,10 +6,21 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u64x8};
 
-use crate::bigint::Digit;
+use crate::bigint::threads::both;
+use crate::bigint::{Digit, Outcome, poll};
 
 /// Eight doubles in memory, as their bits.
 pub type Lanes = [u64; 8];
+
+/// A pass over more vectors than this is halved, so that threads can share it and Ctrl-C need not wait for it.
+pub const STRETCH: usize = 2048;
+
+/// `block` in `N` parts of one length.
+#[inline(always)]
+pub fn parts<const N: usize>(mut block: &mut [Lanes]) -> [&mut [Lanes]; N] {
+    let len = block.len() / N;
+    std::array::from_fn(|_| block.split_off_mut(..len).unwrap_or_default())
+}
 
 /// Each prime is one more than a multiple of `2**MAX_ORDER`.
 const MAX_ORDER: usize = 32;
@@ -96,6 +107,46 @@ impl<S: Simd> Field<S> {
     #[inline(always)]
     pub fn store(self, lanes: &mut Lanes, residues: f64x8<S>) {
         residues.bitcast::<u64x8<S>>().store_array(lanes);
+    }
+
+    /// Replace the start of each column of `rows`, which have one length, with what `change` makes of the column.
+    #[inline(always)]
+    pub fn map_here<const N: usize, const M: usize>(
+        self,
+        rows: [&mut [Lanes]; N],
+        change: impl Fn([f64x8<S>; N]) -> [f64x8<S>; M],
+    ) {
+        let len = rows[0].len();
+        assert!(rows.iter().all(|row| row.len() == len));
+        #[expect(clippy::needless_range_loop, reason = "it runs along all the rows at once")]
+        for at in 0..len {
+            let mut column = [self.splat(0.0); N];
+            for row in 0..N {
+                column[row] = self.load(&rows[row][at]);
+            }
+            let column = change(column);
+            for row in 0..M {
+                self.store(&mut rows[row][at], column[row]);
+            }
+        }
+    }
+
+    /// [`Self::map_here`] for rows of any length, from code that is not compiled for the vectors.
+    pub fn map<const N: usize, const M: usize>(
+        self,
+        mut rows: [&mut [Lanes]; N],
+        change: impl Fn([f64x8<S>; N]) -> [f64x8<S>; M] + Copy + Send,
+    ) -> Outcome {
+        let len = rows[0].len();
+        if N * len <= STRETCH {
+            self.simd.vectorize(
+                #[inline(always)]
+                move || self.map_here(rows, change),
+            );
+            return poll();
+        }
+        let starts = rows.each_mut().map(|row| row.split_off_mut(..len / 2).unwrap_or_default());
+        both(8 * N * len, move || self.map(starts, change), move || self.map(rows, change)).map(drop)
     }
 
     /// `x` less the nearest multiple of `p`, exactly. An `x` of size up to `2**14` shrinks to 1/2, give or take

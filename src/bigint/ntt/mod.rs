@@ -11,14 +11,15 @@
 mod field;
 mod transform;
 
-use fearless_simd::Level;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, f64x8};
 
-use self::field::{Field, Lanes, PRIMES};
+use self::field::{Field, Lanes, PRIMES, STRETCH, parts};
 use self::transform::{LEAF, Transform};
 #[cfg(target_arch = "x86_64")]
 use super::cpu::{Tier, tier};
-use super::{Digit, Outcome, Scratch, Wide, poll, split, wide_mul};
+use super::threads::both;
+use super::{Digit, Outcome, Scratch, Wide, add_assign, poll, split, wide_mul};
 
 pub const MAX_SHORTER_FACTOR: usize = 1 << 21;
 
@@ -39,50 +40,78 @@ pub fn mul(out: &mut [Digit], a: &[Digit], b: &[Digit]) -> Option<Outcome> {
 }
 
 fn mul_with<S: Simd>(simd: S, out: &mut [Digit], a: &[Digit], b: &[Digit]) -> Outcome {
-    // All three count vectors. Keeping a multiple of a sixteenth keeps the spine short.
-    let needed = out.len().div_ceil(8).max(LEAF);
+    // All three count vectors. Keeping a multiple of a thirty-second keeps the spine short.
+    let needed = out.len().div_ceil(8).max(2 * LEAF);
     let len = needed.next_power_of_two();
-    let kept = needed.next_multiple_of((len / 16).max(LEAF));
+    let kept = needed.next_multiple_of((len / 32).max(LEAF));
     let b_len = if std::ptr::eq(a, b) { 0 } else { len };
 
     let mut scratch = Scratch::default();
     let space = scratch.take(8 * (kept / 2 + b_len + 2 * kept + len))?.as_chunks_mut().0;
     let (tables, space) = space.split_at_mut(kept / 2);
     let (b_residues, products) = space.split_at_mut(b_len);
-    simd.vectorize(
+    for (index, prime) in PRIMES.iter().enumerate() {
+        // Each product overwrites the part of the one before that is not kept.
+        let (field, a_residues) = (Field::new(simd, prime), &mut products[index * kept..][..len]);
+        for (residues, digits) in [(&mut *a_residues, a), (&mut *b_residues, b)] {
+            load(field, parts(residues), [digits, digits.get(4 * len..).unwrap_or_default()])?;
+        }
+        Transform::new(simd, prime, tables)?.multiply(a_residues, b_residues, kept)?;
+    }
+    recombine(simd, out, [0, 1, 2].map(|index| &products[index * kept..])).map(drop)
+}
+
+/// Split a factor once, which takes only the sums and differences of its halves. Digits past their end are zero.
+fn load<S: Simd>(field: Field<S>, [sums, gaps]: [&mut [Lanes]; 2], halves: [&[Digit]; 2]) -> Outcome {
+    if sums.len() > STRETCH / 2 {
+        let (len, [sums, later_sums], [gaps, later_gaps]) = (sums.len(), parts(sums), parts(gaps));
+        let later = halves.map(|digits| digits.get(4 * len..).unwrap_or_default());
+        return both(16 * len, || load(field, [sums, gaps], halves), || load(field, [later_sums, later_gaps], later))
+            .map(drop);
+    }
+    field.simd.vectorize(
         #[inline(always)]
         || {
-            for (index, prime) in PRIMES.iter().enumerate() {
-                // Each product overwrites the part of the one before that is not kept.
-                let a_residues = &mut products[index * kept..][..len];
-                for (residues, digits) in [(&mut *a_residues, a), (&mut *b_residues, &b[..b.len().min(8 * b_len)])] {
-                    poll()?;
-                    load(Field::new(simd, prime), residues, digits);
-                }
-                Transform::new(simd, prime, tables).multiply(a_residues, b_residues, kept)?;
+            for (at, (sum, gap)) in sums.iter_mut().zip(gaps).enumerate() {
+                let (low, high) = (load_vector(field, halves[0], at), load_vector(field, halves[1], at));
+                field.store(sum, low + high);
+                field.store(gap, low - high);
             }
-            recombine(simd, out, [&products[..kept], &products[kept..], &products[2 * kept..]])
         },
-    )
+    );
+    poll()
 }
 
 #[inline(always)]
-fn load<S: Simd>(field: Field<S>, residues: &mut [Lanes], digits: &[Digit]) {
+fn load_vector<S: Simd>(field: Field<S>, digits: &[Digit], at: usize) -> f64x8<S> {
     let (whole, rest) = digits.as_chunks();
-    let (filled, padding) = residues.split_at_mut(whole.len());
-    for (residues, digits) in filled.iter_mut().zip(whole) {
-        field.store(residues, field.load_digits(digits));
+    match whole.get(at) {
+        Some(digits) => field.load_digits(digits),
+        None if at == whole.len() => {
+            field.load_digits(&std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0)))
+        }
+        None => field.splat(0.0),
     }
-    padding.fill([0; 8]);
-    if let Some(last) = padding.first_mut() {
-        last[..rest.len()].copy_from_slice(rest);
-        field.store(last, field.load_digits(last));
+}
+
+/// Fill `out` with the sum of the coefficients, each at its place. Returns what is carried out.
+fn recombine<S: Simd>(simd: S, out: &mut [Digit], residues: [&[Lanes]; 3]) -> Outcome<Wide> {
+    let len = out.len();
+    if len <= 4 * STRETCH {
+        return simd.vectorize(
+            #[inline(always)]
+            || garner(simd, out, residues),
+        );
     }
+    let (low, high) = out.split_at_mut(len / 16 * 8);
+    let later = residues.map(|residues| &residues[len / 16..]);
+    let (middle, carry) = both(len, || recombine(simd, low, residues), || recombine(simd, high, later))?;
+    Ok(carry + Wide::from(add_assign(high, &split(middle))))
 }
 
 /// Garner's method: write each coefficient as `y0 + p0 y1 + p0 p1 y2`, and add it in at its place.
 #[inline(always)]
-fn recombine<S: Simd>(simd: S, out: &mut [Digit], residues: [&[Lanes]; 3]) -> Outcome {
+fn garner<S: Simd>(simd: S, out: &mut [Digit], residues: [&[Lanes]; 3]) -> Outcome<Wide> {
     const INVERSES: [f64; 3] =
         [PRIMES[1].inverse(PRIMES[0].value), PRIMES[2].inverse(PRIMES[0].value), PRIMES[2].inverse(PRIMES[1].value)];
     const BATCH: usize = 32;
@@ -108,5 +137,5 @@ fn recombine<S: Simd>(simd: S, out: &mut [Digit], residues: [&[Lanes]; 3]) -> Ou
             carry = (sum >> 64) + wide_mul(y2, high_weight);
         }
     }
-    Ok(())
+    Ok(carry)
 }

@@ -15,7 +15,8 @@
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::field::{Field, Lanes, Prime};
+use super::field::{Field, Lanes, Prime, parts};
+use crate::bigint::threads::both;
 use crate::bigint::{Outcome, poll};
 
 /// The smallest block, in vectors: eight blocks of eight coefficients, which a transposition puts one to a lane.
@@ -84,33 +85,28 @@ fn fill_roots<S: Simd>(field: Field<S>, table: &mut [Lanes], by_order: &[f64]) {
 
 impl<'a, S: Simd> Transform<'a, S> {
     /// `tables` is working space of half as many vectors as will be kept of the product.
-    #[inline(always)]
-    pub fn new(simd: S, prime: &'a Prime, tables: &'a mut [Lanes]) -> Self {
-        let field = Field::new(simd, prime);
-        let (roots, inverse_roots) = tables.split_at_mut(tables.len() / 2);
-        fill_roots(field, roots, &prime.roots);
-        fill_roots(field, inverse_roots, &prime.inverse_roots);
-        Self { field, prime, roots, inverse_roots }
+    pub fn new(simd: S, prime: &'a Prime, tables: &'a mut [Lanes]) -> Outcome<Self> {
+        let (field, len) = (Field::new(simd, prime), tables.len());
+        let (roots, inverse_roots) = tables.split_at_mut(len / 2);
+        let fill = |table: &mut [Lanes], by_order| {
+            simd.vectorize(
+                #[inline(always)]
+                || {
+                    fill_roots(field, table, by_order);
+                    poll()
+                },
+            )
+        };
+        both(4 * len, || fill(roots, &prime.roots), || fill(inverse_roots, &prime.inverse_roots))?;
+        Ok(Self { field, prime, roots, inverse_roots })
     }
 
     /// Replace the first `kept` vectors of `a` with those of `a * b`, or of `a * a` if `b` is empty.
     ///
-    /// The length of `a` is a power of two, `kept` is a multiple of [`LEAF`], and the product is no longer than that.
-    #[inline(always)]
+    /// The factors come split once already. The length of `a` is a power of two, `kept` is a multiple of [`LEAF`] that
+    /// is more than half of that, and the product is no longer than `kept`.
     pub fn multiply(&self, a: &mut [Lanes], b: &mut [Lanes], kept: usize) -> Outcome {
-        self.split_spine(a, kept)?;
-        if !b.is_empty() {
-            self.split_spine(b, kept)?;
-        }
-        let mut start = 0;
-        while start < kept {
-            let len = 1 << (kept - start).ilog2();
-            // Every level that is joined doubles the result, from pairs up to the block.
-            let scale = self.prime.inverse_of_length(4 * len);
-            let b = b.get_mut(start..start + len).unwrap_or_default();
-            self.multiply_blocks(&mut a[start..start + len], b, start / len, scale)?;
-            start += len;
-        }
+        self.multiply_halves(a, b, 0, kept)?;
         a[kept..].fill([0; 8]);
         self.join_spine(a, 0, kept)
     }
@@ -120,75 +116,98 @@ impl<'a, S: Simd> Transform<'a, S> {
         self.field.splat(f64::from_bits(table.as_flattened()[index]))
     }
 
-    #[inline(always)]
-    fn split_spine(&self, mut block: &mut [Lanes], mut kept: usize) -> Outcome {
-        let mut index = 0;
-        while kept != block.len() {
-            poll()?;
-            let half = block.len() / 2;
-            self.pass2::<true>(block, index, kept > half);
-            let (low, high) = block.split_at_mut(half);
-            (block, index, kept) =
-                if kept > half { (high, 2 * index + 1, kept - half) } else { (low, 2 * index, kept) };
+    /// Multiply the whole blocks within `kept` of a block that has been split once.
+    fn multiply_halves(&self, a: &mut [Lanes], b: &mut [Lanes], index: usize, kept: usize) -> Outcome {
+        let (half, [a_low, a_high], [b_low, b_high]) = (a.len() / 2, parts(a), parts(b));
+        let mut low = || self.multiply_spine(a_low, b_low, 2 * index, kept.min(half));
+        if kept <= half {
+            return low();
         }
-        Ok(())
+        both(8 * kept, low, || self.multiply_spine(a_high, b_high, 2 * index + 1, kept - half)).map(drop)
+    }
+
+    fn multiply_spine(&self, a: &mut [Lanes], b: &mut [Lanes], index: usize, kept: usize) -> Outcome {
+        if kept == a.len() {
+            // Every level that is joined doubles the result, from pairs up to the block.
+            return self.multiply_blocks(a, b, index, self.prime.inverse_of_length(4 * kept));
+        }
+        let (field, root) = (self.field, self.root(self.roots, index));
+        for factor in [&mut *a, &mut *b] {
+            if 2 * kept > factor.len() {
+                field.map(
+                    parts(factor),
+                    #[inline(always)]
+                    |[low, high]| split2(field, low, high, root),
+                )?;
+            } else {
+                field.map(
+                    parts(factor),
+                    #[inline(always)]
+                    |[low, high]| [split2(field, low, high, root)[0]],
+                )?;
+            }
+        }
+        self.multiply_halves(a, b, index, kept)
     }
 
     /// On entry the whole blocks within `kept` hold their own residues, and the rest of `block` its true
     /// coefficients. On exit all within `kept` are true coefficients. Whatever is stored stays within 2.
     fn join_spine(&self, block: &mut [Lanes], index: usize, kept: usize) -> Outcome {
-        if kept == block.len() {
+        if kept == block.len() && index > 0 {
             return Ok(());
         }
-        self.field.simd.vectorize(
+        let (field, half, root) = (self.field, block.len() / 2, self.root(self.roots, index));
+        let [low, high] = parts(block);
+        if kept <= half {
+            field.map(
+                [&mut low[kept..], &mut high[kept..]],
+                #[inline(always)]
+                |[low, high]| [split2(field, low, high, root)[0]],
+            )?;
+            self.join_spine(low, 2 * index, kept)?;
+            return field.map(
+                [&mut low[..kept], &mut high[..kept]],
+                #[inline(always)]
+                |[low, high]| [split2(field, low, high, root)[1]],
+            );
+        }
+        let kept = kept - half;
+        field.map(
+            [&mut low[kept..], &mut high[kept..]],
             #[inline(always)]
-            || {
-                poll()?;
-                let (field, half, root) = (self.field, block.len() / 2, self.root(self.roots, index));
-                let (low, high) = block.split_at_mut(half);
-                if kept <= half {
-                    for (low, high) in low[kept..].iter_mut().zip(&high[kept..]) {
-                        field.store(low, split2(field, field.load(low), field.load(high), root)[0]);
-                    }
-                    self.join_spine(low, 2 * index, kept)?;
-                    for (low, high) in low[..kept].iter_mut().zip(&*high) {
-                        field.store(low, split2(field, field.load(low), field.load(high), root)[1]);
-                    }
-                    return Ok(());
-                }
-                let kept = kept - half;
-                for (low, high) in low[kept..].iter_mut().zip(&mut high[kept..]) {
-                    let turned = field.mul(field.load(high), root);
-                    let coefficient = field.reduce(field.load(low) - turned);
-                    field.store(low, coefficient);
-                    field.store(high, coefficient - turned);
-                }
-                self.join_spine(high, 2 * index + 1, kept)?;
-                let one_half = field.splat(self.prime.inverse_of_length(2));
-                let half_inverse_root = field.reduce(field.mul(self.root(self.inverse_roots, index), one_half));
-                for (low, high) in low[..kept].iter_mut().zip(high) {
-                    let (left, right) = (field.load(low), field.load(high));
-                    field.store(low, field.mul(left + right, one_half));
-                    field.store(high, field.mul(left - right, half_inverse_root));
-                }
-                Ok(())
+            |[low, high]| {
+                let turned = field.mul(high, root);
+                let coefficient = field.reduce(low - turned);
+                [coefficient, coefficient - turned]
             },
+        )?;
+        self.join_spine(high, 2 * index + 1, kept)?;
+        let one_half = field.splat(self.prime.inverse_of_length(2));
+        let half_inverse_root = field.simd.vectorize(
+            #[inline(always)]
+            || field.reduce(field.mul(self.root(self.inverse_roots, index), one_half)),
+        );
+        field.map(
+            [&mut low[..kept], &mut high[..kept]],
+            #[inline(always)]
+            |[left, right]| [field.mul(left + right, one_half), field.mul(left - right, half_inverse_root)],
         )
     }
 
-    /// Split or join one level of a block. A split stores its right half only if `both`.
+    /// Split or join one level of a block.
     #[inline(always)]
-    fn pass2<const SPLIT: bool>(&self, block: &mut [Lanes], index: usize, both: bool) {
+    fn pass2<const SPLIT: bool>(&self, block: &mut [Lanes], index: usize) {
         let (field, root) = (self.field, self.root(if SPLIT { self.roots } else { self.inverse_roots }, index));
-        let (low, high) = block.split_at_mut(block.len() / 2);
-        for (low, high) in low.iter_mut().zip(high) {
-            let (x, y) = (field.load(low), field.load(high));
-            let [x, y] = if SPLIT { split2(field, x, y, root) } else { join2(field, x, y, root) };
-            field.store(low, x);
-            if both {
-                field.store(high, y);
-            }
-        }
+        field.map_here(
+            parts(block),
+            #[inline(always)]
+            |[x, y]| if SPLIT { split2(field, x, y, root) } else { join2(field, x, y, root) },
+        );
+    }
+
+    #[inline(always)]
+    fn block_roots(&self, table: &[Lanes], index: usize) -> Roots<S> {
+        [self.root(table, index), self.root(table, 2 * index), self.root(table, 2 * index + 1)]
     }
 
     /// Split or join two levels of each block of `len` vectors in `blocks`, the first of which has `index`.
@@ -196,41 +215,41 @@ impl<'a, S: Simd> Transform<'a, S> {
     fn pass4<const SPLIT: bool>(&self, blocks: &mut [Lanes], len: usize, index: usize) {
         let (field, table) = (self.field, if SPLIT { self.roots } else { self.inverse_roots });
         for (block, index) in blocks.chunks_exact_mut(len).zip(index..) {
-            let roots = [self.root(table, index), self.root(table, 2 * index), self.root(table, 2 * index + 1)];
-            let (low, high) = block.split_at_mut(len / 2);
-            let ((first, second), (third, fourth)) = (low.split_at_mut(len / 4), high.split_at_mut(len / 4));
-            for (((x0, x1), x2), x3) in first.iter_mut().zip(second).zip(third).zip(fourth) {
-                let x = [field.load(x0), field.load(x1), field.load(x2), field.load(x3)];
-                let y = if SPLIT { split4(field, x, roots) } else { join4(field, x, roots) };
-                field.store(x0, y[0]);
-                field.store(x1, y[1]);
-                field.store(x2, y[2]);
-                field.store(x3, y[3]);
-            }
+            let roots = self.block_roots(table, index);
+            field.map_here(
+                parts(block),
+                #[inline(always)]
+                |x| if SPLIT { split4(field, x, roots) } else { join4(field, x, roots) },
+            );
         }
     }
 
     /// `a = a * b * scale * 4 * a.len()` within whole blocks; an empty `b` stands for `a`.
     fn multiply_blocks(&self, a: &mut [Lanes], b: &mut [Lanes], index: usize, scale: f64) -> Outcome {
-        self.field.simd.vectorize(
+        let (field, digits) = (self.field, 8 * a.len());
+        if a.len() <= IN_CACHE {
+            field.simd.vectorize(
+                #[inline(always)]
+                || self.multiply_in_cache(a, b, index, scale),
+            );
+            return Ok(());
+        }
+        let (roots, inverse_roots) = (self.block_roots(self.roots, index), self.block_roots(self.inverse_roots, index));
+        for factor in [&mut *a, &mut *b] {
+            field.map(
+                parts(factor),
+                #[inline(always)]
+                |x| split4(field, x, roots),
+            )?;
+        }
+        let quarter = |a: &mut [Lanes], b: &mut [Lanes], at| self.multiply_blocks(a, b, 4 * index + at, scale);
+        let ([a0, a1, a2, a3], [b0, b1, b2, b3]) = (parts(a), parts(b));
+        let low = || both(digits / 2, || quarter(a0, b0, 0), || quarter(a1, b1, 1));
+        both(digits, low, || both(digits / 2, || quarter(a2, b2, 2), || quarter(a3, b3, 3)))?;
+        field.map(
+            parts(a),
             #[inline(always)]
-            || {
-                let len = a.len();
-                if len <= IN_CACHE {
-                    self.multiply_in_cache(a, b, index, scale);
-                    return Ok(());
-                }
-                for factor in [&mut *a, &mut *b] {
-                    poll()?;
-                    self.pass4::<true>(factor, len, index);
-                }
-                let mut b_quarters = b.chunks_exact_mut(len / 4);
-                for (a, index) in a.chunks_exact_mut(len / 4).zip(4 * index..) {
-                    self.multiply_blocks(a, b_quarters.next().unwrap_or_default(), index, scale)?;
-                }
-                self.pass4::<false>(a, len, index);
-                Ok(())
-            },
+            |x| join4(field, x, inverse_roots),
         )
     }
 
@@ -239,7 +258,7 @@ impl<'a, S: Simd> Transform<'a, S> {
         let (len, levels) = (a.len(), a.len().ilog2());
         for factor in [&mut *a, &mut *b] {
             if levels % 2 == 1 {
-                self.pass2::<true>(factor, index, true);
+                self.pass2::<true>(factor, index);
             }
             for level in (1..=levels / 2).rev() {
                 self.pass4::<true>(factor, 1 << (2 * level), index << (levels - 2 * level));
@@ -253,7 +272,7 @@ impl<'a, S: Simd> Transform<'a, S> {
             self.pass4::<false>(a, 1 << (2 * level), index << (levels - 2 * level));
         }
         if levels % 2 == 1 {
-            self.pass2::<false>(a, index, true);
+            self.pass2::<false>(a, index);
         }
     }
 
