@@ -1,38 +1,53 @@
 //! Division by multiplying with an inverse, which Newton's iteration finds in the time of a few products.
 
 use super::div::divide_window;
+use super::threads::with_threads;
 use super::thresholds::thresholds;
 use super::{
-    Digit, Natural, Outcome, Scratch, add_assign, add_digit_assign, compare, mul, negate, shl, shr, sub_assign,
+    Digit, Natural, Outcome, Scratch, add_assign, add_digit_assign, compare, mul_part, negate, shl, shr, sub_assign,
     sub_digit_assign, trimmed,
 };
 
+/// [`Inverse::divide`], with an inverse made for the purpose.
+pub fn divide<const EXACTLY: bool>(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
+    // An inverse of half the length costs less than it loses by being used twice.
+    let count = quotient.len();
+    let blocks = count.div_ceil(divisor.len()).max(if 3 * count > divisor.len() { 2 } else { 1 });
+    with_threads(2 * count.min(divisor.len()), || {
+        Inverse::new(divisor, count.div_ceil(blocks))?.divide::<EXACTLY>(quotient, window, divisor)
+    })
+}
+
 /// `B**(2 n) / d` to within a few units, where `d` is the top `n` digits of a normalised divisor.
-pub struct Inverse(Natural);
+struct Inverse(Natural);
 
 impl Inverse {
     /// An inverse that yields about `digits` digits of a quotient at a time. The divisor has at least two.
-    pub fn new(divisor: &[Digit], digits: usize) -> Outcome<Self> {
+    fn new(divisor: &[Digit], digits: usize) -> Outcome<Self> {
         newton(&divisor[divisor.len().saturating_sub(digits + 1)..]).map(Self)
     }
 
-    /// Divide a window (see `div`) by the divisor that this is the inverse of.
-    pub fn divide(&self, quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
+    /// Divide a window (see `div`) by the divisor that this is the inverse of. Unless `EXACTLY`, there is no remainder
+    /// and the quotient may be off by two.
+    fn divide<const EXACTLY: bool>(&self, quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
         // The inverse has a leading digit and a guard digit besides.
         let (len, block) = (divisor.len(), self.0.len() - 2);
         let mut scratch = Scratch::default();
-        let product = scratch.take(block + len.max(block + 3))?;
+        let product = scratch.take(len.max(block) + 1)?;
         for (index, quotient) in quotient.chunks_mut(block).enumerate().rev() {
             let count = quotient.len();
             let window = &mut window[index * block..][..count + len];
-            // Thanks to the guard digits, the estimate is off by one at most.
-            mul(&mut product[..2 * count + 3], &window[len - 1..], &self.0[block - count..])?;
-            if product[2 * count + 2] == 0 {
-                quotient.copy_from_slice(&product[count + 2..2 * count + 2]);
+            // Thanks to the guard digits, the whole product would be off by one at most.
+            mul_part(&mut product[..=count], &window[len - 1..], &self.0[block - count..], count + 2)?;
+            if product[count] == 0 {
+                quotient.copy_from_slice(&product[..count]);
             } else {
                 quotient.fill(Digit::MAX);
             }
-            mul(&mut product[..count + len], quotient, divisor)?;
+            if index == 0 && !EXACTLY {
+                break;
+            }
+            mul_part(&mut product[..=len], quotient, divisor, 0)?;
             let remainder = &mut window[..=len];
             sub_assign(remainder, &product[..=len]);
             while remainder[len].cast_signed() < 0 {
@@ -62,15 +77,14 @@ fn newton(divisor: &[Digit]) -> Outcome<Natural> {
     // and taking more than half makes the square less than a unit.
     let half = len / 2 + 1;
     let rough = newton(&divisor[len - half..])?;
-    let error = scratch.take(len + half + 1)?;
-    mul(error, divisor, &rough)?;
-    let too_high = error[len + half] != 0;
-    let error = &mut error[..=len];
+    // The product is within a few divisors of `B**(len + half)`, so only the middle of it is news.
+    let (error, correction) = scratch.take(2 * (len - half) + 4)?.split_at_mut(len - half + 2);
+    mul_part(error, divisor, &rough, half - 1)?;
+    let too_high = error[len - half + 1].cast_signed() >= 0;
     if !too_high {
         negate(error);
     }
-    let correction = Natural::product(&error[half - 1..], &rough)?;
-    let correction = correction.get(half + 1..).unwrap_or_default();
+    mul_part(correction, error, &rough, half + 1)?;
     Natural::build(len + 1, |inverse| {
         inverse[len - half..].copy_from_slice(&rough);
         _ = if too_high { sub_assign(inverse, correction) } else { add_assign(inverse, correction) };
@@ -111,7 +125,7 @@ impl Divisor {
         let window = scratch.take(a.len() + 1)?;
         window[a.len()] = shl(&mut window[..a.len()], a, self.shift);
         match &self.inverse {
-            Some(inverse) => inverse.divide(quotient, window, &self.normalized)?,
+            Some(inverse) => inverse.divide::<true>(quotient, window, &self.normalized)?,
             None => divide_window(quotient, window, &self.normalized)?,
         }
         shr(&mut a[..self.len()], &window[..self.len()], self.shift);

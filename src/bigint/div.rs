@@ -3,13 +3,12 @@
 //! The methods share one shape. The divisor is *normalised*, its top bit set. The *window* is as long as quotient
 //! and divisor together, its top part is below the divisor, and the remainder is left in its low part.
 
-use super::barrett::Inverse;
 use super::kernel::{div_wide, sub_mul};
 use super::reciprocal::{DigitDivisor, WideDivisor};
 use super::thresholds::{ALWAYS_SCHOOLBOOK, HARDWARE_DIVISION, PARALLEL_DIVISION, thresholds};
 use super::{
-    Digit, Outcome, Scratch, Wide, add_assign, compare, join, mul, poll, shl, shr, split, sub_assign, sub_digit_assign,
-    trimmed, wide_mul,
+    Digit, Outcome, Scratch, Wide, add_assign, add_digit_assign, barrett, compare, join, mul, mul_part, poll, shl, shr,
+    split, sub_assign, sub_digit_assign, trimmed, wide_mul,
 };
 
 /// Five products of a digit and a number below this add up to less than two digits.
@@ -113,19 +112,69 @@ pub fn div_rem(quotient: &mut [Digit], remainder: &mut [Digit], a: &[Digit], div
 
 /// [`div_rem`] for when only the quotient is wanted. Returns whether the remainder is zero.
 pub fn div(quotient: &mut [Digit], a: &[Digit], divisor: &[Digit]) -> Outcome<bool> {
+    let (count, len) = (quotient.len(), divisor.len());
     let mut scratch = Scratch::default();
-    // A short quotient is almost always settled by the leading digits: the ignored ones take less than the quotient
-    // from the leading remainder.
-    if let Some(ignored @ 2..) = divisor.len().checked_sub(quotient.len() + 2) {
-        let remainder = scratch.take(divisor.len() - ignored)?;
-        div_rem(quotient, remainder, &a[ignored..], &divisor[ignored..])?;
-        if trimmed(remainder).len() > quotient.len() {
-            return Ok(false);
-        }
+    if len < ALWAYS_SCHOOLBOOK || len < thresholds().rough_division {
+        let remainder = scratch.take(len)?;
+        div_rem(quotient, remainder, a, divisor)?;
+        return Ok(trimmed(remainder).is_empty());
     }
-    let remainder = scratch.take(divisor.len())?;
-    div_rem(quotient, remainder, a, divisor)?;
-    Ok(trimmed(remainder).is_empty())
+    // Estimate the quotient with one digit after the point. Only the divisor's leading digits matter to that.
+    let (ignored, shift) = (len.saturating_sub(count + 3), divisor[len - 1].leading_zeros());
+    let (leading, kept) = (&a[ignored..], len - ignored);
+    let (window, rest) = scratch.take(2 * (count + kept + 1))?.split_at_mut(leading.len() + 2);
+    let (normalized, estimate) = rest.split_at_mut(kept);
+    window[0] = 0;
+    window[leading.len() + 1] = shl(&mut window[1..=leading.len()], leading, shift);
+    shl(normalized, &divisor[ignored..], shift);
+    divide_roughly(estimate, window, normalized)?;
+    quotient.copy_from_slice(&estimate[1..]);
+    if is_clear_of_whole(estimate[0]) {
+        return Ok(false);
+    }
+
+    // The true quotient is so close to a whole number that the low digits of that one's remainder show the sign.
+    if estimate[0] > ROUGH_ERROR && add_digit_assign(quotient, 1) {
+        quotient.fill(Digit::MAX);
+        return Ok(false);
+    }
+    let excess = scratch.take(len)?;
+    mul_part(excess, quotient, divisor, 0)?;
+    sub_assign(excess, &a[..len]);
+    let is_exact = trimmed(excess).is_empty();
+    if !is_exact && excess[len - 1].cast_signed() >= 0 {
+        sub_digit_assign(quotient, 1);
+    }
+    Ok(is_exact)
+}
+
+/// A bound on the error of [`divide_roughly`], with room to spare.
+const ROUGH_ERROR: Digit = 1 << 16;
+
+/// Whether an estimate with this digit after the point surely has the right whole part, and a fraction.
+pub(super) fn is_clear_of_whole(fraction: Digit) -> bool {
+    (ROUGH_ERROR + 1..Digit::MAX - ROUGH_ERROR).contains(&fraction)
+}
+
+/// [`divide_window`] to within [`ROUGH_ERROR`], leaving no remainder. The less of the quotient remains to be found,
+/// the more of the divisor is ignored; each such cut adds one at most, and halves the work or better.
+pub(super) fn divide_roughly(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
+    let count = quotient.len();
+    let ignored = divisor.len().saturating_sub(count + 1);
+    let (window, divisor) = (&mut window[ignored..], &divisor[ignored..]);
+    if compare(&window[count..], divisor).is_ge() {
+        quotient.fill(Digit::MAX);
+        return Ok(());
+    }
+    let shorter = count.min(divisor.len());
+    if shorter < ALWAYS_SCHOOLBOOK {
+        return divide_window(quotient, window, divisor);
+    } else if shorter >= thresholds().rough_barrett {
+        return barrett::divide::<false>(quotient, window, divisor);
+    }
+    let (low, high) = quotient.split_at_mut(shorter / 2);
+    divide_window(high, &mut window[low.len()..], divisor)?;
+    divide_roughly(low, &mut window[..shorter / 2 + divisor.len()], divisor)
 }
 
 /// Divide a window by a normalised divisor, by the best method for their sizes.
@@ -144,9 +193,7 @@ pub(super) fn divide_window(quotient: &mut [Digit], window: &mut [Digit], diviso
     } else if shorter < thresholds().barrett_division {
         recursive(quotient, window, divisor, WideDivisor::leading(divisor))
     } else {
-        // An inverse of half the length costs less than it loses by being used twice.
-        let blocks = quotient.len().div_ceil(divisor.len()).max(if 3 * shorter > divisor.len() { 2 } else { 1 });
-        Inverse::new(divisor, quotient.len().div_ceil(blocks))?.divide(quotient, window, divisor)
+        barrett::divide::<true>(quotient, window, divisor)
     }
 }
 
@@ -199,8 +246,8 @@ fn recursive(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], le
         sub_assign(&mut window[len..], head);
     }
     recursive(quotient, &mut window[tail.len()..], head, leading)?;
-    let (mut scratch, remainder) = (Scratch::default(), &mut window[..len]);
-    let product = scratch.take(len)?;
+    let mut scratch = Scratch::default();
+    let (product, remainder) = (scratch.take(len)?, &mut window[..len]);
     mul(product, quotient, tail)?;
     let mut debt = u32::from(sub_assign(remainder, product));
     if overflows {

@@ -42,6 +42,7 @@ pub use linear::{
     sub_assign, sub_digit_assign, trailing_zeros, trimmed,
 };
 pub use modpow::{mod_pow, mod_pow_digit};
+use mul::mul_part;
 pub use mul::{mul, pow};
 pub use natural::Natural;
 pub use radix::{decimal_len_bound, parse, parse_short_decimal, parsed_len_bound, write_decimal, write_power_of_two};

@@ -1,10 +1,13 @@
 //! Modular powers: one sliding-window loop over the fastest form of residue that the modulus allows.
 
 use super::barrett::Divisor;
-use super::kernel::{add_mul, add_or_sub, div_wide};
+use super::kernel::{add_mul, div_wide, montgomery_product};
 use super::reciprocal::inverse_mod_base;
 use super::thresholds::thresholds;
-use super::{Digit, Natural, Outcome, Scratch, bit_length, bits_at, compare, mul, poll, split, sub_assign, wide_mul};
+use super::{
+    Digit, Natural, Outcome, Scratch, add, add_assign, add_digit_assign, bit_length, bits_at, mul, mul_part, negate,
+    poll, split, sub, sub_assign, wide_mul,
+};
 
 /// `base ** exponent % modulus`, for a `base` below the `modulus` and a trimmed `exponent`.
 pub fn mod_pow_digit(base: Digit, exponent: &[Digit], modulus: Digit) -> Digit {
@@ -41,7 +44,7 @@ pub fn mod_pow(base: &[Digit], exponent: &[Digit], modulus: &[Digit]) -> Outcome
         if let Some(limbs) = super::kernel::montgomery::LimbModulus::new(modulus) {
             return power_in_limbs(base, exponent, modulus, &limbs);
         }
-        if modulus.len() < 4 * thresholds().karatsuba.min(32) {
+        if modulus.len() < thresholds().power_by_division {
             return montgomery_power(base, exponent, modulus);
         }
     }
@@ -65,29 +68,82 @@ fn to_montgomery(a: &[Digit], bits: u64, modulus: &[Digit]) -> Outcome<Natural> 
     Ok(Natural::div_rem(&Natural::shifted(a, bits)?, modulus)?.1)
 }
 
-fn montgomery_power(base: &[Digit], exponent: &[Digit], modulus: &[Digit]) -> Outcome<Natural> {
-    let (len, clearing_factor) = (modulus.len(), inverse_mod_base(modulus[0]).wrapping_neg());
-    // `out = product / B**len`. The carry of each row waits in the digit that the row has cleared.
-    let reduce = |out: &mut [Digit], product: &mut [Digit]| {
-        for row in 0..len {
-            let multiple = product[row].wrapping_mul(clearing_factor);
-            product[row] = add_mul(&mut product[row..row + len], modulus, multiple);
-        }
-        if add_or_sub::<false>(out, &product[len..], &product[..len]) || compare(out, modulus).is_ge() {
-            sub_assign(out, modulus);
-        }
-    };
+/// `1 / odd` modulo `B**odd.len()`. Each Newton step doubles the number of right digits.
+fn inverse_mod_power(odd: &[Digit]) -> Outcome<Natural> {
+    if let &[digit] = odd {
+        return Natural::copy_of(&[inverse_mod_base(digit)]);
+    }
+    let (len, known) = (odd.len(), odd.len().div_ceil(2));
+    let mut inverse = inverse_mod_power(&odd[..known])?;
     let mut scratch = Scratch::default();
-    let product = scratch.take(2 * len)?;
-    let mut power = to_montgomery(base, 64 * len as u64, modulus)?;
-    power.edit(len, |power| {
-        raise(power, exponent, |out, a, b| mul(product, a, b).map(|()| reduce(out, product)))?;
-        product[..len].copy_from_slice(power);
-        product[len..].fill(0);
-        reduce(power, product);
+    let product = scratch.take(len)?;
+    inverse.edit(len, |inverse| {
+        let (low, high) = inverse.split_at_mut(known);
+        mul_part(product, odd, low, 0)?;
+        mul_part(high, &product[known..], low, 0)?;
+        negate(high);
         Ok(())
     })??;
-    Ok(power)
+    Ok(inverse)
+}
+
+/// An odd modulus of `n` digits, for products over `B**n`. A residue has `n` digits, and may be above the modulus.
+struct Montgomery<'a> {
+    modulus: &'a [Digit],
+    /// `-1 / modulus` modulo `B`.
+    clearing_factor: Digit,
+    /// `1 / modulus` modulo `B**n`, or nothing if rows are the faster.
+    inverse: Natural,
+}
+
+impl Montgomery<'_> {
+    /// `out = a * b / B**n`, with `room` for `3 n + 1` digits.
+    #[inline]
+    fn mul(&self, out: &mut [Digit], a: &[Digit], b: &[Digit], room: &mut [Digit]) -> Outcome {
+        let (modulus, len) = (self.modulus, self.modulus.len());
+        if montgomery_product(out, a, b, modulus, self.clearing_factor) {
+            return Ok(());
+        }
+        let (product, multiple) = room.split_at_mut(2 * len);
+        mul(product, a, b)?;
+        if self.inverse.is_empty() {
+            // The carry of each row waits in the digit that the row has cleared.
+            for row in 0..len {
+                let multiple = product[row].wrapping_mul(self.clearing_factor);
+                product[row] = add_mul(&mut product[row..row + len], modulus, multiple);
+            }
+            if add(out, &product[len..], &product[..len]) {
+                sub_assign(out, modulus);
+            }
+            return Ok(());
+        }
+        // This multiple of the modulus has the product's low half, whose top digit shows whether its estimate is low.
+        mul_part(out, &product[..len], &self.inverse, 0)?;
+        mul_part(multiple, out, modulus, len - 1)?;
+        add_digit_assign(multiple, product[len - 1].wrapping_sub(multiple[0]));
+        if sub(out, &product[len..], &multiple[1..]) {
+            add_assign(out, modulus);
+        }
+        Ok(())
+    }
+}
+
+fn montgomery_power(base: &[Digit], exponent: &[Digit], modulus: &[Digit]) -> Outcome<Natural> {
+    let (len, clearing_factor) = (modulus.len(), inverse_mod_base(modulus[0]).wrapping_neg());
+    let by_rows = len < thresholds().reduction_by_products;
+    let inverse = if by_rows { Natural::default() } else { inverse_mod_power(modulus)? };
+    let form = Montgomery { modulus, clearing_factor, inverse };
+    let mut scratch = Scratch::default();
+    let (one, room) = scratch.take(4 * len + 1)?.split_at_mut(len);
+    one.fill(0);
+    one[0] = 1;
+    let mut power = to_montgomery(base, 64 * len as u64, modulus)?;
+    let plain = power.edit(len, |power| {
+        raise(power, exponent, |out, a, b| form.mul(out, a, b, room))?;
+        Natural::build(len, |plain| form.mul(plain, power, one, room))
+    })??;
+    // A product with 1 is at most the modulus.
+    Ok(if *plain == *modulus { Natural::default() } else { plain })
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -23,9 +23,27 @@ pub fn mul(out: &mut [Digit], a: &[Digit], b: &[Digit]) -> Outcome {
     } else {
         if b.len() >= ALWAYS_SCHOOLBOOK && b.len() >= thresholds().karatsuba {
             return subquadratic(out, a, b);
+        } else if b.len() >= ALWAYS_SCHOOLBOOK && a.len() > kernel::longest_row(b.len()) {
+            return in_pieces(out, a, b, kernel::longest_row(b.len()));
         }
         kernel::schoolbook_mul(out, a, b);
     }
+    Ok(())
+}
+
+/// Fill `out` with the digits of `a * b` from `start` up, all of which the product has room for. Unless `start` is
+/// zero, they may be those of a number that is one less there, if that is not negative.
+pub fn mul_part(out: &mut [Digit], a: &[Digit], b: &[Digit], start: usize) -> Outcome {
+    let end = start + out.len();
+    let (a, b) = (&a[..a.len().min(end)], &b[..b.len().min(end)]);
+    let (a, b) = if a.len() < b.len() { (b, a) } else { (a, b) };
+    if b.len() < 3 * thresholds().karatsuba && kernel::schoolbook_part(out, a, b, start) {
+        return Ok(());
+    }
+    let mut scratch = Scratch::default();
+    let product = scratch.take(a.len() + b.len())?;
+    mul(product, a, b)?;
+    out.copy_from_slice(&product[start..end]);
     Ok(())
 }
 

@@ -99,7 +99,7 @@ pub unsafe fn carry_pass<const SUBTRACT: bool>(out: *mut Digit, a: *const Digit,
     }
     // SAFETY: the odd digits and the groups of four together are the `len` that the caller promises.
     unsafe {
-        carry = super::portable::carry_pass::<SUBTRACT>(out, a, b, odd).into();
+        carry = super::portable::carry_pass::<SUBTRACT>(out, a, b, odd, false).into();
         if SUBTRACT { groups!("sbb") } else { groups!("adc") }
     }
     carry != 0

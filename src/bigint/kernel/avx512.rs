@@ -41,17 +41,12 @@ pub unsafe fn carry_pass<const SUBTRACT: bool>(out: *mut Digit, a: *const Digit,
     let whole = len - (len - start) % 8;
     // SAFETY: every access is below `len`, and a digit is read before it is overwritten.
     unsafe {
-        let mut carry = super::portable::carry_pass::<SUBTRACT>(out, a, b, start).into();
+        let mut carry = super::portable::carry_pass::<SUBTRACT>(out, a, b, start, false).into();
         for at in (start..whole).step_by(8) {
             let (a, b) = (_mm512_loadu_si512(a.add(at).cast()), _mm512_loadu_si512(b.add(at).cast()));
             _mm512_storeu_si512(out.add(at).cast(), carry_lanes::<SUBTRACT>(a, b, &mut carry));
         }
-        let mut carry = carry != 0;
-        for at in whole..len {
-            let (a, b) = (*a.add(at), *b.add(at));
-            (*out.add(at), carry) = if SUBTRACT { a.borrowing_sub(b, carry) } else { a.carrying_add(b, carry) };
-        }
-        carry
+        super::portable::carry_pass::<SUBTRACT>(out.add(whole), a.add(whole), b.add(whole), len - whole, carry != 0)
     }
 }
 

@@ -8,19 +8,36 @@
 #[cfg(target_arch = "x86_64")]
 mod adx;
 #[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(target_arch = "x86_64")]
+mod fma;
 #[cfg(target_arch = "x86_64")]
 mod ifma;
 #[cfg(target_arch = "x86_64")]
 pub mod montgomery;
+#[cfg(target_arch = "x86_64")]
+mod panel;
 mod portable;
 
 use super::{Digit, Wide, join, split, wide_mul};
 #[cfg(target_arch = "x86_64")]
 use super::{
     cpu::{Tier, tier},
-    thresholds::{IFMA_PRODUCT, VECTOR_PASS},
+    thresholds::{ALIGNED_PASS, ALWAYS_SCHOOLBOOK, IFMA_PRODUCT, VECTOR_PASS, thresholds},
 };
+
+/// The longest factor that is worth giving to [`schoolbook_mul`] whole, beside one of `shorter` digits.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn longest_row(shorter: usize) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if shorter >= thresholds().doubles_product {
+        return fma::MAX_DIGITS;
+    }
+    usize::MAX
+}
 
 /// Call the first listed kernel whose tier and condition hold, or else the last expression.
 macro_rules! choose {
@@ -42,8 +59,9 @@ unsafe fn carry_pass<const SUBTRACT: bool>(out: *mut Digit, a: *const Digit, b: 
     unsafe {
         choose! {
             Avx512 if len >= VECTOR_PASS => avx512::carry_pass::<SUBTRACT>(out, a, b, len),
+            Avx2 if len >= ALIGNED_PASS => avx2::carry_pass::<SUBTRACT>(out, a, b, len),
             Avx2 if len >= VECTOR_PASS => adx::carry_pass::<SUBTRACT>(out, a, b, len),
-            _ => portable::carry_pass::<SUBTRACT>(out, a, b, len),
+            _ => portable::carry_pass::<SUBTRACT>(out, a, b, len, false),
         }
     }
 }
@@ -123,6 +141,8 @@ pub fn funnel_shift(out: &mut [Digit], a: &[Digit], bits: u32) {
     choose! {
         // SAFETY: `choose!` checks the processor.
         Avx512 if out.len() >= VECTOR_PASS => unsafe { avx512::funnel_shift(out, a, bits) },
+        // SAFETY: `choose!` checks the processor.
+        Avx2 if out.len() >= VECTOR_PASS => unsafe { avx2::funnel_shift(out, a, bits) },
         _ => portable::funnel_shift(out, a, bits),
     }
 }
@@ -136,6 +156,10 @@ pub fn schoolbook_mul(out: &mut [Digit], a: &[Digit], b: &[Digit]) {
             // SAFETY: `choose!` checks the processor.
             unsafe { ifma::mul(out, a, b) }
         },
+        // SAFETY: `choose!` checks the processor.
+        Avx2 if suits_doubles(a, b) => unsafe { fma::mul(out, a, b, 0) },
+        // SAFETY: `choose!` checks the processor.
+        Avx2 if b.len() >= 4 || b.len() >= 2 && a.len() <= panel::WIDTH => unsafe { panel::mul(out, a, b) },
         _ => mul_by_rows(out, a, b),
     }
 }
@@ -149,7 +173,53 @@ pub fn schoolbook_square(out: &mut [Digit], a: &[Digit]) {
             // SAFETY: `choose!` checks the processor.
             unsafe { ifma::square(out, a) }
         },
+        // SAFETY: `choose!` checks the processor.
+        Avx2 if suits_doubles(a, a) => unsafe { fma::square(out, a) },
+        // SAFETY: `choose!` checks the processor.
+        Avx2 if a.len() >= 2 => unsafe { panel::mul(out, a, a) },
         _ => if a.len() < 8 { mul_by_rows(out, a, a) } else { square_by_rows(out, a) },
+    }
+}
+
+/// The digits of `a * b` from `start` up as `mul_part` gives them, if a kernel can leave out the rest. Returns
+/// whether one could. `b` is no longer than `a`.
+#[inline]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn schoolbook_part(out: &mut [Digit], a: &[Digit], b: &[Digit], start: usize) -> bool {
+    choose! {
+        Avx2 if suits_doubles(a, b) => {
+            // SAFETY: `choose!` checks the processor.
+            unsafe { fma::mul(out, a, b, start) };
+            true
+        },
+        _ => false,
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn suits_doubles(a: &[Digit], b: &[Digit]) -> bool {
+    b.len() >= ALWAYS_SCHOOLBOOK && b.len() >= thresholds().doubles_product && a.len() <= fma::MAX_DIGITS
+}
+
+/// `out = a * b / B**n` modulo an odd `modulus` of `n` digits, if the processor can keep so many in its registers.
+/// Returns whether it can. The residues may be above the modulus. The clearing factor is `-1 / modulus` modulo `B`.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn montgomery_product(
+    out: &mut [Digit],
+    a: &[Digit],
+    b: &[Digit],
+    modulus: &[Digit],
+    clearing_factor: Digit,
+) -> bool {
+    choose! {
+        Avx2 if modulus.len() <= panel::WIDTH => {
+            // SAFETY: `choose!` checks the processor.
+            unsafe { panel::montgomery_product(out, a, b, modulus, clearing_factor) };
+            true
+        },
+        _ => false,
     }
 }
 

@@ -5,8 +5,13 @@ use crate::bigint::Digit;
 /// # Safety
 /// Each pointer is valid for `len` digits, and `out` either equals an input or does not overlap it.
 #[inline(always)]
-pub unsafe fn carry_pass<const SUBTRACT: bool>(out: *mut Digit, a: *const Digit, b: *const Digit, len: usize) -> bool {
-    let mut carry = false;
+pub unsafe fn carry_pass<const SUBTRACT: bool>(
+    out: *mut Digit,
+    a: *const Digit,
+    b: *const Digit,
+    len: usize,
+    mut carry: bool,
+) -> bool {
     let mut step = |at: usize| {
         // SAFETY: `at < len`, and a digit is read before it is overwritten.
         unsafe {
