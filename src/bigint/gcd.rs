@@ -6,8 +6,9 @@
 //! its length is also a valid run of steps for the whole pair.
 
 use super::lehmer::{Steps, gcd_digit, gcd_wide};
+use super::threads::{both, with_threads};
 use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
-use super::{Digit, Natural, Outcome, Wide, bits_at, compare, join, poll, rem_digit, split};
+use super::{Digit, Natural, Outcome, Wide, bits_at, compare, join, poll, rem_digit, split, stein, trailing_zeros};
 
 type Pair = [Natural; 2];
 
@@ -18,7 +19,7 @@ struct Reduction<const ROWS: usize> {
 }
 
 /// Let `change` work on both numbers, padded to the longer one's length and `extra` more.
-fn edit_both([a, b]: &mut Pair, extra: usize, change: impl FnOnce(&mut [Digit], &mut [Digit])) -> Outcome {
+fn edit_both<T>([a, b]: &mut Pair, extra: usize, change: impl FnOnce(&mut [Digit], &mut [Digit]) -> T) -> Outcome<T> {
     let len = a.len().max(b.len()) + extra;
     a.edit(len, |a| b.edit(len, |b| change(a, b)))?
 }
@@ -76,14 +77,17 @@ impl<const ROWS: usize> Reduction<ROWS> {
             number.subtract(&Natural::product(loss[0], loss[1])?)?;
             Ok(number)
         };
-        self.pair = [reduced(&top.pair[0], [m11, a], [m01, b])?, reduced(&top.pair[1], [m00, b], [m10, a])?];
+        let pair = || {
+            both(4 * start, || reduced(&top.pair[0], [m11, a], [m01, b]), || reduced(&top.pair[1], [m00, b], [m10, a]))
+        };
+        self.pair = pair()?.into();
         for row in &mut self.rows {
             let entry = |upper: &[Digit], lower: &[Digit]| {
                 let mut sum = Natural::product(&row[0], upper)?;
                 sum.add_at(0, &Natural::product(&row[1], lower)?)?;
                 Ok(sum)
             };
-            *row = [entry(m00, m10)?, entry(m01, m11)?];
+            *row = both(4 * (row[1].len() + m11.len()), || entry(m00, m10), || entry(m01, m11))?.into();
         }
         Ok(true)
     }
@@ -93,11 +97,28 @@ impl<const ROWS: usize> Reduction<ROWS> {
         while self.shorter_len() > len {
             poll()?;
             let long = self.len() >= ALWAYS_SCHOOLBOOK && self.len() >= thresholds().half_gcd;
-            if !(long && self.halve_from(self.len() * 2 / 3)?) {
+            if !(long && with_threads(4 * self.len(), || self.halve_from(self.len() * 2 / 3))?) {
                 self.step(0)?;
             }
         }
         Ok(())
+    }
+}
+
+impl Reduction<0> {
+    /// Go on until one number has no more than two digits. Returns how many common factors of two were dropped.
+    fn run_by_halving(&mut self) -> Outcome<u64> {
+        let twos = trailing_zeros(&self.pair[0]).min(trailing_zeros(&self.pair[1]));
+        while self.shorter_len() > 2 {
+            poll()?;
+            for number in self.pair.iter_mut().filter(|number| number[0].is_multiple_of(2)) {
+                *number = number.odd_part()?;
+            }
+            if self.len() > self.shorter_len() + 1 || !edit_both(&mut self.pair, 0, stein::reduce)? {
+                self.divide(0)?;
+            }
+        }
+        Ok(twos)
     }
 }
 
@@ -138,7 +159,8 @@ fn half_gcd([a, b]: [&[Digit]; 2]) -> Outcome<Option<Reduction<2>>> {
 /// The greatest common divisor of two trimmed numbers.
 pub fn gcd(a: &[Digit], b: &[Digit]) -> Outcome<Natural> {
     let mut reduction = Reduction { pair: [Natural::copy_of(a)?, Natural::copy_of(b)?], rows: [] };
-    reduction.run_until(2)?;
+    reduction.run_until(thresholds().lehmer_gcd - 1)?;
+    let twos = if reduction.shorter_len() > 2 { reduction.run_by_halving()? } else { 0 };
     if reduction.shorter_len() == 2 && reduction.len() > 2 {
         reduction.divide(0)?;
     }
@@ -146,7 +168,7 @@ pub fn gcd(a: &[Digit], b: &[Digit]) -> Outcome<Natural> {
     let (mut long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
     let wide = |number: &[Digit]| join(bits_at(number, 0), bits_at(number, 64));
     let divisor = match *short {
-        [] => return Ok(long),
+        [] => return if twos == 0 { Ok(long) } else { Natural::shifted(&long, twos) },
         [digit] => Wide::from(gcd_digit(rem_digit(&long, digit), digit)),
         _ => gcd_wide(wide(&long), wide(&short)),
     };
@@ -154,7 +176,7 @@ pub fn gcd(a: &[Digit], b: &[Digit]) -> Outcome<Natural> {
         digits.fill(0);
         digits[..2].copy_from_slice(&split(divisor));
     })?;
-    Ok(long)
+    if twos == 0 { Ok(long) } else { Natural::shifted(&long, twos) }
 }
 
 /// The number below `modulus` whose product with `a` is 1, if there is one. Both are trimmed, and `modulus > 1`.

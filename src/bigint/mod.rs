@@ -25,6 +25,7 @@ mod radix;
 mod reciprocal;
 mod scratch;
 mod sqrt;
+mod stein;
 #[cfg(test)]
 mod tests;
 mod threads;

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Digit, Halt, Outcome, add_assign, div_rem, mul, shl, sub_assign, trimmed};
+use super::{Digit, Halt, Outcome, add_assign, div_rem, mul, shl, shr, sub_assign, trailing_zeros, trimmed};
 
 /// A natural number with no leading zero. It grows fallibly, which is why it is not `Clone`.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -59,6 +59,16 @@ impl Natural {
         let whole = (bits / 64) as usize;
         Self::build(whole + a.len() + 1, |out| {
             out[whole + a.len()] = shl(&mut out[whole..whole + a.len()], a, (bits % 64) as u32);
+            Ok(())
+        })
+    }
+
+    /// The number, which is not zero, less its factors of two.
+    pub fn odd_part(&self) -> Outcome<Self> {
+        let twos = trailing_zeros(self);
+        let kept = &self[(twos / 64) as usize..];
+        Self::build(kept.len(), |out| {
+            shr(out, kept, (twos % 64) as u32);
             Ok(())
         })
     }
