@@ -1,55 +1,63 @@
 //! Division by multiplying with an inverse, which Newton's iteration finds in the time of a few products.
 
-use super::div::divide_window;
+use super::div::{Want, divide_window};
+use super::fft::Transforms;
 use super::threads::with_threads;
 use super::thresholds::thresholds;
 use super::{
-    Digit, Natural, Outcome, Scratch, add_assign, add_digit_assign, compare, mul_part, negate, shl, shr, sub_assign,
-    sub_digit_assign, trimmed,
+    Digit, Natural, Outcome, Scratch, add_assign, add_digit_assign, compare, mul_part, mul_sub, negate, poll, shl, shr,
+    sub_assign, sub_digit_assign, trimmed,
 };
 
 /// [`Inverse::divide`], with an inverse made for the purpose.
-pub fn divide<const EXACTLY: bool>(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
+pub fn divide(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], want: Want) -> Outcome {
     // An inverse of half the length costs less than it loses by being used twice.
     let count = quotient.len();
     let blocks = count.div_ceil(divisor.len()).max(if 3 * count > divisor.len() { 2 } else { 1 });
-    with_threads(2 * count.min(divisor.len()), || {
-        Inverse::new(divisor, count.div_ceil(blocks))?.divide::<EXACTLY>(quotient, window, divisor)
+    with_threads(count.min(divisor.len()), || {
+        Inverse::new(divisor, count.div_ceil(blocks))?.divide(quotient, window, divisor, want)
     })
 }
 
-/// `B**(2 n) / d` to within a few units, where `d` is the top `n` digits of a normalised divisor.
-struct Inverse(Natural);
+struct Inverse {
+    /// `B**(2 n) / d` to within a few units, where `d` is the top `n` digits of a normalised divisor.
+    digits: Natural,
+    transforms: Transforms,
+    divisor_transforms: Transforms,
+}
 
 impl Inverse {
     /// An inverse that yields about `digits` digits of a quotient at a time. The divisor has at least two.
     fn new(divisor: &[Digit], digits: usize) -> Outcome<Self> {
-        newton(&divisor[divisor.len().saturating_sub(digits + 1)..]).map(Self)
+        let digits = newton(&divisor[divisor.len().saturating_sub(digits + 1)..])?;
+        Ok(Self { digits, transforms: Transforms::default(), divisor_transforms: Transforms::default() })
     }
 
-    /// Divide a window (see `div`) by the divisor that this is the inverse of. Unless `EXACTLY`, there is no remainder
-    /// and the quotient may be off by two.
-    fn divide<const EXACTLY: bool>(&self, quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
+    /// Divide a window (see `div`) by the divisor that this is the inverse of.
+    fn divide(&self, quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], want: Want) -> Outcome {
         // The inverse has a leading digit and a guard digit besides.
-        let (len, block) = (divisor.len(), self.0.len() - 2);
+        let (len, block) = (divisor.len(), self.digits.len() - 2);
         let mut scratch = Scratch::default();
         let product = scratch.take(len.max(block) + 1)?;
         for (index, quotient) in quotient.chunks_mut(block).enumerate().rev() {
+            poll()?;
             let count = quotient.len();
             let window = &mut window[index * block..][..count + len];
+            let unused = if 8 * count > 7 * block { 0 } else { block - count };
+            let inverse = if unused == 0 { self.transforms.of(&self.digits) } else { (&self.digits[unused..]).into() };
             // Thanks to the guard digits, the whole product would be off by one at most.
-            mul_part(&mut product[..=count], &window[len - 1..], &self.0[block - count..], count + 2)?;
+            mul_part(&mut product[..=count], &window[len - 1..], inverse, block - unused + 2)?;
             if product[count] == 0 {
                 quotient.copy_from_slice(&product[..count]);
             } else {
                 quotient.fill(Digit::MAX);
             }
-            if index == 0 && !EXACTLY {
-                break;
+            if index == 0 && want.is_met_by(quotient) {
+                return Ok(());
             }
-            mul_part(&mut product[..=len], quotient, divisor, 0)?;
-            let remainder = &mut window[..=len];
-            sub_assign(remainder, &product[..=len]);
+            let remainder = &mut product[..=len];
+            mul_sub(remainder, quotient, self.divisor_transforms.of(divisor), window)?;
+            negate(remainder);
             while remainder[len].cast_signed() < 0 {
                 sub_digit_assign(quotient, 1);
                 add_assign(remainder, divisor);
@@ -58,6 +66,7 @@ impl Inverse {
                 add_digit_assign(quotient, 1);
                 sub_assign(remainder, divisor);
             }
+            window[..=len].copy_from_slice(remainder);
         }
         Ok(())
     }
@@ -77,14 +86,17 @@ fn newton(divisor: &[Digit]) -> Outcome<Natural> {
     // and taking more than half makes the square less than a unit.
     let half = len / 2 + 1;
     let rough = newton(&divisor[len - half..])?;
-    // The product is within a few divisors of `B**(len + half)`, so only the middle of it is news.
-    let (error, correction) = scratch.take(2 * (len - half) + 4)?.split_at_mut(len - half + 2);
-    mul_part(error, divisor, &rough, half - 1)?;
+    // The product is within a few divisors of `B**(len + half)`.
+    let (power, error) = scratch.take(2 * len + half + 2)?.split_at_mut(len + half + 1);
+    power.fill(0);
+    power[len + half] = 1;
+    mul_sub(error, divisor, (&rough[..]).into(), power)?;
+    let (error, correction) = (&mut error[half - 1..], &mut power[..len - half + 2]);
     let too_high = error[len - half + 1].cast_signed() >= 0;
     if !too_high {
         negate(error);
     }
-    mul_part(correction, error, &rough, half + 1)?;
+    mul_part(correction, error, &rough[..], half + 1)?;
     Natural::build(len + 1, |inverse| {
         inverse[len - half..].copy_from_slice(&rough);
         _ = if too_high { sub_assign(inverse, correction) } else { add_assign(inverse, correction) };
@@ -125,7 +137,7 @@ impl Divisor {
         let window = scratch.take(a.len() + 1)?;
         window[a.len()] = shl(&mut window[..a.len()], a, self.shift);
         match &self.inverse {
-            Some(inverse) => inverse.divide::<true>(quotient, window, &self.normalized)?,
+            Some(inverse) => inverse.divide(quotient, window, &self.normalized, Want::Remainder)?,
             None => divide_window(quotient, window, &self.normalized)?,
         }
         shr(&mut a[..self.len()], &window[..self.len()], self.shift);

@@ -7,8 +7,8 @@ use super::kernel::{div_wide, sub_mul};
 use super::reciprocal::{DigitDivisor, WideDivisor};
 use super::thresholds::{ALWAYS_SCHOOLBOOK, HARDWARE_DIVISION, PARALLEL_DIVISION, thresholds};
 use super::{
-    Digit, Outcome, Scratch, Wide, add_assign, add_digit_assign, barrett, compare, join, mul, mul_part, poll, shl, shr,
-    split, sub_assign, sub_digit_assign, trimmed, wide_mul,
+    Digit, Outcome, Scratch, Wide, add_assign, barrett, compare, join, mul, poll, shl, shr, split, sub_assign,
+    sub_digit_assign, trimmed, wide_mul,
 };
 
 /// Five products of a digit and a number below this add up to less than two digits.
@@ -114,72 +114,57 @@ pub fn div_rem(quotient: &mut [Digit], remainder: &mut [Digit], a: &[Digit], div
 pub fn div(quotient: &mut [Digit], a: &[Digit], divisor: &[Digit]) -> Outcome<bool> {
     let (count, len) = (quotient.len(), divisor.len());
     let mut scratch = Scratch::default();
-    if len < ALWAYS_SCHOOLBOOK || len < thresholds().rough_division {
+    if len < ALWAYS_SCHOOLBOOK || (len < count + 6 && len < thresholds().estimated_quotient) {
         let remainder = scratch.take(len)?;
         div_rem(quotient, remainder, a, divisor)?;
         return Ok(trimmed(remainder).is_empty());
     }
-    // Estimate the quotient with one digit after the point. Only the divisor's leading digits matter to that.
-    let (ignored, shift) = (len.saturating_sub(count + 3), divisor[len - 1].leading_zeros());
-    let (leading, kept) = (&a[ignored..], len - ignored);
-    let (window, rest) = scratch.take(2 * (count + kept + 1))?.split_at_mut(leading.len() + 2);
-    let (normalized, estimate) = rest.split_at_mut(kept);
-    window[0] = 0;
-    window[leading.len() + 1] = shl(&mut window[1..=leading.len()], leading, shift);
-    shl(normalized, &divisor[ignored..], shift);
-    divide_roughly(estimate, window, normalized)?;
-    quotient.copy_from_slice(&estimate[1..]);
-    if is_clear_of_whole(estimate[0]) {
-        return Ok(false);
+    // Only the leading digits of a long divisor matter, unless the quotient is all but whole.
+    let (mut ignored, shift) = (if len < count + 6 { 0 } else { len - count - 3 }, divisor[len - 1].leading_zeros());
+    loop {
+        let (leading, kept) = (&a[ignored..], len - ignored);
+        let (window, rest) = scratch.take(2 * (count + kept + 1))?.split_at_mut(leading.len() + 2);
+        let (normalized, with_fraction) = rest.split_at_mut(kept);
+        window[0] = 0;
+        window[leading.len() + 1] = shl(&mut window[1..=leading.len()], leading, shift);
+        shl(normalized, &divisor[ignored..], shift);
+        divide(with_fraction, window, normalized, Want::WholePart)?;
+        if ignored == 0 || Want::WholePart.is_met_by(with_fraction) {
+            quotient.copy_from_slice(&with_fraction[1..]);
+            return Ok(with_fraction[0] == 0 && trimmed(&window[..kept]).is_empty());
+        }
+        ignored = 0;
     }
-
-    // The true quotient is so close to a whole number that the low digits of that one's remainder show the sign.
-    if estimate[0] > ROUGH_ERROR && add_digit_assign(quotient, 1) {
-        quotient.fill(Digit::MAX);
-        return Ok(false);
-    }
-    let excess = scratch.take(len)?;
-    mul_part(excess, quotient, divisor, 0)?;
-    sub_assign(excess, &a[..len]);
-    let is_exact = trimmed(excess).is_empty();
-    if !is_exact && excess[len - 1].cast_signed() >= 0 {
-        sub_digit_assign(quotient, 1);
-    }
-    Ok(is_exact)
 }
 
-/// A bound on the error of [`divide_roughly`], with room to spare.
-const ROUGH_ERROR: Digit = 1 << 16;
-
-/// Whether an estimate with this digit after the point surely has the right whole part, and a fraction.
-pub(super) fn is_clear_of_whole(fraction: Digit) -> bool {
-    (ROUGH_ERROR + 1..Digit::MAX - ROUGH_ERROR).contains(&fraction)
+/// What a division is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Want {
+    Remainder,
+    /// The quotient's lowest digit lies after the point, and only the others need be right. The last products, which
+    /// do little but find the remainder, are then left out if they could not change those.
+    WholePart,
 }
 
-/// [`divide_window`] to within [`ROUGH_ERROR`], leaving no remainder. The less of the quotient remains to be found,
-/// the more of the divisor is ignored; each such cut adds one at most, and halves the work or better.
-pub(super) fn divide_roughly(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
-    let count = quotient.len();
-    let ignored = divisor.len().saturating_sub(count + 1);
-    let (window, divisor) = (&mut window[ignored..], &divisor[ignored..]);
-    if compare(&window[count..], divisor).is_ge() {
-        quotient.fill(Digit::MAX);
-        return Ok(());
+impl Want {
+    /// Whether an estimate of the quotient will do. Each product that is left out moves it by two at most.
+    /// If this is false of a division's result, the division went on to the remainder.
+    #[inline(always)]
+    pub(super) fn is_met_by(self, estimate: &[Digit]) -> bool {
+        const MARGIN: Digit = 1 << 16;
+        self == Want::WholePart && (MARGIN..Digit::MAX - MARGIN).contains(&estimate[0])
     }
-    let shorter = count.min(divisor.len());
-    if shorter < ALWAYS_SCHOOLBOOK {
-        return divide_window(quotient, window, divisor);
-    } else if shorter >= thresholds().rough_barrett {
-        return barrett::divide::<false>(quotient, window, divisor);
-    }
-    let (low, high) = quotient.split_at_mut(shorter / 2);
-    divide_window(high, &mut window[low.len()..], divisor)?;
-    divide_roughly(low, &mut window[..shorter / 2 + divisor.len()], divisor)
+}
+
+/// [`divide`], to the remainder.
+#[inline]
+pub(super) fn divide_window(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
+    divide(quotient, window, divisor, Want::Remainder)
 }
 
 /// Divide a window by a normalised divisor, by the best method for their sizes.
 #[inline]
-pub(super) fn divide_window(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit]) -> Outcome {
+pub(super) fn divide(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], want: Want) -> Outcome {
     if let &[divisor] = divisor {
         for at in (0..quotient.len()).rev() {
             (quotient[at], window[at]) = div_wide(join(window[at], window[at + 1]), divisor);
@@ -191,9 +176,9 @@ pub(super) fn divide_window(quotient: &mut [Digit], window: &mut [Digit], diviso
         schoolbook(quotient, window, divisor, WideDivisor::leading(divisor));
         Ok(())
     } else if shorter < thresholds().barrett_division {
-        recursive(quotient, window, divisor, WideDivisor::leading(divisor))
+        recursive(quotient, window, divisor, WideDivisor::leading(divisor), want)
     } else {
-        barrett::divide::<true>(quotient, window, divisor)
+        barrett::divide(quotient, window, divisor, want)
     }
 }
 
@@ -224,7 +209,13 @@ fn schoolbook(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], l
     window[len - 2..len].copy_from_slice(&split(top));
 }
 
-fn recursive(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], leading: WideDivisor) -> Outcome {
+fn recursive(
+    quotient: &mut [Digit],
+    window: &mut [Digit],
+    divisor: &[Digit],
+    leading: WideDivisor,
+    want: Want,
+) -> Outcome {
     let (count, len) = (quotient.len(), divisor.len());
     if count.min(len) < thresholds().recursive_division {
         schoolbook(quotient, window, divisor, leading);
@@ -233,10 +224,11 @@ fn recursive(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], le
     poll()?;
     if count >= len {
         let block = count.div_ceil(2).min(len);
-        for (index, quotient) in quotient.chunks_mut(block).enumerate().rev() {
-            recursive(quotient, &mut window[index * block..][..quotient.len() + len], divisor, leading)?;
+        for (index, quotient) in quotient.chunks_mut(block).enumerate().skip(1).rev() {
+            let window = &mut window[index * block..][..quotient.len() + len];
+            recursive(quotient, window, divisor, leading, Want::Remainder)?;
         }
-        return Ok(());
+        return recursive(&mut quotient[..block], &mut window[..block + len], divisor, leading, want);
     }
 
     // Dividing by the top `count` digits alone gives a quotient that is at most two too high.
@@ -245,7 +237,10 @@ fn recursive(quotient: &mut [Digit], window: &mut [Digit], divisor: &[Digit], le
     if overflows {
         sub_assign(&mut window[len..], head);
     }
-    recursive(quotient, &mut window[tail.len()..], head, leading)?;
+    recursive(quotient, &mut window[tail.len()..], head, leading, want)?;
+    if want.is_met_by(quotient) {
+        return Ok(());
+    }
     let mut scratch = Scratch::default();
     let (product, remainder) = (scratch.take(len)?, &mut window[..len]);
     mul(product, quotient, tail)?;

@@ -13,6 +13,7 @@ mod barrett;
 mod combinatorics;
 mod cpu;
 mod div;
+mod fft;
 mod gcd;
 mod kernel;
 mod lehmer;
@@ -43,8 +44,8 @@ pub use linear::{
     sub_assign, sub_digit_assign, trailing_zeros, trimmed,
 };
 pub use modpow::{mod_pow, mod_pow_digit};
-use mul::mul_part;
 pub use mul::{mul, pow};
+use mul::{mul_by, mul_part, mul_sub};
 pub use natural::Natural;
 pub use radix::{decimal_len_bound, parse, parse_short_decimal, parsed_len_bound, write_decimal, write_power_of_two};
 pub use scratch::Scratch;

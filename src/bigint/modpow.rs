@@ -79,8 +79,8 @@ fn inverse_mod_power(odd: &[Digit]) -> Outcome<Natural> {
     let product = scratch.take(len)?;
     inverse.edit(len, |inverse| {
         let (low, high) = inverse.split_at_mut(known);
-        mul_part(product, odd, low, 0)?;
-        mul_part(high, &product[known..], low, 0)?;
+        mul_part(product, odd, &*low, 0)?;
+        mul_part(high, &product[known..], &*low, 0)?;
         negate(high);
         Ok(())
     })??;
@@ -118,7 +118,7 @@ impl Montgomery<'_> {
             return Ok(());
         }
         // This multiple of the modulus has the product's low half, whose top digit shows whether its estimate is low.
-        mul_part(out, &product[..len], &self.inverse, 0)?;
+        mul_part(out, &product[..len], &self.inverse[..], 0)?;
         mul_part(multiple, out, modulus, len - 1)?;
         add_digit_assign(multiple, product[len - 1].wrapping_sub(multiple[0]));
         if sub(out, &product[len..], &multiple[1..]) {

@@ -1,11 +1,12 @@
-//! Products and powers: schoolbook, then Karatsuba, then the number-theoretic transform.
+//! Products and powers: schoolbook, then Karatsuba, then a Fourier transform, then a number-theoretic one.
 //!
 //! A square is a product whose factors are the same slice; each method notices that and saves what it can.
 
+use super::fft::{Factor, Transforms};
 use super::threads::{both, with_threads};
 use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
 use super::{
-    Digit, Halt, Natural, Outcome, Scratch, add, add_assign, bit_length, compare, kernel, ntt, poll, shr, sub,
+    Digit, Halt, Natural, Outcome, Scratch, add, add_assign, bit_length, compare, fft, kernel, ntt, poll, shr, sub,
     sub_assign, trailing_zeros, trimmed,
 };
 
@@ -13,63 +14,100 @@ use super::{
 #[inline]
 pub fn mul(out: &mut [Digit], a: &[Digit], b: &[Digit]) -> Outcome {
     let (a, b) = if a.len() < b.len() { (b, a) } else { (a, b) };
-    if b.is_empty() {
-        out.fill(0);
-    } else if std::ptr::eq(a, b) {
-        if b.len() >= ALWAYS_SCHOOLBOOK && b.len() >= thresholds().karatsuba_square {
-            return subquadratic(out, a, b);
-        }
-        kernel::schoolbook_square(out, a);
-    } else {
-        if b.len() >= ALWAYS_SCHOOLBOOK && b.len() >= thresholds().karatsuba {
-            return subquadratic(out, a, b);
-        } else if b.len() >= ALWAYS_SCHOOLBOOK && a.len() > kernel::longest_row(b.len()) {
-            return in_pieces(out, a, b, kernel::longest_row(b.len()));
-        }
-        kernel::schoolbook_mul(out, a, b);
+    match b.len() {
+        0 => out.fill(0),
+        ALWAYS_SCHOOLBOOK.. if a.len() >= thresholds().karatsuba => return mul_long(out, a, b),
+        _ => schoolbook(out, a, b),
     }
     Ok(())
 }
 
-/// Fill `out` with the digits of `a * b` from `start` up, all of which the product has room for. Unless `start` is
-/// zero, they may be those of a number that is one less there, if that is not negative.
-pub fn mul_part(out: &mut [Digit], a: &[Digit], b: &[Digit], start: usize) -> Outcome {
-    let end = start + out.len();
-    let (a, b) = (&a[..a.len().min(end)], &b[..b.len().min(end)]);
-    let (a, b) = if a.len() < b.len() { (b, a) } else { (a, b) };
-    if b.len() < 3 * thresholds().karatsuba && kernel::schoolbook_part(out, a, b, start) {
-        return Ok(());
-    }
-    let mut scratch = Scratch::default();
-    let product = scratch.take(a.len() + b.len())?;
-    mul(product, a, b)?;
-    out.copy_from_slice(&product[start..end]);
-    Ok(())
+#[inline(always)]
+fn schoolbook(out: &mut [Digit], a: &[Digit], b: &[Digit]) {
+    if std::ptr::eq(a, b) { kernel::schoolbook_square(out, a) } else { kernel::schoolbook_mul(out, a, b) }
 }
 
-fn subquadratic(out: &mut [Digit], a: &[Digit], b: &[Digit]) -> Outcome {
-    poll()?;
-    if (thresholds().transform..=ntt::MAX_SHORTER_FACTOR).contains(&b.len()) {
-        if a.len() > 8 * b.len() {
-            return in_pieces(out, a, b, 7 * b.len());
+/// `b` is no longer than `a`.
+fn mul_long(out: &mut [Digit], a: &[Digit], b: &[Digit]) -> Outcome {
+    let karatsuba_from = if std::ptr::eq(a, b) { thresholds().karatsuba_square } else { thresholds().karatsuba };
+    // A transform that is longer than this costs more for each digit than it saves.
+    let longest = (8 * b.len()).next_power_of_two();
+    if (thresholds().number_theoretic..=ntt::MAX_SHORTER_FACTOR).contains(&b.len()) {
+        if out.len() > longest {
+            return in_pieces(out, a, b, longest - b.len());
         }
         if let Some(outcome) = with_threads(out.len(), || ntt::mul(out, a, b)) {
             return outcome;
         }
     }
-    if b.len() > a.len().div_ceil(2) { karatsuba(out, a, b) } else { in_pieces(out, a, b, b.len()) }
+    if b.len() <= fft::MAX_LEN / 2 && repays_fourier(out.len(), a, b) {
+        let len = longest.min(fft::MAX_LEN);
+        poll()?;
+        if out.len() <= len { fft::mul_sub(out, a, b.into(), &[]) } else { in_pieces(out, a, b, len - b.len()) }
+    } else if b.len() >= karatsuba_from {
+        poll()?;
+        if b.len() > a.len().div_ceil(2) { karatsuba(out, a, b) } else { in_pieces(out, a, b, b.len()) }
+    } else if a.len() > kernel::longest_row(b.len()) {
+        in_pieces(out, a, b, kernel::longest_row(b.len()))
+    } else {
+        schoolbook(out, a, b);
+        Ok(())
+    }
+}
+
+/// The transform's cost goes with the length of its result, and the schoolbook's with the area.
+#[inline]
+fn repays_fourier(len: usize, a: &[Digit], b: &[Digit]) -> bool {
+    a.len().saturating_mul(2 * b.len()) >= thresholds().fourier.saturating_mul(len)
+}
+
+fn suits_fourier(len: usize, a: &[Digit], b: &[Digit]) -> bool {
+    a.len().min(b.len()) >= ALWAYS_SCHOOLBOOK && repays_fourier(len, a, b) && fft::fits(len, a, b)
+}
+
+/// [`mul`] by a factor that may keep its transforms.
+#[inline]
+pub fn mul_by(out: &mut [Digit], a: &[Digit], b: Factor) -> Outcome {
+    if suits_fourier(out.len(), a, b.digits) { fft::mul_sub(out, a, b, &[]) } else { mul(out, a, b.digits) }
+}
+
+/// Fill `out` with the digits of `a * b` from `start` up, all of which the product has room for. Unless `start` is
+/// zero, they may be those of a number that is one less there, if that is not negative.
+pub fn mul_part<'a>(out: &mut [Digit], a: &[Digit], b: impl Into<Factor<'a>>, start: usize) -> Outcome {
+    let (end, b) = (start + out.len(), b.into());
+    let (a, b) = (&a[..a.len().min(end)], if b.digits.len() > end { Factor::from(&b.digits[..end]) } else { b });
+    let (long, short) = if a.len() < b.digits.len() { (b.digits, a) } else { (a, b.digits) };
+    if short.len() < thresholds().whole_product && kernel::schoolbook_part(out, long, short, start) {
+        return Ok(());
+    }
+    let mut scratch = Scratch::default();
+    let product = scratch.take(long.len() + short.len())?;
+    mul_by(product, a, b)?;
+    out.copy_from_slice(&product[start..end]);
+    Ok(())
+}
+
+/// `out = a * b - c` in two's complement, where so many leading digits cancel that its magnitude has room in `out`.
+/// That is no longer than `c`, nor than the factors together.
+pub fn mul_sub(out: &mut [Digit], a: &[Digit], b: Factor, c: &[Digit]) -> Outcome {
+    if suits_fourier(out.len(), a, b.digits) && out.len() >= thresholds().whole_product {
+        return fft::mul_sub(out, a, b, c);
+    }
+    mul_part(out, a, b, 0)?;
+    sub_assign(out, &c[..out.len()]);
+    Ok(())
 }
 
 /// A lopsided product, `piece` digits of the longer factor at a time.
 fn in_pieces(out: &mut [Digit], a: &[Digit], b: &[Digit], piece: usize) -> Outcome {
-    let mut scratch = Scratch::default();
-    let overlap = scratch.take(b.len())?;
-    mul(&mut out[..piece + b.len()], &a[..piece], b)?;
+    let (mut scratch, transforms) = (Scratch::default(), Transforms::default());
+    let (overlap, factor) = (scratch.take(b.len())?, transforms.of(b));
+    mul_by(&mut out[..piece + b.len()], &a[..piece], factor)?;
     for (index, part) in a.chunks(piece).enumerate().skip(1) {
         poll()?;
         let window = &mut out[index * piece..][..part.len() + b.len()];
         overlap.copy_from_slice(&window[..b.len()]);
-        mul(window, part, b)?;
+        mul_by(window, part, factor)?;
         add_assign(window, overlap);
     }
     Ok(())

@@ -5,12 +5,13 @@
 //! number of products. Radixes that are powers of two only regroup bits.
 
 use super::barrett::Divisor;
+use super::fft::Transforms;
 use super::reciprocal::DigitDivisor;
 use super::threads::{both, with_threads};
 use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
 use super::{
-    Digit, Natural, Outcome, Scratch, Wide, add_assign, add_digit_assign, bit_length, bits_at, mul, mul_digit_assign,
-    pow, trimmed, wide_mul,
+    Digit, Natural, Outcome, Scratch, Wide, add_assign, add_digit_assign, bit_length, bits_at, mul_by,
+    mul_digit_assign, pow, trimmed, wide_mul,
 };
 
 const DECIMAL_CHUNK: usize = 19;
@@ -246,7 +247,9 @@ pub fn parse(out: &mut [Digit], text: &[u8], radix: u32) -> Outcome {
         parse_by_chunks(out, text, radix);
     } else {
         return with_threads(2 * out.len(), || {
-            parse_by_halves(out, text, radix, &halving_powers(radix.base, out.len(), thresholds().recursive_parse)?)
+            let powers = halving_powers(radix.base, out.len(), thresholds().recursive_parse)?;
+            let powers: Vec<_> = powers.into_iter().map(|power| (power, Transforms::default())).collect();
+            parse_by_halves(out, text, radix, &powers)
         });
     }
     Ok(())
@@ -277,8 +280,9 @@ fn parse_by_chunks(out: &mut [Digit], text: &[u8], radix: Radix) {
     if radix.radix == 10 { run(out, text, DECIMAL) } else { run(out, text, radix) }
 }
 
-fn parse_by_halves(out: &mut [Digit], text: &[u8], radix: Radix, powers: &[Power<Natural>]) -> Outcome {
-    let Some((power, smaller)) = powers.split_last().filter(|(power, _)| power.chunks < out.len()) else {
+fn parse_by_halves(out: &mut [Digit], text: &[u8], radix: Radix, powers: &[(Power<Natural>, Transforms)]) -> Outcome {
+    let Some(((power, transforms), smaller)) = powers.split_last().filter(|((power, _), _)| power.chunks < out.len())
+    else {
         parse_by_chunks(out, text, radix);
         return Ok(());
     };
@@ -291,7 +295,7 @@ fn parse_by_halves(out: &mut [Digit], text: &[u8], radix: Radix, powers: &[Power
         || parse_by_halves(high, high_text, radix, smaller),
     )?;
     out.fill(0);
-    mul(&mut out[power.zeros..][..high.len() + power.digits.len()], high, &power.digits)?;
+    mul_by(&mut out[power.zeros..][..high.len() + power.digits.len()], high, transforms.of(&power.digits))?;
     add_assign(out, low);
     Ok(())
 }

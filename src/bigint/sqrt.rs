@@ -1,7 +1,8 @@
 //! Integer square roots, after Zimmermann, "Karatsuba Square Root": the root of the top half, then one division for
 //! the other half of the root.
 
-use super::div::divide_window;
+use super::div::{Want, divide};
+use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
 use super::{
     Digit, Outcome, Scratch, Wide, add_assign, add_digit_assign, compare, join, mul, shl, shr, split, sub_assign,
     sub_digit_assign, wide_mul,
@@ -29,15 +30,18 @@ pub fn sqrt_wide(a: Wide) -> Digit {
 
 /// Fill `root`, of `a.len().div_ceil(2)` digits, with the integer square root of the trimmed `a`, which is not zero.
 pub fn sqrt(root: &mut [Digit], a: &[Digit]) -> Outcome {
-    let len = root.len();
+    // A root with a digit after the point needs only an estimate from its last division.
+    let fraction = usize::from(root.len() >= ALWAYS_SCHOOLBOOK && root.len() >= thresholds().estimated_root);
+    let len = root.len() + fraction;
     let mut scratch = Scratch::default();
     let (scaled, scaled_root) = scratch.take(3 * len)?.split_at_mut(2 * len);
     // Scale by a power of four, up to an even number of digits with one of the top two bits set.
     let (padding, shift) = (a.len() % 2, a[a.len() - 1].leading_zeros() & !1);
-    scaled[0] = 0;
-    shl(&mut scaled[padding..], a, shift);
-    sqrt_rem(scaled_root, scaled, Some(32 * padding as u32 + shift / 2))?;
-    shr(root, scaled_root, 32 * padding as u32 + shift / 2);
+    let spare_bits = 32 * padding as u32 + shift / 2;
+    (scaled[0], scaled[fraction], scaled[2 * fraction]) = (0, 0, 0);
+    shl(&mut scaled[2 * fraction + padding..], a, shift);
+    sqrt_rem(scaled_root, scaled, Some(64 * fraction as u32 + spare_bits))?;
+    shr(root, &scaled_root[fraction..], spare_bits);
     Ok(())
 }
 
@@ -62,7 +66,9 @@ fn sqrt_rem(root: &mut [Digit], a: &mut [Digit], spare_bits: Option<u32>) -> Out
         top &= !sub_assign(remainder, high);
         quotient_top += 1;
     }
-    divide_window(low, &mut a[low_len..low_len + len], high)?;
+    let want = if spare_bits >= Some(64) { Want::WholePart } else { Want::Remainder };
+    divide(low, &mut a[low_len..low_len + len], high, want)?;
+    let is_settled = want.is_met_by(low);
     // How many times `high` goes back into the remainder.
     let mut unused = low[0] & 1;
     if quotient_top == 2 {
@@ -75,13 +81,16 @@ fn sqrt_rem(root: &mut [Digit], a: &mut [Digit], spare_bits: Option<u32>) -> Out
             (*digit, above) = (*digit >> 1 | above << 63, *digit);
         }
     }
+    if is_settled {
+        return Ok(false);
+    }
     let mut top: i32 = (0..unused).map(|_| i32::from(add_assign(&mut a[low_len..len], high))).sum();
 
     // The root is one too high if the remainder is below the square of `low`. Leading digits nearly always tell.
     if let Some(spare_bits) = spare_bits {
         let leading = low[low_len - 1];
         let clearly_above = top > 0 || a[2 * low_len - 1] > split(wide_mul(leading, leading))[1].saturating_add(2);
-        if clearly_above || low[0].trailing_zeros() < spare_bits {
+        if clearly_above || low[0].trailing_zeros() < spare_bits.min(64) {
             return Ok(false);
         }
     }

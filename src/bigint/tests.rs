@@ -2,11 +2,11 @@
 //! processor has, the portable one included, at sizes on both sides of each threshold.
 
 use fastrand::Rng;
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
 use super::cpu::on_every_tier;
-use super::thresholds::thresholds;
+use super::thresholds::{NEVER, thresholds};
 use super::*;
 
 fn big(digits: &[Digit]) -> BigUint {
@@ -45,12 +45,16 @@ fn for_lengths(dense: usize, repeats: usize, edges: fn() -> Vec<usize>, check: i
         for len in (1..=dense).cycle().take(dense * repeats) {
             check(&mut rng, len);
         }
-        for edge in edges().into_iter().filter(|&edge| edge <= 5000) {
+        for edge in edges().into_iter().filter(|&edge| edge != NEVER) {
             for len in [edge - 1, edge, edge + 1, 2 * edge + 1].repeat(if edge < 500 { 6 } else { 1 }) {
                 check(&mut rng, len);
             }
         }
     });
+}
+
+macro_rules! edges {
+    ($($threshold:ident),*) => { || vec![$(thresholds().$threshold),*] };
 }
 
 /// Lengths to pair with `len`: the same, shorter, longer and far longer.
@@ -95,7 +99,7 @@ fn check_product(multiply: fn(&mut [Digit], &[Digit], &[Digit]) -> Outcome, a: &
 
 #[test]
 fn products_and_squares() {
-    let edges = || vec![thresholds().karatsuba, thresholds().karatsuba_square, thresholds().transform];
+    let edges = edges!(doubles_product, karatsuba, karatsuba_square, fourier, number_theoretic);
     for_lengths(70, 8, edges, |rng, len| {
         let a = operand(rng, len);
         check_product(mul, &a, &a);
@@ -103,6 +107,74 @@ fn products_and_squares() {
             check_product(mul, &a, &operand(rng, other));
         }
     });
+}
+
+#[test]
+fn parts_of_products() {
+    for_lengths(70, 8, edges!(doubles_product, whole_product, fourier), |rng, len| {
+        for other in partners(rng, len) {
+            let (a, b) = (operand(rng, len), operand(rng, other));
+            let start = if rng.bool() { 0 } else { rng.usize(..len + other) };
+            let mut out = dirty(rng.usize(1..=len + other - start));
+            mul_part(&mut out, &a, &b, start).unwrap();
+            let (upper, modulus) = ((big(&a) * big(&b)) >> (64 * start), BigUint::from(1u8) << (64 * out.len()));
+            let is_one_less = start > 0 && upper != BigUint::ZERO && big(&out) == (&upper - 1u8) % &modulus;
+            assert!(is_one_less || big(&out) == upper % modulus, "{len} by {other} digits from {start}");
+        }
+    });
+}
+
+/// Each length has its own mix of residues. The factors may be longer than the result, and the result negative.
+#[test]
+fn fourier_at_every_length() {
+    on_every_tier(|| {
+        let mut rng = Rng::with_seed(4);
+        for len in (2..600).chain((600..5000).step_by(97)) {
+            let [a, b] = [len + len / 2, len].map(|most| rng.usize(1..=most)).map(|len| operand(&mut rng, len));
+            let (transforms, product) = (fft::Transforms::default(), big(&a) * big(&b));
+            let gap = big(&operand(&mut rng, len)) >> 1u8;
+            let modulus = BigUint::from(1u8) << (64 * len);
+            for c in [&product + &gap, product.clone(), &product - (&gap).min(&product)] {
+                let mut out = dirty(len);
+                fft::mul_sub(&mut out, &a, transforms.of(&b), &c.to_u64_digits()).unwrap();
+                assert!(big(&out) == (&product + &modulus - c) % &modulus, "{len} digits");
+            }
+        }
+    });
+}
+
+/// Coefficients of the greatest magnitude, at the greatest length, make the largest errors.
+#[test]
+fn fourier_at_its_worst_case() {
+    let (len, mut rng) = (fft::MAX_LEN / 2, Rng::with_seed(5));
+    let extremes = [0x8000_8000_8000_8000, 0x7FFF_7FFF_7FFF_7FFF, 0x8000_7FFF_8000_7FFF, 0x7FFF_8000_8000_7FFF];
+    let mixed = (0..len).map(|_| extremes[rng.usize(..4)]).collect();
+    for a in extremes.map(|digit| vec![digit; len]).into_iter().chain([mixed]) {
+        let (expected, mut out) = (big(&a).pow(2), dirty(2 * len));
+        on_every_tier(|| {
+            fft::mul_sub(&mut out, &a, (&a).into(), &[]).unwrap();
+            assert!(big(&out) == expected);
+        });
+    }
+}
+
+/// A root's power that should be `i` is off by the root's own error times the exponent.
+#[test]
+fn roots_of_unity_are_as_close_as_the_proof_needs() {
+    const POINT: usize = 100;
+    let fixed = |part: f64| BigInt::from((part * 2f64.powi(POINT as i32)) as i128);
+    for depth in 0..=fft::roots::MAX_DEPTH {
+        let table = fft::roots::at_depth(depth).unwrap();
+        for (index, power) in (0..1 << depth).flat_map(|index| [(index, 0), (index, 1), (index, 2)]) {
+            let [mut x, mut y] = table[index / 4].0[power].map(|lanes| fixed(lanes[index % 4]));
+            let squarings = depth + 2 - power % 2;
+            for _ in 0..squarings {
+                (x, y) = ((&x * &x - &y * &y) >> POINT, (x * y) >> (POINT - 1));
+            }
+            let miss = x.pow(2) + (y - fixed(if power == 2 { -1.0 } else { 1.0 })).pow(2);
+            assert!(miss < BigInt::from(1) << (2 * (POINT + squarings - 53)), "root {index} at depth {depth}");
+        }
+    }
 }
 
 #[test]
@@ -146,13 +218,40 @@ fn huge_results_by_residues() {
     }
 }
 
+/// Each operation, long enough that the pool shares it out, checked by undoing it.
+#[test]
+fn operations_on_several_threads() {
+    on_every_tier(|| {
+        let (mut rng, len) = (Rng::with_seed(6), thresholds().threads + 1);
+        let a: Vec<_> = (0..len).map(|_| rng.u64(1..)).collect();
+        let mut text = vec![b'?'; decimal_len_bound(&a)];
+        write_decimal(&mut text, &a).unwrap();
+        let mut out = dirty(parsed_len_bound(text.len(), 10));
+        parse(&mut out, &text, 10).unwrap();
+        assert!(trimmed(&out) == a);
+
+        let (square, mut root) = (Natural::product(&a, &a).unwrap(), dirty(len));
+        sqrt(&mut root, &square).unwrap();
+        assert!(root == a);
+
+        let [left, right] = [3, 5].map(|prime| Natural::product(&a, &pow(&[prime], 20 * len as u64).unwrap()).unwrap());
+        assert!(*gcd(&left, &right).unwrap() == a);
+
+        let n = 6 * len as u64;
+        let (ratio, rest) = Natural::div_rem(&factorial(n).unwrap(), &factorial(n - 3).unwrap()).unwrap();
+        assert_eq!((&*ratio, &*rest), (&[n * (n - 1) * (n - 2)][..], &[][..]));
+    });
+}
+
 #[test]
 fn division() {
-    let edges = || vec![thresholds().recursive_division, thresholds().barrett_reused, thresholds().barrett_division];
+    let edges = edges!(recursive_division, estimated_quotient, barrett_reused, barrett_division);
     for_lengths(50, 20, edges, |rng, len| {
         for quotient_len in partners(rng, len) {
             let (divisor, expected) = (operand(rng, len), big(&operand(rng, quotient_len)));
-            let rest = [BigUint::ZERO, big(&divisor) - 1u8, big(&divisor) / 3u8][rng.usize(..3)].clone();
+            // Just above a whole quotient, just below one, and on both sides of where an estimate can tell.
+            let small = big(&divisor) >> [1, 47, 49, 64, 64 * len][rng.usize(..5)];
+            let rest = if rng.bool() { small } else { big(&divisor) - 1u8 - small };
             let mut a = (&expected * big(&divisor) + &rest).to_u64_digits();
             let (mut quotient, mut remainder) = (dirty(a.len() - len + 1), dirty(len));
             div_rem(&mut quotient, &mut remainder, &a, &divisor).unwrap();
@@ -169,7 +268,13 @@ fn division() {
 
 #[test]
 fn text_both_ways() {
-    let edges = || vec![thresholds().recursive_format, thresholds().recursive_parse, 3 * thresholds().barrett_reused];
+    let edges = || {
+        vec![
+            thresholds().recursive_format,
+            thresholds().recursive_parse,
+            3 * thresholds().barrett_reused,
+        ]
+    };
     for_lengths(100, 4, edges, |rng, len| {
         let power_of_ten = BigUint::from(10u8).pow(19 * len as u32 - rng.u32(..3));
         for number in [big(&operand(rng, len)), &power_of_ten - 1u8, power_of_ten] {
@@ -197,7 +302,7 @@ fn text_both_ways() {
 
 #[test]
 fn common_divisors_and_inverses() {
-    let edges = || vec![thresholds().recursive_half_gcd, thresholds().half_gcd];
+    let edges = edges!(lehmer_gcd, recursive_half_gcd, half_gcd);
     for_lengths(24, 30, edges, |rng, len| {
         let (other, common_len) = (partners(rng, len)[rng.usize(..3)], rng.usize(1..=len));
         let common = if rng.bool() { BigUint::from(1u8) } else { big(&operand(rng, common_len)) };
@@ -223,7 +328,8 @@ fn common_divisors_of_fibonacci_numbers() {
 
 #[test]
 fn square_roots() {
-    let edges = || vec![2 * thresholds().recursive_division, 1000];
+    let edges =
+        || vec![thresholds().estimated_root, 2 * thresholds().estimated_root, 2 * thresholds().barrett_division];
     for_lengths(40, 60, edges, |rng, len| {
         let near = big(&operand(rng, len));
         for number in [&near * &near, &near * (&near + 2u8), near] {
@@ -250,7 +356,7 @@ fn powers() {
 
 #[test]
 fn modular_powers() {
-    let edges = || vec![thresholds().barrett_reused];
+    let edges = edges!(reduction_by_products, power_by_division, barrett_reused);
     for_lengths(130, 3, edges, |rng, len| {
         let (mut modulus, exponent_len) = (operand(rng, len), if len < 20 { rng.usize(1..20) } else { 1 });
         modulus[0] |= 2 | Digit::from(rng.u8(..4) != 0);

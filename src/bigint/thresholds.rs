@@ -21,7 +21,7 @@ pub const PARALLEL_DIVISION: usize = 80;
 pub const ALWAYS_SCHOOLBOOK: usize = 8;
 
 /// The size for a method that a tier does not use.
-const NEVER: usize = u32::MAX as usize;
+pub const NEVER: usize = u32::MAX as usize;
 
 macro_rules! thresholds {
     ($($(#[$doc:meta])* $name:ident: $by_tier:expr,)*) => {
@@ -40,35 +40,38 @@ macro_rules! thresholds {
 }
 
 thresholds! {
-    //                  portable   AVX2  AVX-512
+    //                     portable   AVX2  AVX-512
     /// Of the shorter factor.
-    doubles_product:    [  NEVER,    20,   NEVER],
-    karatsuba:          [     24,   100,     128],
-    karatsuba_square:   [     40,   180,     256],
-    transform:          [    400,   400,     620],
+    doubles_product:       [  NEVER,    20,   NEVER],
+    karatsuba:             [     24,    90,     128],
+    karatsuba_square:      [     40,   180,     256],
+    number_theoretic:      [  12000, 12000,    1500],
+    /// Of the harmonic mean of the factors, if the longer has reached `karatsuba`.
+    fourier:               [    115,   115,     480],
+    /// Of a product that is worked out whole when only a part is wanted.
+    whole_product:         [     70,   130,     400],
     /// Of a modulus whose Montgomery products are reduced by two more products, and not row by row.
-    reduction_by_products: [ 96,    16,      8],
+    reduction_by_products: [  NEVER,    24,       8],
     /// Of an odd modulus that is divided by, as an even one is.
-    power_by_division:  [     96,   300,     128],
+    power_by_division:     [     96,   128,     128],
     /// Of the shorter of quotient and divisor.
-    recursive_division: [     40,    20,      12],
-    barrett_division:   [   2000,   700,    1500],
-    /// Of the same, when no remainder is wanted.
-    rough_barrett:      [   1000,   100,     700],
-    /// Of the divisor of a quotient that is estimated, to spare the work on its remainder.
-    rough_division:     [     12,    12,      12],
+    recursive_division:    [     18,    16,      12],
+    barrett_division:      [    220,   150,     700],
     /// Of a divisor that is used many times.
-    barrett_reused:     [    600,   100,     150],
-    recursive_format:   [     24,    24,      24],
-    recursive_parse:    [    100,    64,      64],
+    barrett_reused:        [    100,    60,     100],
+    /// Of a divisor, and of a root, from which the work on an unwanted remainder is spared.
+    estimated_quotient:    [     28,    28,      24],
+    estimated_root:        [     40,    40,      40],
+    recursive_format:      [     24,    90,     100],
+    recursive_parse:       [    128,    64,      64],
     /// Of the operands of a GCD by Lehmer's steps, and not Stein's.
-    lehmer_gcd:         [    100,   100,     100],
+    lehmer_gcd:            [    140,   140,     120],
     /// Of the operands of a half-GCD that recurses, and of a GCD that calls one.
-    recursive_half_gcd: [    200,   100,     100],
-    half_gcd:           [    800,   200,     100],
-    /// Of a result that is handed to the pool of threads, and of a part of it whose halves are offered to two.
-    threads:            [   4000,  8000,   16000],
-    shared_halves:      [    400,  2000,    2000],
+    recursive_half_gcd:    [    150,   100,     100],
+    half_gcd:              [    600,   200,     120],
+    /// Of an operation that is handed to the pool of threads, and of a part of it whose halves are offered to two.
+    threads:               [  10000, 16000,   16000],
+    shared_halves:         [   2000,  2000,    2000],
 }
 
 /// The size that `moves`, such as `karatsuba=40,transform=300`, gives for `name`.
