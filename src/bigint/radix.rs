@@ -4,6 +4,8 @@
 //! chunk at a time. Long ones are halved again and again around powers of the radix, so they cost a logarithmic
 //! number of products. Radixes that are powers of two only regroup bits.
 
+use std::sync::OnceLock;
+
 use super::barrett::Divisor;
 use super::fft::Transforms;
 use super::reciprocal::DigitDivisor;
@@ -11,7 +13,7 @@ use super::threads::{both, with_threads};
 use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
 use super::{
     Digit, Natural, Outcome, Scratch, Wide, add_assign, add_digit_assign, bit_length, bits_at, mul_by,
-    mul_digit_assign, pow, trimmed, wide_mul,
+    mul_digit_assign, mul_part, pow, trimmed, wide_mul,
 };
 
 const DECIMAL_CHUNK: usize = 19;
@@ -70,8 +72,7 @@ pub fn write_decimal(text: &mut [u8], a: &[Digit]) -> Outcome {
     let copy = scratch.take(a.len())?;
     copy.copy_from_slice(a);
     if a.len() < ALWAYS_SCHOOLBOOK || a.len() < thresholds().recursive_format {
-        write_by_chunks(chunks, copy);
-        return Ok(());
+        return write_short(chunks, copy);
     }
     with_threads(4 * a.len(), || {
         let powers = halving_powers(DECIMAL_BASE, chunks.len(), thresholds().recursive_format)?;
@@ -86,10 +87,7 @@ pub fn write_decimal(text: &mut [u8], a: &[Digit]) -> Outcome {
 
 fn write_by_halves(text: &mut [[u8; DECIMAL_CHUNK]], a: &mut [Digit], powers: &[Power<Divisor>]) -> Outcome {
     let len = trimmed(a).len();
-    let Some((power, smaller)) = powers.split_first() else {
-        write_by_chunks(text, &mut a[..len]);
-        return Ok(());
-    };
+    let Some((power, smaller)) = powers.split_first() else { return write_short(text, &mut a[..len]) };
     let (high_text, low_text) = text.split_at_mut(text.len().saturating_sub(power.chunks));
     let power_len = power.zeros + power.digits.len();
     let mut scratch = Scratch::default();
@@ -102,7 +100,43 @@ fn write_by_halves(text: &mut [[u8; DECIMAL_CHUNK]], a: &mut [Digit], powers: &[
         .map(drop)
 }
 
-fn write_by_chunks<'a>(mut text: &'a mut [[u8; DECIMAL_CHUNK]], mut a: &'a mut [Digit]) {
+#[inline(always)]
+fn write_short(text: &mut [[u8; DECIMAL_CHUNK]], a: &mut [Digit]) -> Outcome {
+    if a.len() >= ALWAYS_SCHOOLBOOK && (thresholds().format_by_products..RECIPROCALS.len()).contains(&text.len()) {
+        return write_by_products(text, a);
+    }
+    write_by_divisions(text, a);
+    Ok(())
+}
+
+/// Entry `n` is `B**(2 n + 1) / DECIMAL_BASE**n`, once it has been needed.
+static RECIPROCALS: [OnceLock<Natural>; 256] = [const { OnceLock::new() }; 256];
+
+/// Make a fraction of `a + 1/2`, with the point in front of the text. Each product with the base then carries out a
+/// chunk, and leaves a digit that is no longer needed. All that is cut off comes to far less than that half.
+fn write_by_products(text: &mut [[u8; DECIMAL_CHUNK]], a: &[Digit]) -> Outcome {
+    let len = text.len();
+    let reciprocal = match RECIPROCALS[len].get() {
+        Some(known) => known,
+        None => {
+            let one = Natural::shifted(&[1], 64 * (2 * len as u64 + 1))?;
+            let (reciprocal, _) = Natural::div_rem(&one, &pow(&[DECIMAL_BASE], len as u64)?)?;
+            RECIPROCALS[len].get_or_init(|| reciprocal)
+        }
+    };
+    let mut scratch = Scratch::default();
+    let (with_half, fraction) = scratch.take(2 * len + 2)?.split_at_mut(len + 1);
+    with_half[0] = 1 << 63;
+    with_half[1..=a.len()].copy_from_slice(a);
+    with_half[a.len() + 1..].fill(0);
+    mul_part(fraction, with_half, &reciprocal[..], len + 1)?;
+    for (done, chunk) in text.iter_mut().enumerate() {
+        write_chunk(chunk, mul_digit_assign(&mut fraction[done..], DECIMAL_BASE));
+    }
+    Ok(())
+}
+
+fn write_by_divisions<'a>(mut text: &'a mut [[u8; DECIMAL_CHUNK]], mut a: &'a mut [Digit]) {
     // Each division waits for the one before it, so a long number has several passes under way at once.
     while text.len() > 4 {
         (text, a) = write_lowest_chunks::<4>(text, a);

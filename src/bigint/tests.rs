@@ -270,6 +270,7 @@ fn division() {
 fn text_both_ways() {
     let edges = || {
         vec![
+            thresholds().format_by_products,
             thresholds().recursive_format,
             thresholds().recursive_parse,
             3 * thresholds().barrett_reused,

@@ -62,6 +62,7 @@ thresholds! {
     /// Of a divisor, and of a root, from which the work on an unwanted remainder is spared.
     estimated_quotient:    [     28,    28,      24],
     estimated_root:        [     40,    40,      40],
+    format_by_products:    [  NEVER,    15,      14],
     recursive_format:      [     24,    90,     100],
     recursive_parse:       [    128,    64,      64],
     /// Of the operands of a GCD by Lehmer's steps, and not Stein's.
