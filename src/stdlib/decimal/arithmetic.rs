@@ -128,15 +128,14 @@ impl Operation {
             _ if left.is_zero() => return self.fit(Number::new(negative, 0, ideal)),
             _ => {}
         }
-        let quotient = |places| digits::padded(&left.coefficient, places)?.div_mod(&right.coefficient);
+        let quotient = |places| digits::quotient(&left.coefficient, places, &right.coefficient);
         let needed = (right.len()? - left.len()? + self.precision + 1).max(0);
         // A quotient that ends at all does so within as many places as the divisor has bits.
         let enough = right.coefficient.view().bit_length() as i64;
-        let places = if needed > 2 * enough + 100 && quotient(enough)?.1.is_zero() { enough } else { needed };
-        self.fit(match quotient(places)? {
-            (exact, rest) if rest.is_zero() => Number::new(negative, exact, ideal - places).reduced(ideal)?,
-            (floor, _) => just_above(negative, &floor, ideal - places)?,
-        })
+        let places = if needed > 2 * enough + 100 && quotient(enough)?.1 { enough } else { needed };
+        let (whole, is_exact) = quotient(places)?;
+        let whole = Number::new(negative, whole, ideal - places);
+        if is_exact { self.fit(whole.reduced(ideal)?) } else { self.fit_just_above(whole) }
     }
 
     /// The whole quotient and the remainder of finite numbers, unless the quotient is too long. The divisor is not zero.

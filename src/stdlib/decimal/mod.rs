@@ -9,6 +9,7 @@ mod number;
 mod operations;
 mod powers;
 mod rounding;
+mod shorten;
 mod structure;
 mod text;
 

@@ -1,11 +1,12 @@
 //! The rules that one operation runs under, the conditions that it meets, and the rounding of its result.
 
 use std::cell::Cell;
-use std::cmp::Ordering;
 use std::ops::Deref;
 
 use super::digits;
 use super::number::{Kind, Number};
+use super::shorten::{Lost, rounded};
+use crate::bigint::{self, Digit};
 use crate::prelude::*;
 
 /// The conditions, as bits. `_decimal.py` has the exception for each.
@@ -72,24 +73,25 @@ impl Number {
         if exponent <= self.exponent {
             return Ok((Number::new(self.negative, self.aligned(exponent)?, exponent), false));
         }
-        let dropped = exponent - self.exponent;
-        let (kept, lost) = digits::split(&self.coefficient, dropped)?;
-        let against_half = || match kept.is_zero() && dropped > self.len()? {
-            true => Ok::<_, Error>(Ordering::Less),
-            false => Ok((&lost + &lost)?.cmp(&digits::power_of_ten(dropped)?)),
+        self.shortened(exponent, rounding, false)
+    }
+
+    /// The same for a higher exponent. With `has_more`, the true value lies between this and the next number.
+    #[inline]
+    fn shortened(&self, exponent: i64, rounding: Rounding, has_more: bool) -> PyResult<(Number, bool)> {
+        let goes_up = |kept: &[Digit], lost| match rounding {
+            _ if lost == Lost::Nothing => false,
+            Rounding::Up => true,
+            Rounding::Down => false,
+            Rounding::Ceiling => !self.negative,
+            Rounding::Floor => self.negative,
+            Rounding::HalfUp => lost >= Lost::Half,
+            Rounding::HalfDown => lost > Lost::Half,
+            Rounding::HalfEven => lost > Lost::Half || lost == Lost::Half && kept[0] % 2 == 1,
+            Rounding::ZeroFiveUp => bigint::rem_digit(kept, 5) == 0,
         };
-        let goes_up = !lost.is_zero()
-            && match rounding {
-                Rounding::Up => true,
-                Rounding::Down => false,
-                Rounding::Ceiling => !self.negative,
-                Rounding::Floor => self.negative,
-                Rounding::HalfUp => against_half()?.is_ge(),
-                Rounding::HalfDown => against_half()?.is_gt(),
-                Rounding::HalfEven => against_half()?.then(kept.view().is_odd().cmp(&false)).is_gt(),
-                Rounding::ZeroFiveUp => digits::last(&kept).is_multiple_of(5),
-            };
-        Ok((Number::new(self.negative, if goes_up { (&kept + 1)? } else { kept }, exponent), !lost.is_zero()))
+        let (kept, is_inexact) = rounded(&self.coefficient, exponent - self.exponent, has_more, goes_up)?;
+        Ok((Number::new(self.negative, kept, exponent), is_inexact))
     }
 
     /// The same for a number of digits.
@@ -189,10 +191,21 @@ impl Operation {
     pub fn fit(&self, number: Number) -> PyResult<Number> {
         let len = number.len()?;
         let is_in_range = (self.least_exponent..=self.top_exponent()).contains(&number.exponent);
-        if len <= self.precision && is_in_range && number.is_finite() { Ok(number) } else { self.adapt(number, len) }
+        if len <= self.precision && is_in_range && number.is_finite() {
+            Ok(number)
+        } else {
+            self.adapt(number, len, false)
+        }
     }
 
-    fn adapt(&self, number: Number, len: i64) -> PyResult<Number> {
+    /// The same for a value that lies between a number of more digits than the precision and the next.
+    #[inline]
+    pub fn fit_just_above(&self, number: Number) -> PyResult<Number> {
+        let len = number.len()?;
+        self.adapt(number, len, true)
+    }
+
+    fn adapt(&self, number: Number, len: i64, has_more: bool) -> PyResult<Number> {
         let highest = if self.clamps { self.top_exponent() } else { self.most_exponent };
         if !number.is_finite() {
             let (_, payload) = digits::split(&number.coefficient, self.precision - i64::from(self.clamps))?;
@@ -214,7 +227,7 @@ impl Operation {
         } else if number.exponent >= lowest {
             return Ok(number);
         }
-        let (mut rounded, is_inexact) = number.rescaled(lowest, self.rounding)?;
+        let (mut rounded, is_inexact) = number.shortened(lowest, self.rounding, has_more)?;
         if rounded.len()? > self.precision {
             rounded = rounded.reduced(lowest + 1)?;
         }

@@ -17,7 +17,7 @@ per_interpreter! {
 }
 
 /// The decimal logarithm of 2, with 64 bits after the point.
-const LOG10_2: u128 = 0x4D10_4D42_7DE7_FBCC;
+pub const LOG10_2: u128 = 0x4D10_4D42_7DE7_FBCC;
 
 /// `detail` finishes the sentence of the error.
 #[inline]
