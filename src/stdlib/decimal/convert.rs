@@ -7,7 +7,7 @@ use super::rounding::{LIMIT, Operation, Rounding, Rules};
 use super::{digits, glue, text};
 use crate::prelude::*;
 use crate::types::complex::Complex;
-use crate::types::int::{IntView, with_ascii};
+use crate::types::int::{IntView, Room, with_ascii};
 use crate::types::list::LIST;
 use crate::types::text::Text;
 use crate::types::tuple::TUPLE;
@@ -140,11 +140,9 @@ impl Number {
     }
 
     pub fn to_parts(&self) -> PyResult {
-        let row = if self.is_nan() && self.coefficient.is_zero() {
-            Buffer::new_in(Heap)
-        } else {
-            digits::text(&self.coefficient)?
-        };
+        let mut room = Room::new();
+        let row =
+            if self.is_nan() && self.coefficient.is_zero() { &[] } else { room.decimal(self.coefficient.view())? };
         let row = Tuple::collect(row.iter().map(|digit| u32::from(digit - b'0').into()))?;
         let exponent =
             if self.is_finite() { self.exponent.into() } else { ["F", "N", "n"][self.kind as usize - 1].into() };

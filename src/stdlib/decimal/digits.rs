@@ -5,9 +5,8 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use crate::bigint::{self, Digit, Scratch, Wide};
-use crate::object::buffer::filled_with;
 use crate::prelude::*;
-use crate::types::int::text::LOG10_2;
+use crate::types::int::LOG10_2;
 
 per_interpreter! {
     /// The long powers of ten that were last used. A computation asks for the same few again and again.
@@ -166,15 +165,6 @@ fn short_without_zeros(mut number: Wide, most: i64) -> (Wide, i64) {
         }
     }
     (number, dropped)
-}
-
-/// The digits in ASCII. The limit on an int's text does not apply.
-pub fn text(number: &Int) -> PyResult<Buffer<u8>> {
-    let view = number.view();
-    let mut text = filled_with(bigint::decimal_len_bound(view.digits()).max(1), |_| b'0')?;
-    bigint::write_decimal(&mut text, view.digits())?;
-    text.drain(..text.iter().position(|&digit| digit != b'0').unwrap_or(text.len() - 1));
-    Ok(text)
 }
 
 /// The number that ASCII digits spell.

@@ -9,6 +9,7 @@ use super::rounding::Operation;
 use super::rounding::condition::*;
 use crate::object::buffer::filled_with;
 use crate::prelude::*;
+use crate::types::int::Room;
 
 /// The value of an integer whose exponent is zero, if it lies within `bound` of zero.
 fn small(number: &Number, bound: i64) -> Option<i64> {
@@ -97,16 +98,17 @@ impl Operation {
 
     /// Combine numbers whose digits are all 0 or 1, digit by digit.
     pub fn logical(&self, left: &Number, right: &Number, combine: fn(bool, bool) -> bool) -> PyResult<Number> {
-        let rows = [digits::text(&left.coefficient)?, digits::text(&right.coefficient)?];
+        let (mut left_room, mut right_room) = (Room::new(), Room::new());
+        let rows = [left_room.decimal(left.coefficient.view())?, right_room.decimal(right.coefficient.view())?];
         let is_plain = |number: &Number| number.is_finite() && !number.negative && number.exponent == 0;
-        if !is_plain(left) || !is_plain(right) || rows.iter().flatten().any(|&digit| digit > b'1') {
+        if !is_plain(left) || !is_plain(right) || rows.into_iter().flatten().any(|&digit| digit > b'1') {
             return self.invalid();
         }
         let longest = if combine(false, false) { usize::MAX } else { rows[0].len().max(rows[1].len()) };
         let len = longest.min(self.precision as usize);
         let is_set = |row: &[u8], index: usize| (row.len() + index).checked_sub(len).is_some_and(|at| row[at] == b'1');
         let result =
-            filled_with(len, |index| b'0' + u8::from(combine(is_set(&rows[0], index), is_set(&rows[1], index))))?;
+            filled_with(len, |index| b'0' + u8::from(combine(is_set(rows[0], index), is_set(rows[1], index))))?;
         Ok(Number::new(false, digits::parse(&result)?, 0))
     }
 }

@@ -5,7 +5,7 @@ use super::number::{Kind, Number};
 use super::rounding::{LIMIT, Rules};
 use crate::prelude::*;
 use crate::types::format::Spec;
-use crate::types::int::split_sign;
+use crate::types::int::{Room, split_sign};
 use crate::types::text::Builder;
 
 fn are_digits(text: &[u8]) -> bool {
@@ -68,7 +68,7 @@ impl Number {
 
     fn push_special(&self, out: &mut Builder) -> PyResult<()> {
         out.push(["", "Infinity", "sNaN", "NaN"][self.kind as usize])?;
-        if self.coefficient.is_zero() { Ok(()) } else { out.push(digits::text(&self.coefficient)?) }
+        if self.coefficient.is_zero() { Ok(()) } else { out.push(Room::new().decimal(self.coefficient.view())?) }
     }
 
     /// The scientific form, or the engineer's, whose exponent is a multiple of three.
@@ -78,7 +78,8 @@ impl Number {
         if !self.is_finite() {
             return self.push_special(&mut out).and_then(|()| out.finish());
         }
-        let digits = digits::text(&self.coefficient)?;
+        let mut room = Room::new();
+        let digits = room.decimal(self.coefficient.view())?;
         let before_point = self.exponent + digits.len() as i64;
         let point = match is_for_engineers {
             _ if self.is_plain(before_point) => before_point,
@@ -86,7 +87,7 @@ impl Number {
             true if self.is_zero() => (before_point + 1).rem_euclid(3) - 1,
             true => (before_point - 1).rem_euclid(3) + 1,
         };
-        push_digits(&mut out, &digits, point)?;
+        push_digits(&mut out, digits, point)?;
         if point != before_point {
             out.push(format!("{}{:+}", if has_capitals { 'E' } else { 'e' }, before_point - point))?;
         }
@@ -114,7 +115,8 @@ impl Number {
             (_, Some(len)) if number.len()? > len.max(1) => number.with_len(len.max(1), rules.rounding)?,
             _ => number,
         };
-        let digits = digits::text(&number.coefficient)?;
+        let mut room = Room::new();
+        let digits = room.decimal(number.coefficient.view())?;
         let before_point = number.exponent + digits.len() as i64;
         let point = match letter {
             'e' | 'E' if number.is_zero() => 1 - precision.unwrap_or(0),
@@ -122,7 +124,7 @@ impl Number {
             _ if is_fixed || number.is_plain(before_point) => before_point,
             _ => 1,
         };
-        let whole_len = push_digits(&mut out, &digits, point)?;
+        let whole_len = push_digits(&mut out, digits, point)?;
         out.push(if spec.alternate && out.len() == whole_len { "." } else { "" })?;
         if point != before_point || matches!(letter, 'e' | 'E') {
             out.push(format!("{}{:+}", if letter.is_uppercase() { 'E' } else { 'e' }, before_point - point))?;

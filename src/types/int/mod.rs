@@ -19,7 +19,7 @@ pub use arithmetic::{binary, binary_in_place, div_mod, slot};
 pub use bitwise::shift_right;
 pub use builtins::{BUILTINS, SYS_FUNCTIONS, add_to_sys, limit_str_digits};
 pub use methods::{INT, construct, invert};
-pub use text::{format, parse, repr, split_sign, trim_space, with_ascii};
+pub use text::{LOG10_2, Room, format, parse, repr, split_sign, trim_space, with_ascii};
 
 use crate::bigint::{self, Digit, Halt, Natural, Outcome, Wide};
 use crate::object::Inline;
@@ -194,7 +194,9 @@ impl Int {
 
     #[inline(always)]
     pub fn view(&self) -> IntView<'_> {
-        IntView::of(&self.0).unwrap_or(0.into())
+        // Field by field: a copy of the whole goes through memory, and stalls on the narrower stores before it.
+        let Some(IntView { negative, low, block }) = IntView::of(&self.0) else { return 0.into() };
+        IntView { negative, low, block }
     }
 
     #[inline(always)]

@@ -31,14 +31,14 @@ fn check_limit(digits: usize, detail: impl FnOnce() -> String) -> PyResult<()> {
 }
 
 /// Space for a number's text, on the stack if it is short.
-struct Room {
+pub struct Room {
     short: [u8; 128],
     long: Vec<u8>,
 }
 
 impl Room {
     #[inline(always)]
-    fn new() -> Room {
+    pub fn new() -> Room {
         Room { short: [b'0'; 128], long: Vec::new() }
     }
 
@@ -52,19 +52,30 @@ impl Room {
         Ok(&mut self.long)
     }
 
-    /// Write `number` in decimal, with its sign.
+    /// Write `number` in decimal, with its sign. A room is good for one number.
     #[inline(always)]
-    fn decimal(&mut self, number: IntView) -> PyResult<&[u8]> {
-        // The text is this long, or one character longer. A number far over the limit is refused before any work.
-        let least = ((u128::from(number.bit_length().saturating_sub(1)) * LOG10_2) >> 64) as usize + 1;
-        check_limit(least, String::new)?;
-        let text = self.zeros(1 + bigint::decimal_len_bound(number.digits()))?;
+    pub fn decimal(&mut self, number: IntView) -> PyResult<&[u8]> {
+        let (least, text) = (least_len(number), self.zeros(1 + bigint::decimal_len_bound(number.digits()))?);
         bigint::write_decimal(&mut text[1..], number.digits())?;
         let start = text.len() - least - usize::from(text[text.len() - least - 1] != b'0');
-        check_limit(text.len() - start, String::new)?;
         text[start - 1] = b'-';
         Ok(&text[start - usize::from(number.negative)..])
     }
+
+    /// The same, within the limit on digits. A number far over it is refused before any work.
+    #[inline(always)]
+    fn limited_decimal(&mut self, number: IntView) -> PyResult<&[u8]> {
+        check_limit(least_len(number), String::new)?;
+        let text = self.decimal(number)?;
+        check_limit(text.len() - usize::from(number.negative), String::new)?;
+        Ok(text)
+    }
+}
+
+/// A number has this many decimal digits, or one more.
+#[inline(always)]
+fn least_len(number: IntView) -> usize {
+    ((u128::from(number.bit_length().saturating_sub(1)) * LOG10_2) >> 64) as usize + 1
 }
 
 #[inline(always)]
@@ -80,7 +91,7 @@ fn word_repr(word: i64) -> PyResult<Str> {
 }
 
 fn block_repr(negative: bool, digits: &[bigint::Digit]) -> PyResult<Str> {
-    Str::from_ascii(Room::new().decimal(IntView::new(negative, digits))?)
+    Str::from_ascii(Room::new().limited_decimal(IntView::new(negative, digits))?)
 }
 
 pub fn format(int: &Int, spec: &Spec) -> PyResult<Str> {
@@ -105,7 +116,7 @@ pub fn format(int: &Int, spec: &Spec) -> PyResult<Str> {
     if let (0, Some(word)) = (bits, int.to_i64()) {
         return spec.number(word < 0, "", itoa::Buffer::new().format(word.unsigned_abs()), "");
     } else if bits == 0 {
-        return spec.number(number.negative, "", room.decimal(number.abs())?, "");
+        return spec.number(number.negative, "", room.limited_decimal(number.abs())?, "");
     }
     let text = room.zeros(number.bit_length().div_ceil(bits.into()).max(1) as usize)?;
     bigint::write_power_of_two(text, number.digits(), bits);
