@@ -207,8 +207,9 @@ impl Exit {
                     // SAFETY: the caller's promise.
                     unsafe { profile::observe(&*frame.ip.get(), sp, frame) };
                 }
-                self.taken.update(|count| count.saturating_add(1));
-                if region.patience.replace(region.patience.get().saturating_sub(1)) == 1 {
+                // Patience grows with each retirement, but not for a bet that is now lost at every turn.
+                let is_hopeless = self.ends_burst(10 * BURST_TIME);
+                if region.patience.replace(region.patience.get().saturating_sub(1)) == 1 || is_hopeless {
                     region.judge();
                     region.retire();
                 }
@@ -218,12 +219,16 @@ impl Exit {
         }
     }
 
+    /// Count this exit as taken, and say whether that makes [`BURST`] times within `limit`.
+    fn ends_burst(&self, limit: Duration) -> bool {
+        let count = self.taken.replace(self.taken.get().wrapping_add(1));
+        count.is_multiple_of(BURST) && self.region().burst_start.replace(Instant::now()).elapsed() < limit && count > 0
+    }
+
     /// Code that keeps coming back for the interpreter is better left to it.
     fn note_burst(&self) {
         let region = self.region();
-        let count = self.taken.replace(self.taken.get().wrapping_add(1));
-        let limit = if region.exits.len() < SMALL { 10 * BURST_TIME } else { BURST_TIME };
-        if count.is_multiple_of(BURST) && region.burst_start.replace(Instant::now()).elapsed() < limit && count > 0 {
+        if self.ends_burst(if region.exits.len() < SMALL { 10 * BURST_TIME } else { BURST_TIME }) {
             let is_inlined = self.snapshot().frames.len() > 1;
             self.routine.routine().jit.is_not_inlined.set(true);
             region.retire_for_good(!is_inlined);
