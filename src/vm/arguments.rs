@@ -57,10 +57,13 @@ fn bind_in_full(frame: &Frame, first: Option<&Value>, values: &[Value], names: &
     let names = &frame.routine().code.tables().local_names[..named];
 
     let given = usize::from(first.is_some()) + args.positional().len();
-    let mut values = first.into_iter().chain(args.positional()).cloned();
-    locals[..wanted].iter().zip(&mut values).for_each(|(local, value)| local.initialise(value));
+    let value_at = |index: usize| match first {
+        Some(first) => index.checked_sub(1).map_or(first, |index| &values[index]).clone(),
+        None => values[index].clone(),
+    };
+    locals[..wanted.min(given)].iter().enumerate().for_each(|(index, local)| local.initialise(value_at(index)));
     if star {
-        locals[named].set(Tuple::from_fn(given.saturating_sub(wanted), |_| values.next().unwrap_or_default())?.into());
+        locals[named].initialise(Tuple::from_fn(given.saturating_sub(wanted), |at| value_at(wanted + at))?.into());
     }
 
     let others = double_star.then(Dict::new);
@@ -69,7 +72,7 @@ fn bind_in_full(frame: &Frame, first: Option<&Value>, values: &[Value], names: &
         let index = nameable
             .iter()
             .position(|name| name.is(keyword))
-            .or_else(|| nameable.iter().position(|name| name == keyword));
+            .or_else(|| (!keyword.is_interned()).then(|| nameable.iter().position(|name| name == keyword))?);
         match (index, &others) {
             (Some(index), _) if locals[positional_only as usize + index].replace(value.clone()).is_missing() => {}
             (Some(_), _) => return Err(complain(frame, format!("got multiple values for argument '{keyword}'"))),
@@ -78,7 +81,7 @@ fn bind_in_full(frame: &Frame, first: Option<&Value>, values: &[Value], names: &
         }
     }
     if let Some(others) = others {
-        locals[parameters.count() - 1].set(others.into());
+        locals[parameters.count() - 1].initialise(others.into());
     }
     if given > wanted && !star {
         return Err(too_many(frame, given));

@@ -1,4 +1,4 @@
-//! Calls of Python functions whose arguments need no binding, returns, and the built-ins that are
+//! Calls of Python functions that need no keywords bound, returns, and the built-ins that are
 //! too small to be worth a call.
 
 use std::cell::{Cell, UnsafeCell};
@@ -102,15 +102,20 @@ fast! {
         }
     }
 
-    /// A function under its `N` arguments. A method and its `self` are just that.
-    fn function<N: usize>(m) {
-        // SAFETY: the frame fits the chunk, and its routine is linked and takes `N` arguments. They move to it.
+    /// A function under its `N` arguments. A method and its `self` are just that. Unless it `IS_PLAIN`, there are as
+    /// many blanks under it as operand 1 says, and defaults may make up the arguments.
+    fn function<N: usize, IS_PLAIN: bool>(m) {
+        // SAFETY: the frame fits the chunk, and its routine is linked and takes the arguments. They move to it.
         unsafe {
             let Some(function) = m.peek(N + 1).exact::<FunctionData>() else { return m.miss(general) };
             let routine = &**function.routine.as_ptr();
             let frame = CALLS.top.get().cast::<Frame>();
             let top = CALLS.top.get().wrapping_add(routine.frame_size);
-            if routine.direct_arity.get() != N as u32 || top > CALLS.end.get() || CALLS.headroom.get() <= 0 {
+            let blanks = if IS_PLAIN { 0 } else { m.operand(1) };
+            let lacking = (routine.direct_arity.get() as usize).wrapping_sub(N);
+            let defaults = (*function.defaults.as_ptr()).as_ref().filter(|_| !IS_PLAIN).map_or(&[][..], |all| all.items());
+            let has_room = top <= CALLS.end.get() && CALLS.headroom.get() > 0;
+            if lacking > defaults.len() || !has_room || blanks > 0 && !m.peek(N + 2).is_missing() {
                 return m.miss(general);
             }
             let callee = m.sp.sub(N + 1);
@@ -120,13 +125,17 @@ fast! {
             (*m.frame).ip.set(m.ip);
             (&raw mut (*frame).back).write(Cell::new(m.frame));
             (&raw mut (*frame).resume).write(Cell::new(m.ip.add(1)));
-            (&raw mut (*frame).result).write(Cell::new(callee));
+            (&raw mut (*frame).result).write(Cell::new(callee.sub(blanks)));
             (&raw mut (*frame).routine).write(routine);
             (&raw mut (*frame).extras).write(UnsafeCell::new(None));
             // The function and its arguments move over. Volatile, so that they are copied word by word:
             // a wider load would stall on the stores that have just pushed them.
             (0..=N).for_each(|index| locals.sub(1).add(index).write(callee.add(index).cast::<u64>().read_volatile()));
             let mut local = locals.add(N);
+            for default in defaults.get_unchecked(defaults.len() - lacking..) {
+                local.write_volatile(m.own::<FIXED>(default));
+                local = local.add(1);
+            }
             while local < stack {
                 local.write_volatile(Value::MISSING.into_bits());
                 local = local.add(1);
@@ -260,29 +269,26 @@ fn builtin_handler(intrinsic: Intrinsic, count: usize, has_blank: bool) -> Optio
 /// The handler for a call that is given `values`: a callable, perhaps after a blank, and its arguments.
 #[cold]
 pub(in crate::vm) fn handler_for(instruction: &Instruction, values: &[Value]) -> Handler {
-    const FUNCTIONS: [Handler; 9] = [
-        function::<0>,
-        function::<1>,
-        function::<2>,
-        function::<3>,
-        function::<4>,
-        function::<5>,
-        function::<6>,
-        function::<7>,
-        function::<8>,
-    ];
+    macro_rules! functions {
+        ($($count:literal)*) => { [$([function::<$count, false>, function::<$count, true>]),*] };
+    }
+    const FUNCTIONS: [[Handler; 2]; 9] = functions!(0 1 2 3 4 5 6 7 8);
     let has_blank = values[0].is_missing();
     let callee = &values[usize::from(has_blank)];
     let count = values.len() - 1 - usize::from(has_blank);
-    let chosen = if callee.exact::<FunctionData>().is_some() {
-        FUNCTIONS.get(count).copied().filter(|_| !has_blank)
+    let any_native = || super::natives::handler_for(count, has_blank);
+    let chosen = if let Some(function) = callee.exact::<FunctionData>() {
+        instruction.operands[1].set(has_blank.into());
+        let is_plain = !has_blank && function.routine.get().compiled().parameters.count() == count;
+        FUNCTIONS.get(count).map(|both| both[usize::from(is_plain)])
     } else if let Some(function) = callee.exact::<NativeFunctionData>() {
         instruction.operands[0].set(ptr::from_ref(function.method).addr());
-        function.method.intrinsic.and_then(|intrinsic| builtin_handler(intrinsic, count, has_blank))
+        function.method.intrinsic.and_then(|intrinsic| builtin_handler(intrinsic, count, has_blank)).or_else(any_native)
     } else {
         instruction.operands[0].set(callee.bits() as usize);
-        let descriptor = callee.exact::<MethodDescriptorData>().filter(|_| !has_blank);
-        descriptor.and_then(|descriptor| super::methods::handler_for(descriptor, count))
+        callee.exact::<MethodDescriptorData>().and_then(|descriptor| {
+            super::methods::handler_for(descriptor, count).filter(|_| !has_blank).or_else(any_native)
+        })
     };
     chosen.unwrap_or(ops::handler_for(instruction.op()))
 }

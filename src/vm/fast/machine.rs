@@ -271,6 +271,16 @@ impl Machine {
         // SAFETY: the caller's promise.
         unsafe {
             let target = ptr::with_exposed_provenance(self.operand(index));
+            self.poll_and_go_to(target)
+        }
+    }
+
+    /// # Safety
+    /// As for [`Machine::go_to`].
+    #[inline(always)]
+    pub unsafe fn poll_and_go_to(self, target: Ip) -> Exit {
+        // SAFETY: the caller's promise.
+        unsafe {
             if dispatch::is_poll_due() {
                 std::hint::cold_path();
                 return bury(target, self.sp, DEAD.as_ptr().cast(), self.dead);

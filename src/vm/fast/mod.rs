@@ -1,4 +1,4 @@
-//! The fast handlers: the easy cases of the common instructions, with no call in them.
+//! The fast handlers: the easy cases of the common instructions. Only a few have a call in them.
 //!
 //! A handler is generic over where its operands are, and the linker picks the instance. It either
 //! does all that the general handler would, or changes nothing and jumps there.
@@ -19,6 +19,7 @@ pub(crate) mod loops;
 mod machine;
 pub(crate) mod methods;
 pub(super) mod moves;
+mod natives;
 pub(crate) mod tables;
 mod text;
 mod wide;
