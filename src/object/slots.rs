@@ -72,8 +72,8 @@ slots! {
     iter: Unary,
     repr: fn(&Value) -> PyResult<Str>,
     str: fn(&Value) -> PyResult<Str>,
-    /// Takes over all attribute lookup; `protocol::generic_get_attr` is the default.
-    get_attr: fn(&Value, &Str) -> PyResult,
+    /// Takes over all attribute lookup; `protocol::generic_get_attr` is the default. `None` if there is none such.
+    get_attr: fn(&Value, &Str) -> PyResult<Option<Value>>,
     /// With no value, it deletes.
     set_attr: fn(&Value, &Str, Option<Value>) -> PyResult<()>,
     /// `__get__`, given the instance if there is one, and the class.

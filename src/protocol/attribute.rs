@@ -3,8 +3,8 @@
 use crate::object::stack;
 use crate::prelude::*;
 use crate::types::class::{self, shape};
-use crate::types::function::{BoundMethod, FunctionData};
-use crate::types::module::{MODULE, ModuleData};
+use crate::types::function::{BoundMethod, BoundMethodData, FunctionData};
+use crate::types::module::ModuleData;
 
 impl Value {
     pub fn get_attr(&self, name: &Str) -> PyResult {
@@ -16,15 +16,12 @@ impl Value {
         self.find_attr(name).or_else(|error| error.unless(&exc::ATTRIBUTE_ERROR).map(|()| None))
     }
 
-    fn find_attr(&self, name: &Str) -> PyResult<Option<Value>> {
+    /// The attribute, or `None` if it is absent. What runs on the way may still raise `AttributeError`.
+    pub fn find_attr(&self, name: &Str) -> PyResult<Option<Value>> {
         let found = match self.ty().slot(|slots| slots.get_attr) {
             None => generic_get_attr(self, name),
-            // These two slots would make an exception, often only for it to be dropped.
             _ if let Some(class) = self.as_usual_class() => class::find_attr(class, name),
-            _ if let Some(module) = self.cast::<ModuleData>().filter(|_| self.ty().looks_up_as(&MODULE)) => {
-                stack::nested("", || module.find_attr(name))
-            }
-            Some(get_attr) => stack::nested("", || get_attr(self, name)).map(Some),
+            Some(get_attr) => stack::nested("", || get_attr(self, name)),
         };
         let is_absent = found.as_ref().map_or_else(|error| error.is(&exc::ATTRIBUTE_ERROR), Option::is_none);
         if is_absent
@@ -39,7 +36,8 @@ impl Value {
     /// The class, if its metaclass looks attributes up as `type` does.
     #[inline(always)]
     pub fn as_usual_class(&self) -> Option<&Type> {
-        self.cast().filter(|_| self.ty().looks_up_as(&class::TYPE))
+        let get_attr = |ty: &Type| ty.slot(|slots| slots.get_attr).map(|get| get as usize);
+        self.cast().filter(|_| get_attr(self.ty()) == get_attr(&class::TYPE))
     }
 
     pub fn set_attr(&self, name: &Str, value: impl Into<Value>) -> PyResult<()> {
@@ -90,14 +88,6 @@ impl Value {
     }
 }
 
-impl Type {
-    #[inline(always)]
-    fn looks_up_as(&self, other: &Type) -> bool {
-        let get_attr = |ty: &Type| ty.slot(|slots| slots.get_attr).map(|get| get as usize);
-        get_attr(self) == get_attr(other)
-    }
-}
-
 /// What `object.__getattribute__` does: data descriptors, then the instance, then the class.
 #[inline]
 pub fn generic_get_attr(object: &Value, name: &Str) -> PyResult<Option<Value>> {
@@ -136,7 +126,12 @@ pub fn generic_set_attr(object: &Value, name: &Str, value: Option<Value>) -> PyR
 }
 
 #[cold]
-fn absent(object: &Value, name: &Str) -> Error {
+pub fn absent(object: &Value, name: &Str) -> Error {
+    // A method has its function's attributes.
+    let mut object = object;
+    while let Some(method) = object.exact::<BoundMethodData>() {
+        object = &method.function;
+    }
     match (object.cast(), object.cast::<ModuleData>()) {
         (Some(class), _) => class::absent(class, name),
         (_, Some(module)) => module.absent(name),

@@ -12,7 +12,7 @@ mod iterate;
 mod number;
 mod text;
 
-pub use attribute::{generic_get_attr, generic_set_attr, no_attribute};
+pub use attribute::{absent, generic_get_attr, generic_set_attr, no_attribute};
 pub use call::{Arguments, call_with_first};
 pub use compare::{compare_sequences, identity_hash};
 pub use equality::Sought;

@@ -292,8 +292,8 @@ impl BoundMethod {
         call_with_first(&self.function, &self.this, args)
     }
 
-    fn get_attr(&self, name: &Str) -> PyResult {
-        generic_get_attr(self.as_value(), name)?.map_or_else(|| self.function.get_attr(name), Ok)
+    fn get_attr(&self, name: &Str) -> PyResult<Option<Value>> {
+        generic_get_attr(self.as_value(), name)?.map_or_else(|| self.function.find_attr(name), |own| Ok(Some(own)))
     }
 
     fn compare(&self, other: &Value, op: Comparison) -> PyResult {

@@ -71,11 +71,7 @@ impl Module {
         self.dict().get_name(name)?.downcast().ok()
     }
 
-    fn get_attr(&self, name: &Str) -> PyResult {
-        self.find_attr(name)?.ok_or_else(|| self.absent(name))
-    }
-
-    pub fn find_attr(&self, name: &Str) -> PyResult<Option<Value>> {
+    fn get_attr(&self, name: &Str) -> PyResult<Option<Value>> {
         crate::upcalls::wake_for_attribute(name)?;
         if let Some(found) = generic_get_attr(self.as_value(), name)? {
             return Ok(Some(found));

@@ -4,7 +4,7 @@ use super::cell::CellData;
 use crate::compile::CellId;
 use crate::object::TypeData;
 use crate::prelude::*;
-use crate::protocol::{generic_get_attr, no_attribute};
+use crate::protocol::generic_get_attr;
 use crate::upcalls::Frame;
 
 #[derive(Default)]
@@ -84,14 +84,16 @@ fn class_to_search(after: &Type, this: &Value) -> PyResult<Type> {
 }
 
 impl Super {
-    fn get_attr(&self, name: &Str) -> PyResult {
+    fn get_attr(&self, name: &Str) -> PyResult<Option<Value>> {
         if let (Some(after), Some(searched)) = (self.after.get(), self.searched.get())
             && name != "__class__"
             && let Some(found) = lookup_after(&after, &searched, name)
         {
-            return found.bind(Some(&self.this.get()).filter(|this| !this.is(searched.as_value())), &searched);
+            return found
+                .bind(Some(&self.this.get()).filter(|this| !this.is(searched.as_value())), &searched)
+                .map(Some);
         }
-        generic_get_attr(self.as_value(), name)?.ok_or_else(|| no_attribute(self.as_value(), name))
+        generic_get_attr(self.as_value(), name)
     }
 
     fn bind(&self, instance: Option<&Value>, _class: &Value) -> PyResult {

@@ -68,14 +68,13 @@ impl Local {
         Ok(dict)
     }
 
-    fn get_attr(&self, name: &Str) -> PyResult {
+    fn get_attr(&self, name: &Str) -> PyResult<Option<Value>> {
         let dict = self.dict()?;
         let inherited = self.ty().lookup(name);
         match (dict.get_name(name), inherited) {
-            _ if name == "__dict__" => Ok(dict.into()),
-            (Some(own), inherited) if !inherited.as_ref().is_some_and(Value::is_data_descriptor) => Ok(own),
-            (_, Some(inherited)) => inherited.bind(Some(self.as_value()), self.ty()),
-            _ => Err(no_attribute(self.as_value(), name)),
+            _ if name == "__dict__" => Ok(Some(dict.into())),
+            (Some(own), inherited) if !inherited.as_ref().is_some_and(Value::is_data_descriptor) => Ok(Some(own)),
+            (_, inherited) => inherited.map(|found| found.bind(Some(self.as_value()), self.ty())).transpose(),
         }
     }
 

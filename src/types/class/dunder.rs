@@ -119,8 +119,11 @@ dunders! {
         => |this| send(this, name!("__next__"), &[]).map(Some)
     }
     get_attr {
-        "__getattribute__" |get, this, name| get(this, attribute_name(name)?)?,
-        => |this, name| send(this, name!("__getattribute__"), &[name.into()])
+        "__getattribute__" |get, this, name| {
+            let name = attribute_name(name)?;
+            get(this, name)?.ok_or_else(|| crate::protocol::absent(this, name))?
+        },
+        => |this, name| send(this, name!("__getattribute__"), &[name.into()]).map(Some)
     }
     set_attr {
         "__setattr__" |set, this, name, value| set(this, attribute_name(name)?, Some(value.clone()))?,

@@ -9,10 +9,6 @@ use crate::types::function::{evaluate_annotations, new_annotate};
 use crate::types::native_function::{docstring, signature};
 use crate::types::object::gather_names;
 
-pub fn get_attr(class: &Type, name: &Str) -> PyResult {
-    find_attr(class, name)?.ok_or_else(|| absent(class, name))
-}
-
 pub fn find_attr(class: &Type, name: &Str) -> PyResult<Option<Value>> {
     let of_metaclass = class.ty().lookup(name);
     if !of_metaclass.as_ref().is_some_and(Value::is_data_descriptor)

@@ -31,7 +31,7 @@ py_type! {
         methods: [methods::METHODS],
         slots: {
             call: instantiate::call,
-            get_attr: methods::get_attr,
+            get_attr: methods::find_attr,
             set_attr: methods::set_attr,
             repr: |class: &Type| Ok(format!("<class '{}'>", class.repr_name()).into()),
             binary[Or]: super::generic::union_operator,

@@ -94,11 +94,11 @@ impl Alias {
         }
     }
 
-    fn get_attr(&self, name: &Str) -> PyResult {
+    fn get_attr(&self, name: &Str) -> PyResult<Option<Value>> {
         if !OWN_ATTRIBUTES.split(' ').chain(HIDDEN_ATTRIBUTES).any(|own| name == own) {
-            return self.origin.get_attr(name);
+            return self.origin.get_attr(name).map(Some);
         }
-        generic_get_attr(self.as_value(), name)?.ok_or_else(|| crate::protocol::no_attribute(self.as_value(), name))
+        generic_get_attr(self.as_value(), name)
     }
 
     fn compare(&self, other: &Value, op: Comparison) -> PyResult {

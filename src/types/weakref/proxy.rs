@@ -41,7 +41,7 @@ macro_rules! proxy_type {
                 slots: {
                     repr: |proxy: &Weak| Ok(describe(proxy, "weakproxy", "")),
                     str: |proxy| real(proxy)?.str(),
-                    get_attr: |proxy, name| real(proxy)?.get_attr(name),
+                    get_attr: |proxy, name| real(proxy)?.get_attr(name).map(Some),
                     set_attr: |proxy, name, value| real(proxy)?.change_attr(name, value),
                     compare: |proxy, other, op| real(proxy)?.compare(&real(other)?, op),
                     truth: |proxy| real(proxy)?.is_true(),
