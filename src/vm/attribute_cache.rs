@@ -173,6 +173,8 @@ impl AttributeCache {
             guard_offset = first - WORD;
             guard = items.len() as u64;
             (purpose == Purpose::Get && field.index < items.len()).then(|| (usize::MAX, first + field.index * WORD))?
+        } else if purpose == Purpose::Get && name.is(name!("__class__")) && ty.has(flag::TELLS_ITS_CLASS) {
+            (usize::MAX, WORD)
         } else if inherited.as_ref().is_some_and(|found| found.ty().slot(|slots| slots.descriptor_set.is_some())) {
             return None;
         } else {

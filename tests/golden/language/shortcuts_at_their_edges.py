@@ -49,3 +49,38 @@ for pattern, text in ("é|$", "aéb"), ("b?", "aéb"), (r"\b", "ab "):
     print([found and found.span() for found in spans])
 
 print([sign * (3**130) >> bits for sign in (1, -1) for bits in (127, 128, 191, 192, 207, 256, 999)])
+
+
+def padded(first, second=[2], third="3"):
+    return first, second, third
+
+
+class Holder:
+    fixed = staticmethod(padded)
+
+    def fixed_too(self, first, second=0):
+        return "method", first, second
+
+
+class Other:
+    fixed = Holder.fixed_too
+
+
+# One call meets each kind of callee, often enough to be specialised for it.
+for holder in Holder(), Other(), type("Native", (), {"fixed": abs})(), type("Text", (str,), {"fixed": str.zfill})("7"), Holder:
+    print({str(holder.fixed(3)) for _ in range(70)})
+for defaults in (4, 5, 6, 7), (8,), None:
+    padded.__defaults__ = defaults
+    attempt(lambda: {padded(1, 2) for _ in range(70)})
+for receiver in ["a"] * 70 + [5]:
+    try:
+        str.upper(receiver)
+    except TypeError as error:
+        print(error)
+
+thing = Holder()
+for change in lambda: None, lambda: setattr(thing, "__class__", Other):
+    change()
+    print({thing.__class__.__name__ for _ in range(70)})
+for thing in Holder().fixed_too, "".__len__, super(Holder, Holder()):
+    attempt(lambda: (hasattr(thing, "absent"), thing.absent))
