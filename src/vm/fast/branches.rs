@@ -18,11 +18,13 @@ fn truth(value: &Value) -> Option<bool> {
     } else if value.exact::<IntData>().is_some() {
         // Zero is in every pool.
         Some(true)
+    } else if let Some(text) = value.exact::<StrData>() {
+        Some(!text.as_bytes().is_empty())
+    } else if let Some(tuple) = value.exact::<TupleData>() {
+        Some(!tuple.items().is_empty())
     } else if let Some(ty) = value.object_type() {
         let is_always_true = ty.slot(|slots| slots.truth.is_none() && slots.len.is_none());
-        let text = || value.exact::<StrData>().map(|text| text.as_bytes().len());
-        let tuple = || value.exact::<TupleData>().map(Tuple::len);
-        Some(is_always_true || text().or_else(tuple).or_else(|| super::tables::len_of(value))? > 0)
+        Some(is_always_true || super::tables::len_of(value)? > 0)
     } else {
         value.is_none().then_some(false)
     }
