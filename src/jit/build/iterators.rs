@@ -322,7 +322,9 @@ impl Builder {
         } else {
             [layout::ITERATED, layout::ITERATOR_INDEX]
         };
-        let position = if is_backwards { self.compute_with(BinaryOp::Sub, index, 1) } else { index };
+        // What remains is never negative, though a loop may have forgotten that. So this stays a word.
+        let one = self.number(1);
+        let position = if is_backwards { self.wrapping(BinaryOp::Sub, index, one, Bounds::WORD) } else { index };
         let has_item = self.is_below(position, row.len);
         // An iterator that has ended lets go of its sequence.
         self.go_on_or_end(has_item, ends, |this| {
