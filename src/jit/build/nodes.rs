@@ -61,6 +61,10 @@ impl Builder {
         let key = (kind, rep, Inputs::from(inputs));
         let id = self.numbered(&key).unwrap_or_else(|| self.emit(kind, inputs, rep, ty));
         self.numbered.insert(key, id);
+        if matches!(rep, Rep::Int | Rep::Wide) {
+            // An earlier node was made when less was known of its inputs.
+            self.learn(id, ty);
+        }
         id
     }
 
