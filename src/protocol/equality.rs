@@ -57,6 +57,9 @@ pub(super) fn objects_equal(left: &Value, right: &Value, depth: u32) -> Option<b
     if let (Some(left), Some(right)) = (left.exact::<StrData>(), right.exact::<StrData>()) {
         return Some(text::equals(left.as_bytes(), right.as_bytes()));
     }
+    if let (Some(left), Some(right)) = (left.exact::<TupleData>(), right.exact::<TupleData>()) {
+        return Some(items_equal(left.items(), right.items(), depth)? && left.len() == right.len());
+    }
     if let (Some(left), Some(right)) = (left.as_tagged_float(), right.as_tagged_float()) {
         return Some(left == right);
     }

@@ -108,7 +108,8 @@ impl Builder {
         let names = self.constant(Tuple::from_slice(names).map_err(|_| Stop::Abandon)?.as_value());
         let address = self.address(method);
         let ty = if method.intrinsic == Some(Intrinsic::TextTest) { Ty::BOOL } else { Ty::VALUE };
-        self.call_runtime(slow::CALL_NATIVE, &[&[address, names, this], arguments].concat(), is_pure, ty)
+        let call = slow::Slow { name: method.name, ..slow::CALL_NATIVE };
+        self.call_runtime(call, &[&[address, names, this], arguments].concat(), is_pure, ty)
     }
 
     fn call_builtin(&mut self, intrinsic: Intrinsic, arguments: &[Id]) -> Flow {

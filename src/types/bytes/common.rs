@@ -99,7 +99,11 @@ pub fn from_iterable(source: &Value, noun: &str) -> PyResult<Buffer<u8>> {
     }
     let mut items = source.iter()?;
     let mut bytes = Buffer::new_in(Heap);
-    while let Some(item) = items.try_next()? {
+    let take = |bytes: &mut Buffer<u8>, item: &Value| {
+        let byte = item.as_pooled().and_then(|number| u8::try_from(number).ok());
+        byte.filter(|_| bytes.len() < bytes.capacity()).map(|byte| bytes.push(byte)).is_some()
+    };
+    while let Some(item) = items.next_refused_by(|item| take(&mut bytes, item))? {
         bytes.try_reserve(1)?;
         bytes.push(byte_called(&item, noun)?);
     }
