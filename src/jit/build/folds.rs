@@ -14,7 +14,7 @@ use crate::vm::routine::RoutineData;
 
 /// What a built-in does with the items of a generator.
 #[derive(Clone, Copy, PartialEq)]
-enum Fold {
+pub enum Fold {
     Sum,
     /// `any` or `all`: it ends at an item that has this truth.
     Find(bool),
@@ -47,17 +47,19 @@ fn after_key() -> Sequel {
 }
 
 impl Builder {
-    /// The built-in that the op in a frame calls, where so many values lie above its operands in all that.
-    fn folding(&self, frame: usize, above: usize) -> Option<Intrinsic> {
-        let state = &self.state.frames[frame];
-        let end = self.state.frames.get(frame + 1).map_or(self.state.values.len(), |callee| callee.base);
-        let count = state.routine.routine().compiled().ops[state.op as usize].stack_effect(false).0 as usize;
-        let mut known = self.state.values[end - above - count..].iter().map(|&value| self.known(value));
-        known
-            .find(|value| !value.as_ref().is_some_and(Value::is_missing))??
-            .exact::<NativeFunctionData>()?
-            .method
-            .intrinsic
+    /// Build the loop of a built-in.
+    fn folding<T>(&mut self, fold: Fold, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.fold.replace(fold);
+        let built = build(self);
+        self.fold = outer;
+        built
+    }
+
+    /// The built-in that the op calls, as `runtime::folds` will find it.
+    fn called(&self) -> Option<Intrinsic> {
+        let mut known = self.top(self.op().stack_effect(false).0 as usize).into_iter().map(|value| self.known(value));
+        let callee = known.find(|value| !value.as_ref().is_some_and(Value::is_missing))??;
+        callee.exact::<NativeFunctionData>()?.method.intrinsic
     }
 
     fn fold_of(intrinsic: Option<Intrinsic>) -> Fold {
@@ -79,8 +81,7 @@ impl Builder {
         let fold = Builder::fold_of(intrinsic);
         // These may stop early, and then count the generator as finished.
         (!matches!(fold, Fold::Find(_) | Fold::First) || self.references_to(self.resolve(generator)) == 1).need()?;
-        (is_plain_call && self.is_trusted() && Builder::fold_of(self.folding(self.state.frames.len() - 1, 0)) == fold)
-            .need()?;
+        (is_plain_call && self.is_trusted() && Builder::fold_of(self.called()) == fold).need()?;
         let kinds = kinds_at(outlets(routine.routine(), |op| matches!(op, Op::Yield { .. })));
         let so_far = match fold {
             Fold::Sum | Fold::Best(_) if kinds == Kinds::FLOAT => self.float_constant(0.0),
@@ -94,7 +95,7 @@ impl Builder {
         self.will_inline(routine.routine(), true).need()?;
         [self.truth_constant(false), self.float_constant(0.0), so_far].into_iter().for_each(|value| self.push(value));
         self.wake_virtual(self.resolve(generator), routine, after_item());
-        for edge in self.run_frame(0)? {
+        for edge in self.folding(fold, |this| this.run_frame(0))? {
             self.take_up(edge);
             let answer = self.pop();
             self.rest_virtual(self.state.values[self.state.frame().generator()], routine.routine(), false);
@@ -117,7 +118,7 @@ impl Builder {
     /// The state of the built-in that drains the running generator, and where that lies.
     fn fold_state(&self) -> (Fold, usize, [Id; 3]) {
         let start = self.state.frame().base - 3;
-        let fold = Builder::fold_of(self.folding(self.state.frames.len() - 2, 3));
+        let fold = self.fold.expect("a built-in drains the generator");
         (fold, start, [0, 1, 2].map(|index| self.state.values[start + index]))
     }
 
@@ -191,8 +192,8 @@ impl Builder {
 
     /// `min` or `max` of a sequence or a range, by a key function that gives ints or floats.
     pub(super) fn best_by_key(&mut self, iterable: Id, key: Id) -> Flow {
-        let is_known = matches!(Builder::fold_of(self.folding(self.state.frames.len() - 1, 0)), Fold::Best(_));
-        (is_known
+        let fold = Builder::fold_of(self.called());
+        (matches!(fold, Fold::Best(_))
             && matches!(self.op(), Op::CallKeywords { .. })
             && self.is_trusted()
             && self.class(key)?.is(&FUNCTION))
@@ -213,12 +214,13 @@ impl Builder {
         let missing = self.missing();
         [best_key, missing, missing, missing].into_iter().for_each(|value| self.push(value));
         self.state.resume = Resume::After(after_key());
-        self.build_loop_of(&|this| {
+        let turn = |this: &mut Self| {
             this.scope.loops.push((u32::MAX, Vec::new()));
             this.poll_if_needed();
             this.weigh_next(routine)?;
             Ok(this.scope.loops.pop().map(|(_, edges)| edges).unwrap_or_default())
-        })
+        };
+        self.folding(fold, |this| this.build_loop_of(&turn))
     }
 
     /// One turn. On the stack are the iterator, the function, the best key, the best item, an item and its key.
@@ -247,7 +249,7 @@ impl Builder {
         let is_real = self.kinds(best_key).may_be(Kinds::ANY_FLOAT);
         let key = self.expect(key, if is_real { Kinds::FLOAT } else { Kinds::INT })?;
         let keys = [key, best_key].map(|key| self.unboxed(key, if is_real { Rep::Float } else { Rep::Int }));
-        let beats = folds::beats(self.folding(self.state.frames.len() - 1, 4));
+        let Some(Fold::Best(beats)) = self.fold else { return Err(Stop::Abandon) };
         let is_better = self.condition(Kind::Compare(beats), &keys);
         let is_first = self.has_kind(best, Kinds::MISSING);
         let wins = self.combine(BinaryOp::Or, is_first, is_better);

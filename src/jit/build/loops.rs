@@ -19,8 +19,8 @@ const MAX_PEELED_NODES: usize = 400;
 /// A loop over so few known items is unrolled.
 const MAX_UNROLLED_TURNS: usize = 8;
 
-/// A routine, the op of a loop's head, and how deeply that is inlined.
-pub type LoopKey = (Kept, u32, usize);
+/// The routine and the op of each frame at a loop's head. A plan names slots by position, so it suits no other chain.
+pub type LoopKey = Vec<(Kept, u32)>;
 
 /// What earlier tries have found to change in a loop. It only grows, so the tries come to an end.
 #[derive(Default)]
@@ -109,7 +109,7 @@ impl Builder {
     }
 
     pub(super) fn build_loop_of(&mut self, turn: Turn) -> Flow {
-        let key = (self.state.frame().routine, self.position(), self.state.frames.len());
+        let key = LoopKey::from_iter(self.state.frames.iter().map(|frame| (frame.routine, frame.op)));
         let mut plan = self.plans.remove(&key).unwrap_or_default();
         let built = self.peel(turn, &mut plan).and_then(|()| self.build_steady_turns(turn, &mut plan));
         self.plans.insert(key, plan);

@@ -127,6 +127,8 @@ struct Builder {
     operands: Inputs,
     /// The ops of the outermost frame that the region covers.
     extent: RangeInclusive<u32>,
+    /// The innermost built-in whose loop is being built.
+    fold: Option<folds::Fold>,
     loop_depth: u32,
     loops_built: u32,
     may_inline: bool,
@@ -155,6 +157,7 @@ pub fn build(routine: &RoutineData, entry: Entry) -> Option<Built> {
             plans: FxHashMap::default(),
             operands: Inputs::new(),
             extent: 0..=u32::MAX,
+            fold: None,
             loop_depth: 0,
             loops_built: 0,
             may_inline,

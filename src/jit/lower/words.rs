@@ -56,19 +56,20 @@ impl Emitter<'_> {
         self.ins().bor(is_immediate, is_boxed)
     }
 
-    /// The number in an int on the heap, which must have one digit that fits a signed word.
+    /// The number in an int on the heap, which must have one digit. If it may not be negative, a digit that is too
+    /// large for a signed word comes out as negative, for the caller's check of its bounds.
     fn read_word(&mut self, int: Reg, may_be_negative: bool, exit: Block) -> Reg {
         let len = self.load(layout::LEN, int);
+        let has_one = self.equals(len, 1);
+        self.unless(has_one, exit);
         let digit = self.load(layout::INT_DIGITS, int);
         let sign = self.load(layout::INT_IS_NEGATIVE, int);
-        let more_digits = self.plus(len, -1);
-        let top_bit = self.shift_right(digit, 63);
-        let excess = self.ins().bor(more_digits, top_bit);
-        let excess = if may_be_negative { excess } else { self.ins().bor(excess, sign) };
-        self.when(excess, exit);
         if !may_be_negative {
+            self.when(sign, exit);
             return digit;
         }
+        let is_too_large = self.compare(IntCC::SignedLessThan, digit, 0);
+        self.when(is_too_large, exit);
         let negated = self.ins().ineg(digit);
         self.ins().select(sign, negated, digit)
     }
