@@ -128,6 +128,21 @@ fn running_out_of_memory_can_be_caught() {
     }
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn an_error_too_large_to_show_is_still_reported() {
+    for (raise, class) in [
+        ("raise ValueError(x)", "ValueError"),
+        ("raise AttributeError(name=x, obj=0)", "AttributeError"),
+        ("raise SyntaxError('bad', (x, 1, 1, x))", "SyntaxError: bad"),
+        ("error = KeyError(); error.__notes__ = [x[:10**7]] * 100; raise error", "KeyError"),
+    ] {
+        let run = run(TIGHT, &["-c", &format!("x = 'a' * 200_000_000; print('kept')\n{raise}")]);
+        let is_named = String::from_utf8_lossy(&run.stderr).lines().any(|line| line.starts_with(class));
+        assert!(run.status.code() == Some(1) && run.stdout == b"kept\n" && is_named, "{raise}: {}", run.status);
+    }
+}
+
 #[allow(unsafe_code)]
 fn interruptible(arguments: &[&str]) -> Command {
     // SAFETY: no handler is installed. Tests run as a background job would pass on that SIGINT is ignored.

@@ -8,7 +8,6 @@ use super::suggestion::{hint, mistyped_keyword};
 use super::{Traceback, entries};
 use crate::prelude::*;
 use crate::types::exception::{Exception, group};
-use crate::types::str::StrData;
 
 /// How often an entry is shown in a row before the rest are counted.
 const MAX_REPEATS: usize = 3;
@@ -44,7 +43,8 @@ impl Style {
 
 /// The traceback of an exception, after those of the exceptions that led to it.
 pub fn report(exception: &Exception, style: Style) -> String {
-    let mut report = Report { out: String::new(), style, seen: BTreeSet::new(), needs_rule: false };
+    let mut report =
+        Report { out: String::new(), style, seen: BTreeSet::new(), room: Room::default(), needs_rule: false };
     report.chain(exception, 0);
     report.out
 }
@@ -54,8 +54,37 @@ struct Report {
     out: String,
     style: Style,
     seen: BTreeSet<u64>,
+    room: Room,
     /// The last member of a group is being shown, and no group inside it has drawn the line under both.
     needs_rule: bool,
+}
+
+/// Keeps a script's own texts, which may be of any size, within the memory that is left.
+#[derive(Default)]
+struct Room {
+    used: usize,
+}
+
+impl Room {
+    /// A report is copied as it is put together and written, and none of that can survive a refusal.
+    const COPIES: usize = 8;
+    const ALWAYS_FREE: usize = 64 << 10;
+
+    fn admit(&mut self, text: &Str) -> Option<String> {
+        let bytes = crate::types::codec::encode(text, None, Some(name!("backslashreplace"))).ok()?;
+        let used = self.used + bytes.items().len();
+        if used > Self::ALWAYS_FREE {
+            crate::object::reserve::probe(Self::COPIES * used).ok()?;
+        }
+        self.used = used;
+        Some(String::from_utf8_lossy(bytes.items()).into_owned())
+    }
+
+    /// The text, or what stands in for it. `what` says whose it is.
+    fn show(&mut self, text: PyResult<Str>, what: &str) -> String {
+        let Ok(text) = text else { return format!("<{what} str() failed>") };
+        self.admit(&text).unwrap_or_else(|| format!("<{what} too long for the memory that is left>"))
+    }
 }
 
 impl Report {
@@ -97,7 +126,8 @@ impl Report {
         if !stack.is_empty() {
             self.write(&format!("{title}Traceback (most recent call last):\n"), depth, first_margin);
         }
-        self.write(&(stack + &summary(exception, self.style)), depth, "| ");
+        let summary = summary(exception, self.style, &mut self.room);
+        self.write(&(stack + &summary), depth, "| ");
     }
 
     fn group(&mut self, group: &Exception, members: &[Value], outer_depth: usize) {
@@ -145,15 +175,15 @@ fn stack(exception: &Exception, style: Style) -> String {
 }
 
 /// Where a `SyntaxError` is, from its attributes, and the keyword that may have been meant there.
-fn syntax_error_place(error: &Value, style: Style) -> Option<(String, Option<&'static str>)> {
+fn syntax_error_place(error: &Value, style: Style, room: &mut Room) -> Option<(String, Option<&'static str>)> {
     let attribute = |name| error.get_attr(name).ok().filter(|value| !value.is_none());
     let number = |name| usize::try_from(attribute(name)?.to_isize().ok()?).ok();
-    let file = attribute(name!("filename")).and_then(|file| file.str().ok()).unwrap_or_else(|| "<string>".into());
+    let file = attribute(name!("filename"))
+        .and_then(|file| room.admit(&file.str().ok()?))
+        .unwrap_or_else(|| "<string>".into());
     let line = number(name!("lineno"))?;
     let mut out = format!("  File {}, line {}\n", style.place(format_args!("\"{file}\"")), style.place(line));
-    if let Some(text) =
-        attribute(name!("text")).and_then(|text| text.downcast::<StrData>().ok()).map(|text| text.to_string())
-    {
+    if let Some(text) = attribute(name!("text")).and_then(|text| room.admit(text.cast()?)) {
         let whole = text.trim_end_matches(['\n', '\r']);
         let shown = whole.trim_start_matches([' ', '\n', '\x0c']);
         let is_unexplained =
@@ -184,12 +214,13 @@ fn syntax_error_place(error: &Value, style: Style) -> Option<(String, Option<&'s
 }
 
 /// The class, the message and the notes.
-fn summary(exception: &Exception, style: Style) -> String {
+fn summary(exception: &Exception, style: Style, room: &mut Room) -> String {
     let error = exception.as_value();
-    let (place, keyword) = error.is_a(&exc::SYNTAX_ERROR).then(|| syntax_error_place(error, style)).flatten().unzip();
+    let (place, keyword) =
+        error.is_a(&exc::SYNTAX_ERROR).then(|| syntax_error_place(error, style, room)).flatten().unzip();
     let message =
         if place.is_some() { error.get_attr(name!("msg")).and_then(|message| message.str()) } else { error.str() };
-    let message = message.map_or("<exception str() failed>".to_owned(), |message| escaped(&message))
+    let message = room.show(message, "exception")
         + &keyword
             .flatten()
             .map(|keyword| format!(". Did you mean '{keyword}'?"))
@@ -201,12 +232,7 @@ fn summary(exception: &Exception, style: Style) -> String {
     }
     let notes = error.try_get_attr(name!("__notes__")).ok().flatten().and_then(|notes| notes.to_buffer().ok());
     for note in notes.into_iter().flatten() {
-        let _ = write!(out, "\n{}", note.str().map_or("<note str() failed>".to_owned(), |note| escaped(&note)));
+        let _ = write!(out, "\n{}", room.show(note.str(), "note"));
     }
     out + "\n"
-}
-
-fn escaped(text: &Str) -> String {
-    let encoded = crate::types::codec::encode(text, None, Some(name!("backslashreplace")));
-    encoded.map(|bytes| String::from_utf8_lossy(bytes.items()).into_owned()).unwrap_or_default()
 }

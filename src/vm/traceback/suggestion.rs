@@ -30,9 +30,14 @@ pub(super) fn mistyped_keyword(line: &str) -> Option<(Range<usize>, &'static str
         .min_by_key(|mend| -likeness(mend))
 }
 
+/// A str that is short enough for someone to have typed it as a name.
+fn typed_name(value: Value) -> Option<String> {
+    const MAX_NAME: usize = 200;
+    value.downcast().ok().filter(|name: &Str| name.len() <= MAX_NAME).map(|name| name.to_string())
+}
+
 fn texts(names: &Value) -> Vec<String> {
-    let names = names.to_buffer().into_iter().flatten();
-    names.filter_map(|name| name.downcast().ok()).map(|name: Str| name.to_string()).collect()
+    names.to_buffer().into_iter().flatten().filter_map(typed_name).collect()
 }
 
 fn attribute_of(object: &Value, wrong: &str, shows_private: bool) -> Option<String> {
@@ -43,7 +48,7 @@ fn attribute_of(object: &Value, wrong: &str, shows_private: bool) -> Option<Stri
 /// What to add after an exception's message.
 pub(super) fn hint(exception: &Exception) -> Option<String> {
     let error = exception.as_value();
-    let text = |index| error.member(index).downcast().ok().map(|text: Str| text.to_string());
+    let text = |index| typed_name(error.member(index));
     let frame = entries(exception.traceback.get().downcast().ok()).last().map(|entry| entry.frame.clone());
     let this = || frame.as_ref()?.variables().ok()?.try_get_item(name!("self").as_value()).ok()?;
     let meant = |name: String| format!(". Did you mean: '{name}'?");
