@@ -1,9 +1,9 @@
-//! `StringIO`. It holds code points, because its positions count them.
+//! `StringIO`. Its positions count code points, so it holds those once it is read or moved in.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell, RefMut};
 
 use super::base::{self, TEXT_IO_BASE};
-use super::memory::{self, Memory};
+use super::memory::{self, Memory, Tape};
 use super::newline::{Breaks, Newline};
 use super::{layer, limit};
 use crate::prelude::*;
@@ -11,6 +11,8 @@ use crate::types::text::Builder;
 
 pub struct StringIoData {
     codes: Memory<u32>,
+    /// All the text, in a quarter of the room, while the stream has only been written to.
+    written: RefCell<Option<Builder>>,
     newline: Cell<Newline>,
     breaks: Cell<Breaks>,
 }
@@ -41,7 +43,33 @@ fn text_of(codes: &[u32]) -> PyResult<Str> {
     text.finish()
 }
 
+fn spell_out(text: &Str, tape: &mut Tape<u32>) -> PyResult<()> {
+    let places = tape.room(text.len())?.iter_mut();
+    match text.is_ascii() {
+        true => places.zip(text.as_bytes()).for_each(|(place, &byte)| *place = byte.into()),
+        false => places.zip(text.codes()).for_each(|(place, code)| *place = code),
+    }
+    Ok(())
+}
+
 impl StringIo {
+    fn tape(&self) -> PyResult<RefMut<'_, Tape<u32>>> {
+        let mut tape = self.codes.open()?;
+        let mut written = self.written.borrow_mut();
+        if let Some(text) = &*written {
+            let mut whole = Tape::default();
+            spell_out(&text.finish()?, &mut whole)?;
+            *tape = whole;
+            *written = None;
+        }
+        Ok(tape)
+    }
+
+    fn text(&self) -> PyResult<Str> {
+        let tape = self.codes.open()?;
+        self.written.borrow().as_ref().map_or_else(|| text_of(&tape.items), Builder::finish)
+    }
+
     fn line_len(&self, rest: &[u32]) -> usize {
         let is_at =
             |at: usize, ending: &str| ending.bytes().map(u32::from).eq(rest[at..].iter().copied().take(ending.len()));
@@ -53,7 +81,7 @@ impl StringIo {
     }
 
     fn read_line(&self, limit: usize) -> PyResult<Str> {
-        text_of(self.codes.open()?.take(|rest| self.line_len(&rest[..rest.len().min(limit)])))
+        text_of(self.tape()?.take(|rest| self.line_len(&rest[..rest.len().min(limit)])))
     }
 
     fn next_line(&self) -> PyResult<Option<Value>> {
@@ -73,23 +101,22 @@ impl StringIo {
 
     fn put(&self, text: &Str) -> PyResult<()> {
         let mut tape = self.codes.open()?;
-        let places = tape.room(text.len())?.iter_mut();
-        match text.is_ascii() {
-            true => places.zip(text.as_bytes()).for_each(|(place, &byte)| *place = byte.into()),
-            false => places.zip(text.codes()).for_each(|(place, code)| *place = code),
+        match &mut *self.written.borrow_mut() {
+            Some(written) => written.push(text.as_bytes()).map(|()| tape.position += text.len()),
+            None => spell_out(text, &mut tape),
         }
-        Ok(())
     }
 
     fn restart(&self, newline: Option<&Str>) -> PyResult<()> {
         self.newline.set(Newline::named(newline)?);
         self.breaks.take();
         self.codes.reopen();
+        self.written.take();
         Ok(())
     }
 
     fn move_to(&self, position: usize) -> PyResult<()> {
-        self.codes.open().map(|mut tape| tape.position = position)
+        self.tape().map(|mut tape| tape.position = position)
     }
 }
 
@@ -97,21 +124,24 @@ methods! { static METHODS;
     /// Make an empty stream.
     fn __new__(class: &Type, .._args) -> StringIo {
         let newline = Cell::new(Newline::Only("\n"));
-        let stream = Ref::alloc_as(class, StringIoData { codes: Memory::new(), newline, breaks: Cell::default() });
+        let data = StringIoData { codes: Memory::new(), written: RefCell::default(), newline, breaks: Cell::default() };
+        let stream = Ref::alloc_as(class, data);
         layer::needs_no_closing(&stream, true);
         Ok(stream)
     }
     /// Start with this text to be read.
     fn __init__(stream: &StringIo, initial_value: Option<&Str> = None, newline: Option<&Str> = Some(name!("\n"))) {
         stream.restart(newline)?;
-        initial_value.map(|text| stream.write(text)).transpose()?;
-        stream.move_to(0)
+        match initial_value.filter(|text| !text.is_empty()) {
+            Some(text) => stream.write(text).and_then(|()| stream.move_to(0)),
+            None => Ok(drop(stream.written.replace(Some(Builder::new())))),
+        }
     }
     /// All the text in the stream.
-    fn getvalue(stream: &StringIo) -> Str { text_of(&stream.codes.open()?.items) }
+    fn getvalue(stream: &StringIo) -> Str { stream.text() }
     /// Read `size` characters, or as many as are left.
     fn read(stream: &StringIo, size: Option<isize> = None, /) -> Str {
-        text_of(stream.codes.open()?.take(|_| limit(size)))
+        text_of(stream.tape()?.take(|_| limit(size)))
     }
     /// Read a line with its line break, or `size` characters of it.
     fn readline(stream: &StringIo, size: Option<isize> = None, /) -> Str { stream.read_line(limit(size)) }
@@ -126,7 +156,7 @@ methods! { static METHODS;
     fn tell(stream: &StringIo) -> usize { Ok(stream.codes.open()?.position) }
     /// Move to a position, or with `whence` 2 to the end, and return the position.
     fn seek(stream: &StringIo, pos: isize, whence: isize = 0, /) -> usize {
-        let mut tape = stream.codes.open()?;
+        let mut tape = stream.tape()?;
         tape.position = match (whence, pos) {
             (0, ..0) => raise!(VALUE_ERROR, "Negative seek position {pos}"),
             (0, _) => pos as usize,
@@ -139,10 +169,13 @@ methods! { static METHODS;
     }
     /// Cut the text to `size` characters, by default at the position.
     fn truncate(stream: &StringIo, size: Option<isize> = None, /) -> usize {
-        stream.codes.open()?.truncate(size).map_err(|size| error!(VALUE_ERROR, "Negative size value {size}"))
+        stream.tape()?.truncate(size).map_err(|size| error!(VALUE_ERROR, "Negative size value {size}"))
     }
     /// Drop the text, and refuse any further use of the stream.
-    fn close(stream: &StringIo) { stream.codes.close() }
+    fn close(stream: &StringIo) {
+        stream.written.take();
+        stream.codes.close()
+    }
     /// Always true.
     fn readable(stream: &StringIo) -> bool { stream.codes.open().map(|_| true) }
     /// Always true.
@@ -151,10 +184,10 @@ methods! { static METHODS;
     fn seekable(stream: &StringIo) -> bool { stream.codes.open().map(|_| true) }
     /// What a copy needs: the text, the `newline` setting, the position and the attributes.
     fn __getstate__(stream: &StringIo) -> Tuple {
-        let tape = stream.codes.open()?;
+        let position = stream.codes.open()?.position;
         let attributes = memory::attributes(stream.as_value())?;
         let newline = stream.newline.get().argument();
-        Ok(Tuple::from([text_of(&tape.items)?.into(), newline.into(), tape.position.into(), attributes.into()]))
+        Ok(Tuple::from([stream.text()?.into(), newline.into(), position.into(), attributes.into()]))
     }
     /// Become what `__getstate__` described.
     fn __setstate__(stream: &StringIo, state: &Value, /) {
