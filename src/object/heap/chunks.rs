@@ -53,6 +53,9 @@ pub unsafe fn give(chunk: *mut u8) {
 impl Supply {
     fn take_untouched(&mut self) -> Option<*mut u8> {
         let room = self.untouched.pop().or_else(|| self.new_region())?;
+        if self.in_use >= STRETCH && room.start.addr().is_multiple_of(STRETCH) {
+            fault_in(room.start, STRETCH.min(room.end.addr() - room.start.addr()));
+        }
         let rest = room.start.wrapping_add(CHUNK)..room.end;
         self.untouched.extend((!rest.is_empty()).then_some(rest));
         Some(room.start)
@@ -98,6 +101,16 @@ pub fn keep_only(bytes: usize) {
     // The lowest are taken first.
     spare.reverse();
 }
+
+/// Have pages that are about to be used brought in together, which costs less than a fault for each.
+#[cfg(target_os = "linux")]
+fn fault_in(start: *mut u8, size: usize) {
+    // SAFETY: this advice changes no contents. It is only advice, so a refusal does not matter.
+    let _ = unsafe { madvise(start.cast(), size, Advice::LinuxPopulateWrite) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn fault_in(_: *mut u8, _: usize) {}
 
 /// Ask that the huge pages that lie wholly in a block be used as such: it saves most of their faults.
 #[cfg(target_os = "linux")]
