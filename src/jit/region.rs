@@ -63,7 +63,7 @@ pub struct Region {
     /// The routine that owns it.
     pub routine: *const RoutineData,
     pub exits: Box<[Exit]>,
-    pub snapshots: Vec<Snapshot>,
+    pub snapshots: Box<[Snapshot]>,
     pub homes: Vec<Home>,
     pub constants: Vec<i128>,
     pub kept: Vec<Value>,

@@ -72,7 +72,7 @@ pub fn plan(routine: &RoutineData, entry: Entry, graph: &Graph) -> (Box<Region>,
         entry,
         routine,
         exits: Box::default(),
-        snapshots: Vec::new(),
+        snapshots: Box::default(),
         homes,
         constants,
         kept: Vec::new(),
@@ -135,7 +135,7 @@ impl Plan {
     }
 
     /// The exits' snapshots, in the order of the table.
-    pub fn snapshots(&self, graph: &mut Graph) -> Vec<Snapshot> {
+    pub fn snapshots(&self, graph: &mut Graph) -> Box<[Snapshot]> {
         let mut all = Vec::from_iter(std::mem::take(&mut graph.snapshots).into_iter().map(Some));
         let snapshots = self.nodes.iter().filter_map(|&id| all[graph[id].snapshot? as usize].take());
         snapshots.map(|snapshot| Snapshot { uses: Vec::new(), ..snapshot }).collect()

@@ -213,6 +213,7 @@ impl Seen {
         self.has_more_classes |= self.classes.len() == MAX_CASES;
         if !self.has_more_classes {
             let place = self.classes.iter().position(|known| known.0.is(class)).unwrap_or(self.classes.len());
+            self.classes.reserve_exact(1);
             self.classes.insert(place, (class.clone(), shape));
         }
     }
@@ -220,7 +221,10 @@ impl Seen {
     fn see_object(&mut self, object: &Value) {
         match Target::of(object) {
             Some(Some(target)) if self.targets.iter().any(|known| known.key() == target.key()) => {}
-            Some(Some(target)) if self.targets.len() < MAX_CASES => self.targets.push(target),
+            Some(Some(target)) if self.targets.len() < MAX_CASES => {
+                self.targets.reserve_exact(1);
+                self.targets.push(target);
+            }
             Some(_) => self.has_more_targets = true,
             None => {}
         }
