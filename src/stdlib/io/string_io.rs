@@ -53,8 +53,13 @@ fn spell_out(text: &Str, tape: &mut Tape<u32>) -> PyResult<()> {
 }
 
 impl StringIo {
+    /// Its position is right, but its items are not while there is `written`.
+    fn open(&self) -> PyResult<RefMut<'_, Tape<u32>>> {
+        self.codes.open().map_err(|_| error!(VALUE_ERROR, "I/O operation on closed file"))
+    }
+
     fn tape(&self) -> PyResult<RefMut<'_, Tape<u32>>> {
-        let mut tape = self.codes.open()?;
+        let mut tape = self.open()?;
         let mut written = self.written.borrow_mut();
         if let Some(text) = &*written {
             let mut whole = Tape::default();
@@ -66,7 +71,7 @@ impl StringIo {
     }
 
     fn text(&self) -> PyResult<Str> {
-        let tape = self.codes.open()?;
+        let tape = self.open()?;
         self.written.borrow().as_ref().map_or_else(|| text_of(&tape.items), Builder::finish)
     }
 
@@ -100,7 +105,7 @@ impl StringIo {
     }
 
     fn put(&self, text: &Str) -> PyResult<()> {
-        let mut tape = self.codes.open()?;
+        let mut tape = self.open()?;
         match &mut *self.written.borrow_mut() {
             Some(written) => written.push(text.as_bytes()).map(|()| tape.position += text.len()),
             None => spell_out(text, &mut tape),
@@ -153,7 +158,7 @@ methods! { static METHODS;
         stream.write(text).map(|()| text.len())
     }
     /// The position in the stream.
-    fn tell(stream: &StringIo) -> usize { Ok(stream.codes.open()?.position) }
+    fn tell(stream: &StringIo) -> usize { Ok(stream.open()?.position) }
     /// Move to a position, or with `whence` 2 to the end, and return the position.
     fn seek(stream: &StringIo, pos: isize, whence: isize = 0, /) -> usize {
         let mut tape = stream.tape()?;
@@ -177,21 +182,21 @@ methods! { static METHODS;
         stream.codes.close()
     }
     /// Always true.
-    fn readable(stream: &StringIo) -> bool { stream.codes.open().map(|_| true) }
+    fn readable(stream: &StringIo) -> bool { stream.open().map(|_| true) }
     /// Always true.
-    fn writable(stream: &StringIo) -> bool { stream.codes.open().map(|_| true) }
+    fn writable(stream: &StringIo) -> bool { stream.open().map(|_| true) }
     /// Always true.
-    fn seekable(stream: &StringIo) -> bool { stream.codes.open().map(|_| true) }
+    fn seekable(stream: &StringIo) -> bool { stream.open().map(|_| true) }
     /// What a copy needs: the text, the `newline` setting, the position and the attributes.
     fn __getstate__(stream: &StringIo) -> Tuple {
-        let position = stream.codes.open()?.position;
+        let position = stream.open()?.position;
         let attributes = memory::attributes(stream.as_value())?;
         let newline = stream.newline.get().argument();
         Ok(Tuple::from([stream.text()?.into(), newline.into(), position.into(), attributes.into()]))
     }
     /// Become what `__getstate__` described.
     fn __setstate__(stream: &StringIo, state: &Value, /) {
-        stream.codes.open().map(drop)?;
+        stream.open().map(drop)?;
         let (parts, position) = memory::restore(stream.as_value(), state, 4)?;
         stream.restart(crate::object::convert_receiver(&parts[1])?)?;
         // Its line breaks have been translated once already.
@@ -199,6 +204,6 @@ methods! { static METHODS;
         stream.move_to(position)
     }
     @getter fn closed(stream: &StringIo) -> bool { Ok(stream.codes.is_closed()) }
-    @getter fn line_buffering(stream: &StringIo) -> bool { stream.codes.open().map(|_| false) }
-    @getter fn newlines(stream: &StringIo) -> Value { stream.codes.open().and_then(|_| stream.breaks.get().seen()) }
+    @getter fn line_buffering(stream: &StringIo) -> bool { stream.open().map(|_| false) }
+    @getter fn newlines(stream: &StringIo) -> Value { stream.open().and_then(|_| stream.breaks.get().seen()) }
 }
