@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::slice::{Stride, Subscript};
 use super::str::StrData;
 use super::text::Builder;
+use super::tuple::TupleData;
 use crate::object::buffer::{make_room, trim};
 use crate::prelude::*;
 use crate::protocol::{Sought, repr_once};
@@ -111,6 +112,10 @@ pub fn first_candidate(items: &[Value], wanted: &Value) -> Option<(usize, Option
         let differs =
             |item: &&Value| item.exact::<StrData>().is_some_and(|item| outline(item.as_bytes()) != outline(text));
         skipped = items.iter().take_while(differs).count();
+    }
+    let leading_int = |tuple: &Value| tuple.exact::<TupleData>()?.items().first()?.as_pooled();
+    if let Some(first) = leading_int(wanted) {
+        skipped = items.iter().take_while(|item| leading_int(item).is_some_and(|other| other != first)).count();
     }
     let sought = Sought::new(wanted);
     (skipped..).zip(&items[skipped..]).find_map(|(place, item)| match sought.is_equalled_by(item) {
