@@ -19,7 +19,8 @@ from pathlib import Path
 from statistics import geometric_mean
 
 TABLE = Path(__file__).resolve().parent.parent / "src/bigint/thresholds.rs"
-TIERS = ["portable", "avx2", "avx512"]
+COLUMNS = ["portable", "avx2", "avx512", "avx2-narrow"]
+NEVER = str(2**32 - 1)
 MOVES = [0.5, 0.7, 1, 1.4, 2]
 SCALES = [0.55, 0.65, 0.8, 0.95, 1.1, 1.3, 1.55, 1.85]
 
@@ -80,11 +81,12 @@ def best_seconds(work: Callable[[], object]) -> float:
     return best
 
 
-def mean_seconds(interpreter: str, tier: str, threshold: str, value: int, middle: int) -> float:
+def mean_seconds(interpreter: str, tier: str, column: dict[str, str], threshold: str, value: int) -> float:
     name, factor = GOVERNED[threshold]
-    sizes = [str(round(middle * factor * scale)) for scale in SCALES]
+    sizes = [str(round(int(column[threshold]) * factor * scale)) for scale in SCALES]
     command = [*shlex.split(interpreter), __file__, "--report", name, *sizes]
-    variables = os.environ | {"PUFFADDER_CPU": tier, "PUFFADDER_THRESHOLDS": f"{threshold}={value}"}
+    moves = ",".join(map("=".join, (column | {threshold: str(value)}).items()))
+    variables = os.environ | {"PUFFADDER_CPU": tier, "PUFFADDER_THRESHOLDS": moves}
     runs = [map(float, subprocess.check_output(command, env=variables, text=True).split()) for _ in range(2)]
     return geometric_mean(map(min, *runs))
 
@@ -92,16 +94,17 @@ def mean_seconds(interpreter: str, tier: str, threshold: str, value: int, middle
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("interpreter", help="the command that runs puffadder")
-    parser.add_argument("tier", choices=TIERS, help="one that this processor has")
+    parser.add_argument("column", choices=COLUMNS, help="of a tier that this processor has")
     parser.add_argument("thresholds", nargs="*", default=list(GOVERNED), help="which to try (default: all)")
     options = parser.parse_args()
 
-    table = dict(re.findall(r"^ +(\w+): +\[(.*)\],$", TABLE.read_text(), re.MULTILINE))
+    table = re.findall(r"^ +(\w+): +\[(.*)\],$", TABLE.read_text().replace("NEVER", NEVER), re.MULTILINE)
+    column = {name: row.split(",")[COLUMNS.index(options.column)].strip() for name, row in table}
+    tier = options.column.partition("-")[0]
     for threshold in options.thresholds:
-        current = table[threshold].split(",")[TIERS.index(options.tier)].strip()
-        if current != "NEVER":
-            values = [round(int(current) * move) for move in MOVES]
-            times = [mean_seconds(options.interpreter, options.tier, threshold, v, int(current)) for v in values]
+        if column[threshold] != NEVER:
+            values = [round(int(column[threshold]) * move) for move in MOVES]
+            times = [mean_seconds(options.interpreter, tier, column, threshold, value) for value in values]
             cells = (f"{value:>6}: {took / min(times):4.2f}" for value, took in zip(values, times))
             print(f"{threshold:22}", *cells, flush=True)
 

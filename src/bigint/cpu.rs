@@ -36,6 +36,19 @@ fn detect() -> Tier {
     Tier::Portable
 }
 
+/// Whether the processor works a 256-bit vector in two halves, as the first Zen does. AMD's say so themselves.
+pub fn has_narrow_vectors() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::__cpuid;
+            const LAST_LEAF: u32 = 0x8000_0000;
+            const DATA_PATH: u32 = 0x8000_001a;
+            __cpuid(LAST_LEAF).eax >= DATA_PATH && __cpuid(DATA_PATH).eax & 1 != 0
+        }
+        _ => false,
+    }
+}
+
 /// The tier in use. It is never one that the processor lacks, which the kernels rely on for safety.
 #[inline(always)]
 pub fn tier() -> Tier {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::cpu::{Tier, tier};
+use super::cpu::{Tier, has_narrow_vectors, tier};
 
 /// From here a linear pass repays the start of a vector loop.
 #[cfg(target_arch = "x86_64")]
@@ -23,6 +23,9 @@ pub const ALWAYS_SCHOOLBOOK: usize = 8;
 /// The size for a method that a tier does not use.
 pub const NEVER: usize = u32::MAX as usize;
 
+/// Each tier has a column of the table, and this one is for AVX2 on narrow vectors.
+const NARROW: usize = 3;
+
 macro_rules! thresholds {
     ($($(#[$doc:meta])* $name:ident: $by_tier:expr,)*) => {
         /// The thresholds that depend on the kernels. Each is the least size for the method that it names.
@@ -32,47 +35,48 @@ macro_rules! thresholds {
 
         impl Thresholds {
             fn of(tier: Tier) -> Self {
+                let column = if tier == Tier::Avx2 && has_narrow_vectors() { NARROW } else { tier as usize };
                 let moves = std::env::var("PUFFADDER_THRESHOLDS").unwrap_or_default();
-                Self { $($name: moved(&moves, stringify!($name)).unwrap_or($by_tier[tier as usize]),)* }
+                Self { $($name: moved(&moves, stringify!($name)).unwrap_or($by_tier[column]),)* }
             }
         }
     };
 }
 
 thresholds! {
-    //                     portable   AVX2  AVX-512
+    //                     portable   AVX2  AVX-512  narrow
     /// Of the shorter factor.
-    doubles_product:       [  NEVER,    20,   NEVER],
-    karatsuba:             [     24,    90,     128],
-    karatsuba_square:      [     40,   180,     256],
-    number_theoretic:      [  12000, 12000,    1500],
+    doubles_product:       [  NEVER,    20,   NEVER,  NEVER],
+    karatsuba:             [     24,    90,     128,     28],
+    karatsuba_square:      [     40,   180,     256,     28],
+    number_theoretic:      [  12000, 12000,    1500,  16000],
     /// Of the harmonic mean of the factors, if the longer has reached `karatsuba`.
-    fourier:               [    115,   115,     480],
+    fourier:               [    115,   115,     480,    120],
     /// Of a product that is worked out whole when only a part is wanted.
-    whole_product:         [     70,   130,     400],
+    whole_product:         [     70,   130,     400,    100],
     /// Of a modulus whose Montgomery products are reduced by two more products, and not row by row.
-    reduction_by_products: [  NEVER,    24,       8],
+    reduction_by_products: [  NEVER,    24,       8,  NEVER],
     /// Of an odd modulus that is divided by, as an even one is.
-    power_by_division:     [     96,   128,     128],
+    power_by_division:     [     96,   128,     128,    120],
     /// Of the shorter of quotient and divisor.
-    recursive_division:    [     18,    16,      12],
-    barrett_division:      [    220,   150,     700],
+    recursive_division:    [     18,    16,      12,     18],
+    barrett_division:      [    220,   150,     700,    210],
     /// Of a divisor that is used many times.
-    barrett_reused:        [    100,    60,     100],
+    barrett_reused:        [    100,    60,     100,    110],
     /// Of a divisor, and of a root, from which the work on an unwanted remainder is spared.
-    estimated_quotient:    [     28,    28,      24],
-    estimated_root:        [     40,    40,      40],
-    format_by_products:    [  NEVER,    15,      14],
-    recursive_format:      [     24,    90,     100],
-    recursive_parse:       [    128,    64,      64],
+    estimated_quotient:    [     28,    28,      24,     28],
+    estimated_root:        [     40,    40,      40,     40],
+    format_by_products:    [  NEVER,    15,      14,  NEVER],
+    recursive_format:      [     24,    90,     100,     34],
+    recursive_parse:       [    128,    64,      64,     90],
     /// Of the operands of a GCD by Lehmer's steps, and not Stein's.
-    lehmer_gcd:            [    140,   140,     120],
+    lehmer_gcd:            [    140,   140,     120,    240],
     /// Of the operands of a half-GCD that recurses, and of a GCD that calls one.
-    recursive_half_gcd:    [    150,   100,     100],
-    half_gcd:              [    600,   200,     120],
+    recursive_half_gcd:    [    150,   100,     100,    200],
+    half_gcd:              [    600,   200,     120,    450],
     /// Of an operation that is handed to the pool of threads, and of a part of it whose halves are offered to two.
-    threads:               [  10000, 16000,   16000],
-    shared_halves:         [   2000,  2000,    2000],
+    threads:               [  10000, 16000,   16000,  10000],
+    shared_halves:         [   2000,  2000,    2000,   2000],
 }
 
 /// The size that `moves`, such as `karatsuba=40,transform=300`, gives for `name`.
