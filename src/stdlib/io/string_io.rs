@@ -139,7 +139,10 @@ methods! { static METHODS;
         stream.restart(newline)?;
         match initial_value.filter(|text| !text.is_empty()) {
             Some(text) => stream.write(text).and_then(|()| stream.move_to(0)),
-            None => Ok(drop(stream.written.replace(Some(Builder::new())))),
+            None => {
+                stream.written.replace(Some(Builder::new()));
+                Ok(())
+            }
         }
     }
     /// All the text in the stream.
