@@ -31,7 +31,7 @@ fn modules_in(folder: &Path) -> Result<BTreeMap<String, (PathBuf, bool)>, Box<dy
 fn pack_library(out: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={OWN_MODULES}\ncargo::rerun-if-changed={ABSENT_MODULES}");
     let standard = Path::new(rustpython_pylib::LIB_PATH);
-    let own = modules_in(&std::path::absolute(OWN_MODULES)?)?;
+    let own = modules_in(Path::new(OWN_MODULES))?;
     let absent = fs::read_to_string(ABSENT_MODULES)?;
     let left_out: Vec<&str> = absent.split_whitespace().collect();
     let mut modules = modules_in(standard)?;
@@ -43,7 +43,8 @@ fn pack_library(out: &Path) -> Result<(), Box<dyn Error>> {
         let bytes = fs::read(&file)?;
         let fingerprint = xxh3_128(&bytes);
         let text = if own.contains_key(&name) {
-            format!("Own(include_str!({file:?}))")
+            // Cargo keeps this table when the sources move, so it holds no absolute path.
+            format!(r#"Own(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?})))"#)
         } else {
             let start = packed.len();
             packed.extend(miniz_oxide::deflate::compress_to_vec(&bytes, 6));
