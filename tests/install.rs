@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 const PACKAGE: &str = concat!(env!("CARGO_PKG_NAME"), "-", env!("CARGO_PKG_VERSION"));
@@ -27,6 +28,10 @@ fn built() -> PathBuf {
 
 /// Install from a source that `fetch` puts in an empty folder, and that is gone before the command runs.
 fn assert_installs(fetch: impl FnOnce(&Path) -> [String; 2]) {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    // A package's files all bear one old date, so cargo would take an earlier build of ours for current.
+    cargo(Path::new(REPOSITORY), &["clean", "--release", "--package", env!("CARGO_PKG_NAME")]);
     let [work, home] = [(); 2].map(|()| tempfile::tempdir().expect("there is a temporary folder"));
     let [option, source] = fetch(work.path());
     cargo(work.path(), &["install", "--locked", "--root", "root", &option, &source, env!("CARGO_PKG_NAME")]);
