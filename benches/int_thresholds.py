@@ -37,6 +37,7 @@ GOVERNED = {
     "recursive_division": ("divmod", 2),
     "barrett_division": ("divmod", 1),
     "barrett_reused": ("str", 8),
+    "recursive_root": ("isqrt", 4),
     "estimated_quotient": ("divide", 1),
     "estimated_root": ("isqrt", 2),
     "format_by_products": ("str", 1),

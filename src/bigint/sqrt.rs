@@ -1,7 +1,9 @@
 //! Integer square roots, after Zimmermann, "Karatsuba Square Root": the root of the top half, then one division for
-//! the other half of the root.
+//! the other half of the root. A short root is found a digit at a time.
 
 use super::div::{Want, divide};
+use super::kernel::{div_wide, sub_mul};
+use super::reciprocal::WideDivisor;
 use super::thresholds::{ALWAYS_SCHOOLBOOK, thresholds};
 use super::{
     Digit, Outcome, Scratch, Wide, add_assign, add_digit_assign, compare, join, mul, shl, shr, split, sub_assign,
@@ -49,12 +51,8 @@ pub fn sqrt(root: &mut [Digit], a: &[Digit]) -> Outcome {
 /// top bit is returned. With `spare_bits`, the caller wants neither the remainder nor that many low bits of the root.
 fn sqrt_rem(root: &mut [Digit], a: &mut [Digit], spare_bits: Option<u32>) -> Outcome<bool> {
     let (len, low_len) = (root.len(), root.len() / 2);
-    if len == 1 {
-        let square = join(a[0], a[1]);
-        root[0] = sqrt_wide(square);
-        let [remainder, top] = split(square - wide_mul(root[0], root[0]));
-        a[0] = remainder;
-        return Ok(top != 0);
+    if len < ALWAYS_SCHOOLBOOK || len < thresholds().recursive_root {
+        return Ok(schoolbook(root, a));
     }
     let (low, high) = root.split_at_mut(low_len);
     let mut top = sqrt_rem(high, &mut a[2 * low_len..], None)?;
@@ -76,10 +74,7 @@ fn sqrt_rem(root: &mut [Digit], a: &mut [Digit], spare_bits: Option<u32>) -> Out
         low.fill(Digit::MAX);
         unused += 2;
     } else {
-        let mut above = quotient_top;
-        for digit in low.iter_mut().rev() {
-            (*digit, above) = (*digit >> 1 | above << 63, *digit);
-        }
+        halve(low, quotient_top);
     }
     if is_settled {
         return Ok(false);
@@ -103,4 +98,52 @@ fn sqrt_rem(root: &mut [Digit], a: &mut [Digit], spare_bits: Option<u32>) -> Out
         top += i32::from(add_digit_assign(remainder, 1));
     }
     Ok(top != 0)
+}
+
+/// [`sqrt_rem`] by long division, in which the divisor is twice the root so far, followed by the digit being tried.
+fn schoolbook(root: &mut [Digit], a: &mut [Digit]) -> bool {
+    let len = root.len();
+    let square = join(a[2 * len - 2], a[2 * len - 1]);
+    let first = sqrt_wide(square);
+    a[2 * len - 2..].copy_from_slice(&split(square - wide_mul(first, first)));
+    // Until the end `root` holds the divisor, without its top digit, which is 1.
+    root[len - 1] = first << 1;
+    let mut leading: Option<WideDivisor> = None;
+    for at in (0..len - 1).rev() {
+        let (divisor, window) = (&mut root[at..], &mut a[2 * at..at + len + 2]);
+        let known = divisor.len() - 1;
+        // Half of the window over the root gives the digit, or a little more.
+        let half = |at: usize| (join(window[at], window[at + 1]) >> 1) as Digit;
+        let high = join(half(known), half(known + 1));
+        let mut digit = match leading {
+            Some(leading) if high < leading.divisor => leading.div_rem(half(known - 1), high).0,
+            None if high < join(0, first) => div_wide(high, first).0,
+            _ => Digit::MAX,
+        };
+        divisor[0] = digit;
+        let (low, above) = window.split_at_mut(known + 1);
+        let borrow = Wide::from(sub_mul(low, divisor, digit)) + Wide::from(digit);
+        let mut top = join(above[0], above[1]).wrapping_sub(borrow).cast_signed();
+        while top < 0 {
+            top += 1 + i128::from(add_assign(low, divisor));
+            digit -= 1;
+            divisor[0] = digit;
+            top += i128::from(add_digit_assign(low, digit));
+        }
+        above[0] = top as Digit;
+        divisor[0] = digit << 1;
+        divisor[1] |= digit >> 63;
+        if known == 1 && at > 0 {
+            leading = Some(WideDivisor::leading(&[digit, first]));
+        }
+    }
+    halve(root, 1);
+    a[len] != 0
+}
+
+/// Shift right by a bit, which comes from the digit `above`.
+fn halve(digits: &mut [Digit], mut above: Digit) {
+    for digit in digits.iter_mut().rev() {
+        (*digit, above) = (*digit >> 1 | above << 63, *digit);
+    }
 }

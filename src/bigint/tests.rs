@@ -329,8 +329,10 @@ fn common_divisors_of_fibonacci_numbers() {
 
 #[test]
 fn square_roots() {
-    let edges =
-        || vec![thresholds().estimated_root, 2 * thresholds().estimated_root, 2 * thresholds().barrett_division];
+    let edges = || {
+        let sizes = thresholds();
+        vec![sizes.recursive_root, sizes.estimated_root, 2 * sizes.estimated_root, 2 * sizes.barrett_division]
+    };
     for_lengths(40, 60, edges, |rng, len| {
         let near = big(&operand(rng, len));
         for number in [&near * &near, &near * (&near + 2u8), near] {

@@ -46,7 +46,7 @@ macro_rules! thresholds {
 thresholds! {
     //                     portable   AVX2  AVX-512  narrow
     /// Of the shorter factor.
-    doubles_product:       [  NEVER,    20,   NEVER,  NEVER],
+    doubles_product:       [  NEVER,    24,   NEVER,  NEVER],
     karatsuba:             [     24,    90,     128,     28],
     karatsuba_square:      [     40,   180,     256,     28],
     number_theoretic:      [  12000, 12000,    1500,  16000],
@@ -55,24 +55,26 @@ thresholds! {
     /// Of a product that is worked out whole when only a part is wanted.
     whole_product:         [     70,   130,     400,    100],
     /// Of a modulus whose Montgomery products are reduced by two more products, and not row by row.
-    reduction_by_products: [  NEVER,    24,       8,  NEVER],
+    reduction_by_products: [  NEVER,    34,       8,  NEVER],
     /// Of an odd modulus that is divided by, as an even one is.
     power_by_division:     [     96,   128,     128,    120],
     /// Of the shorter of quotient and divisor.
     recursive_division:    [     18,    16,      12,     18],
-    barrett_division:      [    220,   150,     700,    210],
+    barrett_division:      [    220,   120,     700,    210],
     /// Of a divisor that is used many times.
-    barrett_reused:        [    100,    60,     100,    110],
+    barrett_reused:        [    100,    45,     100,    110],
+    /// Of a root.
+    recursive_root:        [     12,    12,      12,     12],
     /// Of a divisor, and of a root, from which the work on an unwanted remainder is spared.
     estimated_quotient:    [     28,    28,      24,     28],
     estimated_root:        [     40,    40,      40,     40],
-    format_by_products:    [  NEVER,    15,      14,  NEVER],
-    recursive_format:      [     24,    90,     100,     34],
-    recursive_parse:       [    128,    64,      64,     90],
+    format_by_products:    [  NEVER,    20,      14,  NEVER],
+    recursive_format:      [     24,   120,     100,     34],
+    recursive_parse:       [    128,   100,      64,     90],
     /// Of the operands of a GCD by Lehmer's steps, and not Stein's.
     lehmer_gcd:            [    140,   140,     120,    240],
     /// Of the operands of a half-GCD that recurses, and of a GCD that calls one.
-    recursive_half_gcd:    [    150,   100,     100,    200],
+    recursive_half_gcd:    [    150,   140,     100,    200],
     half_gcd:              [    600,   200,     120,    450],
     /// Of an operation that is handed to the pool of threads, and of a part of it whose halves are offered to two.
     threads:               [  10000, 16000,   16000,  10000],
