@@ -18,11 +18,11 @@ pub static WIDE_FACTORIALS: [Wide; 35] = {
 };
 
 /// Below this, a factorial is quicker from [`RUNS`] than from its primes.
-const SMALL_FACTORIAL: u64 = 800;
+const SMALL_FACTORIAL: u64 = 1400;
 
 /// The odd parts of 1, 2, 3 and so on, multiplied in runs that fit a digit: each run's product and last number.
-static RUNS: [(Digit, u64); 100] = {
-    let (mut runs, mut run, mut next) = ([(1u64, 0); 100], 0, 1u64);
+static RUNS: [(Digit, u64); 200] = {
+    let (mut runs, mut run, mut next) = ([(1u64, 0); 200], 0, 1u64);
     while run < runs.len() {
         if let Some(product) = runs[run].0.checked_mul(next >> next.trailing_zeros()) {
             runs[run] = (product, next);

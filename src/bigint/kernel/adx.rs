@@ -12,16 +12,23 @@ macro_rules! digit {
         concat!(
             "mulx ", $high, ", {low}, [{a} + ", $at, "]\n",
             "adcx {low}, ", $previous, "\n",
-            digit!($kernel, $at, $previous),
+            digit!($kernel, $at),
             "mov [{out} + ", $at, "], {low}",
         )
     };
-    (scale, $at:literal, $spare:literal) => { "" };
-    (add_mul, $at:literal, $spare:literal) => { concat!("adox {low}, [{out} + ", $at, "]\n") };
-    // `x - y == !(!x + y)`
-    (sub_mul, $at:literal, $spare:literal) => {
-        concat!("mov ", $spare, ", [{out} + ", $at, "]\n not ", $spare, "\n adox {low}, ", $spare, "\n not {low}\n")
-    };
+    (scale, $at:literal) => { "" };
+    (add_mul, $at:literal) => { concat!("adox {low}, [{out} + ", $at, "]\n") };
+    // `x - y == x + !y + 1`
+    (sub_mul, $at:literal) => { concat!("not {low}\n", digit!(add_mul, $at)) };
+}
+
+/// The two ends of the overflow flag's chain. In a subtraction the flag is set when nothing is borrowed.
+#[rustfmt::skip]
+macro_rules! overflow_chain {
+    (start sub_mul) => { "mov {even:e}, 0x7fffffff\n add {even:e}, 1\n mov {even:e}, 0" };
+    (start $kernel:ident) => { "xor {even:e}, {even:e}" };
+    (end sub_mul) => { "setno cl\n add {even}, rcx" };
+    (end $kernel:ident) => { "adox {even}, rcx" };
 }
 
 macro_rules! row_kernels {
@@ -34,7 +41,7 @@ macro_rules! row_kernels {
             // SAFETY: the loops take `len % 4` single digits, then `len / 4` groups of four.
             unsafe {
                 std::arch::asm!(
-                    "xor {even:e}, {even:e}",
+                    overflow_chain!(start $name),
                     "jrcxz 3f",
                     "2:",
                     digit!($name, "0", "{even}", "{odd}"),
@@ -56,7 +63,7 @@ macro_rules! row_kernels {
                     "jmp 4b",
                     "6:",
                     "adcx {even}, rcx",
-                    "adox {even}, rcx",
+                    overflow_chain!(end $name),
                     out = inout(reg) out => _, a = inout(reg) a => _, groups = inout(reg) len / 4 => _,
                     even = out(reg) carry, odd = out(reg) _, low = out(reg) _,
                     inout("rcx") len % 4 => _, in("rdx") factor,
