@@ -55,6 +55,10 @@ fn stream_of(contents: &Value) -> Option<&BytesIo> {
 }
 
 impl BytesIo {
+    pub fn is_closed(&self) -> bool {
+        self.0.is_closed()
+    }
+
     fn to_change(&self) -> PyResult<RefMut<'_, Tape<u8>>> {
         self.1.check().and_then(|()| self.0.open())
     }
@@ -168,5 +172,5 @@ methods! { static METHODS;
         let (parts, position) = memory::restore(stream.as_value(), state, 3)?;
         stream.start_with(parts.first(), position)
     }
-    @getter fn closed(stream: &BytesIo) -> bool { Ok(stream.0.is_closed()) }
+    @getter fn closed(stream: &BytesIo) -> bool { Ok(stream.is_closed()) }
 }

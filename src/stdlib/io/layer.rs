@@ -4,6 +4,7 @@
 
 use super::base::IO_BASE;
 use super::buffered::{Buffered, BufferedData};
+use super::bytes_io::BytesIoData;
 use super::file::{File, FileData};
 use super::text::{TextData, TextFile};
 use crate::object::Mark;
@@ -51,6 +52,8 @@ pub fn is_closed(stream: &Value) -> PyResult<bool> {
         Ok(file.is_closed())
     } else if let Some(buffered) = pristine::<BufferedData>(stream) {
         buffered.is_closed()
+    } else if let Some(memory) = stream.exact::<BytesIoData>() {
+        Ok(memory.is_closed())
     } else {
         stream.get_attr(name!("closed"))?.is_true()
     }
