@@ -1,7 +1,7 @@
 //! Loads, stores and leaves, and what is remembered of them.
 
 use super::common::*;
-use super::state::{Remembered, push_bounded};
+use super::state::Remembered;
 use crate::jit::ir::{BASE, Leaf, Realms, Zero};
 
 impl Builder {
@@ -19,7 +19,7 @@ impl Builder {
     }
 
     pub(super) fn remember_result(&mut self, kind: Kind, inputs: [Id; 2], value: Id) {
-        push_bounded(&mut self.state.memory, Remembered { kind, inputs, value });
+        self.state.memory.push(Remembered { kind, inputs, value });
     }
 
     /// What is at a place of `owner`, which the place's offset is not from.

@@ -205,6 +205,7 @@ impl Builder {
         if self.state.objects.len() > 32 {
             self.state.forget_unreachable_objects();
         }
+        self.state.forget_oldest_facts();
         self.poll_if_needed();
         let flow = if self.graph.nodes.len() > MAX_NODES { self.exit(Cause::Unsupported) } else { self.quickly() };
         self.settle(flow)

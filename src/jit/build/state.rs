@@ -60,14 +60,18 @@ impl Default for State {
     }
 }
 
-pub fn push_bounded<T>(facts: &mut Vec<T>, fact: T) {
-    if facts.len() == MAX_FACTS {
-        facts.drain(..MAX_FACTS / 4);
-    }
-    facts.push(fact);
-}
-
 impl State {
+    /// Only between ops, since an op relies on what it has checked.
+    pub fn forget_oldest_facts(&mut self) {
+        fn trim<T>(facts: &mut Vec<T>) {
+            if facts.len() > MAX_FACTS {
+                facts.drain(..facts.len() - MAX_FACTS * 3 / 4);
+            }
+        }
+        trim(&mut self.facts);
+        trim(&mut self.memory);
+    }
+
     pub fn frame(&self) -> &FrameState {
         self.frames.last().expect("a path is in a frame")
     }
@@ -106,7 +110,7 @@ impl State {
     pub fn note(&mut self, fact: Fact) {
         match self.facts.iter_mut().rev().find(|known| known.value == fact.value) {
             Some(known) => *known = fact,
-            None => push_bounded(&mut self.facts, fact),
+            None => self.facts.push(fact),
         }
     }
 

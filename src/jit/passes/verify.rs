@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::jit::ir::{BlockId, Graph, Id, Kind, Kinds, Node, Rep, STORED, Zero};
+use crate::prelude::BinaryOp;
 
 macro_rules! require {
     ($condition:expr, $($message:tt)*) => {
@@ -42,6 +43,7 @@ fn is_well_formed(graph: &Graph, node: &Node) -> bool {
     };
     let is_int = |rep: &Rep| matches!(rep, Rep::Int | Rep::Wide);
     let fits = match node.kind {
+        Kind::Arithmetic(BinaryOp::FloorDiv | BinaryOp::Mod) => reps == [Rep::Int; 2] && node.rep == Rep::Int,
         Kind::Arithmetic(_) | Kind::Compare(_) => reps[0] == reps[1] || reps.iter().all(is_int),
         Kind::Checked(_) | Kind::Below => reps == [Rep::Int; 2],
         Kind::Within => reps.iter().all(is_int),
