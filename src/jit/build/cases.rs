@@ -5,7 +5,7 @@ use crate::jit::profile::{Seen, Target};
 use crate::types::{boolean, float, int, singletons};
 
 /// Whether a type is narrow enough for an op to be built for it.
-fn is_one_case(ty: Ty) -> bool {
+pub fn is_one_case(ty: Ty) -> bool {
     ty.exact_class().is_some() || IMMEDIATE_CASES.iter().any(|&kinds| ty.kinds.within(kinds))
 }
 
@@ -85,6 +85,11 @@ impl Builder {
         let found = self.load(layout::CLASS, value, Ty::RAW);
         let wanted = self.number(class.as_value().bits().into());
         self.condition(Kind::Compare(Comparison::Eq), &[found, wanted])
+    }
+
+    /// A word that can be read through. A number that is not in the pool has none until it is boxed.
+    pub(super) fn expect_object(&mut self, value: Id) -> Step<Id> {
+        self.expect(value, Kinds::ON_HEAP).and_then(|object| self.word(object))
     }
 
     pub(super) fn expect_class(&mut self, value: Id, class: &Type) -> Step<Id> {

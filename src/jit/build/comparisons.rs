@@ -1,5 +1,6 @@
 //! Truth, identity, order and membership.
 
+use super::cases::is_one_case;
 use super::common::*;
 use super::operators::REAL;
 use crate::jit::profile::MAX_COMPARED;
@@ -44,7 +45,7 @@ impl Builder {
     /// An op that wants the truth of a value.
     pub(super) fn test(&mut self, tested: Id) -> Flow {
         let seen = self.seen(tested);
-        if self.ty(tested).exact_class().is_none()
+        if !is_one_case(self.ty(tested))
             && seen.classes.len() > 1
             && seen.is_none_or_true()
             && self.is_trusted()
@@ -69,7 +70,7 @@ impl Builder {
             is_none,
             false,
             |this| {
-                let object = this.expect(tested, Kinds::ON_HEAP)?;
+                let object = this.expect_object(tested)?;
                 let class = this.load(layout::CLASS_NOW, object, Ty::RAW);
                 let zero = this.number(0);
                 let [truth, len] = [layout::TRUTH_SLOT, layout::LEN_SLOT].map(|slot| this.load(slot, class, Ty::RAW));

@@ -110,7 +110,7 @@ impl Builder {
         if self.ty(value).exact_class().is_some() {
             return self.class(value)?.slot(|slots| slots.next.is_some()).need();
         }
-        let object = self.expect(value, Kinds::ON_HEAP).and_then(|object| self.word(object))?;
+        let object = self.expect_object(value)?;
         let class = self.load(layout::CLASS_NOW, object, Ty::RAW);
         let next = self.load(layout::NEXT_SLOT, class, Ty::RAW);
         self.narrow(next, Bounds::new(1, i128::MAX)).map(drop)

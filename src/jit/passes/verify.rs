@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::jit::ir::{BlockId, Graph, Id, Kind, Kinds, Node, Rep, STORED, Zero};
+use crate::jit::ir::{BASE, BlockId, Graph, Id, Kind, Kinds, Node, Rep, STORED, Zero};
 use crate::prelude::BinaryOp;
 
 macro_rules! require {
@@ -33,6 +33,12 @@ pub fn check(graph: &Graph, is_counted: bool) -> Result<(), String> {
     if is_counted { check_counts(graph) } else { Ok(()) }
 }
 
+/// Whether memory may be reached through a value. A script's number is held as an address is, but comes from elsewhere.
+fn is_address(node: &Node) -> bool {
+    let is_number = matches!(node.kind, Kind::Convert | Kind::Unbox | Kind::Arithmetic(_) | Kind::Checked(_));
+    node.rep == Rep::Word || node.rep == Rep::Int && !is_number
+}
+
 fn is_well_formed(graph: &Graph, node: &Node) -> bool {
     let reps = Vec::from_iter(node.inputs.iter().map(|&id| graph[id].rep));
     let needs_exit = match node.kind {
@@ -42,16 +48,18 @@ fn is_well_formed(graph: &Graph, node: &Node) -> bool {
         }
     };
     let is_int = |rep: &Rep| matches!(rep, Rep::Int | Rep::Wide);
+    let has_base = || is_address(&graph[node.inputs[BASE]]);
     let fits = match node.kind {
         Kind::Arithmetic(BinaryOp::FloorDiv | BinaryOp::Mod) => reps == [Rep::Int; 2] && node.rep == Rep::Int,
         Kind::Arithmetic(_) | Kind::Compare(_) => reps[0] == reps[1] || reps.iter().all(is_int),
         Kind::Checked(_) | Kind::Below => reps == [Rep::Int; 2],
         Kind::Within => reps.iter().all(is_int),
-        Kind::Element(_) => reps[1] == Rep::Int,
+        Kind::Element(_) => has_base() && reps[1] == Rep::Int,
+        Kind::Load(_) | Kind::Take(_) => has_base(),
         Kind::Not | Kind::Guard(_) | Kind::Branch(..) => reps == [Rep::Bool],
         Kind::Select => reps == [Rep::Bool, node.rep, node.rep] && !node.may_be_on_heap(),
         Kind::Narrow => reps == [Rep::Word] && node.ty.kinds.within(Kinds::IMMEDIATE),
-        Kind::Store(place) => reps[STORED] == place.rep(),
+        Kind::Store(place) => has_base() && reps[STORED] == place.rep(),
         Kind::Make(_) | Kind::Call(_) | Kind::Return | Kind::Retain | Kind::Release | Kind::Unbox => {
             reps.iter().all(|&rep| rep == Rep::Word)
         }
