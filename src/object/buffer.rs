@@ -138,11 +138,11 @@ pub fn trim<T>(buffer: &mut Buffer<T>) {
 
 /// Whether no value in a short stretch is an object. It has no branch, so it becomes vector code.
 #[inline(always)]
-fn are_immediate(values: &[Value]) -> bool {
+pub(super) fn are_immediate(values: &[Value]) -> bool {
     !values.iter().fold(false, |found, value| found | (value.bits() as u32 & 0b111 == 0))
 }
 
-const STRETCH: usize = 16;
+pub(super) const STRETCH: usize = 16;
 /// The objects of a list this long are likely to be in the cache.
 pub const SMALL_LIST: usize = 1 << 14;
 

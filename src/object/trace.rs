@@ -4,6 +4,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 
+use super::buffer::{STRETCH, are_immediate};
 use super::{Buffer, Ref, Value};
 
 pub type Visit<'a> = &'a mut dyn FnMut(&Value);
@@ -15,6 +16,14 @@ pub type Visit<'a> = &'a mut dyn FnMut(&Value);
 /// `self` is changed. Missing one only leaks a cycle; reporting one twice frees an object that is still in use.
 pub unsafe trait Trace {
     fn trace(&self, visit: Visit);
+
+    #[inline(always)]
+    fn trace_all(items: &[Self], visit: Visit)
+    where
+        Self: Sized,
+    {
+        items.iter().for_each(|item| item.trace(visit));
+    }
 }
 
 // SAFETY: a value owns the one reference that it is.
@@ -24,6 +33,13 @@ unsafe impl Trace for Value {
         if self.header().is_some() {
             visit(self);
         }
+    }
+
+    fn trace_all(values: &[Value], visit: Visit) {
+        let (stretches, rest) = values.as_chunks::<STRETCH>();
+        let with_objects = stretches.iter().filter(|stretch| !are_immediate(*stretch));
+        with_objects.for_each(|stretch| stretch.trace(visit));
+        rest.trace(visit);
     }
 }
 
@@ -77,4 +93,11 @@ macro_rules! trace_items {
     )*};
 }
 
-trace_items!(Option<T>, [T], Vec<T>, Buffer<T>, VecDeque<T>);
+trace_items!(Option<T>, [T], Vec<T>, VecDeque<T>);
+
+// SAFETY: as for those.
+unsafe impl<T: Trace> Trace for Buffer<T> {
+    fn trace(&self, visit: Visit) {
+        T::trace_all(self, visit);
+    }
+}
