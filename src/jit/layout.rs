@@ -108,6 +108,8 @@ pub const REFERENCES: Place = Place::raw(0, Realm::Setting);
 pub const CLASS: Place = Place::raw(WORD, Realm::Fixed);
 /// The same, for code that assumes nothing of the class.
 pub const CLASS_NOW: Place = Place::raw(WORD, Realm::Setting);
+/// Of a class: the routine that frees its instances.
+pub const DESTROY: Place = Place::raw(PAYLOAD + TypeData::DESTROY, Realm::Setting);
 /// Of a tuple, a str, bytes or an int: how many items, bytes or digits it has.
 pub const LEN: Place = Place::raw(PAYLOAD, Realm::Fixed);
 pub const INT_IS_NEGATIVE: Place = as_number(Place::raw(HEAD, Realm::Fixed), Format::Unsigned(1));

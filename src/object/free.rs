@@ -6,12 +6,13 @@ use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
-use super::reference::view;
-use super::{Global, Header, Mark, Type, Value, heap, per_interpreter, poll, record, weak};
-use crate::types::list::{LIST, List};
+use super::reference::{Object, view};
+use super::{Global, Header, Layout, Mark, Type, Value, heap, per_interpreter, poll, record, weak};
+use crate::types::list::List;
 use crate::types::str::Str;
-use crate::types::tuple::{TUPLE, Tuple};
+use crate::types::tuple::Tuple;
 
+const HEADER: usize = size_of::<Header>();
 /// How deep freeing recurses before it leaves the rest of a chain for later.
 const MAX_DEPTH: usize = 64;
 /// A longer one is better left to its own `Drop`, which passes over stretches of numbers.
@@ -28,26 +29,43 @@ enum Due {
     Callback(Value, Value),
 }
 
+/// A type's way to [`destroy`] its instances.
+pub type Destroy = unsafe extern "C" fn(NonNull<Header>);
+
 /// Free an object, or queue its finalizer.
 ///
 /// # Safety
 /// The object's last reference has just been released.
 #[inline(never)]
 pub unsafe fn destroy(object: NonNull<Header>) {
-    // SAFETY: nothing else can reach the object.
-    unsafe {
-        let ty: &Type = &*object.as_ref().ty.get();
-        if ty.is_only_a_record() && object.as_ref().size_class() != 0 && !object.as_ref().has(Mark::Weak) {
-            destroy_instance(object)
-        } else if ty.owns_nothing() || view(object).exact().is_some_and(Str::owns_nothing) {
-            heap::free_object(object)
-        } else if ty.is(&TUPLE) {
-            destroy_tuple(object)
-        } else if ty.is(&LIST) {
-            destroy_list(object)
-        } else {
-            destroy_owner(object)
-        }
+    // SAFETY: the caller's promise.
+    unsafe { destroy_by_type(object) }
+}
+
+/// # Safety
+/// As for [`destroy`].
+#[inline(always)]
+unsafe fn destroy_by_type(object: NonNull<Header>) {
+    // SAFETY: the caller's promise, and the routine was chosen for this type.
+    unsafe { (&*object.as_ref().ty.get()).destroy()(object) }
+}
+
+/// The quickest routine that will do for a type's instances. Only a built-in type has a name here.
+pub(super) const fn routine_for(name: &str, layout: &Layout, record_size: usize, has_finalizer: bool) -> Destroy {
+    let is_only_a_record = layout.drop.is_none() && matches!(layout.size, Ok(HEADER));
+    match (name.as_bytes(), record_size / size_of::<Value>()) {
+        _ if has_finalizer => destroy_owner,
+        (b"str", _) => destroy_str,
+        (b"tuple", _) => destroy_tuple,
+        (b"list", _) => destroy_list,
+        (_, 0) if layout.drop.is_none() => destroy_plain,
+        (_, 2) if is_only_a_record => destroy_record_of::<2>,
+        (_, 3) if is_only_a_record => destroy_record_of::<3>,
+        (_, 4) if is_only_a_record => destroy_record_of::<4>,
+        (_, 5) if is_only_a_record => destroy_record_of::<5>,
+        (_, 6) if is_only_a_record => destroy_record_of::<6>,
+        _ if is_only_a_record => destroy_record,
+        _ => layout.destroy,
     }
 }
 
@@ -62,7 +80,7 @@ unsafe fn release_part(part: &Value) {
     #[inline(never)]
     unsafe fn destroy_part(part: NonNull<Header>) {
         // SAFETY: the caller's promise.
-        unsafe { nested(part, || destroy(part)) }
+        unsafe { nested(part, || destroy_by_type(part)) }
     }
     // SAFETY: the caller's promise.
     unsafe {
@@ -73,12 +91,55 @@ unsafe fn release_part(part: &Value) {
 }
 
 /// # Safety
-/// As for [`destroy`], of an object that is only a record, in a block of the free lists.
+/// As for [`destroy`], of an object that owns nothing.
+unsafe extern "C" fn destroy_plain(object: NonNull<Header>) {
+    // SAFETY: the caller's promise.
+    unsafe { heap::free_object(object) }
+}
+
+/// # Safety
+/// As for [`destroy`], of an exact string.
+unsafe extern "C" fn destroy_str(object: NonNull<Header>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if Str::borrow_unchecked(&view(object)).owns_nothing() { destroy_plain(object) } else { destroy_owner(object) }
+    }
+}
+
+/// [`destroy_record`], unrolled for the size that a class's new instances have.
+///
+/// # Safety
+/// The same.
+unsafe extern "C" fn destroy_record_of<const WORDS: usize>(object: NonNull<Header>) {
+    // SAFETY: the caller's promise, and the size is checked.
+    unsafe {
+        let header = object.as_ref();
+        if header.size_class() != heap::size_class(HEADER + WORDS * size_of::<Value>()) || header.has(Mark::Weak) {
+            return destroy_record(object);
+        }
+        free_record(object, WORDS)
+    }
+}
+
+/// # Safety
+/// As for [`destroy`], of an object that is only a record and has no finalizer.
 #[inline(never)]
-unsafe fn destroy_instance(object: NonNull<Header>) {
+unsafe extern "C" fn destroy_record(object: NonNull<Header>) {
     // SAFETY: the caller's promise. The record takes the rest of the block.
     unsafe {
-        let words = (heap::block_size(object) - size_of::<Header>()) / size_of::<Value>();
+        if object.as_ref().has(Mark::Weak) {
+            return destroy_owner(object);
+        }
+        free_record(object, (heap::block_size(object) - HEADER) / size_of::<Value>())
+    }
+}
+
+/// # Safety
+/// As for [`destroy_record`], and the record has so many words.
+#[inline(always)]
+unsafe fn free_record(object: NonNull<Header>, words: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
         std::slice::from_raw_parts(object.add(1).cast().as_ptr(), words).iter().for_each(|word| release_part(word));
         let class = ManuallyDrop::into_inner(object.as_ref().ty.get().read());
         heap::free_object(object);
@@ -86,10 +147,29 @@ unsafe fn destroy_instance(object: NonNull<Header>) {
     }
 }
 
+/// [`destroy_owner`], with the payload's `Drop` in line.
+///
+/// # Safety
+/// As for [`destroy`], of an object whose payload is a `T`, and that has no finalizer.
+pub(super) unsafe extern "C" fn destroy_as<T>(object: NonNull<Header>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if object.as_ref().has(Mark::Weak) {
+            return destroy_owner(object);
+        }
+        nested(object, || {
+            if (&*object.as_ref().ty.get()).has_record() {
+                record::at(object, size_of::<Object<T>>()).drop_in_place();
+            }
+            (&raw mut (*object.cast::<Object<T>>().as_ptr()).payload).drop_in_place();
+            free_block(object);
+        })
+    }
+}
+
 /// # Safety
 /// As for [`destroy`], of an exact tuple.
-#[inline(never)]
-unsafe fn destroy_tuple(object: NonNull<Header>) {
+unsafe extern "C" fn destroy_tuple(object: NonNull<Header>) {
     // SAFETY: the caller's promise. The last item goes first, as in CPython.
     unsafe {
         Tuple::borrow_unchecked(&view(object)).items().iter().rev().for_each(|item| release_part(item));
@@ -99,8 +179,7 @@ unsafe fn destroy_tuple(object: NonNull<Header>) {
 
 /// # Safety
 /// As for [`destroy`], of an exact list.
-#[inline(never)]
-unsafe fn destroy_list(object: NonNull<Header>) {
+unsafe extern "C" fn destroy_list(object: NonNull<Header>) {
     // SAFETY: the caller's promise. Each item is released once, the last first, and then forgotten.
     unsafe {
         let items = &mut *List::borrow_unchecked(&view(object)).items.as_ptr();
@@ -117,7 +196,7 @@ unsafe fn destroy_list(object: NonNull<Header>) {
 /// # Safety
 /// As for [`destroy`].
 #[inline(never)]
-unsafe fn destroy_owner(object: NonNull<Header>) {
+pub(super) unsafe extern "C" fn destroy_owner(object: NonNull<Header>) {
     // SAFETY: as in `destroy`. The finalizer's queue takes a new reference.
     unsafe {
         if wants_finalizing(&view(object)) {

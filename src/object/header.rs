@@ -32,8 +32,15 @@ pub enum Mark {
     Weak = 1 << 12,
     /// It is an instance whose attributes have moved back from a dict.
     Reshaped = 1 << 13,
+    /// A script has asked for its `id`, which the object that takes its place must not have.
+    Identified = 1 << 14,
     /// It is a tuple whose hash has been put in a table.
     Hashed = 1 << 15,
+}
+
+impl Mark {
+    /// It is the name of a global that has been given a second value. A string has no other use for this bit.
+    pub const REASSIGNED: Mark = Mark::Reshaped;
 }
 
 impl Header {

@@ -33,7 +33,8 @@ impl<H, I> Inline<H, I> {
         }
         let fixed = Layout::of::<Self>(traced);
         let owns_nothing = !std::mem::needs_drop::<(H, I)>();
-        Layout { size: Err(size::<H, I>), drop: if owns_nothing { None } else { fixed.drop }, ..fixed }
+        let drop = if owns_nothing { None } else { fixed.drop };
+        Layout { size: Err(size::<H, I>), drop, destroy: super::free::destroy_owner, ..fixed }
     }
 
     #[inline(always)]

@@ -35,9 +35,16 @@ pub(super) unsafe fn initialise(object: NonNull<Header>, offset: usize, ty: &Typ
 /// `object` is alive, and its type `ty` has a record.
 #[inline(always)]
 pub(super) unsafe fn of(object: NonNull<Header>, ty: &Type) -> *mut Record {
+    // SAFETY: the caller's promise.
+    unsafe { at(object, ty.layout.size.unwrap_or_else(|measure| measure(object))) }
+}
+
+/// # Safety
+/// `object` is alive, and has a record after `offset` bytes.
+#[inline(always)]
+pub(super) unsafe fn at(object: NonNull<Header>, offset: usize) -> *mut Record {
     // SAFETY: the record takes the rest of the block.
     unsafe {
-        let offset = ty.layout.size.unwrap_or_else(|measure| measure(object));
         let len = (heap::block_size(object) - offset) / size_of::<Value>();
         ptr::slice_from_raw_parts_mut(object.byte_add(offset).cast().as_ptr(), len)
     }

@@ -9,6 +9,7 @@ use std::mem::{ManuallyDrop, needs_drop};
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 
+use super::free::{Destroy, destroy_as, destroy_owner};
 use super::{Header, Trace, Type, Value, Visit, heap, record};
 
 #[repr(C)]
@@ -35,6 +36,7 @@ pub struct Layout {
     /// The size with the header, or else how to find it.
     pub(super) size: Result<usize, unsafe fn(NonNull<Header>) -> usize>,
     pub(super) drop: Option<unsafe fn(NonNull<Header>)>,
+    pub(super) destroy: Destroy,
     pub(super) trace: Option<unsafe fn(NonNull<Header>, Visit)>,
 }
 
@@ -57,6 +59,8 @@ impl Layout {
             name: "",
             size: Ok(size_of::<Object<T>>()),
             drop: if needs_drop::<T>() { Some(drop::<T>) } else { None },
+            // The objects that come and go quickly are small.
+            destroy: if const { size_of::<T>() <= 48 && needs_drop::<T>() } { destroy_as::<T> } else { destroy_owner },
             trace: if traced { Some(trace::<T>) } else { None },
         }
     }

@@ -10,6 +10,7 @@ use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::ops::Deref;
 use std::ptr::NonNull;
 
+use super::free::{self, Destroy};
 use super::reference::Object;
 use super::{Global, Header, Layout, Method, Ref, Slots, Value, payload};
 use crate::types::class::{Class, TYPE};
@@ -74,10 +75,7 @@ pub struct TypeData {
     pub first_shape: Cell<u32>,
     /// A bit for each `BinaryOp` that Python methods define, and from bit 16 each in-place one.
     pub python_operators: Cell<u32>,
-    /// Freeing an instance only gives its block back.
-    owns_nothing: bool,
-    /// An instance is a header and a record, and has no finalizer.
-    is_only_a_record: Cell<bool>,
+    destroy: Cell<Destroy>,
     pub layout: &'static Layout,
     slots: UnsafeCell<Slots>,
     /// The declaration of this type, or of the built-in type that gives a class its layout.
@@ -91,6 +89,8 @@ impl TypeData {
     /// Where the slots lie.
     #[cfg(feature = "jit")]
     pub const SLOTS: usize = std::mem::offset_of!(TypeData, slots);
+    #[cfg(feature = "jit")]
+    pub const DESTROY: usize = std::mem::offset_of!(TypeData, destroy);
 
     /// A class laid out like `base` with `new_members` more members. Its slots are still to be set.
     pub fn derived(base: &TypeData, flags: u32, new_members: u32) -> TypeData {
@@ -102,8 +102,7 @@ impl TypeData {
             member_count,
             first_shape: Cell::new(0),
             python_operators: Cell::new(0),
-            owns_nothing: false,
-            is_only_a_record: Cell::new(false),
+            destroy: Cell::new(free::destroy_owner),
             layout: base.layout,
             slots: UnsafeCell::new(base.slot(|slots| *slots)),
             spec: base.spec,
@@ -118,10 +117,14 @@ impl TypeData {
     }
 
     pub fn set_slots(&self, slots: Slots) {
-        let has_no_payload = self.layout.fixed_size() == Some(size_of::<Header>()) && self.layout.drop.is_none();
-        self.is_only_a_record.set(self.has_record() && has_no_payload && slots.finalize.is_none());
         // SAFETY: as in `slot`.
         unsafe { *self.slots.get() = slots };
+        self.choose_how_to_destroy();
+    }
+
+    fn choose_how_to_destroy(&self) {
+        let has_finalizer = self.slot(|slots| slots.finalize.is_some());
+        self.destroy.set(free::routine_for("", self.layout, self.record_size(), has_finalizer));
     }
 
     #[inline(always)]
@@ -162,16 +165,17 @@ impl TypeData {
         assert!(self.is_heap());
         self.first_shape.set(shape);
         self.record_size.set(8 * (1 + self.member_count + capacity));
+        self.choose_how_to_destroy();
     }
 
     #[inline(always)]
-    pub(super) fn is_only_a_record(&self) -> bool {
-        self.is_only_a_record.get()
+    pub(super) fn destroy(&self) -> Destroy {
+        self.destroy.get()
     }
 
-    #[inline(always)]
+    /// Whether freeing an instance only gives its block back.
     pub(super) fn owns_nothing(&self) -> bool {
-        self.owns_nothing
+        !self.has_record() && self.layout.drop.is_none() && self.slot(|slots| slots.finalize.is_none())
     }
 }
 
@@ -209,15 +213,20 @@ impl StaticType {
             slots.hash = None;
         }
         let has_record = member_count > 0 || flags & flag::HAS_DICT != 0;
+        let record_size = if has_record { 8 * (1 + member_count) } else { 0 };
         let payload = TypeData {
             version: Cell::new(0),
             flags: Cell::new(flags),
-            record_size: Cell::new(if has_record { 8 * (1 + member_count) } else { 0 }),
+            record_size: Cell::new(record_size),
             member_count,
             first_shape: Cell::new(0),
             python_operators: Cell::new(0),
-            owns_nothing: !has_record && spec.layout.drop.is_none() && slots.finalize.is_none(),
-            is_only_a_record: Cell::new(false),
+            destroy: Cell::new(free::routine_for(
+                spec.name,
+                spec.layout,
+                record_size as usize,
+                slots.finalize.is_some(),
+            )),
             layout: spec.layout,
             slots: UnsafeCell::new(slots),
             spec,

@@ -118,14 +118,15 @@ impl AttributeCache {
 
     /// Where `object` holds the attribute, if that is in the entry of its `__dict__` that last did.
     #[inline(always)]
-    pub fn entry_in_dict(&self, object: &Value) -> Option<*mut Value> {
+    pub fn entry_in_dict(&self, object: &Value, is_assigned: bool) -> Option<*mut Value> {
         let (version, offset, index) = self.in_dict.get();
         object.object_type().filter(|ty| ty.version.get() == version)?;
         // SAFETY: a type with that version has its record there, and no dict is borrowed while bytecode runs.
         unsafe {
             let word = &*ptr::with_exposed_provenance::<Value>(object.bits() as usize + offset as usize);
             let table = borrow_unguarded_mut(&word.cast::<crate::types::dict::DictData>()?.table);
-            (table.entries().get(index)?.key.bits() == self.name).then(|| table.value_address(index))
+            let is_there = table.entries().get(index)?.key.bits() == self.name;
+            (is_there && !(is_assigned && table.is_constant(index))).then(|| table.value_address(index))
         }
     }
 

@@ -157,15 +157,17 @@ pub(super) fn store(frame: &Frame, instruction: &Instruction, index: usize, valu
     if let Some(namespace) = namespace {
         return namespace.set_item(name.as_value(), value);
     }
-    routine.globals.insert_hashed(name.hash(), name.into(), value)?;
     let is_shadowed = routine.has_namespace && matches!(variable, Src::Name(_));
+    // A first value binds nothing, since it may be the only one.
     if !routine.is_straight.get()
         && !is_shadowed
         && let Some(entry) = routine.globals.find_name(name)
     {
         bind(routine, &instruction.operands[index], &routine.globals, entry);
+        routine.globals.table.borrow_mut().set_value(entry, value);
+        return Ok(());
     }
-    Ok(())
+    routine.globals.insert_hashed(name.hash(), name.into(), value)
 }
 
 pub(super) fn delete(frame: &Frame, place: Dst) -> PyResult<()> {

@@ -38,7 +38,7 @@ const RULES: &[Rule] = &[
         "swap(<row>, <index>)", "Leaf(<int>, <number>).get()", "Leaf(<int>, 1).twice", "KINDS[j & 3](<int>, 2).get()",
         "RULES[<index>](<int>)", "depth(j & 3)",
         "pick(*pair(<int>, j))", "TABLE[j & 3]", "TABLE.get(<key>, <int>)", "len(TABLE)", "int(s[j & 3])",
-        "(lambda: <int>)()", "len(<row>[<index>:<index>])",
+        "(lambda: <int>)()", "len(<row>[<index>:<index>])", "truth(<number>)", "truth(<object>.link)",
     ]),
     ("key", 4, &["j", "j & 3", "s[j & 3]", "WORDS[<index>]", "(j & 1, 2)", "<number>"]),
     ("number", 3, &[
@@ -78,10 +78,16 @@ const RULES: &[Rule] = &[
         "h = (h * 31 + <place>) % 1000003", "h = (h * 31 + <place> + <place>) % 1000003", "h = (h + <int>) % 1000003",
     ]),
     ("place", 10, &["xs[0]", "ys[0]", "grid[0][0]", "xs[j & 1]", "o.n", "q.n", "o.link.n", "o.row[0]", "G", "tick(0)"]),
+    ("spot", 3, &["o.spot", "o.spot", "<object>.spot", "SPOTS[j & 1]"]),
+    ("renewal", 5, &[
+        "<spot> = Spot(<spot>.x + 1 & 255, <number>)", "<spot> = Spot(j, <float>); h += <spot>.x", "<spot> = <spot>",
+        "u = <spot>; <spot> = Spot(u.x + j & 255, 0.5); h += u.x", "h += <spot>.moved(<object>) + <spot>.x",
+        "u = o.pair; <object>.pair = (j, u[0]); h += u[1]", "o.pair = (o.pair[1] + 1 & 63, j); h += q.pair[0]",
+    ]),
     ("target", 8, &["xs[0]", "ys[0]", "grid[j & 1][0]", "ys[i & 1]", "o.n", "q.n", "NODES[j & 1].n", "G"]),
-    ("statement", 38, &[
+    ("statement", 40, &[
         "<mix>", "<mix>", "<mix>", "<mix>", "<mix>; <target> = h & 15; <mix>", "<mix>; <target> = h & 15; <mix>",
-        "<mix>; <target> += 1; <mix>", "<mix>; <variable> = <int> <reduce>; <mix>",
+        "<renewal>", "<renewal>", "<mix>; <target> += 1; <mix>", "<mix>; <variable> = <int> <reduce>; <mix>",
         "<variable> = <int> <reduce>", "<variable> = <int> <reduce>", "<variable> = <int> <reduce>", "<variable> += j",
         "<variable> -= <small>", "a, b = b, a", "a, c = pair(<int>, <int>)", "xs = <row>", "xs, ys = ys, xs",
         "o = <object>", "grid[<index>] = <row>", "<object>.row = <row>", "<object>.link = <object>", "x = <float>",
@@ -110,7 +116,15 @@ G, H, MASK, digest, i = <small>, <small>, 0, 0, 0
 def note(value):
     global digest
     digest = (digest * 31 + int.from_bytes(repr(value).encode())) % (2**61 - 1)
+class Spot:
+    def __init__(self, x, y): self.x, self.y = x, y
+    def moved(self, owner):
+        owner.spot = Spot(self.x + 3 & 255, 1.5)
+        return self.x
+SPOTS = [Spot(1, 2), Spot(3, 4)]
+def truth(value): return 1 if value else 0
 class Node:
+    spot, pair = Spot(0, 0), (0, 0)
     def __init__(self, n): self.n = n
     def get(self): return self.n
     def bump(self, by):

@@ -24,7 +24,7 @@ const MAX_EXECUTABLE: usize = 64 << 20;
 const MODULES: &[(Activity, &[&str])] = &[
     (Activity::Collector, &["object::collector", "object::trace", "heap::walk", "Layout::of"]),
     (Activity::BigInts, &["::bigint::", "fearless_simd", "types::int::", "math::integer"]),
-    (Activity::Memory, &["object::heap", "object::free", "object::reserve", "runtime::free", "runtime::allocate"]),
+    (Activity::Memory, &["object::heap", "object::free", "object::reserve", "runtime::allocate"]),
     (Activity::BuiltIns, &["runtime::leaf", "runtime::slow", "runtime::folds", "runtime::recipes"]),
     (Activity::Interpreter, &["::vm::", "jit::hooks", "jit::runtime"]),
     (Activity::Compiler, &["::jit::", "cranelift", "regalloc2", "::compile::", "::syntax::", "lalrpop"]),

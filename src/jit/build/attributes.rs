@@ -249,8 +249,7 @@ impl Builder {
         let dict = self.identify(module)?.cast::<ModuleData>().need()?.dict();
         let own = self.record_word(module, &MODULE, 0, Ty::VALUE)?;
         self.guard_is(own, dict.as_value())?;
-        let place = self.place_in(&dict, name).need()?;
-        let value = self.load_global(place)?;
+        let value = self.global_in(&dict, name).need().and_then(|global| self.read_global(global))?;
         self.expect(value, Kinds::VALUE)
     }
 

@@ -45,11 +45,7 @@ impl Builder {
     /// An op that wants the truth of a value.
     pub(super) fn test(&mut self, tested: Id) -> Flow {
         let seen = self.seen(tested);
-        if !is_one_case(self.ty(tested))
-            && seen.classes.len() > 1
-            && seen.is_none_or_true()
-            && self.is_trusted()
-        {
+        if !is_one_case(self.ty(tested)) && seen.classes.len() > 1 && seen.is_none_or_true() && self.is_trusted() {
             return self.test_for_none(tested);
         }
         let class = self.class(tested)?;

@@ -70,6 +70,7 @@ impl Builder {
         let released =
             old.filter(|&old| self.kinds(old).may_be(Kinds::ON_HEAP)).map(|old| self.word(old)).transpose()?;
         self.state.needs_poll |= released.is_some_and(|old| self.may_finalize(old));
+        released.inspect(|&old| self.offer_block(old, stored));
         self.perform(Kind::Store(place), &Vec::from_iter([base, owner, stored].into_iter().chain(released)));
         for known in spared {
             if self.recall(known.kind, known.inputs).is_none() {
@@ -78,6 +79,20 @@ impl Builder {
         }
         self.remember(place, base, self.resolve(value));
         Ok(())
+    }
+
+    /// An object of numbers that has only just been made may have the block of the one that it replaces.
+    fn offer_block(&mut self, old: Id, new: Id) {
+        let node = &self.graph[new];
+        let is_fresh = node.kind == Kind::Allocate && self.graph[self.block].nodes.last() == Some(&new);
+        if is_fresh
+            && !node.inputs[1..].iter().any(|&part| self.graph[part].ty.kinds.may_be(Kinds::OBJECT))
+            && !self.ty(old).excludes(node.ty)
+            && node.ty.class.is_some_and(|class| class.class().slot(|slots| slots.finalize.is_none()))
+        {
+            self.graph[new].kind = Kind::Renew;
+            self.graph[new].inputs.push(old);
+        }
     }
 
     pub(super) fn store(&mut self, place: Place, object: Id, value: Id, old: Option<Id>) -> Flow {

@@ -58,7 +58,7 @@ impl Builder {
             self.number(2 * op as i128 + i128::from(matches!(self.op(), Op::InPlace { .. }))),
         ];
         if let (Dst::Global(name) | Dst::Name(name), true) = (to, source == Src::from(to))
-            && let Some(place) = self.global_place(name)
+            && let Some(place) = self.assignable_global(name)
         {
             let address = self.number(place.offset.into());
             self.leaf(leaf::UPDATE_GLOBAL, &[address, inputs[1], inputs[2]], Ty::RAW)?;

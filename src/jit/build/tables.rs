@@ -160,6 +160,10 @@ impl Builder {
         if inherits(class, &DICT, name) {
             return self.find(table, key).map(|(_, is_there)| is_there);
         } else if class.is(&STR) && self.case(key)?.is(&STR) {
+            if self.rep(key) == Rep::Char {
+                let inputs = [self.word(table)?, self.character_code(key)?];
+                return self.verdict(leaf::IS_BYTE_IN_TEXT, &inputs);
+            }
             let words = self.words(&[table, key])?;
             return self.verdict(leaf::IS_IN_TEXT, &words);
         } else if leaf::is_searched(class) {

@@ -4,6 +4,14 @@ use super::common::*;
 use crate::compile::{CellId, Local};
 use crate::jit::profile::Target;
 use crate::types::cell::CELL;
+use crate::types::dict::Entry;
+
+/// A global or a built-in.
+pub struct Named {
+    place: Place,
+    /// Its name and its value, if the interpreter will report that it gets another.
+    only_entry: Option<Entry>,
+}
 
 impl Builder {
     fn local_index(&self, local: Local) -> usize {
@@ -15,17 +23,33 @@ impl Builder {
     }
 
     /// Where a dict that names are looked up in holds one. The region is valid until the dict's values move.
-    pub(super) fn place_in(&mut self, dict: &Dict, name: &Str) -> Option<Place> {
+    pub(super) fn global_in(&mut self, dict: &Dict, name: &Str) -> Option<Named> {
         let mut table = dict.is_exact().then(|| dict.table.borrow_mut())?;
         table.is_watched = true;
         Kept::of(dict.as_value());
         self.assume_unchanged(dict.table.as_ptr().addr() as u64);
         let index = table.find_name(name)?;
-        Some(Place::value(table.value_address(index).expose_provenance(), Realm::Global))
+        let place = Place::value(table.value_address(index).expose_provenance(), Realm::Global);
+        Some(Named { place, only_entry: table.is_constant(index).then(|| table.entries()[index].clone()) })
     }
 
-    pub(super) fn global_place(&mut self, name: crate::compile::NameId) -> Option<Place> {
-        self.place_in(&self.routine().globals, self.name(name))
+    fn global(&mut self, name: crate::compile::NameId) -> Option<Named> {
+        self.global_in(&self.routine().globals, self.name(name))
+    }
+
+    /// Only the interpreter gives a global its second value.
+    pub(super) fn assignable_global(&mut self, name: crate::compile::NameId) -> Option<Place> {
+        self.global(name).filter(|global| global.only_entry.is_none()).map(|global| global.place)
+    }
+
+    /// A global that has had one value only is a constant, unless keeping that value could put off its end.
+    pub(super) fn read_global(&mut self, global: Named) -> Step<Id> {
+        let Some(entry) = global.only_entry.filter(|it| it.value.header().is_none() || Target::is_lasting(&it.value))
+        else {
+            return self.load_global(global.place);
+        };
+        self.assume_unchanged(entry.key.bits());
+        Ok(self.constant(&entry.value))
     }
 
     /// What is at the address of a global. A function, a class or a module is bet to stay what it is now.
@@ -64,9 +88,9 @@ impl Builder {
                 Src::Const(id) => self.constant(&self.routine().code.tables().constants[id.0 as usize]),
                 Src::Global(name) | Src::Name(name) => {
                     let builtins = self.routine().standard_builtins().filter(|_| self.routine().globals.is_exact());
-                    let place = self.global_place(name).or_else(|| self.place_in(builtins?, self.name(name)));
-                    let Some(place) = place else { return self.exit(Cause::Guard) };
-                    self.load_global(place)?
+                    let global = self.global(name).or_else(|| self.global_in(builtins?, self.name(name)));
+                    let Some(global) = global else { return self.exit(Cause::Guard) };
+                    self.read_global(global)?
                 }
             };
             let seen = self.site().operands.get(index).map_or(Kinds::NOTHING, |seen| seen.kinds);
@@ -114,7 +138,7 @@ impl Builder {
                 self.set_local(local, value);
             }
             Dst::Global(name) | Dst::Name(name) => {
-                let Some(place) = self.global_place(name) else { return self.exit(Cause::Guard) };
+                let Some(place) = self.assignable_global(name) else { return self.exit(Cause::Guard) };
                 let nowhere = self.number(0);
                 let old = self.load(place, nowhere, Ty::ANYTHING);
                 self.present(old, self.site().replaced)?;

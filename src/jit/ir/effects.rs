@@ -162,8 +162,8 @@ impl Kind {
             | Select | Test(_) | Narrow | Convert | Unbox | Element(_) => Some(Realms::NONE),
             Load(place) => Some(place.realms()),
             Leaf(leaf) => leaf.reads,
-            Parameter | Virtual | Store(_) | Take(_) | Allocate | Make(_) | Call(_) | Answer(_) | Guard(_) | Poll
-            | Keep | Retain | Release | Jump(_) | Branch(..) | Exit(_) | Return | HandBack => None,
+            Parameter | Virtual | Store(_) | Take(_) | Allocate | Renew | Make(_) | Call(_) | Answer(_) | Guard(_)
+            | Poll | Keep | Retain | Release | Jump(_) | Branch(..) | Exit(_) | Return | HandBack => None,
         }
     }
 
@@ -213,6 +213,7 @@ impl Node {
         match self.kind {
             Kind::Store(_) => index == super::STORED,
             Kind::Allocate => index > 0,
+            Kind::Renew => index > 0 && index + 1 < self.inputs.len(),
             Kind::Make(_) | Kind::Poll | Kind::Return => true,
             Kind::Leaf(leaf) => leaf.consumes == Some(index),
             Kind::Call(call) => call.consumes,

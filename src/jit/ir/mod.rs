@@ -78,6 +78,9 @@ pub enum Kind {
     Take(Place),
     /// A new object of a class, whose words after the header are the other inputs.
     Allocate,
+    /// The same, of numbers. The last input is what the next node replaces by it: if that is alike, owns nothing and is
+    /// about to die, its block is used.
+    Renew,
     /// A new object, made by the runtime.
     Make(Recipe),
     Leaf(&'static Leaf),

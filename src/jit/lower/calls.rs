@@ -151,19 +151,26 @@ impl Lowering<'_> {
         let frames = self.graph.snapshots[node.snapshot.unwrap_or(0) as usize].frames.len() as i64
             - i64::from(!self.region.is_call());
         self.add_headroom(-frames);
-        let mut result = self.e.call_at(callee, &[first, row], &[I64])[0];
-        if let Callee::Routine(_) = call.callee {
-            [result] = self.e.or_else(result, [result], true, |e| [e.call(calls::finish as _, &[], &[I64])[0]]);
-        }
+        let result = self.e.call_at(callee, &[first, row], &[I64])[0];
+        let [raised, leaving, rest] = [(); 3].map(|()| self.e.create_block());
+        let [result] = self.e.or_else(result, [result], true, |e| {
+            let is_routine = matches!(call.callee, Callee::Routine(_));
+            let result = if is_routine { e.call(calls::finish as _, &[], &[I64])[0] } else { result };
+            e.unless(result, raised);
+            [result]
+        });
         self.add_headroom(frames);
         let is_retired = self.e.address(self.region.is_retired.as_ptr());
         let rebuilt = self.noted(offset_of!(Activation, rebuilt));
         let is_retired = self.e.load(Place { format: Format::Unsigned(1), ..at(0) }, is_retired);
-        let (must_leave, [leaving, rest]) =
-            (self.e.ins().bor(is_retired, rebuilt), [(); 2].map(|()| self.e.create_block()));
+        let must_leave = self.e.ins().bor(is_retired, rebuilt);
         self.exit_by_chance(leaving);
-        self.e.when(must_leave, leaving);
-        self.e.ins().brif(result, rest, &[], leaving, &[]);
+        self.e.ins().brif(must_leave, leaving, &[], rest, &[]);
+        self.e.start(raised, true);
+        self.add_headroom(frames);
+        let nothing = self.e.int(0);
+        self.note(offset_of!(Activation, answer), nothing);
+        self.e.ins().jump(exit, &[]);
         self.e.start(leaving, true);
         self.note(offset_of!(Activation, answer), result);
         self.e.ins().jump(exit, &[]);

@@ -3,7 +3,9 @@
 use std::ops::{Deref, DerefMut};
 
 use cranelift_codegen::ir::types::{I8, I16, I32};
-use cranelift_codegen::ir::{AbiParam, Block, BlockArg, InstructionData, MemFlagsData, SigRef, Signature, Type};
+use cranelift_codegen::ir::{
+    AbiParam, Block, BlockArg, InstructionData, MemFlagsData, Opcode, SigRef, Signature, Type,
+};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::FunctionBuilder;
 
@@ -72,9 +74,24 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn unless(&mut self, condition: Reg, target: Block) {
+        let condition = self.last_part(condition, target);
         let rest = self.create_block();
         self.ins().brif(condition, rest, &[], target, &[]);
         self.start(rest, self.is_cold);
+    }
+
+    /// Go to `target` unless the first of two joined conditions holds, and give what is left to test. Two branches cost
+    /// less than the joining.
+    fn last_part(&mut self, condition: Reg, target: Block) -> Reg {
+        match self.source_of(condition) {
+            Some(InstructionData::Binary { opcode: Opcode::Band, args })
+                if self.func.dfg.value_type(condition) == I8 =>
+            {
+                self.unless(args[0], target);
+                args[1]
+            }
+            _ => condition,
+        }
     }
 
     /// Run `body` only if `condition` is not zero.
@@ -102,9 +119,29 @@ impl<'a> Emitter<'a> {
         let was_cold = self.is_cold;
         let types = usual.map(|value| self.func.dfg.value_type(value));
         let results = types.map(|ty| self.append_block_param(rest, ty));
+        let condition = self.last_part(condition, otherwise);
         self.ins().brif(condition, rest, &usual.map(BlockArg::from), otherwise, &[]);
         self.start(otherwise, was_cold || is_rare);
         let computed = other(self);
+        self.ins().jump(rest, &computed.map(BlockArg::from));
+        self.start(rest, was_cold);
+        results
+    }
+
+    /// What `attempt` computes, or else what `otherwise` does, if that goes to the block that it is given.
+    pub fn usually<const N: usize>(
+        &mut self,
+        attempt: impl FnOnce(&mut Self, Block) -> [Reg; N],
+        otherwise: impl FnOnce(&mut Self) -> [Reg; N],
+    ) -> [Reg; N] {
+        let [other, rest] = [(); 2].map(|()| self.create_block());
+        let was_cold = self.is_cold;
+        let usual = attempt(self, other);
+        let types = usual.map(|value| self.func.dfg.value_type(value));
+        let results = types.map(|ty| self.append_block_param(rest, ty));
+        self.ins().jump(rest, &usual.map(BlockArg::from));
+        self.start(other, true);
+        let computed = otherwise(self);
         self.ins().jump(rest, &computed.map(BlockArg::from));
         self.start(rest, was_cold);
         results
@@ -185,9 +222,12 @@ impl<'a> Emitter<'a> {
         self.compare(IntCC::Equal, value, constant)
     }
 
+    fn source_of(&self, value: Reg) -> Option<InstructionData> {
+        self.func.dfg.value_def(value).inst().map(|inst| self.func.dfg.insts[inst])
+    }
+
     pub fn not(&mut self, condition: Reg) -> Reg {
-        let dfg = &self.func.dfg;
-        match dfg.value_def(condition).inst().map(|inst| dfg.insts[inst]) {
+        match self.source_of(condition) {
             Some(InstructionData::FloatCompare { cond, args, .. }) => {
                 self.ins().fcmp(cond.complement(), args[0], args[1])
             }

@@ -2,6 +2,7 @@
 //!
 //! An exit is an entry in a table, and a few stores: a value that many exits need is stored once, where it is made.
 
+mod blocks;
 mod calls;
 mod emit;
 mod exits;
@@ -169,6 +170,7 @@ impl Lowering<'_> {
                 self.e.load(place, base)
             }
             Kind::Allocate => self.allocate(node),
+            Kind::Renew => self.renew(node),
             Kind::Make(recipe) => self.make(recipe, node),
             Kind::Leaf(leaf) => self.leaf(id, leaf, node),
             Kind::Call(call) => self.call(id, call, node),

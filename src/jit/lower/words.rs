@@ -1,11 +1,11 @@
-//! Value words: their tags, their boxes, their reference counts and their blocks.
+//! Value words: their tags, their boxes and their reference counts.
 
 use cranelift_codegen::ir::Block;
 use cranelift_codegen::ir::types::I8;
 
 use super::common::*;
 use super::emit::{Emitter, at};
-use crate::object::{FLOAT_BIAS, ONE_REFERENCE, StaticType, heap};
+use crate::object::{FLOAT_BIAS, ONE_REFERENCE, StaticType};
 use crate::types::{float, int};
 
 impl Emitter<'_> {
@@ -14,7 +14,7 @@ impl Emitter<'_> {
         self.compare(if are_any { IntCC::NotEqual } else { IntCC::Equal }, found, 0)
     }
 
-    fn is_on_heap(&mut self, word: Reg) -> Reg {
+    pub(super) fn is_on_heap(&mut self, word: Reg) -> Reg {
         self.has_bits(word, 0b111, false)
     }
 
@@ -249,7 +249,9 @@ impl Lowering<'_> {
             let left = e.add_to(object, 0, -(ONE_REFERENCE as i64));
             let was_last = e.compare(IntCC::SignedLessThan, left, 0);
             e.only_if(was_last, true, |e| {
-                e.call(runtime::free as _, &[object], &[]);
+                let class = e.load(layout::CLASS_NOW, object);
+                let destroy = e.load(layout::DESTROY, class);
+                e.call_at(destroy, &[object], &[]);
                 after_freeing(e);
             });
         });
@@ -267,35 +269,5 @@ impl Lowering<'_> {
             self.e.ins().jump(way[1], &[]);
         }
         self.e.start(rest, self.graph[self.block].is_cold);
-    }
-
-    /// It comes straight off the free list for its size.
-    pub(super) fn allocate(&mut self, node: &Node) -> Reg {
-        let inputs = self.inputs(node);
-        let size = layout::PAYLOAD + (inputs.len() - 1) * layout::WORD;
-        let e = &mut self.e;
-        let list = e.address(heap::free_list(heap::size_class(size)));
-        let size_class = e.int(heap::size_class(size) as i64);
-        let first = e.load(at(0), list);
-        let done = e.create_block();
-        let object = e.append_block_param(done, I64);
-        let is_empty = e.equals(first, 0);
-        let refill = e.create_block();
-        let was_cold = self.graph[node.block].is_cold;
-        e.when(is_empty, refill);
-        let next = e.load(at(0), first);
-        e.store(at(0), list, next);
-        e.store(at(0), first, size_class);
-        e.ins().jump(done, &[first.into()]);
-        e.start(refill, true);
-        let size = e.int(size as i64);
-        let block = e.call(runtime::allocate as _, &[size], &[I64])[0];
-        e.ins().jump(done, &[block.into()]);
-        e.start(done, was_cold);
-        inputs.iter().zip(1..).for_each(|(&word, index)| e.store(at(index * layout::WORD), object, word));
-        if node.ty.class.is_some_and(|class| class.class().has_record()) {
-            e.add_to(inputs[0], 0, ONE_REFERENCE as i64);
-        }
-        object
     }
 }

@@ -92,6 +92,7 @@ fn may_free(graph: &Graph, node: &Node, value: Id) -> bool {
         // It may hold the value, or be the value, which a store has replaced.
         Kind::Release => graph[node.inputs[0]].ty.kinds.may_be(Kinds::OBJECT | graph[value].ty.kinds & Kinds::ON_HEAP),
         Kind::Store(_) => false,
+        Kind::Renew => true,
         Kind::Call(_) | Kind::Leaf(_) | Kind::Make(_) if (0..node.inputs.len()).any(|at| node.consumes(at)) => true,
         _ => node.releases() != Realms::NONE,
     }

@@ -25,6 +25,9 @@ pub fn check(graph: &Graph, is_counted: bool) -> Result<(), String> {
                 let is_constant = matches!(graph[used].kind, Kind::Constant(_));
                 require!(is_at_hand || is_constant, "v{} uses v{}, which it may not have", id.0, used.0);
             }
+            let is_replaced = |&later: &Id| graph[later].replaced() == node.inputs.last().copied();
+            let next = || graph[block].nodes[index + 1..].iter().find(|&&later| graph[later].kind != Kind::Retain);
+            require!(node.kind != Kind::Renew || next().is_some_and(is_replaced), "v{} takes a block too soon", id.0);
             require!(is_well_formed(graph, node), "v{} has the wrong inputs, or the wrong exit", id.0);
             is_defined[id.0 as usize] = true;
         }

@@ -157,6 +157,10 @@ leaves! {
     IS_IN_TEXT { ..PURE } fn(text: Borrowed<Str>, part: Borrowed<Str>) -> usize {
         verdict(Some(locate(text.as_bytes(), part.as_bytes(), End::Front).is_some()))
     }
+    IS_BYTE_IN_TEXT { ..PURE } fn(text: Borrowed<Str>, byte: usize) -> usize {
+        let bytes = text.as_bytes();
+        verdict(Some(if bytes.len() < 8 { bytes.contains(&(byte as u8)) } else { locate(bytes, &[byte as u8], End::Front).is_some() }))
+    }
     TEXTS_EQUAL { ..PURE } fn(left: Borrowed<Str>, right: Borrowed<Str>) -> usize { verdict(Some(left == right)) }
 
     SLICE_LIST { ..GIVES_VALUE } fn(list: Borrowed<List>, start: Borrowed, stop: Borrowed, step: Borrowed) -> u64 {

@@ -11,7 +11,7 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 pub use self::recipes::make;
-use crate::object::{Header, destroy, heap};
+use crate::object::{Header, heap};
 use crate::prelude::*;
 use crate::types::exception::Exception;
 
@@ -32,13 +32,6 @@ fn word(result: PyResult<impl Into<Value>>) -> u64 {
         RAISED.set(Some(error.0));
         0
     })
-}
-
-/// # Safety
-/// The object's last reference has just been released.
-pub unsafe extern "C" fn free(object: NonNull<Header>) {
-    // SAFETY: the caller's promise.
-    unsafe { destroy(object) }
 }
 
 /// A block with the first word of its header, for when its free list is empty.

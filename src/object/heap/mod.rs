@@ -136,7 +136,7 @@ impl Pool {
 }
 
 /// The size class of a small object.
-#[cfg(feature = "jit")]
+#[inline(always)]
 pub fn size_class(size: usize) -> usize {
     size.div_ceil(GRAIN)
 }

@@ -30,7 +30,10 @@ functions! { pub static FUNCTIONS;
     #[intrinsic(Pure)]
     fn hash(obj: &Value, /) -> i64 { obj.hash() }
     /// A number that no other object has while this one lives.
-    fn id(obj: &Value, /) -> u64 { Ok(obj.bits()) }
+    fn id(obj: &Value, /) -> u64 {
+        obj.header().inspect(|header| header.mark(crate::object::Mark::Identified, true));
+        Ok(obj.bits())
+    }
     /// The object as text that tells what it is, often as it would be written in source.
     fn repr(obj: &Value, /) -> Str { obj.repr() }
     /// Whether the object can be called.

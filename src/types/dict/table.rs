@@ -5,6 +5,7 @@
 //! numbers, whose spare high bits hold bits of the hash, so that a collision seldom costs a look at
 //! an entry. A slot that leads to a hole is as good as a tombstone, so removing never touches it.
 
+use crate::object::Mark;
 use crate::object::buffer::{filled_with, make_room, push_with};
 use crate::prelude::*;
 use crate::types::str::StrData;
@@ -209,7 +210,27 @@ impl Table {
 
     #[inline(always)]
     pub fn set_value(&mut self, number: usize, value: Value) {
+        if self.is_watched {
+            self.note_reassignment(number);
+        }
         self.entries[number].value = value;
+    }
+
+    /// Whether compiled code may take an entry's value for a constant, so that only [`Table::set_value`] may change it.
+    #[inline(always)]
+    pub fn is_constant(&self, number: usize) -> bool {
+        let is_unmarked = |name: &Str| !name.header().has(Mark::REASSIGNED);
+        self.is_watched && self.entries[number].key.exact().is_some_and(is_unmarked)
+    }
+
+    /// From now on no global of this name is constant.
+    #[cold]
+    fn note_reassignment(&self, number: usize) {
+        if self.is_constant(number) {
+            let name = &self.entries[number].key;
+            name.header().inspect(|header| header.mark(Mark::REASSIGNED, true));
+            crate::upcalls::report_change(name.bits());
+        }
     }
 
     /// The address of an entry's value, good until the table changes its keys.
@@ -339,6 +360,9 @@ impl Table {
     }
 
     pub fn remove(&mut self, number: usize) -> Entry {
+        if self.is_watched {
+            self.note_reassignment(number);
+        }
         self.len -= 1;
         let entry = std::mem::replace(&mut self.entries[number], HOLE);
         while self.entries.get(self.first as usize).is_some_and(|entry| entry.key.is_missing()) {

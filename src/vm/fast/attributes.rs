@@ -10,11 +10,15 @@ use crate::vm::attribute_cache::{AttributeCache, Filled, Purpose, Way};
 /// # Safety
 /// The instruction has a cache, which does not change while the result is used.
 #[inline(always)]
-unsafe fn find<'a, const IN_DICT: bool>(m: &Machine, object: &Value) -> Option<(*mut Value, Option<&'a Way>)> {
+unsafe fn find<'a, const IN_DICT: bool>(
+    m: &Machine,
+    object: &Value,
+    is_assigned: bool,
+) -> Option<(*mut Value, Option<&'a Way>)> {
     // SAFETY: these handlers are given only to instructions that have a cache.
     let cache = unsafe { &*ptr::with_exposed_provenance::<AttributeCache>(m.operand(2)) };
     if IN_DICT {
-        Some((cache.entry_in_dict(object)?, None))
+        Some((cache.entry_in_dict(object, is_assigned)?, None))
     } else {
         cache.find(object).map(|(place, way)| (place, Some(way)))
     }
@@ -25,7 +29,7 @@ fast! {
         // SAFETY: the value gets a reference of its own before its object is let go of.
         unsafe {
             let object = m.source::<A>(0);
-            let Some((place, _)) = find::<IN_DICT>(&m, object).filter(|(place, _)| !(**place).is_missing()) else {
+            let Some((place, _)) = find::<IN_DICT>(&m, object, false).filter(|(place, _)| !(**place).is_missing()) else {
                 return m.miss(ops::attributes::get_attr);
             };
             let value = m.own::<FIXED>(&*place);
@@ -39,7 +43,7 @@ fast! {
         // SAFETY: the method gets a reference of its own, and the object moves or is let go of.
         unsafe {
             let object = m.source::<A>(0);
-            let Some((place, _)) = find::<IN_DICT>(&m, object) else { return m.miss(ops::attributes::load_method) };
+            let Some((place, _)) = find::<IN_DICT>(&m, object, false) else { return m.miss(ops::attributes::load_method) };
             let found = m.own::<FIXED>(&*place);
             let pair = if IN_DICT {
                 m.consume::<A>(object.bits());
@@ -57,7 +61,7 @@ fast! {
         unsafe {
             let object = m.source::<B>(1);
             let value = m.source::<A>(0);
-            let Some((place, way)) = find::<IN_DICT>(&m, object).filter(|_| A == STACK || !value.is_missing()) else {
+            let Some((place, way)) = find::<IN_DICT>(&m, object, true).filter(|_| A == STACK || !value.is_missing()) else {
                 return m.miss(ops::attributes::set_attr);
             };
             let object = object.bits();

@@ -116,7 +116,8 @@ fast! {
             let container = m.source::<B>(1);
             let value = m.source::<A>(0);
             let Some(dict) = dict_with_own!(container, set_item) else { return m.miss(super::text::set::<A, B, C>) };
-            let Some(Some(place)) = place_in(dict, key).filter(|_| A == STACK || !value.is_missing()) else {
+            let is_plain = (A == STACK || !value.is_missing()) && !borrow_unguarded_mut(&dict.table).is_watched;
+            let Some(Some(place)) = place_in(dict, key).filter(|_| is_plain) else {
                 return m.miss(ops::operators::set_item);
             };
             // Either may be the very global that is replaced.
