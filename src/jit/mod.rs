@@ -50,7 +50,7 @@ use crate::vm::routine::RoutineData;
 const WORKING_MEMORY: usize = 32 << 20;
 
 /// How often an entry runs before it looks again whether Cranelift is done, or is free.
-const RUNS_BETWEEN_LOOKS: u32 = 256;
+const RUNS_BETWEEN_LOOKS: u32 = 1024;
 
 const MAX_WAITS: usize = 24;
 

@@ -5,12 +5,22 @@ use crate::compile::{CellId, Local};
 use crate::jit::profile::Target;
 use crate::types::cell::CELL;
 use crate::types::dict::Entry;
+use crate::types::str::StrData;
 
 /// A global or a built-in.
 pub struct Named {
     place: Place,
     /// Its name and its value, if the interpreter will report that it gets another.
     only_entry: Option<Entry>,
+}
+
+/// The largest number or string that is kept as a constant, in bytes.
+const MAX_KEPT: usize = 256;
+
+/// Whether a region may keep a value, and so put off its end.
+fn may_be_kept(value: &Value) -> bool {
+    let is_atom = Kinds::of(value) != Kinds::OBJECT || value.exact::<StrData>().is_some();
+    is_atom && value.block_size() <= MAX_KEPT || Target::is_lasting(value)
 }
 
 impl Builder {
@@ -42,10 +52,9 @@ impl Builder {
         self.global(name).filter(|global| global.only_entry.is_none()).map(|global| global.place)
     }
 
-    /// A global that has had one value only is a constant, unless keeping that value could put off its end.
+    /// A global that has had only one value is a constant.
     pub(super) fn read_global(&mut self, global: Named) -> Step<Id> {
-        let Some(entry) = global.only_entry.filter(|it| it.value.header().is_none() || Target::is_lasting(&it.value))
-        else {
+        let Some(entry) = global.only_entry.filter(|it| may_be_kept(&it.value)) else {
             return self.load_global(global.place);
         };
         self.assume_unchanged(entry.key.bits());

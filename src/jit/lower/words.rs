@@ -60,12 +60,12 @@ impl Emitter<'_> {
     /// large for a signed word comes out as negative, for the caller's check of its bounds.
     fn read_word(&mut self, int: Reg, may_be_negative: bool, exit: Block) -> Reg {
         let len = self.load(layout::LEN, int);
+        let has_one = self.equals(len, 1);
+        self.unless(has_one, exit);
         let sign = self.load(layout::INT_IS_NEGATIVE, int);
-        let more_digits = self.plus(len, -1);
-        let is_unfit = if may_be_negative { more_digits } else { self.ins().bor(more_digits, sign) };
-        self.when(is_unfit, exit);
         let digit = self.load(layout::INT_DIGITS, int);
         if !may_be_negative {
+            self.when(sign, exit);
             return digit;
         }
         let is_too_large = self.compare(IntCC::SignedLessThan, digit, 0);
