@@ -105,6 +105,8 @@ pub struct State {
     call_rounds: Cell<u8>,
     has_call_region: Cell<bool>,
     is_not_inlined: Cell<bool>,
+    /// Examples have misled a region of it, or filled one.
+    defies_examples: Cell<bool>,
     profile: RefCell<Option<Box<Profile>>>,
     regions: Regions,
     /// A function of the routine, for general handlers to find its names through.
@@ -120,6 +122,7 @@ impl Default for State {
             call_rounds,
             has_call_region,
             is_not_inlined,
+            defies_examples: Cell::new(false),
             profile,
             regions,
             any_function,

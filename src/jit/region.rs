@@ -17,7 +17,7 @@ use crate::vm::dispatch::Sp;
 use crate::vm::frame::Frame;
 use crate::vm::routine::RoutineData;
 
-/// An exit that is taken this often within that time costs more than its region gains.
+/// Exits that are taken this often within that time cost more than their region gains.
 const BURST: u32 = 2048;
 const BURST_TIME: Duration = Duration::from_nanos(100 * BURST as u64);
 /// A region with fewer exits than this gains so little that a tenth of that rate is too much.
@@ -68,6 +68,8 @@ pub struct Region {
     pub constants: Vec<i128>,
     pub kept: Vec<Value>,
     pub assumptions: Vec<u64>,
+    /// The ops that bet on an example.
+    pub followed: Vec<(Kept, u32)>,
     #[expect(clippy::vec_box, reason = "the code points to them")]
     pub recipes: Vec<Box<Recipe>>,
     pub job: RefCell<Option<Job>>,
@@ -76,11 +78,28 @@ pub struct Region {
     pub built_at: u64,
     /// How many more lost bets it may have.
     pub patience: Cell<u32>,
-    pub burst_start: Cell<Instant>,
+    pub lost_bets: Rate,
+    /// Its exits for what only the interpreter does.
+    pub errands: Rate,
     /// How many runs of it have started and not ended. They are counted only if it has calls.
     pub runs: Cell<usize>,
     /// It may run Python code.
     pub has_calls: bool,
+}
+
+/// How often a region leaves for one reason.
+#[derive(Default)]
+pub struct Rate {
+    count: Cell<u32>,
+    since: Cell<Option<Instant>>,
+}
+
+impl Rate {
+    /// Count one more, and say whether that makes [`BURST`] within `limit`.
+    fn ends_burst(&self, limit: Duration) -> bool {
+        self.count.replace(self.count.get().wrapping_add(1)).is_multiple_of(BURST)
+            && self.since.replace(Some(Instant::now())).is_some_and(|since| since.elapsed() < limit)
+    }
 }
 
 /// A routine's regions. One that is retired stays while it runs.
@@ -166,9 +185,13 @@ impl Region {
     fn judge(&self) {
         let lost = || self.exits.iter().filter(|exit| exit.cause == Cause::Guard);
         let all: u32 = lost().map(|exit| exit.taken.get()).sum();
+        let misled = lost().filter(|exit| self.followed.contains(&exit.place()));
+        if misled.map(|exit| exit.taken.get()).sum::<u32>() > all / 8 {
+            return self.routine().jit.defies_examples.set(true);
+        }
         let mut judged = Vec::new();
         for exit in lost().filter(|exit| exit.taken.get() > all / 8) {
-            let place = (exit.routine, exit.snapshot().innermost().op);
+            let place = exit.place();
             if let Some(profile) =
                 place.0.routine().jit.profile.borrow_mut().as_mut().filter(|_| !judged.contains(&place))
             {
@@ -190,6 +213,10 @@ impl Exit {
         &self.region().snapshots[self.snapshot as usize]
     }
 
+    fn place(&self) -> (Kept, u32) {
+        (self.routine, self.snapshot().innermost().op)
+    }
+
     /// How many of its frames the interpreter does not have.
     pub fn frames_made(&self) -> usize {
         self.snapshot().frames.len() - usize::from(!self.region().is_call())
@@ -208,7 +235,8 @@ impl Exit {
                     unsafe { profile::observe(&*frame.ip.get(), sp, frame) };
                 }
                 // Patience grows with each retirement, but not for a bet that is now lost at every turn.
-                let is_hopeless = self.ends_burst(10 * BURST_TIME);
+                let is_hopeless = region.lost_bets.ends_burst(10 * BURST_TIME);
+                self.taken.update(|count| count.wrapping_add(1));
                 if region.patience.replace(region.patience.get().saturating_sub(1)) == 1 || is_hopeless {
                     region.judge();
                     region.retire();
@@ -219,16 +247,10 @@ impl Exit {
         }
     }
 
-    /// Count this exit as taken, and say whether that makes [`BURST`] times within `limit`.
-    fn ends_burst(&self, limit: Duration) -> bool {
-        let count = self.taken.replace(self.taken.get().wrapping_add(1));
-        count.is_multiple_of(BURST) && self.region().burst_start.replace(Instant::now()).elapsed() < limit && count > 0
-    }
-
     /// Code that keeps coming back for the interpreter is better left to it.
     fn note_burst(&self) {
         let region = self.region();
-        if self.ends_burst(if region.exits.len() < SMALL { 10 * BURST_TIME } else { BURST_TIME }) {
+        if region.errands.ends_burst(if region.exits.len() < SMALL { 10 * BURST_TIME } else { BURST_TIME }) {
             let is_inlined = self.snapshot().frames.len() > 1;
             self.routine.routine().jit.is_not_inlined.set(true);
             region.retire_for_good(!is_inlined);

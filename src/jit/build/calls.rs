@@ -149,7 +149,7 @@ impl Builder {
             return self.answer(generator);
         }
         let gains = parameters.iter().chain([&function]).any(|&value| self.object(value).is_some());
-        let is_inlined = self.will_inline(routine, gains);
+        let is_inlined = self.will_inline(routine, gains, parameters.first().copied());
         if !is_inlined {
             self.leave_if_handling()?;
         }

@@ -43,6 +43,8 @@ impl Builder {
         let seen = self.seen(value);
         if is_one_case(ty) {
             return Ok(ty);
+        } else if let Some(case) = self.follow_example(value)? {
+            return Some(case).filter(|&ty| is_one_case(ty)).need();
         }
         let is_long = seen.kinds == Kinds::ANY_INT && seen.bounds.within(Bounds::WORD);
         if is_long && self.is_trusted() && ty.kinds.may_be(Kinds::BIG_INT) && self.object(value).is_none() {

@@ -92,7 +92,7 @@ impl Builder {
             Fold::Collect => self.new_object(Recipe::List, &[]),
             _ => return Err(Stop::Decline),
         };
-        self.will_inline(routine.routine(), true).need()?;
+        self.will_inline(routine.routine(), true, None).need()?;
         [self.truth_constant(false), self.float_constant(0.0), so_far].into_iter().for_each(|value| self.push(value));
         self.wake_virtual(self.resolve(generator), routine, after_item());
         for edge in self.folding(fold, |this| this.run_frame(0))? {
@@ -201,7 +201,7 @@ impl Builder {
         let routine = self.routine_of(key, self.seen(key))?;
         let kinds = kinds_at(outlets(routine, |op| matches!(op, Op::Return { .. })));
         let is_fit = routine.direct_arity.get() == 1 && matches!(kinds, Kinds::INT | Kinds::FLOAT);
-        (is_fit && self.will_inline(routine, true)).need()?;
+        (is_fit && self.will_inline(routine, true, None)).need()?;
         let iterator = self.iterator_of(iterable)?;
         matches!(
             self.recipe(iterator),

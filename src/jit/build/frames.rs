@@ -10,6 +10,7 @@ use crate::jit::ir::{Call, Callee, FrameState};
 use crate::types::function::FUNCTION;
 use crate::vm::routine::RoutineData;
 
+/// A region that examples lead may have twice as many frames.
 const MAX_DEPTH: usize = 10;
 /// How many ops of a function may have run if it is to be inlined: anywhere; in itself, or with a loop in it; or at all.
 const TINY: usize = 12;
@@ -86,6 +87,7 @@ impl Builder {
                     self.extent = head.ops.clone();
                 }
                 let taken = flow::written_in(code, self.extent.clone());
+                self.examples.add_locals(routine, &taken);
                 let frame = self.emit(Kind::Input(0), &[], Rep::Int, Ty::RAW);
                 let values = vec![self.load(layout::FRAME_FUNCTION, frame, any_function), self.none(), self.none()];
                 ([values, self.take_over(frame, 0, &taken, depth, Realm::Fixed)].concat(), Some(taken), op)
@@ -150,9 +152,12 @@ impl Builder {
         Ok(())
     }
 
-    /// Whether a routine's code is to be built in place. `gains` says that a virtual object would otherwise escape.
-    pub(super) fn will_inline(&mut self, routine: &RoutineData, gains: bool) -> bool {
-        let Some(why) = self.objection(routine, gains) else { return true };
+    /// Whether a routine's code is to be built in place. `gains` says that a virtual object would otherwise escape, and
+    /// `first` is a function's first argument.
+    pub(super) fn will_inline(&mut self, routine: &RoutineData, gains: bool, first: Option<Id>) -> bool {
+        let Some(why) = self.objection(routine, gains, first.is_some_and(|first| self.leads_on(first))) else {
+            return true;
+        };
         let caller = &self.code().name;
         let line = self.code().positions[self.position() as usize].line;
         let remark = format!("{} is not inlined at {caller}:{line}: {why}", routine.compiled().qualname);
@@ -167,7 +172,7 @@ impl Builder {
         self.graph.nodes.iter().filter(|node| calls_runtime(node.kind)).count()
     }
 
-    fn objection(&self, routine: &RoutineData, gains: bool) -> Option<&'static str> {
+    fn objection(&self, routine: &RoutineData, gains: bool, leads_on: bool) -> Option<&'static str> {
         let Some(size) = routine.jit.lend_profile().map(|profile| profile.size(routine.compiled())) else {
             return Some("it has not run yet");
         };
@@ -186,8 +191,11 @@ impl Builder {
         Some(match () {
             () if size.ops == 0 => "it has not run yet",
             () if routine.jit.is_not_inlined.get() || size.has_unsupported => "it often needs the interpreter",
-            () if !self.may_inline || self.state.frames.len() == MAX_DEPTH => "the region is too deep",
+            () if !self.may_inline || self.state.frames.len() >= MAX_DEPTH << u8::from(self.is_led()) => {
+                "the region is too deep"
+            }
             () if self.graph.nodes.len() > MAX_NODES / if size.ops <= TINY { 2 } else { 3 } => "the region is full",
+            () if leads_on && size.ops <= LARGE && !size.has_loop && !is_in_own_generator => return None,
             () if is_in_own_generator || copies > usize::from(is_small && !size.has_loop) => "it is recursive",
             () if size.has_call && namesakes > most_namesakes => "it is recursive",
             () if size.ops > TINY && !gains && self.runtime_calls() > MAX_RUNTIME_CALLS => {

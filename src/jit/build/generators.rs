@@ -41,7 +41,7 @@ impl Builder {
     pub(super) fn resume(&mut self, generator: Id) -> Flow {
         let (routine, rests_at) = match self.recipe(generator) {
             Some(Recipe::Generator(routine, rests_at)) => {
-                self.will_inline(routine.routine(), true).need()?;
+                self.will_inline(routine.routine(), true, None).need()?;
                 self.wake_virtual(generator, routine, Sequel::Generator);
                 (routine.routine(), rests_at)
             }
@@ -97,7 +97,7 @@ impl Builder {
         let mut cases = Vec::new();
         for target in &seen.targets {
             if let Target::Generator(routine, rests_at) = target
-                && self.will_inline(routine, false)
+                && self.will_inline(routine, false, None)
             {
                 cases.push((Kept::of(routine.as_value()).routine(), *rests_at));
             }

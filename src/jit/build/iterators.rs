@@ -363,7 +363,7 @@ impl Builder {
         } else if let Some(method) = self.special(&class, name!("__next__")) {
             let routine = self.routine_of(method, self.seen(method))?;
             let is_fit = routine.compiled().kind == CodeKind::Function && routine.direct_arity.get() == 1;
-            (is_fit && self.will_inline(routine, true)).need()?;
+            (is_fit && self.will_inline(routine, true, None)).need()?;
             return self.inline(routine, method, &[iterator], Sequel::Next);
         }
         let cursor = self.cursor(iterator, &mut Vec::new())?;

@@ -14,6 +14,7 @@ mod calls;
 mod cases;
 mod catching;
 mod comparisons;
+mod examples;
 mod floats;
 mod folds;
 mod frames;
@@ -113,6 +114,8 @@ pub struct Built {
     pub assumptions: Vec<u64>,
     /// Why calls were not inlined.
     pub remarks: Vec<String>,
+    /// The ops that have bet on an example.
+    pub followed: Vec<(Kept, u32)>,
 }
 
 struct Builder {
@@ -129,6 +132,7 @@ struct Builder {
     extent: RangeInclusive<u32>,
     /// The innermost built-in whose loop is being built.
     fold: Option<folds::Fold>,
+    examples: examples::Examples,
     loop_depth: u32,
     loops_built: u32,
     may_inline: bool,
@@ -158,6 +162,7 @@ pub fn build(routine: &RoutineData, entry: Entry) -> Option<Built> {
             operands: Inputs::new(),
             extent: 0..=u32::MAX,
             fold: None,
+            examples: examples::Examples::of(routine),
             loop_depth: 0,
             loops_built: 0,
             may_inline,
@@ -165,9 +170,15 @@ pub fn build(routine: &RoutineData, entry: Entry) -> Option<Built> {
             assumptions: Vec::new(),
             remarks: Vec::new(),
         };
-        builder.build_region(routine, entry).ok().filter(|()| builder.fuel > 0)?;
-        let Builder { graph, assumptions, remarks, .. } = builder;
-        Some(Built { graph, assumptions, remarks })
+        let outcome = builder.build_region(routine, entry);
+        // One corner of a large structure would leave no room for the rest.
+        if builder.is_led() && builder.graph.nodes.len() > MAX_NODES / 3 {
+            routine.jit.defies_examples.set(true);
+            return None;
+        }
+        outcome.ok().filter(|()| builder.fuel > 0)?;
+        let Builder { graph, assumptions, remarks, examples, .. } = builder;
+        Some(Built { graph, assumptions, remarks, followed: examples.followed })
     })
 }
 

@@ -54,11 +54,15 @@ impl Builder {
 
     /// A global that has had only one value is a constant.
     pub(super) fn read_global(&mut self, global: Named) -> Step<Id> {
-        let Some(entry) = global.only_entry.filter(|it| may_be_kept(&it.value)) else {
-            return self.load_global(global.place);
-        };
-        self.assume_unchanged(entry.key.bits());
-        Ok(self.constant(&entry.value))
+        match global.only_entry {
+            Some(entry) if may_be_kept(&entry.value) => {
+                self.assume_unchanged(entry.key.bits());
+                return Ok(self.constant(&entry.value));
+            }
+            Some(entry) => self.examples.add_root(global.place, entry.value),
+            None => {}
+        }
+        self.load_global(global.place)
     }
 
     /// What is at the address of a global. A function, a class or a module is bet to stay what it is now.

@@ -1,7 +1,6 @@
 //! The table of a region's exits, and where each finds its values.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::time::Instant;
 
 use cranelift_codegen::ir::Block;
 use rustc_hash::FxHashMap;
@@ -10,7 +9,7 @@ use super::common::*;
 use crate::jit::build::Entry;
 use crate::jit::ir::{Cause, Graph, Snapshot, Zero};
 use crate::jit::profile::EPOCH;
-use crate::jit::region::{Exit, Home, Region};
+use crate::jit::region::{Exit, Home, Rate, Region};
 use crate::jit::runtime::activation::{self, Activation};
 use crate::object::Global;
 use crate::vm::routine::RoutineData;
@@ -77,12 +76,14 @@ pub fn plan(routine: &RoutineData, entry: Entry, graph: &Graph) -> (Box<Region>,
         constants,
         kept: Vec::new(),
         assumptions: Vec::new(),
+        followed: Vec::new(),
         recipes: Vec::new(),
         job: RefCell::new(None),
         code: OnceCell::new(),
         built_at: EPOCH.get(),
         patience: Cell::new(0),
-        burst_start: Cell::new(Instant::now()),
+        lost_bets: Rate::default(),
+        errands: Rate::default(),
         runs: Cell::new(0),
         has_calls,
     });

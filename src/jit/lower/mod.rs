@@ -54,7 +54,11 @@ struct Lowering<'a> {
     recipes: Vec<Box<Recipe>>,
 }
 
-pub fn region(routine: &RoutineData, entry: Entry, Built { mut graph, assumptions, .. }: Built) -> Option<Box<Region>> {
+pub fn region(
+    routine: &RoutineData,
+    entry: Entry,
+    Built { mut graph, assumptions, followed, .. }: Built,
+) -> Option<Box<Region>> {
     let (mut region, plan) = exits::plan(routine, entry, &graph);
     let mut recipes = Vec::new();
     let waits = crate::vm::COMPILATION.get() != crate::vm::Compilation::WhenHot;
@@ -85,6 +89,7 @@ pub fn region(routine: &RoutineData, entry: Entry, Built { mut graph, assumption
     })?;
     region.snapshots = plan.snapshots(&mut graph);
     region.assumptions = assumptions;
+    region.followed = followed;
     region.recipes = recipes;
     region.job.replace(Some(job));
     Some(region)
