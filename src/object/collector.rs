@@ -15,7 +15,8 @@ use std::collections::BTreeMap;
 use std::ptr::NonNull;
 
 use super::cache::Holdings;
-use super::free::{drop_contents, free_block, queue_finalizer, run_finalizers, wants_finalizing};
+use super::finalizers::{queue_finalizer, run_finalizers, wants_finalizing};
+use super::free::{drop_contents, free_block};
 use super::heap::pressure;
 use super::reference::view;
 use super::{Header, Mark, Trace, Type, TypeData, Value, Visit, heap, weak};

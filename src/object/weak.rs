@@ -10,7 +10,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ptr::NonNull;
 
-use super::free::queue_callback;
+use super::finalizers::queue_callback;
 use super::reference::view;
 use super::{Field, Global, Header, Mark, Ref, Type, Value, payload};
 use crate::types::weakref::REFERENCE;
