@@ -123,6 +123,8 @@ fast! {
             let entry = routine.entry.get();
             let stack = locals.add(routine.local_count as usize);
             (*m.frame).ip.set(m.ip);
+            // What an earlier frame has left there could make this one pass for compiled code's stand-in.
+            (&raw mut (*frame).ip).write(Cell::new(entry));
             (&raw mut (*frame).back).write(Cell::new(m.frame));
             (&raw mut (*frame).resume).write(Cell::new(m.ip.add(1)));
             (&raw mut (*frame).result).write(Cell::new(callee.sub(blanks)));
