@@ -4,6 +4,7 @@
 //! address of the value in the dict's own table. From then on there is nothing to check. In return
 //! the table tells us before its values move or a built-in is shadowed, and we unbind. An unbound
 //! operand points at a `MISSING`, as does one whose variable was deleted, so both come here.
+//! A destination is bound only when it replaces a value, which the table reports to compiled code.
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell};

@@ -12,7 +12,6 @@ use crate::vm::routine::RoutineData;
 /// How many attributes away from its variable an example may lie.
 const MAX_STEPS: usize = 24;
 
-#[derive(Default)]
 pub struct Examples {
     /// The variables that keep their objects, and what those are. `None` if the routine defies examples.
     roots: Option<Vec<(Place, Value)>>,
